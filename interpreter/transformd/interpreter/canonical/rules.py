@@ -1,0 +1,34 @@
+"""The tables that each dialect's rules register in."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from transformd.ir.core import Attribute, Operation, Type, Value
+from transformd.ir.define import Op, registry
+from transformd.ir.dialects import arith
+from transformd.ir.rewrite import Folder, Rewriter, RuleTable
+
+
+def _load(dialect: str) -> None:
+    module = f"{__package__}.{dialect}"
+    if dialect in registry.dialects and find_spec(module):
+        import_module(module)
+
+
+def _materialize(folded: Operation, value: Attribute, type: Type) -> Operation | None:
+    if not arith.Typed.accepts(value) or arith.Typed.decode(value).type is not type:
+        return None
+    return arith.Constant.build(folded.location, value=value, result=type)
+
+
+patterns = RuleTable(load=_load)
+folds = RuleTable(load=_load)
+folder = Folder(folds, _materialize)
+
+
+def create_folded(rewriter: Rewriter, kind: type[Op], **fields: Any) -> Value:
+    """The result of a new one-result op, which is not inserted if it folds away."""
+    return folder.insert_folded(rewriter, kind.build(rewriter.location, **fields))[0]

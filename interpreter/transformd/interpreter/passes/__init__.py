@@ -1,0 +1,1 @@
+"""Whole-IR passes, and pipelines of them."""

@@ -1,0 +1,1 @@
+"""Rewrites of payload IR, as plain functions that know nothing of handles."""

@@ -1,0 +1,1 @@
+"""What IR is: its objects, its declarations, its text, and how it is rewritten."""

@@ -1,0 +1,90 @@
+"""Immutable values that exist once, so that equality is identity and hashing is free.
+
+A weak table holds every live value. A bounded strong table in front of it makes the usual lookup
+one dictionary probe; emptying that table never breaks identity.
+"""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+from typing import Any, ClassVar, Self, dataclass_transform
+from weakref import WeakValueDictionary
+
+_RECENT_LIMIT = 50_000
+
+_recent: dict[tuple[type, tuple[Any, ...]], Any] = {}
+_live: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
+_lock = threading.Lock()
+
+
+def forget_recent() -> None:
+    """Lets go of the values that only the cache holds, such as a finished request's weights."""
+    _recent.clear()
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Interned:
+    """Declare fields as on a frozen dataclass. Every field must be hashable."""
+
+    _fields: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        own = vars(cls).get("__annotations__", {})
+        added = [name for name, kind in own.items() if "ClassVar" not in str(kind)]
+        cls._fields = tuple(dict.fromkeys([*cls._fields, *added]))
+        cls.__match_args__ = cls._fields  # type: ignore[misc,attr-defined]
+
+    def __new__(cls, *given: Any, **named: Any) -> Self:
+        if named:
+            given = cls._complete(given, named)
+        found: Self | None = _recent.get((cls, given))
+        if found is None:
+            found = cls._intern(cls._canonical(*cls._complete(given, named)))
+            if len(_recent) >= _RECENT_LIMIT:
+                _recent.clear()
+            _recent[cls, given] = found
+        return found
+
+    @classmethod
+    def _complete(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        rest = cls._fields[len(given) :]
+        return (*given, *[named[name] if name in named else getattr(cls, name) for name in rest])
+
+    @classmethod
+    def _canonical(cls, *fields: Any) -> tuple[Any, ...]:
+        """Maps field values that mean the same to one spelling."""
+        return fields
+
+    @classmethod
+    def _intern(cls, fields: tuple[Any, ...]) -> Self:
+        with _lock:
+            found: Self | None = _live.get((cls, fields))
+            if found is None:
+                found = _live[cls, fields] = object.__new__(cls)
+                vars(found).update(zip(cls._fields, fields, strict=True))
+            return found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, name) for name in self._fields)
+
+    def spell(self, speller: Speller) -> str:
+        """This value's text, with each nested type or attribute spelled by `speller`."""
+        raise NotImplementedError
+
+    @cached_property
+    def text(self) -> str:
+        return self.spell(PLAIN)
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Speller:
+    """Spells nested values in full. The printer's speller puts aliases in their place."""
+
+    def __call__(self, value: Interned) -> str:
+        return value.text
+
+
+PLAIN = Speller()

@@ -1,0 +1,455 @@
+"""Values, operations, blocks and regions.
+
+Invariants: `value.uses` counts exactly the operand slots that hold the value, so operands change
+only through the methods here. Attached IR changes only through a rewriter, which calls them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from transformd.ir.core.attributes import Attribute
+from transformd.ir.core.diagnostics import InvalidIR
+from transformd.ir.core.location import UNKNOWN, Location
+from transformd.ir.core.traits import (
+    ANY_EFFECTS,
+    NO_EFFECTS,
+    Effects,
+    Pure,
+    RecursiveEffects,
+    Trait,
+)
+from transformd.ir.core.types import Type
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    T_co = typing_extensions.TypeVar("T_co", bound=Type, covariant=True, default=Type)
+else:
+    T_co = TypeVar("T_co", covariant=True)
+
+OpT = TypeVar("OpT", bound="Operation")
+
+_ORDER_GAP = 1 << 40
+
+
+class Value(Generic[T_co]):
+    """A result of `op`, or a block argument if `op` is None. `index` is its place among those."""
+
+    __slots__ = ("index", "op", "type", "uses")
+
+    def __init__(self, type: T_co, op: Operation | None, index: int) -> None:
+        self.type = type
+        self.op = op
+        self.index = index
+        self.uses: dict[Operation, int] = {}
+
+    @property
+    def block(self) -> Block | None:
+        return self.op.block if self.op else None
+
+    @property
+    def location(self) -> Location:
+        return self.op.location if self.op else UNKNOWN
+
+    @property
+    def users(self) -> list[Operation]:
+        """Each op that uses this, once, and the newest use first as in MLIR."""
+        return list(reversed(self.uses))
+
+    @property
+    def has_one_use(self) -> bool:
+        return len(self.uses) == 1 and 1 in self.uses.values()
+
+    def defined_by(self, kind: type[OpT]) -> OpT | None:
+        return self.op if isinstance(self.op, kind) else None
+
+    def replace_uses_with(self, other: Value) -> None:
+        for user in self.users:
+            user.replace_operand(self, other)
+
+
+class BlockArgument(Value):
+    __slots__ = ("_location", "owner")
+
+    def __init__(self, type: Type, owner: Block, index: int, location: Location) -> None:
+        super().__init__(type, None, index)
+        self.owner = owner
+        self._location = location
+
+    @property
+    def block(self) -> Block:
+        return self.owner
+
+    @property
+    def location(self) -> Location:
+        return self._location
+
+
+class Operation:
+    """`attributes` holds the op's own attributes and discardable ones alike."""
+
+    __slots__ = (
+        "_order",
+        "attributes",
+        "block",
+        "location",
+        "next",
+        "operands",
+        "previous",
+        "regions",
+        "results",
+        "successors",
+    )
+
+    name: str
+    traits: ClassVar[frozenset[Trait]] = frozenset()
+    own_effects: ClassVar[Effects] = ANY_EFFECTS
+
+    def __init__(
+        self,
+        operands: Iterable[Value] = (),
+        result_types: Iterable[Type] = (),
+        attributes: dict[str, Attribute] | None = None,
+        regions: Sequence[Region] = (),
+        successors: Sequence[Block] = (),
+        location: Location = UNKNOWN,
+    ) -> None:
+        self.operands: list[Value] = list(operands)
+        for value in self.operands:
+            value.uses[self] = value.uses.get(self, 0) + 1
+        self.results: list[Value] = []
+        for type in result_types:
+            self.results.append(Value(type, self, len(self.results)))
+        self.attributes = {} if attributes is None else attributes
+        self.regions = regions
+        for region in regions:
+            region.op = self
+        self.successors = successors
+        self.location = location
+        self.block: Block | None = None
+        self.previous: Operation | None = None
+        self.next: Operation | None = None
+        self._order = 0
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.location.written_at}>"
+
+    # What a kind of op may override.
+
+    def verify(self) -> None:
+        """Raises `self.error(...)` for what the declaration cannot say. Runs before the regions."""
+
+    def verify_regions(self) -> None:
+        """As `verify`, once everything inside this op is known to be valid."""
+
+    def effects(self) -> Effects:
+        if RecursiveEffects not in self.traits:
+            return self.own_effects
+        found = NO_EFFECTS
+        for region in self.regions:
+            for block in region.blocks:
+                for op in block:
+                    found |= op.effects()
+                    if found == ANY_EFFECTS:
+                        return found
+        return found
+
+    def is_speculatable(self) -> bool:
+        """Whether running this where it would not have run is harmless."""
+        return Pure in self.traits
+
+    def result_names(self) -> Sequence[str | None]:
+        """Hints for the printer, such as `cst`. A result without one joins the group before it."""
+        return ()
+
+    def argument_names(self, region: Region) -> Sequence[str | None]:
+        """Hints for the arguments of the region's entry block."""
+        return ()
+
+    def successor_operands(self, index: int) -> range | None:
+        """The positions of the operands that become the arguments of a successor, if known."""
+        return None
+
+    # Navigation.
+
+    @property
+    def dialect(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def operand_types(self) -> list[Type]:
+        return [value.type for value in self.operands]
+
+    @property
+    def result_types(self) -> list[Type]:
+        return [value.type for value in self.results]
+
+    @property
+    def is_used(self) -> bool:
+        for value in self.results:  # noqa: SIM110 (a generator costs more than the check)
+            if value.uses:
+                return True
+        return False
+
+    @property
+    def parent(self) -> Operation | None:
+        block = self.block
+        return block.region.op if block and block.region else None
+
+    def ancestors(self) -> Iterator[Operation]:
+        """The enclosing ops, innermost first."""
+        op = self.parent
+        while op:
+            yield op
+            op = op.parent
+
+    def enclosing(self, kind: type[OpT]) -> OpT | None:
+        return next((op for op in self.ancestors() if isinstance(op, kind)), None)
+
+    def contains(self, other: Operation) -> bool:
+        """Whether `other` is this op or lies inside it."""
+        return other is self or self in other.ancestors()
+
+    def defines_inside(self, value: Value) -> bool:
+        """Whether `value` is defined in one of this op's regions."""
+        holder = value.block.parent if value.block else None
+        return holder is not None and self.contains(holder)
+
+    def walk(self, *, expand: bool = False) -> list[Operation]:
+        """A post-order snapshot, ending with this op. `expand` builds deferred regions too."""
+        found: list[Operation] = []
+        _collect(self, found, expand, parents_first=False)
+        return found
+
+    def walk_preorder(self, *, expand: bool = False) -> list[Operation]:
+        found: list[Operation] = []
+        _collect(self, found, expand, parents_first=True)
+        return found
+
+    def is_before(self, other: Operation) -> bool:
+        """For two ops of one block."""
+        if not self._order:
+            self._number()
+        if not other._order:
+            other._number()
+        return self._order < other._order
+
+    def _number(self) -> None:
+        """Spreads the new ops around this one over the gap that they lie in."""
+        assert self.block
+        first, run = self, []
+        while first.previous and not first.previous._order:
+            first = first.previous
+        after: Operation | None = first
+        while after and not after._order:
+            run.append(after)
+            after = after.next
+        low = first.previous._order if first.previous else 0
+        gap = (after._order - low) // (len(run) + 1) if after else _ORDER_GAP
+        if not gap:
+            run, low, gap = list(self.block), 0, _ORDER_GAP
+        for number, op in enumerate(run, 1):
+            op._order = low + number * gap
+
+    def error(self, message: str, help: str | None = None) -> InvalidIR:
+        return InvalidIR(f"'{self.name}' op {message}", self.location, help)
+
+    def bare_error(self, message: str, help: str | None = None) -> InvalidIR:
+        """For the messages that mlir-opt gives without the op's name."""
+        return InvalidIR(message, self.location, help)
+
+    # Mutation.
+
+    def set_operand(self, index: int, value: Value) -> None:
+        old = self.operands[index]
+        if old.uses[self] == 1:
+            del old.uses[self]
+        else:
+            old.uses[self] -= 1
+        self.operands[index] = value
+        value.uses[self] = value.uses.get(self, 0) + 1
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        """Puts `new` in every slot that holds `old`."""
+        count, at = old.uses.pop(self), -1
+        for _ in range(count):
+            at = self.operands.index(old, at + 1)
+            self.operands[at] = new
+        new.uses[self] = new.uses.get(self, 0) + count
+
+    def set_operands(self, values: Iterable[Value]) -> None:
+        operands = list(values)
+        for value in self.operands:
+            value.uses.pop(self, None)
+        self.operands = operands
+        for value in operands:
+            value.uses[self] = value.uses.get(self, 0) + 1
+
+    def detach(self) -> None:
+        block, previous, following = self.block, self.previous, self.next
+        if block is None:
+            return
+        if previous:
+            previous.next = following
+        else:
+            block.first = following
+        if following:
+            following.previous = previous
+        else:
+            block.last = previous
+        self.block = self.previous = self.next = None
+
+    def erase(self) -> None:
+        """Detaches this op, and drops the uses that it and the ops inside it hold."""
+        for op in self.walk() if self.regions else (self,):
+            op.set_operands(())
+        self.detach()
+
+
+class UnknownOp(Operation):
+    """An op of a dialect that is not built. Nothing is assumed about it."""
+
+    __slots__ = ("name", "properties")
+
+    properties: Attribute | None
+
+
+def _collect(op: Operation, found: list[Operation], expand: bool, parents_first: bool) -> None:
+    if parents_first:
+        found.append(op)
+    for region in op.regions:
+        if expand:
+            region.expand()
+        for block in region.blocks:
+            inner = block.first
+            while inner:
+                if inner.regions:
+                    _collect(inner, found, expand, parents_first)
+                else:
+                    found.append(inner)
+                inner = inner.next
+    if not parents_first:
+        found.append(op)
+
+
+class Block:
+    __slots__ = ("arguments", "first", "last", "region")
+
+    def __init__(self, argument_types: Iterable[Type] = (), location: Location = UNKNOWN) -> None:
+        self.arguments: list[Value] = []
+        self.first: Operation | None = None
+        self.last: Operation | None = None
+        self.region: Region | None = None
+        for type in argument_types:
+            self.add_argument(type, location)
+
+    def __iter__(self) -> Iterator[Operation]:
+        """The op just yielded may be erased or moved."""
+        op = self.first
+        while op:
+            following = op.next
+            yield op
+            op = following
+
+    @property
+    def parent(self) -> Operation | None:
+        return self.region.op if self.region else None
+
+    @property
+    def terminator(self) -> Operation:
+        assert self.last
+        return self.last
+
+    @property
+    def successors(self) -> Sequence[Block]:
+        return self.last.successors if self.last else ()
+
+    @property
+    def argument_types(self) -> list[Type]:
+        return [value.type for value in self.arguments]
+
+    def without_terminator(self) -> list[Operation]:
+        return list(self)[:-1]
+
+    def ancestor_of(self, op: Operation) -> Operation | None:
+        """The op of this block that is `op` or holds it."""
+        found: Operation | None = op
+        while found and found.block is not self:
+            found = found.parent
+        return found
+
+    def add_argument(self, type: Type, location: Location = UNKNOWN) -> Value:
+        argument = BlockArgument(type, self, len(self.arguments), location)
+        self.arguments.append(argument)
+        return argument
+
+    def set_arguments(self, arguments: Iterable[Value]) -> None:
+        """Reorders or drops this block's own arguments."""
+        self.arguments = list(arguments)
+        for index, argument in enumerate(self.arguments):
+            argument.index = index
+
+    def insert(self, op: OpT, before: Operation | None = None) -> OpT:
+        """Links in a detached op; at the end by default."""
+        previous = before.previous if before else self.last
+        op.block, op.previous, op.next, op._order = self, previous, before, 0
+        if previous:
+            previous.next = op
+        else:
+            self.first = op
+        if before:
+            before.previous = op
+        else:
+            self.last = op
+        return op
+
+
+class Region:
+    """A region that follows from its op, as a named linalg op's does, may be `deferred`.
+
+    It then has no blocks, and walks pass it by, until `entry` or `expand` builds it.
+    """
+
+    __slots__ = ("blocks", "deferred", "is_implied", "op")
+
+    def __init__(
+        self, blocks: Iterable[Block] = (), deferred: Callable[[Operation], Block] | None = None
+    ) -> None:
+        self.blocks: list[Block] = []
+        self.op: Operation | None = None
+        self.deferred = deferred
+        self.is_implied = deferred is not None
+        for block in blocks:
+            self.add(block)
+
+    @property
+    def entry(self) -> Block:
+        if self.deferred:
+            self.expand()
+        return self.blocks[0]
+
+    def expand(self) -> None:
+        if self.deferred and self.op:
+            self.add(self.deferred(self.op))
+            self.deferred = None
+
+    def add(self, block: Block, index: int | None = None) -> Block:
+        block.region = self
+        self.blocks.insert(len(self.blocks) if index is None else index, block)
+        return block
+
+    def take_blocks(self) -> list[Block]:
+        """Empties this region, for `Region(old.take_blocks())`."""
+        self.expand()
+        blocks, self.blocks = self.blocks, []
+        return blocks
+
+    def predecessors(self) -> dict[Block, list[Block]]:
+        """For each block, the source of each edge into it, in block order."""
+        found: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        for block in self.blocks:
+            for successor in block.successors:
+                found[successor].append(block)
+        return found

@@ -1,0 +1,48 @@
+"""Declaring an op once. Its parser, printer and verifier follow from the declaration."""
+
+from transformd.ir.define.checks import Symbol, has_parent
+from transformd.ir.define.fields import (
+    Mixed,
+    attribute,
+    flag,
+    merge_mixed,
+    mixed_indices,
+    operand,
+    operands_of,
+    optional_attribute,
+    optional_operand,
+    optional_result,
+    region,
+    regions_of,
+    result_of,
+    results_of,
+    split_mixed,
+    successor,
+    successors_of,
+)
+from transformd.ir.define.op import Op
+from transformd.ir.define.verifier import verify
+
+__all__ = [
+    "Mixed",
+    "Op",
+    "Symbol",
+    "attribute",
+    "flag",
+    "has_parent",
+    "merge_mixed",
+    "mixed_indices",
+    "operand",
+    "operands_of",
+    "optional_attribute",
+    "optional_operand",
+    "optional_result",
+    "region",
+    "regions_of",
+    "result_of",
+    "results_of",
+    "split_mixed",
+    "successor",
+    "successors_of",
+    "verify",
+]

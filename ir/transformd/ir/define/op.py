@@ -1,0 +1,145 @@
+"""The base of every declared op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from transformd.ir.core import (
+    I32,
+    UNKNOWN,
+    Attribute,
+    DenseArrayAttr,
+    Location,
+    Operation,
+    Region,
+    Symbols,
+    Type,
+    Value,
+)
+from transformd.ir.core.traits import NO_EFFECTS, Effects, Pure, Trait
+from transformd.ir.define import registry
+from transformd.ir.define.fields import AttributeField, Field, MixedField, Role, split_mixed
+from transformd.ir.define.schema import Schema
+
+if TYPE_CHECKING:
+    from transformd.ir.text import Draft, Parser, Printer
+
+
+class Op(Operation):
+    """Declare fields in the class body, and either a `syntax` or `parse` and `print`.
+
+    A class without a `name` is a base for a family: its fields and traits are inherited. The
+    language of `syntax` is in `text/syntax.lark`.
+    """
+
+    schema: ClassVar[Schema] = Schema((), ())
+    syntax: ClassVar[str | None] = None
+    default_dialect: ClassVar[str] = ""
+    """The dialect whose prefix the ops directly inside may omit."""
+
+    def __init_subclass__(
+        cls, name: str | None = None, traits: Iterable[Trait] = (), effects: Effects | None = None
+    ) -> None:
+        bases = [base for base in cls.__bases__ if issubclass(base, Op)]
+        cls.traits = frozenset(traits).union(*(base.traits for base in bases))
+        if effects is not None or Pure in cls.traits:
+            cls.own_effects = effects or NO_EFFECTS
+        fields = {key: field for base in bases for key, field in base.schema.fields.items()}
+        for key, declared in vars(cls).items():
+            if isinstance(declared, Field):
+                assert not hasattr(Op, key) and key != "name", f"{key} is taken: rename the field"
+                field = fields[key] = copy(declared)
+                field.name = key
+                if isinstance(field, AttributeField):
+                    field.key = field.key or key
+        sizers: dict[Role, bool] = {
+            "operand": cls.operand_group_sizes is not Op.operand_group_sizes,
+            "result": cls.result_group_sizes is not Op.result_group_sizes,
+        }
+        cls.schema = Schema(fields.values(), [role for role, own in sizers.items() if own])
+        for each in (*fields.values(), *cls.schema.attributes):
+            setattr(cls, each.name, property(cls.schema.getter(each)))
+        if name:
+            cls.name = name
+            registry.ops[name] = cls
+
+    @classmethod
+    def build(
+        cls, location: Location = UNKNOWN, extra: dict[str, Attribute] | None = None, **given: Any
+    ) -> Self:
+        """A detached op from its fields, each given as it reads; give a result as its type.
+
+        Types that the declaration implies may be left out. `extra` holds raw attributes.
+        """
+        schema = cls.schema
+        attributes = schema.defaults | extra if extra else schema.defaults.copy()
+        types: dict[str, list[Type]] = {}
+        operands: list[Value] = []
+        sizes: dict[str, list[int]] = {"operand": [], "result": []}
+        for field in schema.operands:
+            values = _listed(field, given.pop(field.name, None))
+            if isinstance(field, MixedField):
+                static, values = split_mixed(values)
+                if static or field.attributes[0].arity == "one":
+                    given[field.static] = static
+            operands += values
+            types[field.name] = [value.type for value in values]
+            sizes["operand"].append(len(values))
+        for stored in schema.attributes:
+            value = given.pop(stored.name, None)
+            if value is not None and (value is not False or stored.default is not False):
+                attributes[stored.key] = stored.kind.encode(value)
+        result_types: list[Type] = []
+        for field in schema.results:
+            if field.name in given:
+                types[field.name] = _listed(field, given.pop(field.name))
+            else:
+                types[field.name] = schema.infer(field, None, types) or []
+            assert types[field.name] or field.arity != "one", f"{cls.name} needs {field.name}"
+            result_types += types[field.name]
+            sizes["result"].append(len(types[field.name]))
+        for role, key in schema.segments.items():
+            attributes[key] = DenseArrayAttr(I32, tuple(sizes[role]))
+        regions: list[Region] = []
+        for body in schema.regions:
+            regions += _listed(body, given.pop(body.name, Region() if body.arity == "one" else ()))
+        successors = [b for f in schema.successors for b in _listed(f, given.pop(f.name, None))]
+        assert not given, f"{cls.name} has no field {', '.join(given)}"
+        return cls(operands, result_types, attributes, regions, successors, location)
+
+    @classmethod
+    def parse(cls, p: Parser, draft: Draft) -> None:
+        """Fills `draft` from the text after the op's name. For ops that have no `syntax`."""
+        raise p.error(f"custom op '{cls.name}' has no custom assembly form")
+
+    def print(self, p: Printer) -> str:
+        """The text after the op's name, with its leading space. For ops that have no `syntax`."""
+        raise NotImplementedError
+
+    def operand_group_sizes(self) -> Sequence[int]:
+        """Override where several operand fields vary in length with no `operandSegmentSizes`."""
+        raise NotImplementedError
+
+    def result_group_sizes(self) -> Sequence[int]:
+        raise NotImplementedError
+
+    def verify_symbol_uses(self, symbols: Symbols) -> None:
+        """Runs once every op of the enclosing symbol table is known to be valid."""
+
+    def positions(self, field: str) -> range:
+        """Where the named field lies among the op's operands or results."""
+        return self.schema.span(self, field)
+
+    @property
+    def discardable(self) -> dict[str, Attribute]:
+        """The attributes that the op does not declare."""
+        own = self.schema.own_keys
+        return {key: value for key, value in self.attributes.items() if key not in own}
+
+
+def _listed(field: Field[Any], given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if field.arity == "many" else [given]

@@ -1,0 +1,85 @@
+"""Finds the declaration behind a name. A dialect's modules load on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from transformd.ir.core import Attribute, Type
+    from transformd.ir.define.op import Op
+    from transformd.ir.text import Parser
+
+    AttributeParser = Callable[[Parser], Attribute]
+    TypeParser = Callable[[Parser], Type]
+
+Entry = TypeVar("Entry")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`modules` load in turn until a name is found.
+
+    `upstream_ops` are all of MLIR's names, where only some are built. `advice` gives the help for
+    a name that MLIR does not have.
+    """
+
+    modules: Sequence[str]
+    upstream_ops: Callable[[], Collection[str]] = tuple
+    advice: Callable[[str], str | None] = lambda name: None
+
+
+_BUILT_IN = (
+    "affine arith bufferization builtin cf complex dlti func index linalg math memref ml_program "
+    "scf tensor ub vector"
+)
+dialects = {name: Dialect([f"transformd.ir.dialects.{name}"]) for name in _BUILT_IN.split()}
+
+ops: dict[str, type[Op]] = {}
+_attribute_parsers: dict[str, AttributeParser] = {}
+_type_parsers: dict[str, TypeParser] = {}
+
+
+def attribute_parser(mnemonic: str) -> Callable[[AttributeParser], AttributeParser]:
+    """Registers what reads the text after `#mnemonic`."""
+    return lambda parse: _attribute_parsers.setdefault(mnemonic, parse)
+
+
+def type_parser(mnemonic: str) -> Callable[[TypeParser], TypeParser]:
+    """Registers what reads the text after `!mnemonic`."""
+    return lambda parse: _type_parsers.setdefault(mnemonic, parse)
+
+
+def find_op(name: str) -> type[Op] | None:
+    return ops.get(name) or _load_until(ops, name)
+
+
+def find_attribute_parser(mnemonic: str) -> AttributeParser | None:
+    return _attribute_parsers.get(mnemonic) or _load_until(_attribute_parsers, mnemonic)
+
+
+def find_type_parser(mnemonic: str) -> TypeParser | None:
+    return _type_parsers.get(mnemonic) or _load_until(_type_parsers, mnemonic)
+
+
+def load(dialect: str) -> None:
+    """Loads a dialect's first module, which holds what the whole dialect needs."""
+    import_module(dialects[dialect].modules[0])
+
+
+def all_ops() -> dict[str, type[Op]]:
+    for dialect in dialects.values():
+        for module in dialect.modules:
+            import_module(module)
+    return dict(sorted(ops.items()))
+
+
+def _load_until(table: dict[str, Entry], name: str) -> Entry | None:
+    dialect = dialects.get(name.partition(".")[0])
+    for module in dialect.modules if dialect else ():
+        import_module(module)
+        if name in table:
+            return table[name]
+    return None

@@ -1,0 +1,128 @@
+"""How an op's declared fields map onto its flat lists of operands, results and regions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from transformd.ir.core import Attribute, Type
+from transformd.ir.define.fields import (
+    AttributeField,
+    Field,
+    MixedField,
+    RegionField,
+    Role,
+    ValueField,
+    merge_mixed,
+)
+
+if TYPE_CHECKING:
+    from transformd.ir.define.op import Op
+
+SEGMENTS = {"operand": "operandSegmentSizes", "result": "resultSegmentSizes"}
+
+
+class Schema:
+    """`self_sized` are the roles whose groups the op sizes itself, in place of a segment array."""
+
+    def __init__(self, fields: Iterable[Field[Any]], self_sized: Sequence[Role]) -> None:
+        self.fields = {field.name: field for field in fields}
+        every = list(self.fields.values())
+        values = [field for field in every if isinstance(field, ValueField)]
+        self.operands = [field for field in values if field.role == "operand"]
+        self.results = [field for field in values if field.role == "result"]
+        self.regions = [field for field in every if isinstance(field, RegionField)]
+        self.successors = [field for field in every if field.role == "successor"]
+        self.mixed = [field for field in values if isinstance(field, MixedField)]
+        self.attributes = [field for field in every if isinstance(field, AttributeField)]
+        self.attributes += [each for field in self.mixed for each in field.attributes]
+        self.by_role: dict[Role, Sequence[Field[Any]]] = {
+            "operand": self.operands,
+            "result": self.results,
+            "region": self.regions,
+            "successor": self.successors,
+        }
+        self.self_sized = self_sized
+        self.segments = {
+            role: SEGMENTS[role]
+            for role, group in self.by_role.items()
+            if sum(field.arity != "one" for field in group) > 1 and role not in self_sized
+        }
+        self.defaults: dict[str, Attribute] = {
+            field.key: field.default_attribute
+            for field in self.attributes
+            if field.stored and field.default_attribute
+        }
+        self.own_keys = frozenset([*(f.key for f in self.attributes), *self.segments.values()])
+
+    def sizes(self, op: Op, role: Role) -> Sequence[int]:
+        """How many of the op's operands, say, each operand field holds."""
+        if key := self.segments.get(role):
+            stored: Any = op.attributes[key]
+            return stored.values  # type: ignore[no-any-return]
+        if role in self.self_sized:
+            return op.operand_group_sizes() if role == "operand" else op.result_group_sizes()
+        group = self.by_role[role]
+        rest = len(getattr(op, f"{role}s")) - len(group) + 1
+        return [1 if field.arity == "one" else rest for field in group]
+
+    def span(self, op: Op, name: str) -> range:
+        """The positions that a field covers."""
+        field = self.fields[name]
+        sizes, index = self.sizes(op, field.role), self.by_role[field.role].index(field)
+        start = sum(sizes[:index])
+        return range(start, start + sizes[index])
+
+    def items(self, field: Field[Any]) -> Callable[[Op], Sequence[Any]]:
+        """Reads a field as a list, whatever its arity."""
+        role, group = field.role, self.by_role[field.role]
+        index, every = group.index(field), attrgetter(f"{role}s")
+        fixed_before = all(each.arity == "one" for each in group[:index])
+        if fixed_before and field.arity == "one":
+            return lambda op: every(op)[index : index + 1]
+        if fixed_before and field is group[-1]:
+            return lambda op: every(op)[index:]
+
+        def read(op: Op) -> Any:
+            sizes = self.sizes(op, role)
+            start = sum(sizes[:index])
+            return every(op)[start : start + sizes[index]]
+
+        return read
+
+    def getter(self, field: Field[Any]) -> Callable[[Any], Any]:
+        if isinstance(field, AttributeField):
+            key, decode, default = field.key, field.kind.decode, field.default
+            return lambda op: decode(op.attributes[key]) if key in op.attributes else default
+        items, group = self.items(field), self.by_role[field.role]
+        if isinstance(field, MixedField):
+            static = self.getter(field.attributes[0])
+            return lambda op: merge_mixed(static(op), items(op))
+        if field.arity == "many":
+            return items
+        index = group.index(field)
+        if any(each.arity != "one" for each in group[: index + 1]):
+            return lambda op: next(iter(items(op)), None)
+        if field.role == "operand":
+            return lambda op: op.operands[index]
+        if field.role == "result":
+            return lambda op: op.results[index]
+        return lambda op: items(op)[0]
+
+    def infer(
+        self, field: ValueField[Any], count: int | None, known: dict[str, list[Type]]
+    ) -> list[Type] | None:
+        """The types that the declaration implies for `count` values, given other fields' types."""
+        if field.constraint.only:
+            return [field.constraint.only] * (int(field.arity == "one") if count is None else count)
+        if field.like is None:
+            return None
+        name, derive = field.like
+        source = self.fields[name]
+        assert isinstance(source, ValueField)
+        types = known[name] if name in known else self.infer(source, None, known)
+        if types is None or not all(map(source.constraint.accepts, types)):
+            return None
+        derived = [derive(each) for each in types]
+        return derived if source.arity == "many" or count is None else derived * count

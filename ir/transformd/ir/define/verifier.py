@@ -1,0 +1,182 @@
+"""Checks that IR is valid: each op, then the structure around it, then dominance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from transformd.ir.core import (
+    Attribute,
+    Block,
+    InvalidIR,
+    Operation,
+    Region,
+    Symbols,
+    UnknownOp,
+    Value,
+)
+from transformd.ir.core.dominance import Dominance
+from transformd.ir.core.memo import Memo
+from transformd.ir.core.symbols import symbol_name
+from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Terminator
+from transformd.ir.define import field_checks, registry
+from transformd.ir.define.op import Op
+
+AttributeCheck = Callable[[Operation, str, Attribute], None]
+
+attribute_checks: dict[str, AttributeCheck] = {}
+"""By dialect: checks a discardable attribute whose name has that dialect's prefix."""
+
+
+def verify(root: Operation) -> None:
+    """Raises `InvalidIR` for the first fault in `root` or inside it."""
+    _Verifier(root).run()
+
+
+@Memo
+def _trait_checks(kind: type[Operation]) -> list[Callable[[Operation], None]]:
+    traits = sorted(kind.traits, key=lambda trait: trait.name)
+    return [trait.verify for trait in traits if trait.verify]
+
+
+class _Verifier:
+    def __init__(self, root: Operation) -> None:
+        self.root = root
+        self.valid_signatures: set[tuple[object, ...]] = set()
+        self.symbols = Symbols()
+        self.symbol_users: list[Op] = []
+        # Uses of values that are plainly in scope need no dominance query; the others wait here.
+        self.visible: set[Value] = set()
+        self.doubtful: list[tuple[Operation, Value]] = []
+
+    def run(self) -> None:
+        self.check_op(self.root)
+        for user in self.symbol_users:
+            user.verify_symbol_uses(self.symbols)
+        dominance = Dominance()
+        for op, value in self.doubtful:
+            _check_isolation(op, value)
+            assert op.block
+            if dominance.is_reachable(op.block) and not dominance.is_available(value, op):
+                raise _not_dominated(op, value)
+
+    def check_op(self, op: Operation) -> None:
+        kind = type(op)
+        operand_types = []
+        for value in op.operands:
+            operand_types.append(value.type)
+            if value not in self.visible:
+                self.doubtful.append((op, value))
+        if isinstance(op, Op):
+            if op.regions or op.successors or op.schema.regions or op.schema.successors:
+                field_checks.check_regions_and_successors(op)
+            signature = (kind, *operand_types, None, *op.result_types, *op.attributes.items())
+            if signature not in self.valid_signatures:
+                _check_dialect_attributes(op)
+                field_checks.check_signature(op)
+                self.valid_signatures.add(signature)
+            if op.next and Terminator in op.traits:
+                raise op.error("must be the last operation in the parent block")
+            for check in _trait_checks[kind]:
+                check(op)
+            op.verify()
+            if type(op).verify_symbol_uses is not Op.verify_symbol_uses:
+                self.symbol_users.append(op)
+        else:
+            _check_dialect_attributes(op)
+        if op.regions:
+            self.check_regions(op)
+
+    def check_regions(self, op: Operation) -> None:
+        outer = self.visible
+        if Isolated in op.traits:
+            self.visible = set()
+        for region in op.regions:
+            for block in region.blocks:
+                self.check_block(op, region, block)
+        self.visible = outer
+        if isinstance(op, Op):
+            field_checks.check_implicit_terminators(op)
+        if SymbolTable in op.traits:
+            _check_distinct_symbols(op)
+        op.verify_regions()
+
+    def check_block(self, parent: Operation, region: Region, block: Block) -> None:
+        may_lack_terminator = len(region.blocks) == 1 and (
+            NoTerminator in parent.traits or isinstance(parent, UnknownOp)
+        )
+        last = block.last
+        if last is None and not may_lack_terminator:
+            raise parent.bare_error("empty block: expect at least a terminator")
+        visible, defined = self.visible, list(block.arguments)
+        visible.update(defined)
+        op = block.first
+        while op:
+            if op.successors:
+                _check_successors(op, region)
+            self.check_op(op)
+            if op.results:
+                visible.update(op.results)
+                defined += op.results
+            op = op.next
+        visible.difference_update(defined)
+        if isinstance(last, Op) and Terminator not in last.traits and not may_lack_terminator:
+            raise last.bare_error(f"block with no terminator, has '{last.name}'")
+
+
+def _check_dialect_attributes(op: Operation) -> None:
+    for key, value in op.attributes.items():
+        dialect, dot, _ = key.partition(".")
+        if dot and dialect in registry.dialects:
+            registry.load(dialect)
+            if check := attribute_checks.get(dialect):
+                check(op, key, value)
+
+
+def _check_successors(op: Operation, region: Region) -> None:
+    if op.next:
+        raise op.bare_error("operation with block successors must terminate its parent block")
+    for successor in op.successors:
+        if successor.region is not region:
+            raise op.error("branching to block of a different region")
+        if successor is region.blocks[0]:
+            assert region.op
+            raise region.op.bare_error("entry block of region may not have predecessors")
+
+
+def _check_distinct_symbols(table: Operation) -> None:
+    seen: dict[str, Operation] = {}
+    for op in table.regions[0].entry:
+        name = symbol_name(op)
+        if name is not None and seen.setdefault(name, op) is not op:
+            raise op.bare_error(f"redefinition of symbol named '{name}'").note(
+                "see existing symbol definition here", seen[name].location
+            )
+
+
+def _check_isolation(op: Operation, value: Value) -> None:
+    fence = next((each for each in op.ancestors() if Isolated in each.traits), None)
+    if fence and not fence.defines_inside(value):
+        raise op.error("using value defined outside the region").note(
+            "required by region isolation constraints", fence.location
+        )
+
+
+def _not_dominated(op: Operation, value: Value) -> InvalidIR:
+    error = op.bare_error(f"operand #{op.operands.index(value)} does not dominate this use")
+    home = value.block
+    assert op.block
+    if home is op.block:
+        where = "in the same block"
+    elif home and home.region is op.block.region:
+        where = "in the same region"
+    elif home and home.region and any(each.ancestor_of(op) for each in home.region.blocks):
+        where = "in a parent region"
+    elif op.parent and op.parent.defines_inside(value):
+        where = "in a child region"
+    else:
+        where = "neither in a parent nor in a child region"
+    if value.op is None and home and home.region:
+        number = home.region.blocks.index(home)
+        message = f"operand defined as a block argument (block #{number} {where})"
+        return error.note(message, home.first.location if home.first else value.location)
+    return error.note(f"operand defined here (op {where})", value.location)

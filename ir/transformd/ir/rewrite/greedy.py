@@ -1,0 +1,162 @@
+"""Applies folds and patterns until none applies.
+
+Ops are visited in MLIR's order, since the order decides where constants end up and so the text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from transformd.ir.core import Operation, Region, UnknownOp
+from transformd.ir.core.traits import ConstantLike, Isolated
+from transformd.ir.rewrite.builder import Listener, Point
+from transformd.ir.rewrite.dce import erase_unreachable_blocks, is_dead
+from transformd.ir.rewrite.rewriter import Rewriter
+from transformd.ir.rewrite.rules import Folder, RuleTable
+
+# No set of rules that converges comes near this; it ends those that undo each other.
+_REWRITES_PER_OP = 2_000
+
+
+class GreedyDriver(Listener):
+    def __init__(
+        self,
+        rewriter: Rewriter,
+        folder: Folder,
+        patterns: RuleTable,
+        *,
+        top_down: bool = False,
+        max_iterations: int = 10,
+        max_rewrites: int | None = None,
+        simplify_region: Callable[[Rewriter, Region], bool] | None = erase_unreachable_blocks,
+    ) -> None:
+        self.rewriter = rewriter
+        self.folder = folder
+        self.patterns = patterns
+        self.top_down = top_down
+        self.max_iterations = max_iterations
+        self.max_rewrites = max_rewrites
+        self.simplify_region = simplify_region
+        self._worklist: dict[Operation, None] = {}
+        self._scope: Operation | None = None
+        self._allowed: set[Operation] | None = None
+
+    def run(self, root: Operation) -> bool:
+        """Rewrites everything inside `root`. Returns whether that converged."""
+        self._scope, self._allowed = root, None
+        with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
+            for _ in range(self.max_iterations):
+                ops = root.walk_preorder()[1:] if self.top_down else root.walk()[:-1]
+                constants = _Constants(self.rewriter)
+                self._worklist = {}
+                for op in ops:
+                    if ConstantLike not in op.traits or constants.keep(op):
+                        self._worklist[op] = None
+                if self.top_down:
+                    self._worklist = dict.fromkeys(reversed(self._worklist))
+                changed = self._drain()
+                if self.simplify_region:
+                    changed |= self._simplify_regions(self.simplify_region, [root, *ops])
+                if not changed:
+                    return True
+        return False
+
+    def run_on(self, ops: Iterable[Operation]) -> bool:
+        """Rewrites only `ops` and what is made from them. Returns whether anything changed."""
+        self._worklist = dict.fromkeys(ops)
+        self._scope, self._allowed = None, set(self._worklist)
+        with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
+            return self._drain()
+
+    def _simplify_regions(
+        self, simplify: Callable[[Rewriter, Region], bool], ops: list[Operation]
+    ) -> bool:
+        regions = [region for op in ops for region in op.regions if len(region.blocks) > 1]
+        return any([simplify(self.rewriter, region) for region in regions])  # noqa: C419
+
+    def _drain(self) -> bool:
+        worklist, rewrites = self._worklist, 0
+        most = self.max_rewrites
+        if most is None:
+            most = _REWRITES_PER_OP * (len(worklist) + 100)
+        while worklist and rewrites < most:
+            rewrites += self._rewrite(worklist.popitem()[0])
+        return rewrites > 0
+
+    def _rewrite(self, op: Operation) -> bool:
+        rewriter = self.rewriter
+        if is_dead(op):
+            rewriter.erase(op)
+            return True
+        if ConstantLike in op.traits and not self.patterns.for_op(op):
+            return False
+        rewriter.set_before(op)
+        folded = self.folder.fold(op, rewriter)
+        if folded is True:
+            self.modified(op)
+        elif folded and (values := self.folder.as_values(op, folded, rewriter)):
+            rewriter.replace(op, values)
+            return True
+        for pattern in self.patterns.for_op(op):
+            if pattern(op, rewriter):
+                return True
+        return folded is True
+
+    # Hearing of changes.
+
+    def inserted(self, op: Operation) -> None:
+        if self._allowed is not None:
+            self._allowed.add(op)
+        self.modified(op)
+
+    def modified(self, op: Operation) -> None:
+        if self._allowed is not None:
+            if op in self._allowed:
+                self._worklist[op] = None
+            return
+        chain: list[Operation] = []
+        current: Operation | None = op
+        while current is not self._scope:
+            if current is None:
+                return
+            chain.append(current)
+            current = current.parent
+        for each in chain:
+            self._worklist[each] = None
+
+    def erasing(self, op: Operation) -> None:
+        for value in op.operands:
+            if value.op and len(value.uses) <= 2:
+                self.modified(value.op)
+        self._worklist.pop(op, None)
+
+
+class _Constants:
+    """Gathers constants, once each, at the top of the nearest isolated region."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.rewriter = rewriter
+        self.first: dict[tuple[object, ...], Operation] = {}
+        self.kept: set[Operation] = set()
+
+    def keep(self, op: Operation) -> bool:
+        """Hoists `op`, or replaces it by its twin and returns False."""
+        region = _home(op)
+        key = region, op.dialect, op.attributes.get("value"), op.results[0].type
+        twin = self.first.setdefault(key, op)
+        if twin is not op:
+            self.rewriter.replace(op, twin.results)
+            return False
+        entry = region.entry
+        if op.block is not entry or (op.previous and op.previous not in self.kept):
+            self.rewriter.move(op, Point.start(entry))
+        self.kept.add(op)
+        return True
+
+
+def _home(op: Operation) -> Region:
+    while True:
+        assert op.block and op.block.region and op.block.region.op
+        region, op = op.block.region, op.block.region.op
+        if Isolated in op.traits or isinstance(op, UnknownOp) or not op.block:
+            return region

@@ -1,0 +1,124 @@
+"""The one way to change attached IR, so that listeners hear of every change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from transformd.ir.core import Attribute, Block, Operation, Type, Value
+from transformd.ir.define import Op
+from transformd.ir.rewrite.builder import Builder, DeclaredT, Point
+
+
+class Rewriter(Builder):
+    def modified(self, op: Operation) -> None:
+        """Tells the listeners of a change made directly, for which there is no method here."""
+        for listener in self.listeners:
+            listener.modified(op)
+
+    def set_operand(self, op: Operation, index: int, value: Value) -> None:
+        op.set_operand(index, value)
+        self.modified(op)
+
+    def set_operands(self, op: Operation, values: Iterable[Value]) -> None:
+        op.set_operands(values)
+        self.modified(op)
+
+    def set_attribute(self, op: Operation, key: str, value: Attribute | None) -> None:
+        """None removes it."""
+        if value is None:
+            op.attributes.pop(key, None)
+        else:
+            op.attributes[key] = value
+        self.modified(op)
+
+    def set_type(self, value: Value, type: Type) -> None:
+        value.type = type
+        owner = value.op or (value.block.parent if value.block else None)
+        if owner:
+            self.modified(owner)
+
+    def update(self, op: Op, **fields: Any) -> None:
+        """Changes operand and attribute fields in place, each given as `Op.build` takes it."""
+        schema = op.schema
+        stale = [field.key for field in schema.attributes if field.name in fields]
+        stale += [field.static for field in schema.mixed if field.name in fields]
+        kept = {key: value for key, value in op.attributes.items() if key not in stale}
+        operands = {field.name: getattr(op, field.name) for field in schema.operands}
+        results = {
+            field.name: types if field.arity == "many" else next(iter(types), None)
+            for field in schema.results
+            for types in [[value.type for value in schema.items(field)(op)]]
+        }
+        model = op.build(op.location, kept, **operands | results | fields)
+        op.attributes = model.attributes
+        self.set_operands(op, model.operands)
+        model.erase()
+
+    def replace_uses(
+        self, old: Value, new: Value, where: Callable[[Operation], bool] | None = None
+    ) -> None:
+        if old is new:
+            return
+        for user in old.users:
+            if where is None or where(user):
+                user.replace_operand(old, new)
+                for listener in self.listeners:
+                    listener.modified(user)
+
+    def replace(self, op: Operation, values: Sequence[Value]) -> None:
+        """Gives each result's uses to its value, and erases `op`."""
+        self.replace_results(op, values)
+        self.erase(op)
+
+    def replace_results(self, op: Operation, values: Sequence[Value]) -> None:
+        replacements = list(values)
+        for listener in self.listeners:
+            listener.replacing(op, replacements)
+        for old, new in zip(op.results, replacements, strict=True):
+            self.replace_uses(old, new)
+
+    def replace_with(self, op: Operation, kind: type[DeclaredT], **fields: Any) -> DeclaredT:
+        """Replaces `op` by a new op at the insertion point."""
+        new = self.create(kind, **fields)
+        self.replace(op, new.results)
+        return new
+
+    def erase(self, op: Operation) -> None:
+        for region in reversed(op.regions):
+            for block in reversed(region.blocks):
+                while block.last:
+                    self.erase(block.last)
+        for listener in self.listeners:
+            listener.erasing(op)
+        self._step_aside(op)
+        op.set_operands(())
+        op.detach()
+        self.budget.live_ops -= 1
+
+    def erase_block(self, block: Block) -> None:
+        while block.last:
+            self.erase(block.last)
+        if block.region:
+            block.region.blocks.remove(block)
+            block.region = None
+
+    def move(self, op: Operation, point: Point) -> None:
+        if point.following is not op:
+            self._step_aside(op)
+            op.detach()
+            point.block.insert(op, point.following)
+            for listener in self.listeners:
+                listener.inserted(op)
+
+    def inline_block(self, block: Block, point: Point, arguments: Sequence[Value] = ()) -> None:
+        """Moves every op of `block`, its terminator too, to `point`, and erases the block."""
+        for old, new in zip(block.arguments, arguments, strict=True):
+            self.replace_uses(old, new)
+        for op in block:
+            self.move(op, point)
+        self.erase_block(block)
+
+    def _step_aside(self, op: Operation) -> None:
+        if self.point.following is op:
+            self.point = Point.after(op)

@@ -1,0 +1,121 @@
+"""Tables of patterns and folds, indexed by the op that they start from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from transformd.ir.core import Attribute, Operation, Type, Value
+from transformd.ir.core.traits import Commutative, ConstantLike
+from transformd.ir.rewrite.rewriter import Rewriter
+
+Pattern = Callable[[Any, Rewriter], bool]
+"""Rewrites its op, with the insertion point in front of it. False means that nothing changed."""
+
+Folded = Value | Attribute
+Fold = Callable[[Any, Rewriter], Folded | Sequence[Folded] | bool | None]
+"""Creates no op. Gives what each result is, True if it changed its op in place, or None."""
+
+Rule = TypeVar("Rule", bound=Callable[..., object])
+
+
+class RuleTable:
+    """Rules for a base class serve its subclasses. Higher `benefit` goes first, then the older.
+
+    `load` is called with an op's dialect before that op's rules are looked up.
+    """
+
+    def __init__(self, *included: RuleTable, load: Callable[[str], None] | None = None) -> None:
+        self._included = included
+        self._load = load
+        self.rules: list[tuple[tuple[type[Operation], ...], int, Any]] = []
+        self._by_kind: dict[type[Operation], list[Any]] = {}
+
+    def on(self, *kinds: type[Operation], benefit: int = 1) -> Callable[[Rule], Rule]:
+        def register(rule: Rule) -> Rule:
+            self.rules.append((kinds, benefit, rule))
+            self._by_kind.clear()
+            return rule
+
+        return register
+
+    def for_op(self, op: Operation) -> list[Any]:
+        found = self._by_kind.get(type(op))
+        if found is None:
+            ranked = sorted(self._matching(op), key=lambda entry: -entry[0])
+            found = self._by_kind[type(op)] = list(dict.fromkeys(rule for _, rule in ranked))
+        return found
+
+    def _matching(self, op: Operation) -> list[tuple[int, Any]]:
+        if self._load:
+            self._load(op.dialect)
+        own = [(benefit, rule) for kinds, benefit, rule in self.rules if isinstance(op, kinds)]
+        return own + [entry for table in self._included for entry in table._matching(op)]
+
+
+def constant_of(value: Value) -> Attribute | None:
+    op = value.op
+    return op.attributes.get("value") if op and ConstantLike in op.traits else None
+
+
+class Folder:
+    """Runs folds. `materialize` builds the constant that stands for a folded op's attribute."""
+
+    def __init__(
+        self,
+        folds: RuleTable,
+        materialize: Callable[[Operation, Attribute, Type], Operation | None],
+    ) -> None:
+        self.folds = folds
+        self.materialize = materialize
+
+    def fold(self, op: Operation, rewriter: Rewriter) -> Sequence[Folded] | bool:
+        """What each result is; else whether `op` changed in place."""
+        for fold in self.folds.for_op(op):
+            found = fold(op, rewriter)
+            if found is True:
+                return True
+            if found:
+                return [found] if isinstance(found, Value | Attribute) else found
+        return Commutative in op.traits and _move_constants_last(op, rewriter)
+
+    def as_values(
+        self, op: Operation, folded: Sequence[Folded], rewriter: Rewriter
+    ) -> list[Value] | None:
+        """Inserts constants for the attributes in `folded`; None if one cannot be built."""
+        values: list[Value] = []
+        constants: list[Operation] = []
+        for result, entry in zip(op.results, folded, strict=True):
+            if isinstance(entry, Attribute):
+                constant = self.materialize(op, entry, result.type)
+                if constant is None:
+                    return None
+                constants.append(constant)
+                entry = constant.results[0]
+            if entry.type is not result.type or entry is result:
+                return None
+            values.append(entry)
+        for constant in constants:
+            rewriter.insert(constant)
+        return values
+
+    def insert_folded(self, rewriter: Rewriter, op: Operation) -> list[Value]:
+        """Inserts a new op, unless it folds away. Returns the values that stand for its results."""
+        quiet = Rewriter(rewriter.budget)
+        rewriter.point.block.insert(op, rewriter.point.following)
+        while (folded := self.fold(op, quiet)) is True:
+            pass
+        op.detach()
+        values = self.as_values(op, folded, rewriter) if folded else None
+        if values is None:
+            return rewriter.insert(op).results
+        op.erase()
+        return values
+
+
+def _move_constants_last(op: Operation, rewriter: Rewriter) -> bool:
+    ordered = sorted(op.operands, key=lambda value: constant_of(value) is not None)
+    if ordered == op.operands:
+        return False
+    rewriter.set_operands(op, ordered)
+    return True

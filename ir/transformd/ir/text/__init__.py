@@ -1,0 +1,17 @@
+"""IR as text, in the custom and the generic form."""
+
+from transformd.ir.text.draft import Argument, Draft, Use, ensure_terminator
+from transformd.ir.text.parser import Parser, parse
+from transformd.ir.text.printer import Printer, PrintOptions, print_ir
+
+__all__ = [
+    "Argument",
+    "Draft",
+    "Parser",
+    "PrintOptions",
+    "Printer",
+    "Use",
+    "ensure_terminator",
+    "parse",
+    "print_ir",
+]

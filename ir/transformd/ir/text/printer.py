@@ -1,0 +1,222 @@
+"""Prints IR as mlir-opt does. Calling a printer on a type or attribute spells it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from transformd.ir.core import (
+    Attribute,
+    Block,
+    Budget,
+    Operation,
+    Region,
+    Speller,
+    Type,
+    UnknownOp,
+    Value,
+)
+from transformd.ir.core.attributes import quote, spell_entries
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.memo import Memo
+from transformd.ir.core.types import spell_result_types
+from transformd.ir.define import Mixed, Op
+from transformd.ir.text.naming import Names
+from transformd.ir.text.syntax_printer import printer_for
+
+
+@dataclass(frozen=True)
+class PrintOptions:
+    generic: bool = False
+    local_scope: bool = False
+    """Spell everything in place, with no aliases."""
+
+
+def print_ir(
+    root: Operation, options: PrintOptions | None = None, budget: Budget | None = None
+) -> str:
+    """`root`, after the aliases that it uses. The IR must be valid, unless printed generically."""
+    printer = Printer(root, options or PrintOptions(), budget or Budget())
+    body = printer.operation(root)
+    return f"{printer.alias_definitions()}{body}\n"
+
+
+@Memo
+def _unspoken(kind: type[Op]) -> dict[str, Attribute | None]:
+    """The attribute values that the custom form leaves out."""
+    return {field.key: field.default_attribute for field in kind.schema.attributes}
+
+
+class Printer(Speller):
+    """Aliases are numbered in order of first use, so spell things in the order that they print."""
+
+    def __init__(self, root: Operation, options: PrintOptions, budget: Budget) -> None:
+        self.options = options
+        self.budget = budget
+        self.indent = ""
+        *_, top = root, *root.ancestors()  # a nested op may use values from around it
+        self._naming = Names(top, unique=options.generic)
+        self.names = self._naming.values
+        self._default_dialect = "builtin"
+        self._spelled: dict[Interned, str] = {}
+        self._aliases: list[tuple[str, str]] = []
+        self._alias_counts = Counter[str]()
+
+    def __call__(self, value: Interned) -> str:
+        return self._spelled.get(value) or self._spell(value)
+
+    def _spell(self, value: Interned) -> str:
+        text = value.spell(self)
+        prefix = value.alias_prefix if isinstance(value, Attribute) else None
+        if prefix and not self.options.local_scope:
+            alias = f"#{prefix}{self._alias_counts[prefix] or ''}"
+            self._alias_counts[prefix] += 1
+            self._aliases.append((prefix, f"{alias} = {text}\n"))
+            text = alias
+        self._spelled[value] = text
+        return text
+
+    def alias_definitions(self) -> str:
+        return "".join(line for _, line in sorted(self._aliases, key=lambda alias: alias[0]))
+
+    # For the syntax of ops.
+
+    def value(self, value: Value) -> str:
+        return self.names[value]
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.names.__getitem__, values))
+
+    def types(self, types: Iterable[Type]) -> str:
+        return ", ".join(map(self, types))
+
+    def types_of(self, values: Iterable[Value]) -> str:
+        return ", ".join([self(value.type) for value in values])
+
+    def result_types(self, types: Sequence[Type]) -> str:
+        """` -> t`, ` -> (t, u)`, or nothing."""
+        return f" -> {spell_result_types(types, self)}" if types else ""
+
+    def functional(self, inputs: Iterable[Value], results: Iterable[Value]) -> str:
+        operands = self.types_of(inputs)
+        return f"({operands}) -> {spell_result_types([each.type for each in results], self)}"
+
+    def mixed(
+        self, entries: Sequence[Mixed], brackets: str = "[]", scalable: Sequence[int] = ()
+    ) -> str:
+        items = [self.names[each] if isinstance(each, Value) else str(each) for each in entries]
+        if any(scalable):
+            flagged = zip_longest(items, scalable[: len(items)])
+            items = [f"[{item}]" if flag else item for item, flag in flagged]
+        return f"{brackets[0]}{', '.join(items)}{brackets[1]}"
+
+    def assignments(self, names: Iterable[Value], values: Iterable[Value]) -> str:
+        pairs = zip(names, values, strict=True)
+        return f"({', '.join([f'{self.names[a]} = {self.names[b]}' for a, b in pairs])})"
+
+    def argument(self, value: Value, attributes: str = "") -> str:
+        return f"{self.names[value]}: {self(value.type)}{attributes}"
+
+    def label(self, block: Block) -> str:
+        return self._naming.labels[block]
+
+    def dictionary(self, entries: Iterable[tuple[str, Attribute]], *, keyword: bool = False) -> str:
+        """` {a = 1}` in the order given, or nothing if there are no entries."""
+        text = spell_entries(entries, self)
+        return "" if text == "{}" else f" attributes {text}" if keyword else f" {text}"
+
+    def attributes(self, op: Op, spelled: Collection[str] = (), *, keyword: bool = False) -> str:
+        """The dictionary of all but `spelled`, segment sizes, and values at their defaults."""
+        if not op.attributes:
+            return ""
+        unspoken, segments = _unspoken[type(op)], op.schema.segments.values()
+        entries = [
+            (key, value)
+            for key, value in op.attributes.items()
+            if key not in spelled and unspoken.get(key) is not value and key not in segments
+        ]
+        return self.dictionary(sorted(entries), keyword=keyword) if entries else ""
+
+    def region(
+        self,
+        region: Region,
+        *,
+        arguments: bool = True,
+        implicit: bool = False,
+        empty_block: bool = False,
+    ) -> str:
+        """`arguments`: label the entry block if it has any. `implicit`: omit a bare terminator."""
+        region.expand()
+        outer, dialect = self.indent, self._default_dialect
+        self._default_dialect = region.op.default_dialect if isinstance(region.op, Op) else ""
+        lines = ["{"]
+        predecessors = region.predecessors() if len(region.blocks) > 1 else {}
+        self.indent = indent = outer + "  "
+        for number, block in enumerate(region.blocks):
+            if number:
+                lines.append(f"{outer}{self._header(block)}{self._origins(predecessors[block])}")
+            elif (arguments and block.arguments) or (empty_block and not block.first):
+                lines.append(outer + self._header(block))
+            op, last = block.first, block.last
+            end = last if implicit and last and _is_bare(last) else None
+            while op and op is not end:
+                lines.append(indent + self.operation(op))
+                op = op.next
+        lines.append(outer + "}")
+        self.indent, self._default_dialect = outer, dialect
+        return "\n".join(lines)
+
+    def _header(self, block: Block) -> str:
+        arguments = ", ".join(map(self.argument, block.arguments))
+        return f"{self.label(block)}({arguments}):" if arguments else f"{self.label(block)}:"
+
+    def _origins(self, predecessors: Sequence[Block]) -> str:
+        labels = ", ".join(map(self.label, predecessors))
+        if len(predecessors) > 1:
+            return f"  // {len(predecessors)} preds: {labels}"
+        return f"  // pred: {labels}" if labels else "  // no predecessors"
+
+    # Operations.
+
+    def operation(self, op: Operation) -> str:
+        before = self.budget.output_bytes
+        custom = printer_for[type(op)] if isinstance(op, Op) and not self.options.generic else None
+        if custom:
+            dialect, _, short = op.name.partition(".")
+            name = short if dialect == self._default_dialect and "." not in short else op.name
+            text = name + custom(op, self)
+        else:
+            text = self._generic(op)
+        if len(op.results) == 1:
+            text = f"{self.names[op.results[0]]} = {text}"
+        elif op.results:
+            text = f"{self._naming.definitions[op]} = {text}"
+        self.budget.output_bytes = before  # the ops inside are part of `text`
+        self.budget.charge_output(len(text), op.location)
+        return text
+
+    def _generic(self, op: Operation) -> str:
+        # mlir-opt numbers aliases in this order, which is not the order of the text.
+        regions = ", ".join([self.region(each, empty_block=True) for each in op.regions])
+        signature = self.functional(op.operands, op.results)
+        entries = sorted(op.attributes.items())
+        self.dictionary(entries)
+        if isinstance(op, Op):
+            own = [entry for entry in entries if entry[0] in op.schema.own_keys]
+            entries = [entry for entry in entries if entry[0] not in op.schema.own_keys]
+            properties = spell_entries(own, self) if own else ""
+        else:
+            assert isinstance(op, UnknownOp)
+            properties = self(op.properties) if op.properties else ""
+        successors = ", ".join(map(self.label, op.successors))
+        return (
+            f"{quote(op.name)}({self.values(op.operands)}){successors and f'[{successors}]'}"
+            f"{properties and f' <{properties}>'}{regions and f' ({regions})'}"
+            f"{self.dictionary(entries)} : {signature}"
+        )
+
+
+def _is_bare(terminator: Operation) -> bool:
+    return not (terminator.operands or terminator.attributes)

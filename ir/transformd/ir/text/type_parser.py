@@ -1,0 +1,224 @@
+"""Reads types."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from typing import TYPE_CHECKING, cast
+
+from transformd.ir.core import AffineMap, Attribute, Budget, StridedLayoutAttr
+from transformd.ir.core import types as t
+from transformd.ir.define import registry
+from transformd.ir.text.cursor import Cursor
+from transformd.ir.text.scanner import STRING, ScannedSource
+
+if TYPE_CHECKING:
+    from transformd.ir.text.parser import Parser
+
+_SCALARS: dict[str, t.Type] = {
+    each.text: each
+    for each in (t.INDEX, t.NONE, t.I1, t.I8, t.I16, t.I32, t.I64, *t.FLOAT_TYPES.values())
+}
+_CONTAINERS = ("tensor", "memref", "vector", "complex", "tuple")
+_INTEGER = re.compile(r"([su]?)i([0-9]+)")
+_EXTENT = re.compile(r"[0-9]+")
+_BRACKET = re.compile(rf"{STRING}|->|>=|[<>]")
+_MOST_INTEGER_BITS = (1 << 24) - 1
+
+_NUMBERS = (t.IntegerType, t.IndexType, t.FloatType)
+_BUILTIN_COMPOSITES = (t.FunctionType, t.TupleType, t.NoneType, t.ContainerType, t.ComplexType)
+
+
+class TypeParser(Cursor):
+    def __init__(self, source: ScannedSource, budget: Budget) -> None:
+        super().__init__(source, budget)
+        self.known_types = dict(_SCALARS)  # by token, aliases too
+
+    def attribute(self, type: t.Type | None = None) -> Attribute:
+        raise NotImplementedError
+
+    def at_type(self) -> bool:
+        token = self.token
+        return bool(
+            token in self.known_types
+            or token[:1] in ("(", "!")
+            or token.partition("<")[0] in _CONTAINERS
+            or _INTEGER.fullmatch(token)
+        )
+
+    def type(self) -> t.Type:
+        token = self.tokens[self.at]
+        found = self.known_types.get(token)
+        if found:
+            self.at += 1
+            return found
+        if token == "(":
+            return self.nested(self.function_type)
+        start = self.at
+        found = self.opened(self._new_type)
+        if self.at == start + 1 and (token[-1] == ">" or token[0] != "!"):
+            self.known_types[token] = found
+        return found
+
+    def types(self) -> list[t.Type]:
+        """One type or more, with commas between."""
+        return self.separated(self.type)
+
+    def colon_type(self) -> t.Type:
+        self.expect(":")
+        return self.type()
+
+    def function_type(self) -> t.FunctionType:
+        if self.token != "(":
+            start, found = self.at, self.type()
+            if not isinstance(found, t.FunctionType):
+                raise self.error("expected function type", start)
+            return found
+        inputs = self.listed("()", self.type)
+        self.expect("->", "in function type")
+        return t.FunctionType(tuple(inputs), tuple(self.result_types()))
+
+    def result_types(self) -> list[t.Type]:
+        """What follows `->`: one type, or a list in parentheses."""
+        return self.listed("()", self.type) if self.token == "(" else [self.type()]
+
+    def optional_result_types(self) -> list[t.Type]:
+        return self.result_types() if self.accept("->") else []
+
+    def _new_type(self) -> t.Type:
+        token = self.token
+        if token.startswith("!"):
+            return self._dialect_type()
+        if integer := _INTEGER.fullmatch(token):
+            if len(integer[2]) > 8 or int(integer[2]) > _MOST_INTEGER_BITS:
+                raise self.error(f"integer bitwidth is limited to {_MOST_INTEGER_BITS} bits")
+            self.at += 1
+            return t.IntegerType(int(integer[2]), integer[1])  # type: ignore[arg-type]
+        if token not in _CONTAINERS:
+            raise self.missing("expected non-function type")
+        self.at += 1
+        if token == "tuple":
+            return t.TupleType(tuple(self.listed("<>", self.type, "in tuple type")))
+        self.expect("<", f"in {token} type")
+        readers = {"tensor": self._tensor, "memref": self._memref, "vector": self._vector}
+        found = readers.get(token, self._complex)()
+        self.expect(">", f"in {token} type")
+        return found
+
+    def _complex(self) -> t.Type:
+        start, element = self.at, self.type()
+        if not isinstance(element, t.IntegerType | t.FloatType):
+            raise self.error("invalid element type for complex", start)
+        return t.ComplexType(element)
+
+    def _tensor(self) -> t.Type:
+        shape = self._shape()
+        start, element = self.at, self.type()
+        if isinstance(element, _BUILTIN_COMPOSITES) and not isinstance(
+            element, t.VectorType | t.ComplexType
+        ):
+            raise self.error("invalid tensor element type", start)
+        encoding = self.attribute() if self.accept(",") else None
+        if shape is not None:
+            return t.RankedTensorType(shape, element, encoding)
+        if encoding:
+            raise self.error("cannot apply encoding to unranked tensor")
+        return t.UnrankedTensorType(element)
+
+    def _memref(self) -> t.Type:
+        shape = self._shape()
+        start, element = self.at, self.type()
+        tensors = (t.RankedTensorType, t.UnrankedTensorType)
+        if isinstance(element, (t.FunctionType, t.TupleType, t.NoneType, *tensors)):
+            raise self.error("invalid memref element type", start)
+        layout: AffineMap | StridedLayoutAttr | None = None
+        space: Attribute | None = None
+        while self.accept(","):
+            extra = self.attribute()
+            if not isinstance(extra, AffineMap | StridedLayoutAttr):
+                if space:
+                    raise self.error("multiple memory spaces specified in memref type")
+                space = extra
+            elif shape is None:
+                raise self.error("cannot have affine map for unranked memref type")
+            elif space:
+                raise self.error("expected memory space to be last in memref type")
+            else:
+                layout = extra
+        if shape is None:
+            return t.UnrankedMemRefType(element, space)
+        if isinstance(layout, AffineMap) and layout.num_dims != len(shape):
+            counts = f"{len(shape)} != {layout.num_dims}"
+            raise self.error(f"memref layout mismatch between rank and affine map: {counts}", start)
+        if isinstance(layout, StridedLayoutAttr) and len(layout.strides) != len(shape):
+            raise self.error("expected the number of strides to match the rank", start)
+        return t.MemRefType(shape, element, layout, space)
+
+    def _vector(self) -> t.Type:
+        shape, scalable = [], []
+        while self.token == "[" or _EXTENT.match(self.token):
+            scalable.append(self.accept("["))
+            shape.append(self._extent())
+            if scalable[-1] and not self.accept("]"):
+                raise self.missing("missing ']' closing scalable dimension")
+            self.times()
+        start, element = self.at, self.type()
+        if isinstance(element, _BUILTIN_COMPOSITES):
+            raise self.error(
+                "failed to verify 'elementType': VectorElementTypeInterface instance", start
+            )
+        if 0 in shape:
+            sizes = ", ".join(map(str, shape))
+            raise self.error(f"vector types must have positive constant sizes but got {sizes}")
+        return t.VectorType(tuple(shape), element, tuple(scalable))
+
+    def _shape(self) -> tuple[int, ...] | None:
+        if self.accept("*"):
+            self.times()
+            return None
+        shape = []
+        while self.token == "?" or _EXTENT.match(self.token):
+            shape.append(t.DYNAMIC if self.accept("?") else self._extent())
+            self.times()
+        return tuple(shape)
+
+    def _extent(self) -> int:
+        """Takes the digits off the front of the next token: `4x8xf32` is not split at each `x`."""
+        digits = _EXTENT.match(self.token)
+        if not digits or len(digits[0]) > 19 or int(digits[0]) >= 1 << 63:
+            raise self.error("invalid dimension")
+        self._drop_prefix(digits.end())
+        return int(digits[0])
+
+    def times(self) -> None:
+        if not self.token.startswith("x"):
+            raise self.missing("expected 'x' in dimension list")
+        self._drop_prefix(1)
+
+    def _drop_prefix(self, length: int) -> None:
+        self.tokens[self.at] = self.token[length:]
+        if not self.token:
+            self.at += 1
+
+    def _dialect_type(self) -> t.Type:
+        name = self.token[1:]
+        if parse := registry.find_type_parser(name):
+            self.at += 1
+            return parse(cast("Parser", self))
+        if "." not in name and self.peek() != "<":
+            raise self.error(f"undefined symbol alias id '{name}'")
+        return t.OpaqueType(self.opaque_spelling())
+
+    def opaque_spelling(self) -> str:
+        """A dialect's name and its `<...>` body, as written."""
+        head = self.take()
+        if self.token != "<":
+            return head
+        source, depth = self.source, 0
+        start = source.offset(self.at)
+        for bracket in _BRACKET.finditer(source.text, start):
+            depth += {"<": 1, ">": -1}.get(bracket[0], 0)
+            if not depth:
+                self.at = bisect_left(source.offsets, bracket.end())
+                return head + source.text[start : bracket.end()]
+        raise self.error("unbalanced '<' character in pretty dialect name")

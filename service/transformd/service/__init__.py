@@ -1,0 +1,1 @@
+"""How people reach transformd: HTTP and the command line."""
