@@ -1,20 +1,24 @@
-"""The arith dialect."""
+"""arith.constant."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
 
-from transformd.ir.core import I1, INDEX, ElementsAttr, FloatAttr, IntegerAttr
+from transformd.ir.core import (
+    I1,
+    INDEX,
+    DenseElementsAttr,
+    IntegerAttr,
+    IntegerType,
+    VectorType,
+    element_of,
+)
 from transformd.ir.core.traits import ConstantLike, Pure
 from transformd.ir.define import Op, attribute, result_of
 from transformd.ir.define.constraints import AnyType
-from transformd.ir.define.kinds import Kind
+from transformd.ir.dialects.arith.kinds import Typed
 from transformd.ir.text import Draft, Parser, Printer
-
-Typed: Kind[Any] = Kind(
-    "TypedAttr instance", lambda found: isinstance(found, IntegerAttr | FloatAttr | ElementsAttr)
-)
 
 
 class Constant(Op, name="arith.constant", traits=(ConstantLike, Pure)):
@@ -42,3 +46,17 @@ class Constant(Op, name="arith.constant", traits=(ConstantLike, Pure)):
         if value.type is I1:
             return (value.text,)
         return (f"c{value.value}" if value.type is INDEX else f"c{value.value}_{value.type}",)
+
+    def verify(self) -> None:
+        value, type = self.value, self.result.type
+        if value.type is not type:
+            raise self.error("failed to verify that all of {value, result} have same type")
+        element = element_of(type)
+        if element is type and isinstance(element, IntegerType) and element.signedness:
+            raise self.error("integer return type must be signless")
+        is_splat = isinstance(value, DenseElementsAttr) and value.is_splat
+        if isinstance(type, VectorType) and type.is_scalable and not is_splat:
+            raise self.error(
+                "initializing scalable vectors with elements attribute is not supported "
+                "unless it's a vector splat"
+            )
