@@ -36,7 +36,9 @@ class Applied(NamedTuple):
         """The operand that a bare dimension or symbol stands for."""
         if isinstance(expr, Dim):
             return self.operands[expr.position]
-        return self.operands[self.map.num_dims + expr.position] if isinstance(expr, Symbol) else None
+        return (
+            self.operands[self.map.num_dims + expr.position] if isinstance(expr, Symbol) else None
+        )
 
 
 def bind(map: AffineMap, operands: Sequence[Mixed]) -> Applied:
@@ -118,7 +120,9 @@ def _canonical(
         [leaves[at] for at in dims], [leaves[at] for at in symbols], len(new_dims), len(new_symbols)
     )
     order, used = new_dims + new_symbols, used_inputs(map)
-    map, kept = _renumber(map, [identities[at] if n in used else None for n, at in enumerate(order)])
+    map, kept = _renumber(
+        map, [identities[at] if n in used else None for n, at in enumerate(order)]
+    )
     return map, tuple([order[n] for n in kept])
 
 

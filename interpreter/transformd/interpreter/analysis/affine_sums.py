@@ -179,4 +179,6 @@ def _exact_quotient(expr: AffineExpr, by: Symbol) -> AffineExpr | None:
     lhs, rhs = _exact_quotient(expr.lhs, by), _exact_quotient(expr.rhs, by)
     if expr.operator == "*":
         return lhs * expr.rhs if lhs else rhs and expr.lhs * rhs
-    return combine(expr.operator, lhs, rhs) if lhs and rhs and expr.operator in ("+", "mod") else None
+    return (
+        combine(expr.operator, lhs, rhs) if lhs and rhs and expr.operator in ("+", "mod") else None
+    )

@@ -97,7 +97,9 @@ def _is_outside_loops_of(scope: Region | None, value: Value) -> bool:
     home = value.block.region if value.block else None
     while scope and scope is not home:
         owner = scope.op
-        scope = owner.block.region if owner and owner.block and Isolated not in owner.traits else None
+        scope = (
+            owner.block.region if owner and owner.block and Isolated not in owner.traits else None
+        )
     return scope is not None
 
 
