@@ -1,0 +1,67 @@
+"""Reads the sizes of tensors and memrefs, and builds slices of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.canonical.rules import create_folded, load_rules
+from transformd.ir.core import DYNAMIC, MemRefType, RankedTensorType, ShapedType, Type, Value
+from transformd.ir.define import Mixed, split_mixed
+from transformd.ir.dialects import memref, tensor
+from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.rewrite import Rewriter, RuleTable
+
+shape_rules = RuleTable(load=load_rules)
+"""A rule takes `(op, rewriter)`, and gives a list of sizes for each result, or None."""
+
+
+def shaped_type(value: Value) -> ShapedType:
+    """For a value that is known to have a rank."""
+    assert isinstance(value.type, ShapedType)
+    return value.type
+
+
+def dim_value(rw: Rewriter, value: Value, axis: int) -> Value:
+    """A folded `dim`, which is a new constant if the size is static."""
+    kind = memref.Dim if isinstance(value.type, MemRefType) else tensor.Dim
+    return create_folded(rw, kind, source=value, index=index_constant(rw, axis))
+
+
+def dim(rw: Rewriter, value: Value, axis: int) -> Mixed:
+    """The number if the type has it, else a folded `dim`."""
+    size = shaped_type(value).shape[axis]
+    return dim_value(rw, value, axis) if size == DYNAMIC else size
+
+
+def sizes_of(rw: Rewriter, value: Value) -> list[Mixed]:
+    return [dim(rw, value, axis) for axis in range(shaped_type(value).rank)]
+
+
+def result_sizes(rw: Rewriter, value: Value) -> list[Mixed] | None:
+    """The sizes of an op's result in terms of the op's operands, if it has a rule for that."""
+    for rule in shape_rules.for_op(value.op) if value.op else ():
+        if (found := rule(value.op, rw)) is not None:
+            return list(found[value.index])
+    return None
+
+
+def slice_of(rw: Rewriter, source: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed] | None = None) -> Value:
+    """A `tensor.extract_slice` or `memref.subview` of the source's rank."""
+    type, steps = shaped_type(source), strides or [1] * len(sizes)
+    box = {"source": source, "offsets": offsets, "sizes": sizes, "strides": steps}
+    if isinstance(type, MemRefType):
+        viewed = memref.SubView.view_type(type, offsets, sizes, steps)
+        return rw.create(memref.SubView, result=viewed, **box).result
+    return rw.create(tensor.ExtractSlice, result=type.with_shape(static_shape(sizes)), **box).result
+
+
+def insert_slice(rw: Rewriter, source: Value, dest: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed] | None = None) -> Value:
+    steps = strides or [1] * len(sizes)
+    return rw.create(tensor.InsertSlice, source=source, dest=dest, offsets=offsets, sizes=sizes, strides=steps).result
+
+
+def empty_tensor(rw: Rewriter, sizes: Sequence[Mixed], element: Type) -> Value:
+    shape, dynamic = split_mixed(sizes)
+    return rw.create(tensor.Empty, dynamic_sizes=dynamic, result=RankedTensorType(shape, element)).result

@@ -1,0 +1,1 @@
+"""Folds and patterns of the tensor dialect."""
