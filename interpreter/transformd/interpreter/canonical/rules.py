@@ -12,7 +12,7 @@ from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Folder, Rewriter, RuleTable
 
 
-def _load(dialect: str) -> None:
+def load_rules(dialect: str) -> None:
     module = f"{__package__}.{dialect}"
     if dialect in registry.dialects and find_spec(module):
         import_module(module)
@@ -24,8 +24,8 @@ def _materialize(folded: Operation, value: Attribute, type: Type) -> Operation |
     return arith.Constant.build(folded.location, value=value, result=type)
 
 
-patterns = RuleTable(load=_load)
-folds = RuleTable(load=_load)
+patterns = RuleTable(load=load_rules)
+folds = RuleTable(load=load_rules)
 folder = Folder(folds, _materialize)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.canonical.indices import index_constant
 from transformd.interpreter.canonical.rules import create_folded, load_rules
 from transformd.ir.core import DYNAMIC, MemRefType, RankedTensorType, ShapedType, Type, Value
@@ -47,7 +46,13 @@ def result_sizes(rw: Rewriter, value: Value) -> list[Mixed] | None:
     return None
 
 
-def slice_of(rw: Rewriter, source: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed] | None = None) -> Value:
+def slice_of(
+    rw: Rewriter,
+    source: Value,
+    offsets: Sequence[Mixed],
+    sizes: Sequence[Mixed],
+    strides: Sequence[Mixed] | None = None,
+) -> Value:
     """A `tensor.extract_slice` or `memref.subview` of the source's rank."""
     type, steps = shaped_type(source), strides or [1] * len(sizes)
     box = {"source": source, "offsets": offsets, "sizes": sizes, "strides": steps}
@@ -57,11 +62,22 @@ def slice_of(rw: Rewriter, source: Value, offsets: Sequence[Mixed], sizes: Seque
     return rw.create(tensor.ExtractSlice, result=type.with_shape(static_shape(sizes)), **box).result
 
 
-def insert_slice(rw: Rewriter, source: Value, dest: Value, offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed] | None = None) -> Value:
+def insert_slice(
+    rw: Rewriter,
+    source: Value,
+    dest: Value,
+    offsets: Sequence[Mixed],
+    sizes: Sequence[Mixed],
+    strides: Sequence[Mixed] | None = None,
+) -> Value:
     steps = strides or [1] * len(sizes)
-    return rw.create(tensor.InsertSlice, source=source, dest=dest, offsets=offsets, sizes=sizes, strides=steps).result
+    return rw.create(
+        tensor.InsertSlice, source=source, dest=dest, offsets=offsets, sizes=sizes, strides=steps
+    ).result
 
 
 def empty_tensor(rw: Rewriter, sizes: Sequence[Mixed], element: Type) -> Value:
     shape, dynamic = split_mixed(sizes)
-    return rw.create(tensor.Empty, dynamic_sizes=dynamic, result=RankedTensorType(shape, element)).result
+    return rw.create(
+        tensor.Empty, dynamic_sizes=dynamic, result=RankedTensorType(shape, element)
+    ).result

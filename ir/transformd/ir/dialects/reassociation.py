@@ -58,4 +58,6 @@ class Collapsing(Regrouping):
 
 class Expanding(Regrouping):
     output_shape = mixed_indices("static_output_shape")
-    syntax = "src reassociation 'output_shape' output_shape attributes ':' type(src) 'into' type(result)"
+    syntax = (
+        "src reassociation 'output_shape' output_shape attributes ':' type(src) 'into' type(result)"
+    )

@@ -5,10 +5,26 @@ from __future__ import annotations
 from transformd.ir.core import INDEX, FloatType, IntegerType, MemRefType, Value
 from transformd.ir.core.traits import READS, WRITES, Pure, Terminator
 from transformd.ir.core.types import element_of
-from transformd.ir.define import Op, attribute, has_parent, operand, operands_of, optional_attribute, region, result_of
-from transformd.ir.define.constraints import AnyMemRef, AnyType, Float, Index, MemRef, SignlessInteger
-from transformd.ir.define.kinds import Boolean, Int32, integer_enum
-from transformd.ir.core import I64
+from transformd.ir.define import (
+    Op,
+    attribute,
+    has_parent,
+    operand,
+    operands_of,
+    optional_attribute,
+    region,
+    result_of,
+)
+from transformd.ir.define.constraints import (
+    AnyMemRef,
+    AnyType,
+    Float,
+    Index,
+    MemRef,
+    SignlessInteger,
+)
+from transformd.ir.define.kinds import Boolean, Int32
+from transformd.ir.dialects.arith.kinds import AtomicKind
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.shaped import verify_alike
 from transformd.ir.text import Draft, Parser, Printer
@@ -18,7 +34,6 @@ _Locality = Int32.where(
     "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3",
     lambda level: 0 <= level <= 3,
 )
-AtomicKind = integer_enum("addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori".split(), I64)
 
 
 class Load(Op, name="memref.load", effects=READS):
@@ -34,7 +49,9 @@ class Load(Op, name="memref.load", effects=READS):
     def verify(self) -> None:
         rank, count = self.memref.type.rank, len(self.indices)
         if count != rank:
-            raise self.error(f"incorrect number of indices for load, expected {rank} but got {count}")
+            raise self.error(
+                f"incorrect number of indices for load, expected {rank} but got {count}"
+            )
 
 
 class Store(Op, name="memref.store", effects=WRITES):
@@ -78,14 +95,18 @@ class Prefetch(Op, name="memref.prefetch", effects=WRITES):
 
     @classmethod
     def parse_access(cls, p: Parser, draft: Draft) -> None:
-        draft.attributes["isWrite"] = Boolean.encode(cls._either(p, "rw specifier", "read", "write") == "write")
+        draft.attributes["isWrite"] = Boolean.encode(
+            cls._either(p, "rw specifier", "read", "write") == "write"
+        )
 
     def print_access(self, p: Printer) -> str:
         return " write" if self.is_write else " read"
 
     @classmethod
     def parse_cache(cls, p: Parser, draft: Draft) -> None:
-        draft.attributes["isDataCache"] = Boolean.encode(cls._either(p, "cache type", "data", "instr") == "data")
+        draft.attributes["isDataCache"] = Boolean.encode(
+            cls._either(p, "cache type", "data", "instr") == "data"
+        )
 
     def print_cache(self, p: Printer) -> str:
         return " data" if self.is_data_cache else " instr"
@@ -118,7 +139,9 @@ class AtomicRMW(Op, name="memref.atomic_rmw", effects=READS | WRITES):
         if len(self.indices) != self.memref.type.rank:
             raise self.error("expects the number of subscripts to be equal to memref rank")
         is_float = self.kind.endswith("f")
-        if self.kind != "assign" and not isinstance(self.value.type, FloatType if is_float else IntegerType):
+        if self.kind != "assign" and not isinstance(
+            self.value.type, FloatType if is_float else IntegerType
+        ):
             wanted = "a floating-point" if is_float else "an integer"
             raise self.error(f"with kind '{self.kind}' expects {wanted} type")
 
@@ -148,7 +171,11 @@ class GenericAtomicRMW(Op, name="memref.generic_atomic_rmw", effects=READS | WRI
                 )
 
 
-class AtomicYield(Op, name="memref.atomic_yield", traits=(Pure, Terminator, has_parent("memref.generic_atomic_rmw"))):
+class AtomicYield(
+    Op,
+    name="memref.atomic_yield",
+    traits=(Pure, Terminator, has_parent("memref.generic_atomic_rmw")),
+):
     """Gives the element's new value."""
 
     value = operand(AnyType)
@@ -158,7 +185,9 @@ class AtomicYield(Op, name="memref.atomic_yield", traits=(Pure, Terminator, has_
         assert self.parent
         (wanted,) = self.parent.result_types
         if self.value.type is not wanted:
-            raise self.error(f"types mismatch between yield op: '{self.value.type}' and its parent: '{wanted}'")
+            raise self.error(
+                f"types mismatch between yield op: '{self.value.type}' and its parent: '{wanted}'"
+            )
 
 
 class DmaStart(Op, name="memref.dma_start"):
@@ -181,7 +210,9 @@ class DmaStart(Op, name="memref.dma_start"):
         while p.accept(","):
             stride.append(p.use())
         if len(stride) not in (0, 2):
-            raise p.error(f"custom op '{cls.name}' expected two stride related operands", draft.location.index)
+            raise p.error(
+                f"custom op '{cls.name}' expected two stride related operands", draft.location.index
+            )
         if p.token == "{":
             draft.attributes.update(p.dictionary())
         p.expect(":")
@@ -191,7 +222,9 @@ class DmaStart(Op, name="memref.dma_start"):
         runs = (source, dest, tag + stride)
         draft.operands["values"] = [use for run in runs for use in run]
         draft.types["values"] = [
-            each for run, type in zip(runs, types, strict=True) for each in (type, *[INDEX] * (len(run) - 1))
+            each
+            for run, type in zip(runs, types, strict=True)
+            for each in (type, *[INDEX] * (len(run) - 1))
         ]
 
     def print(self, p: Printer) -> str:

@@ -2,9 +2,40 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import DYNAMIC, UNIT, AffineMap, ElementsAttr, MemRefType, RankedTensorType, StridedLayoutAttr, Symbols
-from transformd.ir.core.traits import ALLOCATES, FREES, AllocationScope, Pure, RecursiveEffects, Terminator
-from transformd.ir.define import Mixed, Op, Symbol, attribute, flag, has_parent, merge_mixed, operand, operands_of, optional_attribute, optional_operand, region, result_of, results_of
+from transformd.ir.core import (
+    DYNAMIC,
+    UNIT,
+    AffineMap,
+    ElementsAttr,
+    MemRefType,
+    RankedTensorType,
+    StridedLayoutAttr,
+    Symbols,
+)
+from transformd.ir.core.traits import (
+    ALLOCATES,
+    FREES,
+    AllocationScope,
+    Pure,
+    RecursiveEffects,
+    Terminator,
+)
+from transformd.ir.define import (
+    Mixed,
+    Op,
+    Symbol,
+    attribute,
+    flag,
+    has_parent,
+    merge_mixed,
+    operand,
+    operands_of,
+    optional_attribute,
+    optional_operand,
+    region,
+    result_of,
+    results_of,
+)
 from transformd.ir.define.constraints import AnyMemRef, AnyType, Index, MemRef
 from transformd.ir.define.kinds import AnyAttr, FlatSymbolRef, String, SymbolName, TypeValue
 from transformd.ir.dialects.memref.constraints import Alignment
@@ -105,10 +136,17 @@ class AllocaScope(Op, name="memref.alloca_scope", traits=(AllocationScope, Recur
         if block.arguments:
             raise self.error("region should have no arguments")
         if block.terminator.operand_types != self.result_types:
-            raise self.error("along control flow edge from Operation memref.alloca_scope.return to parent: types do not match")
+            raise self.error(
+                "along control flow edge from Operation memref.alloca_scope.return to parent: "
+                "types do not match"
+            )
 
 
-class AllocaScopeReturn(Op, name="memref.alloca_scope.return", traits=(Pure, Terminator, has_parent("memref.alloca_scope"))):
+class AllocaScopeReturn(
+    Op,
+    name="memref.alloca_scope.return",
+    traits=(Pure, Terminator, has_parent("memref.alloca_scope")),
+):
     """Gives the results of an allocation scope."""
 
     values = operands_of(AnyType)
@@ -120,7 +158,9 @@ class Global(Op, name="memref.global", traits=(Symbol,)):
 
     sym_name = attribute(SymbolName)
     sym_visibility = optional_attribute(String)
-    type = attribute(TypeValue.where("memref type attribute", lambda type: isinstance(type, MemRefType)))
+    type = attribute(
+        TypeValue.where("memref type attribute", lambda type: isinstance(type, MemRefType))
+    )
     initial_value = optional_attribute(AnyAttr)
     constant = flag()
     alignment = optional_attribute(Alignment)
@@ -131,7 +171,8 @@ class Global(Op, name="memref.global", traits=(Symbol,)):
         start, type = p.at, p.type()
         if not isinstance(type, MemRefType) or not type.is_static:
             raise p.error(
-                f"custom op '{cls.name}' type should be static shaped memref, but got '{type}'", draft.location.index
+                f"custom op '{cls.name}' type should be static shaped memref, but got '{type}'",
+                draft.location.index,
             )
         draft.attributes["type"] = TypeValue.encode(type)
         if not p.accept("="):
@@ -139,9 +180,14 @@ class Global(Op, name="memref.global", traits=(Symbol,)):
         if p.accept("uninitialized"):
             draft.attributes["initial_value"] = UNIT
             return
-        value = draft.attributes["initial_value"] = p.attribute(RankedTensorType(type.shape, type.element))
+        value = draft.attributes["initial_value"] = p.attribute(
+            RankedTensorType(type.shape, type.element)
+        )
         if not isinstance(value, ElementsAttr):
-            raise p.error(f"custom op '{cls.name}' initial value should be a unit or elements attribute", start)
+            raise p.error(
+                f"custom op '{cls.name}' initial value should be a unit or elements attribute",
+                start,
+            )
 
     def print_contents(self, p: Printer) -> str:
         value, type = self.initial_value, p(self.type)
@@ -156,7 +202,9 @@ class Global(Op, name="memref.global", traits=(Symbol,)):
         if value is None or value is UNIT:
             return
         if not isinstance(value, ElementsAttr):
-            raise self.error(f"initial value should be a unit or elements attribute, but got {value}")
+            raise self.error(
+                f"initial value should be a unit or elements attribute, but got {value}"
+            )
         if value.type.element is not type.element:
             raise self.error(
                 f"initial value element expected to be of type '{type.element}', but was of type "

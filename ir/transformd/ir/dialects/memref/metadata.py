@@ -14,14 +14,19 @@ from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.shaped import DimLike, Hinted, has_dimensions
 from transformd.ir.text import Draft, Parser, Printer
 
-_Positive = Int32.where("32-bit signless integer attribute whose value is positive", lambda n: n > 0)
+_Positive = Int32.where(
+    "32-bit signless integer attribute whose value is positive", lambda n: n > 0
+)
 
 
 class Dim(DimLike, name="memref.dim"):
     """The size of one dimension of a buffer."""
 
     source = operand(
-        AnyMemRef.where("unranked.memref of any type values or non-0-ranked.memref of any type values", has_dimensions)
+        AnyMemRef.where(
+            "unranked.memref of any type values or non-0-ranked.memref of any type values",
+            has_dimensions,
+        )
     )
 
 
@@ -59,7 +64,9 @@ class DistinctObjects(Op, name="memref.distinct_objects", traits=(Pure,)):
             raise self.error("expected at least one operand")
 
 
-class ExtractAlignedPointerAsIndex(Hinted, name="memref.extract_aligned_pointer_as_index", traits=(Pure,)):
+class ExtractAlignedPointerAsIndex(
+    Hinted, name="memref.extract_aligned_pointer_as_index", traits=(Pure,)
+):
     """The address of a buffer's allocation."""
 
     source = operand(AnyMemRef)
@@ -72,7 +79,9 @@ class ExtractStridedMetadata(Op, name="memref.extract_strided_metadata", traits=
     """A buffer's allocation, offset, sizes and strides."""
 
     source = operand(Strided)
-    base_buffer = result_of(Strided.where("strided memref of any type values of rank 0", lambda type: type.rank == 0))
+    base_buffer = result_of(
+        Strided.where("strided memref of any type values of rank 0", lambda type: type.rank == 0)
+    )
     offset = result_of(Index)
     sizes = results_of(Index)
     strides = results_of(Index)
@@ -84,7 +93,9 @@ class ExtractStridedMetadata(Op, name="memref.extract_strided_metadata", traits=
         if len(types) % 2:
             raise p.error(f"custom op '{cls.name}' expected as many sizes as strides")
         middle = len(types) // 2 + 1
-        draft.types.update(base_buffer=types[:1], offset=types[1:2], sizes=types[2:middle], strides=types[middle:])
+        draft.types.update(
+            base_buffer=types[:1], offset=types[1:2], sizes=types[2:middle], strides=types[middle:]
+        )
 
     def print_parts(self, p: Printer) -> str:
         return f" {p.types_of(self.results)}"
@@ -105,7 +116,10 @@ class ExtractStridedMetadata(Op, name="memref.extract_strided_metadata", traits=
     def verify(self) -> None:
         expected = self.part_types(self.source.type)
         if expected != self.result_types:
-            wanted, found = (", ".join(f"'{t}'" for t in each) for each in (expected, self.result_types))
+            wanted, found = (
+                ", ".join(f"'{t}'" for t in each) for each in (expected, self.result_types)
+            )
             raise self.error(
-                f"inferred type(s) {wanted} are incompatible with return type(s) of operation {found}"
+                f"inferred type(s) {wanted} are incompatible with return type(s) of operation "
+                f"{found}"
             )

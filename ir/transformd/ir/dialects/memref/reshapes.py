@@ -8,7 +8,13 @@ from transformd.ir.define import operand, result_of
 from transformd.ir.define.constraints import AnyMemRef, MemRef, SignlessIntegerOrIndex
 from transformd.ir.dialects.layouts import layout_of, times, with_layout
 from transformd.ir.dialects.memref.constraints import Strided
-from transformd.ir.dialects.reassociation import Collapsing, Expanding, Groups, Regrouping, collapsed_shape
+from transformd.ir.dialects.reassociation import (
+    Collapsing,
+    Expanding,
+    Groups,
+    Regrouping,
+    collapsed_shape,
+)
 from transformd.ir.dialects.shaped import Hinted
 
 _Extents = MemRef.of(SignlessIntegerOrIndex).where(
@@ -27,7 +33,9 @@ class Reshape(Hinted, name="memref.reshape", traits=(Pure,), effects=READS):
     def verify(self) -> None:
         source, result, (length,) = self.source.type, self.result.type, self.shape.type.shape
         if source.element is not result.element:
-            raise self.error("element types of source and destination memref types should be the same")
+            raise self.error(
+                "element types of source and destination memref types should be the same"
+            )
         for noun, type in (("source", source), ("result", result)):
             if isinstance(type, MemRefType) and type.layout:
                 raise self.error(f"{noun} memref type should have identity affine map")
@@ -48,7 +56,8 @@ class _Regrouping(Regrouping):
         groups, count = self.reassociation, 0
         if len(groups) != collapsed.rank:
             raise self.error(
-                f"invalid number of reassociation groups: found {len(groups)}, expected {collapsed.rank}"
+                f"invalid number of reassociation groups: found {len(groups)}, expected "
+                f"{collapsed.rank}"
             )
         for axis, group in enumerate(groups):
             for member in group:
@@ -131,7 +140,11 @@ class CollapseShape(Collapsing, _Regrouping, name="memref.collapse_shape"):
             strides.append(running)
             for axis in reversed(group[1:]):
                 running, outer = times(running, source.shape[axis]), old.strides[axis - 1]
-                if source.shape[axis - 1] != 1 and DYNAMIC not in (running, outer) and running != outer:
+                if (
+                    source.shape[axis - 1] != 1
+                    and DYNAMIC not in (running, outer)
+                    and running != outer
+                ):
                     return None
         return with_layout(source, shape, StridedLayoutAttr(tuple(strides), old.offset))
 

@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import reduce
 
-from transformd.ir.core import DYNAMIC, I8, AffineMap, MemRefType, StridedLayoutAttr, Type, UnrankedMemRefType
+from transformd.ir.core import (
+    DYNAMIC,
+    I8,
+    AffineMap,
+    MemRefType,
+    StridedLayoutAttr,
+    Type,
+    UnrankedMemRefType,
+)
 from transformd.ir.core.traits import Pure
 from transformd.ir.core.types import compatible_shapes
 from transformd.ir.define import Mixed, Op, attribute, operand, operands_of, result_of
@@ -14,9 +22,17 @@ from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
 from transformd.ir.dialects.layouts import layout_of, plus, strided_layout, times, with_layout
 from transformd.ir.dialects.memref.constraints import Strided
-from transformd.ir.dialects.shaped import ContainerCast, Hinted, shapes_agree, static_shape, verify_alike, verify_dynamic_sizes
+from transformd.ir.dialects.shaped import (
+    ContainerCast,
+    Hinted,
+    shapes_agree,
+    static_shape,
+    verify_alike,
+    verify_dynamic_sizes,
+)
 from transformd.ir.dialects.slicing import Boxed, slice_mismatch, without
 from transformd.ir.text import Draft, Parser, Printer
+from transformd.ir.text.affine_parser import AffineReader
 
 Buffer = MemRefType | UnrankedMemRefType
 _Bytes = MemRef.where(
@@ -98,7 +114,9 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
         old = layout_of(source)
         offset = reduce(plus, map(times, static_shape(offsets), old.strides), old.offset)
         steps = without(list(map(times, static_shape(strides), old.strides)), dropped)
-        return with_layout(source, without(static_shape(sizes), dropped), StridedLayoutAttr(steps, offset))
+        return with_layout(
+            source, without(static_shape(sizes), dropped), StridedLayoutAttr(steps, offset)
+        )
 
     @property
     def full_type(self) -> MemRefType:
@@ -143,7 +161,9 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
         if mismatch := slice_mismatch(full, result):
             raise self.bare_error(f"{problems[mismatch]}, but got '{result}'")
         whole, found = layout_of(full), strided_layout(result)
-        if found is None or found is not StridedLayoutAttr(without(whole.strides, self.dropped_dims), whole.offset):
+        if found is None or found is not StridedLayoutAttr(
+            without(whole.strides, self.dropped_dims), whole.offset
+        ):
             raise self.bare_error(f"{expected} result layout), but got '{result}'")
         self.verify_within(source.shape)
 
@@ -191,7 +211,9 @@ class View(Hinted, name="memref.view", traits=(Pure,)):
     byte_shift = operand(Index)
     sizes = operands_of(Index)
     result = result_of(MemRef)
-    syntax = "source '[' byte_shift ']' '' '[' sizes ']' attributes ':' type(source) 'to' type(result)"
+    syntax = (
+        "source '[' byte_shift ']' '' '[' sizes ']' attributes ':' type(source) 'to' type(result)"
+    )
 
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
@@ -212,10 +234,10 @@ class Transpose(Hinted, name="memref.transpose", traits=(Pure,)):
 
     @classmethod
     def parse_order(cls, p: Parser, draft: Draft) -> None:
-        draft.attributes["permutation"] = p.affine_map()
+        draft.attributes["permutation"] = AffineReader(p).map_or_set()
 
     def print_order(self, p: Printer) -> str:
-        return f" {self.permutation.body()}"
+        return f" {self.permutation.body}"
 
     @staticmethod
     def transposed_type(source: MemRefType, permutation: AffineMap) -> MemRefType:
@@ -240,5 +262,6 @@ class Transpose(Hinted, name="memref.transpose", traits=(Pure,)):
 def _verify_same_space(op: Op, source: MemRefType, result: MemRefType, noun: str) -> None:
     if source.memory_space is not result.memory_space:
         raise op.bare_error(
-            f"different memory spaces specified for base memref type '{source}' and {noun} '{result}'"
+            f"different memory spaces specified for base memref type '{source}' and {noun} "
+            f"'{result}'"
         )

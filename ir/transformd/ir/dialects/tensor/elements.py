@@ -8,7 +8,19 @@ from itertools import pairwise
 from transformd.ir.core import DYNAMIC, INDEX, RankedTensorType, Type, Value
 from transformd.ir.core.traits import ConstantLike, Pure, RecursiveEffects, Terminator
 from transformd.ir.core.types import element_of
-from transformd.ir.define import Mixed, Op, attribute, flag, has_parent, merge_mixed, mixed_indices, operand, operands_of, region, result_of
+from transformd.ir.define import (
+    Mixed,
+    Op,
+    attribute,
+    flag,
+    has_parent,
+    merge_mixed,
+    mixed_indices,
+    operand,
+    operands_of,
+    region,
+    result_of,
+)
 from transformd.ir.define.constraints import AnyType, Index, RankedTensor, SignlessIntegerOrIndex
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects.destination_style import DestinationStyle
@@ -16,7 +28,9 @@ from transformd.ir.dialects.layouts import plus
 from transformd.ir.dialects.shaped import Hinted, static_shape, verify_dynamic_sizes
 from transformd.ir.dialects.slicing import without
 
-_Static = RankedTensor.where("statically shaped tensor of any type values", lambda type: type.is_static)
+_Static = RankedTensor.where(
+    "statically shaped tensor of any type values", lambda type: type.is_static
+)
 _Coordinates = RankedTensor.of(SignlessIntegerOrIndex)
 
 
@@ -64,7 +78,9 @@ class Generate(Sized, Hinted, name="tensor.generate", traits=(RecursiveEffects,)
         if len(block.arguments) != result.rank:
             raise self.bare_error("must have one body argument per input dimension")
         if block.terminator.operand_types != [result.element]:
-            raise self.error("body must be terminated with a `yield` operation of the tensor element type")
+            raise self.error(
+                "body must be terminated with a `yield` operation of the tensor element type"
+            )
 
 
 class FromElements(Hinted, name="tensor.from_elements", traits=(Pure,)):
@@ -127,7 +143,9 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
     )
 
     @staticmethod
-    def padded_type(source: RankedTensorType, low: Sequence[Mixed], high: Sequence[Mixed]) -> RankedTensorType:
+    def padded_type(
+        source: RankedTensorType, low: Sequence[Mixed], high: Sequence[Mixed]
+    ) -> RankedTensorType:
         rows = zip(source.shape, static_shape(low), static_shape(high), strict=True)
         shape = tuple([plus(plus(size, before), after) for size, before, after in rows])
         return RankedTensorType(shape, source.element)
@@ -148,7 +166,8 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
             )
         expected = self.padded_type(source, self.low, self.high)
         if result.rank != expected.rank or any(
-            wanted not in (size, DYNAMIC) for size, wanted in zip(result.shape, expected.shape, strict=True)
+            wanted not in (size, DYNAMIC)
+            for size, wanted in zip(result.shape, expected.shape, strict=True)
         ):
             raise self.bare_error(
                 f"specified type '{result}' does not match the inferred type '{expected}'"
@@ -165,7 +184,9 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
             raise self.error("expected yield type to match shape element type")
 
 
-class Yield(Op, name="tensor.yield", traits=(Pure, Terminator, has_parent("tensor.generate", "tensor.pad"))):
+class Yield(
+    Op, name="tensor.yield", traits=(Pure, Terminator, has_parent("tensor.generate", "tensor.pad"))
+):
     """Gives the element that a body computed."""
 
     value = operand(AnyType)
@@ -187,7 +208,9 @@ class Gather(Hinted, name="tensor.gather", traits=(Pure,)):
 
     def verify(self) -> None:
         _verify_axes(self, self.gather_dims, self.source.type, self.indices.type, "source")
-        _verify_gathered(self, self.gather_dims, self.source.type, self.indices.type, self.result.type, "result")
+        _verify_gathered(
+            self, self.gather_dims, self.source.type, self.indices.type, self.result.type, "result"
+        )
 
 
 class Scatter(Hinted, name="tensor.scatter", traits=(Pure,)):
@@ -208,14 +231,21 @@ class Scatter(Hinted, name="tensor.scatter", traits=(Pure,)):
         _verify_axes(self, self.scatter_dims, self.dest.type, self.indices.type, "dest")
         if not self.unique:
             raise self.error("requires 'unique' attribute to be set")
-        _verify_gathered(self, self.scatter_dims, self.dest.type, self.indices.type, self.source.type, "source")
+        _verify_gathered(
+            self, self.scatter_dims, self.dest.type, self.indices.type, self.source.type, "source"
+        )
 
 
-def _verify_axes(op: Op, axes: Sequence[int], whole: RankedTensorType, indices: RankedTensorType, noun: str) -> None:
+def _verify_axes(
+    op: Op, axes: Sequence[int], whole: RankedTensorType, indices: RankedTensorType, noun: str
+) -> None:
     for is_wrong, complaint in (
         (not axes, "must be non-empty"),
         (len(axes) > whole.rank, f"overflow {noun} rank"),
-        (indices.shape[-1:] != (len(axes),), "length must match the size of last dimension of indices"),
+        (
+            indices.shape[-1:] != (len(axes),),
+            "length must match the size of last dimension of indices",
+        ),
         (any(axis < 0 for axis in axes), "value must be non-negative"),
         (any(axis >= whole.rank for axis in axes), f"value must be smaller than {noun} rank"),
         (any(a >= b for a, b in pairwise(axes)), "values must be strictly increasing"),
@@ -224,7 +254,14 @@ def _verify_axes(op: Op, axes: Sequence[int], whole: RankedTensorType, indices: 
             raise op.error(f"{op.name.partition('.')[2]}_dims {complaint}")
 
 
-def _verify_gathered(op: Op, axes: Sequence[int], whole: RankedTensorType, indices: RankedTensorType, found: Type, noun: str) -> None:
+def _verify_gathered(
+    op: Op,
+    axes: Sequence[int],
+    whole: RankedTensorType,
+    indices: RankedTensorType,
+    found: Type,
+    noun: str,
+) -> None:
     batch = indices.shape[:-1]
     full = whole.with_shape([*batch, *(1 if at in axes else n for at, n in enumerate(whole.shape))])
     reduced = whole.with_shape(batch + without(whole.shape, axes))

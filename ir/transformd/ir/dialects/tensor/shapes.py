@@ -9,11 +9,24 @@ from transformd.ir.core import DYNAMIC, FloatType, IntegerType, RankedTensorType
 from transformd.ir.core.traits import Pure
 from transformd.ir.core.types import compatible_shapes, element_of
 from transformd.ir.define import attribute, operand, operands_of, result_of
-from transformd.ir.define.constraints import Float, Index, Integer, RankedTensor, SignlessIntegerOrIndex, Tensor
+from transformd.ir.define.constraints import (
+    Float,
+    Index,
+    Integer,
+    RankedTensor,
+    SignlessIntegerOrIndex,
+    Tensor,
+)
 from transformd.ir.define.kinds import Int64
 from transformd.ir.dialects.layouts import plus
 from transformd.ir.dialects.reassociation import Collapsing, Expanding, Regrouping, collapsed_shape
-from transformd.ir.dialects.shaped import ContainerCast, DimLike, Hinted, has_dimensions, shapes_agree
+from transformd.ir.dialects.shaped import (
+    ContainerCast,
+    DimLike,
+    Hinted,
+    has_dimensions,
+    shapes_agree,
+)
 
 _Numbers = Tensor.of(Integer | Float).described(
     "tensor of signless integer or unsigned integer or signed integer or floating-point values"
@@ -73,7 +86,9 @@ class Concat(Hinted, name="tensor.concat", traits=(Pure,)):
     @staticmethod
     def joined_shape(axis: int, types: Sequence[RankedTensorType]) -> tuple[int, ...]:
         columns = zip(*(type.shape for type in types), strict=True)
-        return tuple(reduce(plus, sizes) if at == axis else max(sizes) for at, sizes in enumerate(columns))
+        return tuple(
+            reduce(plus, sizes) if at == axis else max(sizes) for at, sizes in enumerate(columns)
+        )
 
     def verify(self) -> None:
         types, result = [value.type for value in self.inputs], self.result.type
@@ -108,12 +123,16 @@ class Reshape(Hinted, name="tensor.reshape", traits=(Pure,)):
     def verify(self) -> None:
         source, result, (length,) = self.source.type, self.result.type, self.shape.type.shape
         if source.element is not result.element:
-            raise self.error("element types of source and destination tensor types should be the same")
+            raise self.error(
+                "element types of source and destination tensor types should be the same"
+            )
         if not isinstance(result, RankedTensorType):
             return
         is_static = isinstance(source, RankedTensorType) and source.is_static and result.is_static
         if is_static and isinstance(source, RankedTensorType) and source.count != result.count:
-            raise self.error("source and destination tensor should have the same number of elements")
+            raise self.error(
+                "source and destination tensor should have the same number of elements"
+            )
         if length == DYNAMIC:
             raise self.error(
                 "cannot use shape operand with dynamic length to reshape to statically-ranked "
@@ -148,7 +167,9 @@ class _Regrouping(Regrouping):
         start = 0
         for number, group in enumerate(groups):
             if not group or group != tuple(range(start, start + len(group))):
-                raise self.error(f"expected reassociation map #{number} to be valid and contiguous.")
+                raise self.error(
+                    f"expected reassociation map #{number} to be valid and contiguous."
+                )
             start += len(group)
         self.verify_group_sizes(collapsed, expanded)
         expected = RankedTensorType(collapsed_shape(expanded.shape, groups), expanded.element)

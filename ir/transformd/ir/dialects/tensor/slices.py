@@ -82,7 +82,9 @@ class ExtractSlice(Slice, Hinted, name="tensor.extract_slice", traits=(Pure,)):
 class Insertion(_Dest, Slice):
     """Writes `source` over a box of `dest`."""
 
-    syntax = "source 'into' dest '' offsets sizes strides attributes ':' type(source) 'into' type(dest)"
+    syntax = (
+        "source 'into' dest '' offsets sizes strides attributes ':' type(source) 'into' type(dest)"
+    )
 
     @property
     def whole(self) -> RankedTensorType:
