@@ -10,53 +10,85 @@ from functools import lru_cache
 from transformd.ir.core.types import F16, F32, F64, FloatType
 
 _NATIVE = {F16: "<e", F32: "<f", F64: "<d"}
+_TWO = Fraction(2)
 
 
 def decode(bits: int, type: FloatType) -> float:
+    """The nearest Python float, which is exact for every format of up to 64 bits."""
     if code := _NATIVE.get(type):
         value: float = struct.unpack(code, bits.to_bytes(type.width // 8, "little"))[0]
         return value
-    negative, magnitude = _split(bits, type)
-    return math.copysign(float(magnitude), -1.0 if negative else 1.0)
+    negative, magnitude = split(bits, type)
+    nearest = decode(encode(magnitude, F64), F64) if type.width > 64 else float(magnitude)
+    return math.copysign(nearest, -1.0 if negative else 1.0)
 
 
 def encode(value: float | Fraction, type: FloatType) -> int:
-    """The bits nearest to `value`, with ties to even."""
+    """The bits nearest to `value`, with ties to even.
+
+    What is too large becomes infinite; in a format without infinities NaN, or else the largest.
+    """
     if isinstance(value, float) and type in _NATIVE and (type is F64 or abs(value) < 65504):
         return int.from_bytes(struct.pack(_NATIVE[type], value), "little")
     negative = value < 0 or (isinstance(value, float) and math.copysign(1, value) < 0)
-    sign = negative << (type.width - 1)
-    fraction_bits = type.mantissa_bits
-    top = ((1 << type.exponent_bits) - 1) << fraction_bits
+    beyond = _first_special(type)
     if value != value:
-        return sign | top | 1 << (fraction_bits - 1)
-    if abs(value) == math.inf:
-        return sign | top
-    magnitude = abs(Fraction(value))
-    if not magnitude:
-        return sign
-    exponent = magnitude.numerator.bit_length() - magnitude.denominator.bit_length()
-    exponent = max(exponent - (magnitude < Fraction(2) ** exponent), 1 - type.bias)
-    significand = round(magnitude / Fraction(2) ** (exponent - fraction_bits))
-    return sign | min(((exponent + type.bias - 1) << fraction_bits) + significand, top)
+        code = beyond | 1 << (type.mantissa_bits - 1) if type.specials == "ieee" else beyond
+    else:
+        code = beyond if abs(value) == math.inf else min(_round(abs(Fraction(value)), type), beyond)
+    if type.specials == "none":
+        code = min(code, beyond - 1)
+    elif type.specials == "negative-zero-nan" and code in (0, beyond):
+        return code
+    elif not type.mantissa_bits:
+        return beyond if value < 0 else code
+    if _stores_leading_bit(type):
+        exponent, fraction = divmod(code, 1 << type.mantissa_bits)
+        code = (exponent << 1 | bool(exponent)) << type.mantissa_bits | fraction
+    return negative << (type.width - 1) | code
 
 
-def _split(bits: int, type: FloatType) -> tuple[bool, Fraction | float]:
+def split(bits: int, type: FloatType) -> tuple[bool, Fraction | float]:
     """The sign, and the exact magnitude: a float only for infinities and NaNs."""
-    fraction = bits & ((1 << type.mantissa_bits) - 1)
-    exponent = bits >> type.mantissa_bits & ((1 << type.exponent_bits) - 1)
+    if not type.mantissa_bits:
+        return False, math.nan if bits == _first_special(type) else _TWO ** (bits - type.bias)
     negative = bool(bits >> (type.width - 1))
-    if exponent == (1 << type.exponent_bits) - 1:
+    fraction = bits & ((1 << type.mantissa_bits) - 1)
+    exponent = bits >> (type.width - 1 - type.exponent_bits) & ((1 << type.exponent_bits) - 1)
+    code = exponent << type.mantissa_bits | fraction
+    if code >= _first_special(type):
         return negative, math.nan if fraction else math.inf
+    if type.specials == "negative-zero-nan" and negative and not code:
+        return negative, math.nan
     significand = fraction | bool(exponent) << type.mantissa_bits
-    scale = max(exponent, 1) - type.bias - type.mantissa_bits
-    return negative, significand * Fraction(2) ** scale
+    return negative, significand * _TWO ** (max(exponent, 1) - type.bias - type.mantissa_bits)
+
+
+def _first_special(type: FloatType) -> int:
+    """One past the exponent and fraction of the largest finite number."""
+    count = 1 << (type.exponent_bits + type.mantissa_bits)
+    return count - {"ieee": 1 << type.mantissa_bits, "all-ones-nan": 1}.get(type.specials, 0)
+
+
+def _stores_leading_bit(type: FloatType) -> bool:
+    return type.width == type.exponent_bits + type.mantissa_bits + 2
+
+
+def _round(magnitude: Fraction, type: FloatType) -> int:
+    """The exponent and fraction nearest to `magnitude`, were there no largest exponent."""
+    if not magnitude:
+        return 0
+    least = (1 if type.mantissa_bits else 0) - type.bias
+    exponent = magnitude.numerator.bit_length() - magnitude.denominator.bit_length()
+    exponent = max(exponent - (magnitude < _TWO**exponent), least)
+    significand = round(magnitude / _TWO ** (exponent - type.mantissa_bits))
+    return max(((exponent + type.bias - 1) << type.mantissa_bits) + significand, 0)
 
 
 @lru_cache(maxsize=4096)
 def spell(bits: int, type: FloatType) -> str:
     """Six digits if they give these bits back, else all that the format needs, else hex."""
-    negative, magnitude = _split(bits, type)
+    negative, magnitude = split(bits, type)
     if isinstance(magnitude, Fraction):
         sign = "-" if negative else ""
         digits, power = _digits(magnitude, 6)

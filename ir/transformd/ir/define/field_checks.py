@@ -28,6 +28,7 @@ def check_signature(op: Op) -> None:
         wanted_count = getattr(op, mixed.static).count(DYNAMIC)
         if wanted_count != len(types[mixed.name]):
             raise op.error(f"expected {wanted_count} dynamic {mixed.name.removesuffix('s')} values")
+    op.verify_types()
     for field in (*schema.operands, *schema.results):
         own = types[field.name]
         if field.like and schema.infer(field, len(own), types) != own:

@@ -22,6 +22,10 @@ Like = str | tuple[str, Callable[[Any], Type]]
 """Ties a type to another field's: the same type, or a function of it."""
 
 
+def same_type(type: Type) -> Type:
+    return type
+
+
 class Field(Generic[V_co]):
     """Stands in a class body. `Op` swaps it for a property that gives a `V_co`."""
 
@@ -46,7 +50,7 @@ class ValueField(Field[V_co]):
     ) -> None:
         super().__init__(role, arity)
         self.constraint = constraint
-        self.like = (like, lambda type: type) if isinstance(like, str) else like
+        self.like = (like, same_type) if isinstance(like, str) else like
 
 
 class AttributeField(Field[V_co]):

@@ -125,6 +125,9 @@ class Op(Operation):
     def result_group_sizes(self) -> Sequence[int]:
         raise NotImplementedError
 
+    def verify_types(self) -> None:
+        """Runs before the check of each `like`, so that an op can word a mismatch itself."""
+
     def verify_symbol_uses(self, symbols: Symbols) -> None:
         """Runs once every op of the enclosing symbol table is known to be valid."""
 

@@ -15,6 +15,7 @@ from transformd.ir.define.fields import (
     Role,
     ValueField,
     merge_mixed,
+    same_type,
 )
 
 if TYPE_CHECKING:
@@ -122,7 +123,7 @@ class Schema:
         source = self.fields[name]
         assert isinstance(source, ValueField)
         types = known[name] if name in known else self.infer(source, None, known)
-        if types is None or not all(map(source.constraint.accepts, types)):
+        if types is None or not (derive is same_type or all(map(source.constraint.accepts, types))):
             return None
         derived = [derive(each) for each in types]
         return derived if source.arity == "many" or count is None else derived * count

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.ir.core import FunctionType, Symbols
-from transformd.ir.core.traits import AffineScope, AllocationScope, ConstantLike, Pure, Terminator
+from transformd.ir.core.traits import AffineScope, AllocationScope, ConstantLike, Pure
 from transformd.ir.define import (
     Op,
     attribute,
@@ -19,7 +19,7 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyType, instance_of
 from transformd.ir.define.kinds import DictionaryList, FlatSymbolRef
-from transformd.ir.dialects.function_like import FunctionLike
+from transformd.ir.dialects.function_like import Exit, FunctionLike
 from transformd.ir.text import Draft, Parser, Printer
 
 
@@ -35,27 +35,8 @@ class Func(FunctionLike, name="func.func", traits=(AffineScope, AllocationScope)
         super().verify()
 
 
-class Return(Op, name="func.return", traits=(Pure, Terminator, has_parent("func.func"))):
+class Return(Exit, name="func.return", traits=(has_parent("func.func"),)):
     """Leaves a function with its results."""
-
-    values = operands_of(AnyType)
-    syntax = "attributes [values ':' type(values)]"
-
-    def verify(self) -> None:
-        function = self.parent
-        assert isinstance(function, Func)
-        name, wanted = function.sym_name, function.function_type.results
-        if len(self.values) != len(wanted):
-            raise self.error(
-                f"has {len(self.values)} operands, but enclosing function (@{name}) "
-                f"returns {len(wanted)}"
-            )
-        for index, (value, type) in enumerate(zip(self.values, wanted, strict=True)):
-            if value.type is not type:
-                raise self.bare_error(
-                    f"type of return operand {index} ('{value.type}') doesn't match function "
-                    f"result type ('{type}') in function @{name}"
-                )
 
 
 class Call(Op, name="func.call"):

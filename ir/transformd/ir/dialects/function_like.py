@@ -14,9 +14,10 @@ from transformd.ir.core import (
     TypeAttr,
 )
 from transformd.ir.core.attributes import spell_name
-from transformd.ir.core.traits import Isolated
-from transformd.ir.define import Op, Symbol, attribute, optional_attribute, region
+from transformd.ir.core.traits import Isolated, Pure, Terminator
+from transformd.ir.define import Op, Symbol, attribute, operands_of, optional_attribute, region
 from transformd.ir.define.checks import VISIBILITIES
+from transformd.ir.define.constraints import AnyType
 from transformd.ir.define.kinds import DictionaryList, Kind, String
 from transformd.ir.text import Argument, Draft, Parser, Printer
 
@@ -144,3 +145,27 @@ class FunctionLike(Op, traits=(Isolated, Symbol)):
 
     def print_body(self, p: Printer) -> str:
         return p.region(self.body, arguments=False)
+
+
+class Exit(Op, traits=(Pure, Terminator)):
+    """Ends a `FunctionLike` with its results."""
+
+    values = operands_of(AnyType)
+    syntax = "attributes [values ':' type(values)]"
+    verb = "return"
+
+    def verify(self) -> None:
+        function = self.parent
+        assert isinstance(function, FunctionLike)
+        name, wanted = function.sym_name, function.function_type.results
+        if len(self.values) != len(wanted):
+            raise self.error(
+                f"has {len(self.values)} operands, but enclosing function (@{name}) "
+                f"{self.verb}s {len(wanted)}"
+            )
+        for index, (value, type) in enumerate(zip(self.values, wanted, strict=True)):
+            if value.type is not type:
+                raise self.bare_error(
+                    f"type of {self.verb} operand {index} ('{value.type}') doesn't match function "
+                    f"result type ('{type}') in function @{name}"
+                )

@@ -11,6 +11,7 @@ from transformd.ir.dialects.arith import (
     NO_FLAGS,
     ElementwiseOp,
     FastMath,
+    SameTypes,
     bools_like,
 )
 
@@ -23,13 +24,13 @@ class FloatOp(MathOp):
     fastmath = attribute(FastMath, default=NO_FLAGS)
 
 
-class FloatUnary(FloatOp):
+class FloatUnary(SameTypes, FloatOp):
     input = operand(FloatLike)
     result = result_of(FloatLike, like="input")
     syntax = f"input {FASTMATH} attributes ':' type(input)"
 
 
-class FloatBinary(FloatOp):
+class FloatBinary(SameTypes, FloatOp):
     lhs = operand(FloatLike)
     rhs = operand(FloatLike, like="lhs")
     result = result_of(FloatLike, like="lhs")
@@ -42,7 +43,7 @@ class Classification(FloatOp):
     syntax = "input attributes ':' type(input)"
 
 
-class IntegerUnary(MathOp):
+class IntegerUnary(SameTypes, MathOp):
     input = operand(IntegerLike)
     result = result_of(IntegerLike, like="input")
     syntax = "input attributes ':' type(input)"
@@ -212,7 +213,7 @@ class CtPop(IntegerUnary, name="math.ctpop"):
     """Counts the one bits."""
 
 
-class IPowI(MathOp, name="math.ipowi"):
+class IPowI(SameTypes, MathOp, name="math.ipowi"):
     """A signed integer to a signed integer power."""
 
     lhs = operand(IntegerLike)
@@ -230,7 +231,7 @@ class FPowI(FloatOp, name="math.fpowi"):
     syntax = f"lhs ',' rhs {FASTMATH} attributes ':' type(lhs) ',' type(rhs)"
 
 
-class Fma(FloatOp, name="math.fma"):
+class Fma(SameTypes, FloatOp, name="math.fma"):
     """a * b + c, rounded once."""
 
     a = operand(FloatLike)
@@ -240,7 +241,7 @@ class Fma(FloatOp, name="math.fma"):
     syntax = f"a ',' b ',' c {FASTMATH} attributes ':' type(a)"
 
 
-class ClampF(FloatOp, name="math.clampf"):
+class ClampF(SameTypes, FloatOp, name="math.clampf"):
     """The float of a range that is nearest to a value."""
 
     value = operand(FloatLike)

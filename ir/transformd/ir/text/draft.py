@@ -81,9 +81,12 @@ class Draft:
         types = kind.schema.infer(field, count, self.types)
         if types is None and (count or field.arity == "one"):
             source = field.like[0] if field.like else field.name
-            raise p.error(
-                f"custom op '{kind.name}' invalid kind of type specified for '{source}'", p.at - 1
-            )
+            declared, given = kind.schema.fields[source], self.types.get(source)
+            problem = f"invalid kind of type specified for '{source}'"
+            if given and isinstance(declared, ValueField):
+                wanted = declared.constraint.description
+                problem = f"'{source}' must be {wanted}, but got '{given[0]}'"
+            raise p.error(f"custom op '{kind.name}' {problem}", p.at - 1)
         return types or []
 
     def _ensure_terminator(self, region: Region, name: str) -> None:

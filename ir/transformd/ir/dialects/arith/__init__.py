@@ -35,6 +35,7 @@ from transformd.ir.dialects.arith.arithmetic import (
     RemF,
     RemSI,
     RemUI,
+    SameTypes,
     ShLI,
     ShRSI,
     ShRUI,
@@ -69,7 +70,7 @@ from transformd.ir.dialects.arith.casts import (
     UIToFP,
     Widening,
 )
-from transformd.ir.dialects.arith.choice import CmpF, CmpI, Select
+from transformd.ir.dialects.arith.choice import CmpF, CmpI, Comparison, Select
 from transformd.ir.dialects.arith.constant import Constant
 from transformd.ir.dialects.arith.kinds import (
     INTEGER_PREDICATES,
@@ -100,6 +101,7 @@ __all__ = [
     "CeilDivUI",
     "CmpF",
     "CmpI",
+    "Comparison",
     "Constant",
     "DivF",
     "DivSI",
@@ -148,6 +150,7 @@ __all__ = [
     "RemUI",
     "RoundingMode",
     "SIToFP",
+    "SameTypes",
     "ScalingExtF",
     "ScalingTruncF",
     "Select",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from transformd.ir.core import INDEX, DenseElementsAttr, IntegerAttr, Value
 from transformd.ir.core.traits import Commutative, ConstantLike, Elementwise, Pure
 from transformd.ir.define import Op, attribute, flag, operand, result_of
+from transformd.ir.define.checks import verify_elementwise
 from transformd.ir.define.constraints import BoolLike, FloatLike, IntegerLike
 from transformd.ir.dialects.arith.kinds import NO_FLAGS, FastMath, Overflow, bools_like
 
@@ -19,7 +20,15 @@ class ElementwiseOp(Op, traits=(Pure, Elementwise)):
     """Works on scalars, and on vectors and tensors an element at a time."""
 
 
-class IntegerBinary(ElementwiseOp):
+class SameTypes(Op):
+    """Its operands and results all have one type."""
+
+    def verify_types(self) -> None:
+        if len({*self.operand_types, *self.result_types}) > 1:
+            raise self.error("requires the same type for all operands and results")
+
+
+class IntegerBinary(SameTypes, ElementwiseOp):
     lhs = operand(IntegerLike)
     rhs = operand(IntegerLike, like="lhs")
     result = result_of(IntegerLike, like="lhs")
@@ -51,14 +60,14 @@ class SignedDivision(IntegerBinary):
         return _known_integer(self.rhs) not in (None, 0, -1)
 
 
-class FloatUnary(ElementwiseOp):
+class FloatUnary(SameTypes, ElementwiseOp):
     input = operand(FloatLike)
     fastmath = attribute(FastMath, default=NO_FLAGS)
     result = result_of(FloatLike, like="input")
     syntax = f"input {FASTMATH} attributes ':' type(input)"
 
 
-class FloatBinary(ElementwiseOp):
+class FloatBinary(SameTypes, ElementwiseOp):
     lhs = operand(FloatLike)
     rhs = operand(FloatLike, like="lhs")
     fastmath = attribute(FastMath, default=NO_FLAGS)
@@ -213,6 +222,9 @@ class AddUIExtended(ElementwiseOp, name="arith.addui_extended", traits=(Commutat
     def result_names(self) -> Sequence[str]:
         return ("sum", "overflow")
 
+    def verify_types(self) -> None:
+        verify_elementwise(self)
+
 
 class ExtendedProduct(ElementwiseOp, traits=(Commutative,)):
     lhs = operand(IntegerLike)
@@ -223,6 +235,10 @@ class ExtendedProduct(ElementwiseOp, traits=(Commutative,)):
 
     def result_names(self) -> Sequence[str]:
         return ("low", "high")
+
+    def verify_types(self) -> None:
+        if len({*self.operand_types, *self.result_types}) > 1:
+            raise self.error("failed to verify that all of {lhs, rhs, low, high} have same type")
 
 
 class MulSIExtended(ExtendedProduct, name="arith.mulsi_extended"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import I1, ContainerType
+from transformd.ir.core import I1
 from transformd.ir.define import attribute, operand, result_of
 from transformd.ir.define.constraints import AnyType, BoolLike, FloatLike, IntegerLike
 from transformd.ir.dialects.arith.arithmetic import FASTMATH, ElementwiseOp
@@ -12,11 +12,23 @@ from transformd.ir.dialects.arith.kinds import (
     FloatPredicate,
     IntegerPredicate,
     bools_like,
+    shape_of,
 )
 from transformd.ir.text import Draft, Parser, Printer
 
 
-class CmpI(ElementwiseOp, name="arith.cmpi"):
+class Comparison(ElementwiseOp):
+    def verify_types(self) -> None:
+        lhs, rhs = self.operand_types
+        if lhs is not rhs:
+            raise self.error("requires all operands to have the same type")
+        if self.results[0].type is not bools_like(lhs):
+            raise self.error(
+                "failed to verify that result type has i1 element type and same shape as operands"
+            )
+
+
+class CmpI(Comparison, name="arith.cmpi"):
     """Compares integers."""
 
     predicate = attribute(IntegerPredicate)
@@ -26,7 +38,7 @@ class CmpI(ElementwiseOp, name="arith.cmpi"):
     syntax = "predicate ',' lhs ',' rhs attributes ':' type(lhs)"
 
 
-class CmpF(ElementwiseOp, name="arith.cmpf"):
+class CmpF(Comparison, name="arith.cmpf"):
     """Compares floats. A NaN fails the `o` predicates and passes the `u` ones."""
 
     predicate = attribute(FloatPredicate)
@@ -56,7 +68,19 @@ class Select(ElementwiseOp, name="arith.select"):
         mask = self.condition.type
         return f" {'' if mask is I1 else p(mask) + ', '}{p(self.result.type)}"
 
-    def verify(self) -> None:
+    def verify_types(self) -> None:
         mask, type = self.condition.type, self.result.type
-        if mask is not I1 and not (isinstance(type, ContainerType) and mask is bools_like(type)):
+        if self.true_value.type is not type or self.false_value.type is not type:
+            raise self.error(
+                "failed to verify that all of {true_value, false_value, result} have same type"
+            )
+        if mask is not I1 and shape_of(mask) != shape_of(type):
             raise self.error("failed to verify that condition is signless i1 or has matching shape")
+
+    def verify(self) -> None:
+        mask, wanted = self.condition.type, bools_like(self.result.type)
+        if mask not in (I1, wanted):
+            raise self.error(
+                "expected condition type to have the same shape as the result type, "
+                f"expected '{wanted}', but got '{mask}'"
+            )

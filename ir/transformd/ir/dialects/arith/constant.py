@@ -56,7 +56,7 @@ class Constant(Op, name="arith.constant", traits=(ConstantLike, Pure)):
             raise self.error("integer return type must be signless")
         is_splat = isinstance(value, DenseElementsAttr) and value.is_splat
         if isinstance(type, VectorType) and type.is_scalable and not is_splat:
-            raise self.error(
-                "initializing scalable vectors with elements attribute is not supported "
+            raise self.error(  # spelled as mlir-opt spells it, since tests match on the words
+                "intializing scalable vectors with elements attribute is not supported "
                 "unless it's a vector splat"
             )
