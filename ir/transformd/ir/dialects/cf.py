@@ -174,10 +174,13 @@ class Switch(Jump, name="cf.switch"):
         if not isinstance(flag, IntegerType):
             raise p.error("custom op 'cf.switch' invalid kind of type specified", p.at - 2)
         p.expect("[")
-        p.expect("default")
+        if not p.accept("default"):
+            raise p.error("custom op 'cf.switch' expected 'default'")
         default, draft.operands["default_operands"], draft.types["default_operands"] = edge()
         values, edges = [], []
         while p.accept(","):
+            if not p.at_integer():
+                raise p.error("custom op 'cf.switch' expected integer value")
             values.append(p.integer())
             edges.append(edge())
         p.expect("]")

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from transformd.ir.core import INDEX, RankedTensorType, Type, element_of
+from transformd.ir.core import (
+    INDEX,
+    ContainerType,
+    RankedTensorType,
+    ShapedType,
+    Type,
+    compatible_shapes,
+    element_of,
+)
 from transformd.ir.define import attribute, operand, optional_attribute, result_of
 from transformd.ir.define.constraints import (
     AnyType,
@@ -45,16 +53,29 @@ class Cast(ElementwiseOp):
         """Whether this op can turn one element type into the other."""
         return True
 
-    def verify(self) -> None:
+    def verify_types(self) -> None:
         source, target = self.input.type, self.result.type
+        if not _may_match(source, target):
+            raise self.error("requires the same shape for all operands and results")
         if _tensor_shape(source) != _tensor_shape(target):
             raise self.error(
                 "failed to verify that input and output have the same tensor dimensions"
             )
-        if not self.converts(element_of(source), element_of(target)):
+
+    def verify(self) -> None:
+        source, target = self.input.type, self.result.type
+        is_recoded = getattr(source, "encoding", None) is not getattr(target, "encoding", None)
+        if is_recoded or not self.converts(element_of(source), element_of(target)):
             raise self.error(
                 f"operand type '{source}' and result type '{target}' are cast incompatible"
             )
+
+
+def _may_match(first: Type, second: Type) -> bool:
+    if isinstance(first, ShapedType) and isinstance(second, ShapedType):
+        is_alike = any(getattr(first, "scalable", ())) == any(getattr(second, "scalable", ()))
+        return is_alike and compatible_shapes(first.shape, second.shape)
+    return isinstance(first, ContainerType) == isinstance(second, ContainerType)
 
 
 def _tensor_shape(type: Type) -> tuple[int, ...]:

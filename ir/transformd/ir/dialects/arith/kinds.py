@@ -11,6 +11,7 @@ from transformd.ir.core import (
     ElementsAttr,
     FloatAttr,
     IntegerAttr,
+    ShapedType,
     Type,
     with_element,
 )
@@ -45,6 +46,10 @@ Typed: Kind[Any] = Kind(
 )
 
 FixedWidthIntegerLike = elementwise(SignlessInteger, "signless-fixed-width-integer-like")
+
+
+def shape_of(type: Type) -> tuple[int, ...] | None:
+    return type.shape if isinstance(type, ShapedType) else None
 
 
 def bools_like(type: Type) -> Type:
