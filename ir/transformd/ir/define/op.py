@@ -131,6 +131,10 @@ class Op(Operation):
     def verify_symbol_uses(self, symbols: Symbols) -> None:
         """Runs once every op of the enclosing symbol table is known to be valid."""
 
+    def derived_attributes(self) -> dict[str, Attribute]:
+        """What the generic form shows besides `attributes`: results that mlir-opt caches there."""
+        return {}
+
     def positions(self, field: str) -> range:
         """Where the named field lies among the op's operands or results."""
         return self.schema.span(self, field)

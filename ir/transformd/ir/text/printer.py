@@ -201,7 +201,8 @@ class Printer(Speller):
         # mlir-opt numbers aliases in this order, which is not the order of the text.
         regions = ", ".join([self.region(each, empty_block=True) for each in op.regions])
         signature = self.functional(op.operands, op.results)
-        entries = sorted(op.attributes.items())
+        derived = op.derived_attributes() if isinstance(op, Op) else {}
+        entries = sorted((op.attributes | derived).items())
         self.dictionary(entries)
         if isinstance(op, Op):
             own = [entry for entry in entries if entry[0] in op.schema.own_keys]

@@ -11,6 +11,7 @@ from transformd.ir.define.constraints import Constraint, Container, RankedTensor
 from transformd.ir.define.kinds import Int64, integer_enum
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.structured import BUFFERS, verify_destinations
+from transformd.ir.text import Draft, Parser, Printer
 
 
 def _operands(input: str) -> str:
@@ -38,10 +39,14 @@ class Softmax(_Composite, name="linalg.softmax"):
     output = operand(Container)
     dimension = attribute(Int64)
     result_tensors = results_of(RankedTensor)
-    syntax = (
-        f"attributes 'dimension' '(' dimension ')' {_operands('input')} "
-        "['->' type(result_tensors) ^result_tensors]"
-    )
+    syntax = f"attributes 'dimension' '(' dimension ')' {_operands('input')} <results>"
+
+    @classmethod
+    def parse_results(cls, p: Parser, draft: Draft) -> None:
+        draft.types["result_tensors"] = p.optional_result_types()
+
+    def print_results(self, p: Printer) -> str:
+        return p.result_types(self.result_types)
 
     def effects(self) -> Effects:
         reads, writes = (isinstance(type, BUFFERS) for type in self.operand_types)

@@ -38,7 +38,9 @@ from transformd.ir.text import Draft, Parser, Printer
 NamedT = TypeVar("NamedT", bound="Named")
 
 TypeFn = dialect_enum(
-    "linalg.type_fn", "allowed 32-bit signless integer cases: 0, 1", ("cast_signed", "cast_unsigned")
+    "linalg.type_fn",
+    "allowed 32-bit signless integer cases: 0, 1",
+    ("cast_signed", "cast_unsigned"),
 )
 ElementwiseKind = qualified(
     dialect_enum("linalg.elementwise_kind", "elementwise kind", list(formulas.ARITY))

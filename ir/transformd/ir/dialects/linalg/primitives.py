@@ -52,7 +52,10 @@ class _Primitive(Structured):
             draft.attributes[cls.axes_key] = I64Array.parse(p)
         draft.attributes |= p.optional_dictionary()
         for written, field in (("inputs", "input"), ("outputs", "init")):
-            draft.operands[field], draft.types[field] = draft.operands[written], draft.types[written]
+            draft.operands[field], draft.types[field] = (
+                draft.operands[written],
+                draft.types[written],
+            )
 
     def print(self, p: Printer) -> str:
         text = print_operands(self, p)
@@ -201,11 +204,11 @@ class Reduce(_WithBody, name="linalg.reduce"):
         arguments = self.payload.arguments
         if len(arguments) != len(self.operands):
             raise self.error("mismatching number of operands and block arguments")
-        for value, argument in zip(self.operands, arguments, strict=True):
-            if element_of(value.type) is not argument.type:
+        for each, argument in zip(self.operands, arguments, strict=True):
+            if element_of(each.type) is not argument.type:
                 role = "input" if argument.index < self.num_inputs else "output"
                 raise self.error(
-                    f"{role} element type '{element_of(value.type)}' does not match "
+                    f"{role} element type '{element_of(each.type)}' does not match "
                     f"corresponding block argument type '{argument.type}'"
                 )
 

@@ -136,7 +136,9 @@ class Pack(Relayout, name="linalg.pack"):
         """Whether some tile is known to be partial."""
         for axis, tile in zip(self.inner_dims_pos, map(_known, self.tiles), strict=True):
             size = self.source.type.shape[axis]
-            divisor = self.dest.type.shape[self.outer_order.index(axis)] if tile == DYNAMIC else tile
+            divisor = (
+                self.dest.type.shape[self.outer_order.index(axis)] if tile == DYNAMIC else tile
+            )
             if size != DYNAMIC and divisor not in (DYNAMIC, 0) and size % divisor:
                 return True
         return False

@@ -158,7 +158,7 @@ class Structured(DestinationStyle, traits=(RecursiveEffects,)):
 class Segmented(Structured):
     """Has any number of inputs and of outputs."""
 
-    inputs = operands_of(c.AnyType)  # type: ignore[assignment]
+    inputs = operands_of(c.AnyType)
     outputs = operands_of(c.Container)
 
     @property
