@@ -47,15 +47,21 @@ def check_regions_and_successors(op: Op) -> None:
         field, count = schema.regions[min(number, len(schema.regions) - 1)], len(region.blocks)
         if region.deferred:
             continue
-        if field.blocks == "one" and count != 1:
+        if (field.blocks == "at most one" or field.implicit) and count > 1:
+            raise op.error(f"expects region #{number} to have 0 or 1 blocks")
+        if field.implicit and count and not region.entry.last:
+            raise op.error("expects a non-empty block")
+
+
+def check_block_counts(op: Op) -> None:
+    fields = op.schema.regions
+    for number, region in enumerate(op.regions):
+        field = fields[min(number, len(fields) - 1)]
+        if field.blocks == "one" and len(region.blocks) != 1 and not region.deferred:
             raise op.error(
                 f"region #{number} ('{field.name}') failed to verify constraint: "
                 "region with 1 blocks"
             )
-        if field.blocks == "at most one" and count > 1:
-            raise op.error(f"expects region #{number} to have 0 or 1 blocks")
-        if field.implicit and count and not region.entry.last:
-            raise op.error("expects a non-empty block")
 
 
 def check_implicit_terminators(op: Op) -> None:
@@ -72,6 +78,8 @@ def check_implicit_terminators(op: Op) -> None:
 def _check_count(op: Op, role: Role, fields: Sequence[Field[Any]], count: int) -> None:
     fixed = sum(field.arity == "one" for field in fields)
     if fixed == len(fields) and count != fixed:
+        if role == "region" and fixed > 1:
+            raise op.error(f"expected {fixed} regions")
         amount = {0: f"zero {role}s", 1: f"one {role}"}.get(fixed, f"{fixed} {role}s")
         raise op.error(f"requires {amount}" + (f", but found {count}" if fixed > 1 else ""))
     if count < fixed:

@@ -74,10 +74,12 @@ class _Verifier:
                 _check_dialect_attributes(op)
                 field_checks.check_signature(op)
                 self.valid_signatures.add(signature)
-            if op.next and Terminator in op.traits:
-                raise op.error("must be the last operation in the parent block")
+            if op.regions:
+                field_checks.check_block_counts(op)
             for check in _trait_checks[kind]:
                 check(op)
+            if op.next and Terminator in op.traits:
+                raise op.error("must be the last operation in the parent block")
             op.verify()
             if type(op).verify_symbol_uses is not Op.verify_symbol_uses:
                 self.symbol_users.append(op)

@@ -97,7 +97,7 @@ class Draft:
 
 
 def ensure_terminator(region: Region, kind: type[Op], location: Location) -> None:
-    """Ends the region with an op of `kind`, unless it may already have a terminator."""
+    """Ends the region with an op of `kind`, unless it has a terminator."""
     block = region.blocks[-1] if region.blocks else region.add(Block())
-    if block.last is None or (isinstance(block.last, Op) and Terminator not in block.last.traits):
+    if block.last is None or Terminator not in block.last.traits:
         block.insert(kind.build(location))

@@ -86,7 +86,7 @@ class IndexSwitch(Op, name="scf.index_switch", traits=(RecursiveEffects,)):
     cases = attribute(I64Array)
     outputs = results_of(AnyType)
     default_region = region("one", implicit="scf.yield")
-    case_regions = regions_of("one", implicit="scf.yield")
+    case_regions = regions_of("one")
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
@@ -123,7 +123,7 @@ class IndexSwitch(Op, name="scf.index_switch", traits=(RecursiveEffects,)):
             which = f"case region #{number - 1}" if number else "default region"
             last = arm.entry.last
             if last is None:
-                continue
+                raise self.error("expects a non-empty block")
             if not isinstance(last, Yield):
                 raise self.error(f"expected region to end with scf.yield, but got {last.name}")
             if len(last.operands) != len(self.results):

@@ -34,7 +34,10 @@ def check_edge(
     origin = "parent" if source is op else f"Operation {source.name}"
     end = f"Region #{op.regions.index(target)}" if target else "parent"
     edge = f"along control flow edge from {origin} to {end}"
-    problem = f"source has {len(sent)} operands, but target successor needs {len(received)}"
+    problem = (
+        f"region branch point has {len(sent)} operands, "
+        f"but region successor needs {len(received)} inputs"
+    )
     if len(sent) == len(received):
         index = next(n for n, value in enumerate(sent) if value.type is not received[n].type)
         problem = (

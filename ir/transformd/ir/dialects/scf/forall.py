@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from transformd.ir.core import (
-    DYNAMIC,
     I64,
     INDEX,
     UNKNOWN,
@@ -75,6 +74,8 @@ class InParallel(
     def verify(self) -> None:
         loop = self.parent
         assert isinstance(loop, Forall)
+        if len(self.updates) != len(list(self.body.entry)):
+            raise self.error("expected only ParallelCombiningOpInterface ops")
         for update in self.updates:
             if len(update.operands) > 1 and update.operands[1] not in loop.region_outs:
                 raise update.error("may only insert into an output block argument")
@@ -191,8 +192,6 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
             what, static = field.replace("_", " ")[:-1], self._static(field)
             if len(static) != rank:
                 raise self.bare_error(f"expected {rank} {what} values, got {len(static)}")
-            if static.count(DYNAMIC) != len(self.positions(field)):
-                raise self.bare_error(f"expected {static.count(DYNAMIC)} dynamic {what} values")
 
     def _static(self, field: str) -> tuple[int, ...]:
         return I64Array.decode(self.attributes[_STATIC[field]])

@@ -193,15 +193,17 @@ class While(Op, name="scf.while", traits=(RecursiveEffects,)):
             ("before", self.before, Condition),
             ("after", self.after, Yield),
         ]
+        if not (self.before.entry.last and self.after.entry.last):
+            raise self.error("expects a non-empty block")
         for which, body, kind in ends:
-            last = body.entry.last
+            last = body.entry.terminator
             if not isinstance(last, kind):
                 error = self.error(f"expects the '{which}' region to terminate with '{kind.name}'")
-                raise error.note("terminator here", last.location) if last else error
+                raise error.note("terminator here", last.location)
 
     def verify_regions(self) -> None:
         before, after, test = self.before.entry, self.after.entry, self.condition
         check_edge(self, self, self.inits, self.before, before.arguments)
-        check_edge(self, test, test.args, self.after, after.arguments)
         check_edge(self, test, test.args, None, self.results)
+        check_edge(self, test, test.args, self.after, after.arguments)
         check_edge(self, after.terminator, self.yielded, self.before, before.arguments)

@@ -95,7 +95,7 @@ class Parallel(CountedLoop, name="scf.parallel"):
             raise self.error("expects arguments for the induction variable to be of index type")
         if not isinstance(block.last, Reduce):
             error = self.error("expects body to terminate with 'scf.reduce'")
-            raise error.note("terminator here", block.last.location) if block.last else error
+            raise error.note("terminator here", block.terminator.location)
         self._verify_reductions(block.last)
 
     def _verify_reductions(self, reduce: Reduce) -> None:
