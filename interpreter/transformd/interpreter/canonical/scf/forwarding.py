@@ -1,0 +1,129 @@
+"""Simplifies the values that structured ops pass between their regions and results."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.canonical.scf.regions import replace_some
+from transformd.ir.core import Block, Operation, Value
+from transformd.ir.define import Op
+from transformd.ir.dialects import scf
+from transformd.ir.rewrite import Rewriter
+
+_FORWARDING = (scf.ExecuteRegion, scf.For, scf.If, scf.IndexSwitch, scf.While)
+
+
+class Bus(NamedTuple):
+    """Lane `n` of each receiver is operand `n` of one of the senders.
+
+    Both lanes and operands are the last `width` of their kind. A receiver is a block, for its
+    arguments, or the op, for its results.
+    """
+
+    width: int
+    senders: list[Operation]
+    receivers: list[Block | Operation]
+
+    def sent(self, lane: int) -> tuple[Value, ...]:
+        return tuple([sender.operands[lane - self.width] for sender in self.senders])
+
+    def received(self, lane: int) -> list[Value]:
+        return [
+            (each.arguments if isinstance(each, Block) else each.results)[lane - self.width]
+            for each in self.receivers
+        ]
+
+
+def _buses(op: Op) -> list[Bus]:
+    if isinstance(op, scf.While):
+        before, after = op.before.entry, op.after.entry
+        return [
+            Bus(len(op.operands), [op, after.terminator], [before]),
+            Bus(len(op.results), [before.terminator], [after, op]),
+        ]
+    if not op.results:
+        return []
+    if isinstance(op, scf.For):
+        body = op.body.entry
+        return [Bus(len(op.results), [op, body.terminator], [body, op])]
+    ends = [block.terminator for region in op.regions for block in region.blocks]
+    exits: list[Operation] = [end for end in ends if isinstance(end, scf.Yield)]
+    return [Bus(len(op.results), exits, [op])] if exits else []
+
+
+def _sole_origins(buses: list[Bus]) -> dict[Value, Value]:
+    """For each received value that is always one value from elsewhere, that value."""
+    feeds: dict[Value, list[Value]] = {}
+    received: set[Value] = set()
+    for bus in buses:
+        for lane in range(bus.width):
+            targets = bus.received(lane)
+            received.update(targets)
+            for value in bus.sent(lane):
+                feeds.setdefault(value, []).extend(targets)
+    origins: dict[Value, Value | None] = {value: value for value in feeds if value not in received}
+    pending = list(origins)
+    while pending:  # a value enters at most twice: with one origin, then with None for several
+        value = pending.pop()
+        for target in feeds.get(value, ()):
+            if target not in origins:
+                origins[target] = origins[value]
+                pending.append(target)
+            elif origins[target] and origins[target] is not origins[value]:
+                origins[target] = None
+                pending.append(target)
+    return {value: origin for value, origin in origins.items() if origin and value in received}
+
+
+@patterns.on(*_FORWARDING)
+def bypass_invariant_lanes(op: Op, rewriter: Rewriter) -> bool:
+    """A lane that only ever carries one value from outside the op is that value."""
+    changed = False
+    for value, origin in _sole_origins(_buses(op)).items():
+        if value.uses and origin.block and origin.block.parent is not op:
+            rewriter.replace_uses(value, origin)
+            changed = True
+    return changed
+
+
+@patterns.on(*_FORWARDING)
+def merge_equal_lanes(op: Op, rewriter: Rewriter) -> bool:
+    """Lanes that each sender gives the same value are the first of them."""
+    changed = False
+    for bus in _buses(op):
+        first: dict[tuple[Value, ...], int] = {}
+        for lane in range(bus.width):
+            twin = first.setdefault(bus.sent(lane), lane)
+            if twin == lane:
+                continue
+            for old, new in zip(bus.received(lane), bus.received(twin), strict=True):
+                changed |= bool(old.uses)
+                rewriter.replace_uses(old, new)
+    return changed
+
+
+@patterns.on(*_FORWARDING)
+def drop_dead_lanes(op: Op, rewriter: Rewriter) -> bool:
+    """A lane that no receiver uses goes."""
+    found = [
+        (bus, [n for n in range(bus.width) if not any(value.uses for value in bus.received(n))])
+        for bus in _buses(op)
+    ]
+    for bus, dead in found:
+        if not dead:
+            continue
+        from_end = {lane - bus.width for lane in dead}
+        for sender in bus.senders:
+            rewriter.set_operands(sender, _without(sender.operands, from_end))
+        for receiver in bus.receivers:
+            if isinstance(receiver, Block):
+                receiver.set_arguments(_without(receiver.arguments, from_end))
+                rewriter.modified(op)
+            else:
+                replace_some(rewriter, op, dict.fromkeys(dead))
+    return any(dead for _, dead in found)
+
+
+def _without(values: list[Value], from_end: set[int]) -> list[Value]:
+    return [value for at, value in enumerate(values, -len(values)) if at not in from_end]
