@@ -74,7 +74,7 @@ def join_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         if not tail.blocks:
             continue
         if not head.blocks:
-            head.add(*tail.take_blocks())
+            head.add(tail.take_blocks()[0])
             continue
         end = head.entry.terminator
         for result, value in zip(earlier.results, end.operands, strict=True):
@@ -108,7 +108,7 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
     values = [inner_taken[yes.index] if yes.op is inner else yes for yes in taken]
     rewriter.set_operands(body.terminator, values)
     if skipped:
-        joined.else_region.add(*op.else_region.take_blocks())
+        joined.else_region.add(op.else_region.take_blocks()[0])
     rewriter.replace(op, [selected.get(result.index, result) for result in joined.results])
     return True
 
@@ -182,7 +182,7 @@ def result_is_condition(op: scf.If, rewriter: Rewriter) -> bool:
         first, second = constant_int(yes), constant_int(no)
         if first is None or second is None or first == second:
             continue
-        value = op.condition
+        value: Value = op.condition
         if second:
             value = rewriter.create(arith.XOrI, lhs=value, rhs=truth(rewriter, True)).result
         rewriter.replace_uses(result, value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.interpreter.canonical.scf.regions import with_results
-from transformd.ir.core import Type, Value
+from transformd.ir.core import DYNAMIC, RankedTensorType, Type, Value
 from transformd.ir.dialects import scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -11,7 +11,15 @@ from transformd.ir.rewrite import Point, Rewriter
 def uncast(value: Value) -> Value | None:
     """The source of a `tensor.cast` that only forgets."""
     found = value.defined_by(tensor.Cast)
-    return found.source if found and found.only_forgets else None
+    if found is None:
+        return None
+    old, new = found.source.type, value.type
+    if not (isinstance(old, RankedTensorType) and isinstance(new, RankedTensorType)):
+        return None
+    forgets = all(
+        after in (before, DYNAMIC) for before, after in zip(old.shape, new.shape, strict=True)
+    )
+    return found.source if forgets and old.encoding is new.encoding else None
 
 
 def cast(rewriter: Rewriter, value: Value, type: Type) -> Value:
@@ -32,8 +40,8 @@ def retype_carried(rewriter: Rewriter, loop: scf.CountedLoop, inits: dict[int, V
             argument, old_type = arguments[lane], loop.results[lane].type
             rewriter.set_operand(new, first + lane, init)
             rewriter.set_type(argument, init.type)
-            inside = cast(rewriter, argument, old_type)
-            rewriter.replace_uses(argument, inside, lambda user, own=inside.op: user is not own)
+            users = set(argument.uses)
+            rewriter.replace_uses(argument, cast(rewriter, argument, old_type), users.__contains__)
     for lane in inits:
         results[lane] = cast(rewriter, results[lane], loop.results[lane].type)
     rewriter.replace(loop, results)

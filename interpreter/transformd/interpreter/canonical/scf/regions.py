@@ -37,7 +37,9 @@ def replace_some(rewriter: Rewriter, op: Op, known: dict[int, Value | None]) -> 
     kept = [result for result in op.results if result.index not in known]
     twin = with_results(rewriter, op, [result.type for result in kept])
     fresh = iter(twin.results)
-    values = [known.get(old.index) or old if old.index in known else next(fresh) for old in op.results]
+    values = [
+        known.get(old.index) or old if old.index in known else next(fresh) for old in op.results
+    ]
     rewriter.replace(op, values)
 
 
