@@ -7,7 +7,7 @@ from transformd.ir.core.traits import Pure
 from transformd.ir.define import Op, attribute, operands_of, result_of
 from transformd.ir.define.constraints import Index
 from transformd.ir.define.kinds import Map
-from transformd.ir.dialects.affine.operands import parse_inputs, spell_inputs
+from transformd.ir.dialects.affine.operands import parse_attribute, parse_inputs, spell_inputs, syntax_error
 from transformd.ir.dialects.affine.scopes import is_valid_dim, is_valid_symbol, scope_of
 from transformd.ir.text import Draft, Parser, Printer
 
@@ -21,14 +21,10 @@ class MapOp(Op, traits=(Pure,)):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        at, map = p.at, p.attribute()
-        if not isinstance(map, AffineMap):
-            raise p.error(f"custom op '{cls.name}' invalid kind of attribute specified", at)
+        map = parse_attribute(p, draft, AffineMap)
         dims, symbols = parse_inputs(p)
         if cls is Apply and (len(dims), len(symbols)) != (map.num_dims, map.num_symbols):
-            raise p.error(
-                f"custom op '{cls.name}' dimension or symbol index mismatch", draft.location.index
-            )
+            raise syntax_error(p, draft, "dimension or symbol index mismatch")
         draft.operands["inputs"] = dims + symbols
         draft.attributes = p.optional_dictionary() | {"map": map}
 
