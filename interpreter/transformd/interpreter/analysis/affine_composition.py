@@ -7,13 +7,16 @@ those, behind a cache, since tiling asks the same few questions for every loop a
 from __future__ import annotations
 
 from collections.abc import Sequence
+from collections import Counter
 from functools import lru_cache
+from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, simplify_map
+from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, simplify_map, summands
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import AffineMap, Value
-from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
+from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import affine
 
@@ -88,7 +91,7 @@ def used_inputs(map: AffineMap) -> frozenset[int]:
 
 
 def canonicalize(applied: Applied) -> Applied:
-    """Makes symbols of all that may be, inlines constants, and drops unused and repeated operands."""
+    """Promotes what may be a symbol, inlines constants, and drops unused and repeated operands."""
     map, operands = applied
     if not operands:
         return applied
@@ -141,7 +144,41 @@ def _inline_first(applied: Applied) -> Applied | None:
             operands = applied.dims + inner.dims + applied.symbols + inner.symbols
             del operands[at if at < applied.map.num_dims else at + inner.map.num_dims]
             return Applied(_inlined(applied.map, at, inner.map), operands)
+        split = value.op
+        is_last_digit = isinstance(split, affine.DelinearizeIndex) and value is split.results[-1]
+        if is_last_digit and (joined := _rejoin_digits(applied, value)):
+            return joined
     return None
+
+
+def _rejoin_digits(applied: Applied, digit: Value) -> Applied | None:
+    """sum(digit * stride for each digit of delinearize(x)) -> x"""
+    split = digit.defined_by(affine.DelinearizeIndex)
+    assert split
+    map, sizes = applied.map, [size for size in split.basis if isinstance(size, int)]
+    leaves: dict[Value, AffineExpr] = {value: Dim(n) for n, value in enumerate(applied.dims)}
+    leaves |= {value: Symbol(n) for n, value in enumerate(applied.symbols)}
+    if len(sizes) != len(split.basis) or not all(each in leaves for each in split.results):
+        return None
+    strides = accumulate(reversed(sizes), mul, initial=1)
+    terms = [leaves[each] * n for each, n in zip(reversed(split.results), strides, strict=False)]
+    is_dim = not any(term.symbols for term in terms)
+    whole = Dim(map.num_dims) if is_dim else Symbol(map.num_symbols)
+    results = tuple([_replace_sum(each, terms, whole) for each in map.results])
+    if results == map.results:
+        return None
+    operands = applied.operands.copy()
+    operands.insert(map.num_dims if is_dim else map.num_inputs, split.linear_index)
+    return Applied(AffineMap(map.num_dims + is_dim, map.num_symbols + (not is_dim), results), operands)
+
+
+def _replace_sum(expr: AffineExpr, terms: list[AffineExpr], whole: AffineExpr) -> AffineExpr:
+    if not isinstance(expr, Binary):
+        return expr
+    if expr.operator == "+" and Counter(terms) <= (present := Counter(summands(expr))):
+        return sum((present - Counter(terms)).elements(), whole)
+    lhs, rhs = _replace_sum(expr.lhs, terms, whole), _replace_sum(expr.rhs, terms, whole)
+    return expr if lhs is expr.lhs and rhs is expr.rhs else combine(expr.operator, lhs, rhs)
 
 
 @lru_cache(CACHE_SIZE)

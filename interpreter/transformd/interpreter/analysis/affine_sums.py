@@ -21,7 +21,7 @@ class _Undefined(Exception):
 
 
 class _Flattener:
-    """Divisions, and products of unknowns, are opaque terms that keep the order they were met in."""
+    """Divisions and products of unknowns are opaque terms, which keep the order they came in."""
 
     def __init__(self) -> None:
         self.opaque: dict[AffineExpr, int] = {}
@@ -151,8 +151,7 @@ def _cancel_divisors(expr: AffineExpr) -> AffineExpr:
         if _is_rounded_down(lhs, rhs) or (isinstance(rhs, Symbol) and _exact_quotient(lhs, rhs)):
             return ZERO
     elif expr.operator in ("floordiv", "ceildiv") and isinstance(rhs, Symbol):
-        if quotient := _rounded_quotient(lhs, rhs, expr.operator):
-            return quotient
+        return _rounded_quotient(lhs, rhs, expr.operator) or combine(expr.operator, lhs, rhs)
     return combine(expr.operator, lhs, rhs)
 
 

@@ -7,7 +7,12 @@ from transformd.ir.core.traits import Pure
 from transformd.ir.define import Op, attribute, operands_of, result_of
 from transformd.ir.define.constraints import Index
 from transformd.ir.define.kinds import Map
-from transformd.ir.dialects.affine.operands import parse_attribute, parse_inputs, spell_inputs, syntax_error
+from transformd.ir.dialects.affine.operands import (
+    parse_attribute,
+    parse_inputs,
+    spell_inputs,
+    syntax_error,
+)
 from transformd.ir.dialects.affine.scopes import is_valid_dim, is_valid_symbol, scope_of
 from transformd.ir.text import Draft, Parser, Printer
 

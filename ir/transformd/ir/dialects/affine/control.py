@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
-from transformd.ir.core import INDEX, AffineMap, IntegerAttr, IntegerSet, Operation, Value
+from transformd.ir.core import INDEX, AffineMap, IntegerAttr, IntegerSet, Value
 from transformd.ir.core.affine_expr import Constant, Symbol
 from transformd.ir.core.traits import AllocationScope, Pure, RecursiveEffects, Terminator
 from transformd.ir.define import Op, attribute, operands_of, region, results_of
 from transformd.ir.define.constraints import AnyType, Index
 from transformd.ir.define.kinds import IndexInt, Map, attribute_of
-from transformd.ir.dialects.affine.operands import parse_attribute, parse_inputs_of, spell_inputs, syntax_error, verify_inputs
+from transformd.ir.dialects.affine.operands import (
+    parse_attribute,
+    parse_inputs_of,
+    spell_inputs,
+    syntax_error,
+    verify_inputs,
+)
 from transformd.ir.text import Draft, Parser, Printer
-from transformd.ir.text.draft import Argument, Use, ensure_terminator
+from transformd.ir.text.draft import Argument, Use
 
 _SYMBOL_IDENTITY = AffineMap(0, 1, (Symbol(0),))
 _BOUND_KEYS = ("lowerBoundMap", "upperBoundMap", "step")
@@ -29,7 +36,9 @@ class Yield(Op, name="affine.yield", traits=(Pure, Terminator)):
         if not isinstance(parent, Structured):
             raise self.error("only terminates affine.if/for/parallel regions")
         if len(parent.results) != len(self.operands):
-            raise self.error("parent of yield must have same number of results as the yield operands")
+            raise self.error(
+                "parent of yield must have same number of results as the yield operands"
+            )
         if parent.result_types != self.operand_types:
             raise self.error("types mismatch between yield op and its parent")
 
@@ -121,7 +130,9 @@ class For(Structured, name="affine.for", traits=(AllocationScope,)):
 
     def verify_regions(self) -> None:
         if self.body.entry.argument_types[:1] != [INDEX]:
-            raise self.error("expected body to have a single index argument for the induction variable")
+            raise self.error(
+                "expected body to have a single index argument for the induction variable"
+            )
         if self.step <= 0:
             raise self.error(f"expected step to be a positive integer, got {self.step}")
         bounds = {
@@ -161,7 +172,9 @@ def _single_constant(map: AffineMap) -> int | None:
     return results[0].value if len(results) == 1 and isinstance(results[0], Constant) else None
 
 
-def _parse_bound(p: Parser, draft: Draft, prefix: Literal["min", "max"]) -> tuple[AffineMap, list[Use]]:
+def _parse_bound(
+    p: Parser, draft: Draft, prefix: Literal["min", "max"]
+) -> tuple[AffineMap, list[Use]]:
     has_prefix = p.accept(prefix)
     if uses := p.uses():
         if len(uses) > 1:
@@ -180,7 +193,7 @@ def _parse_bound(p: Parser, draft: Draft, prefix: Literal["min", "max"]) -> tupl
     return bound, uses
 
 
-def _spell_bound(p: Printer, map: AffineMap, operands: list[Value], prefix: str) -> str:
+def _spell_bound(p: Printer, map: AffineMap, operands: Sequence[Value], prefix: str) -> str:
     if map is _SYMBOL_IDENTITY:
         return p.value(operands[0])
     if not operands and (literal := _single_constant(map)) is not None:
@@ -220,7 +233,9 @@ class If(Structured, name="affine.if"):
         if any(block.arguments for each in self.regions for block in each.blocks):
             raise self.error("region should have no arguments")
         if len(self.operands) != self.condition.num_inputs:
-            raise self.error("operand count and condition integer set dimension and symbol count must match")
+            raise self.error(
+                "operand count and condition integer set dimension and symbol count must match"
+            )
         verify_inputs(self, self.condition.num_dims, self.operands)
 
     def verify_regions(self) -> None:

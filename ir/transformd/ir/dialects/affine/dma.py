@@ -59,7 +59,9 @@ class Dma(Op):
         p.expect(":")
         memrefs = p.separated(p.type)
         if len(memrefs) != len(places):
-            raise syntax_error(p, draft, f"expected {'three types' if cls is DmaStart else 'one type'}")
+            raise syntax_error(
+                p, draft, f"expected {'three types' if cls is DmaStart else 'one type'}"
+            )
         if cls is DmaWait and not isinstance(memrefs[0], MemRefType):
             raise syntax_error(p, draft, "expected tag to be of memref type")
         types: list[Type] = []

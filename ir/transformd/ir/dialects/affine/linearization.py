@@ -7,10 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import DYNAMIC, Attribute
+from transformd.ir.core import DYNAMIC
 from transformd.ir.core.attributes import FALSE, UNIT
 from transformd.ir.core.traits import Pure
-from transformd.ir.define import Mixed, Op, attribute, mixed_indices, operand, operands_of, result_of, results_of
+from transformd.ir.define import (
+    Mixed,
+    Op,
+    attribute,
+    mixed_indices,
+    operand,
+    operands_of,
+    result_of,
+    results_of,
+)
 from transformd.ir.define.constraints import Index
 from transformd.ir.define.kinds import I64Array, Kind
 from transformd.ir.text import Draft, Parser, Printer
@@ -61,7 +70,9 @@ class DelinearizeIndex(MixedRadix, name="affine.delinearize_index"):
     def verify(self) -> None:
         static = I64Array.decode(self.attributes["static_basis"])
         if len(self.results) - len(static) not in (0, 1):
-            raise self.error("should return an index for each basis element and up to one extra index")
+            raise self.error(
+                "should return an index for each basis element and up to one extra index"
+            )
         self.verify_basis()
         if any(size <= 0 and size != DYNAMIC for size in static):
             raise self.error("no basis element may be statically non-positive")
@@ -94,5 +105,7 @@ class LinearizeIndex(MixedRadix, name="affine.linearize_index"):
     def verify(self) -> None:
         static = I64Array.decode(self.attributes["static_basis"])
         if len(self.multi_index) - len(static) not in (0, 1):
-            raise self.error("should be passed a basis element for each index except possibly the first")
+            raise self.error(
+                "should be passed a basis element for each index except possibly the first"
+            )
         self.verify_basis()

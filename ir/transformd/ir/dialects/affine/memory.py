@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import AffineMap, ContainerType, MemRefType, Type, Value
+from transformd.ir.core import MemRefType, Type
 from transformd.ir.core.traits import READS, WRITES
 from transformd.ir.define import Op, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyType, Index, MemRef, Vector
 from transformd.ir.define.kinds import Boolean, Int32, Map
-from transformd.ir.dialects.affine.operands import parse_subscripts, spell_subscripts, syntax_error, verify_inputs
+from transformd.ir.dialects.affine.operands import (
+    parse_subscripts,
+    spell_subscripts,
+    syntax_error,
+    verify_inputs,
+)
 from transformd.ir.dialects.affine.scopes import is_valid_dim, scope_of
 from transformd.ir.text import Draft, Parser, Printer
 
@@ -138,7 +143,10 @@ class Prefetch(Access, name="affine.prefetch"):
         draft.attributes["isDataCache"] = Boolean.encode(cache == "data")
 
     def print_hints(self, p: Printer) -> str:
-        access, cache = "write" if self.is_write else "read", "data" if self.is_data_cache else "instr"
+        access, cache = (
+            "write" if self.is_write else "read",
+            "data" if self.is_data_cache else "instr",
+        )
         return f" {access}, locality<{self.locality_hint}>, {cache}"
 
     def verify(self) -> None:

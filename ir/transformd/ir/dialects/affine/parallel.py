@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from transformd.ir.core import I32, INDEX, AffineMap, DenseElementsAttr, FloatType, IntegerType, RankedTensorType, Type, Value
+from transformd.ir.core import (
+    I32,
+    INDEX,
+    AffineMap,
+    DenseElementsAttr,
+    FloatType,
+    IntegerType,
+    RankedTensorType,
+    Type,
+    Value,
+)
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
 from transformd.ir.core.traits import AllocationScope
 from transformd.ir.define import attribute, operands_of, region, results_of
 from transformd.ir.define.constraints import AnyType, Index
 from transformd.ir.define.kinds import Int64List, Kind, Map, array_of
 from transformd.ir.dialects.affine.control import Structured
-from transformd.ir.dialects.affine.operands import parse_subscripts, spell_subscripts, syntax_error, verify_inputs
+from transformd.ir.dialects.affine.operands import (
+    parse_subscripts,
+    spell_subscripts,
+    syntax_error,
+    verify_inputs,
+)
 from transformd.ir.dialects.arith.kinds import AtomicKind
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.affine_parser import AffineReader
@@ -100,7 +114,8 @@ class Parallel(Structured, name="affine.parallel", traits=(AllocationScope,)):
         if not rank == lower == upper == steps:
             raise self.error(
                 f"the number of region arguments ({rank}) and the number of map groups for lower "
-                f"({lower}) and upper bound ({upper}), and the number of steps ({steps}) must all match"
+                f"({lower}) and upper bound ({upper}), and the number of steps ({steps}) "
+"must all match"
             )
         self._verify_groups("lower", self.lower_map, self.lower_groups)
         self._verify_groups("upper", self.upper_map, self.upper_groups)
@@ -125,7 +140,9 @@ def _can_reduce(kind: str, type: Type) -> bool:
     if kind.endswith("f"):
         return isinstance(type, FloatType)
     signedness = {"s": "s", "u": "u"}.get(kind[-1], "")
-    return kind == "assign" or (isinstance(type, IntegerType) and type.signedness.startswith(signedness))
+    return kind == "assign" or (
+        isinstance(type, IntegerType) and type.signedness.startswith(signedness)
+    )
 
 
 def _sizes(groups: DenseElementsAttr) -> list[int]:
