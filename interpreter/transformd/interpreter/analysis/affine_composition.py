@@ -6,8 +6,8 @@ those, behind a cache, since tiling asks the same few questions for every loop a
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from operator import mul
@@ -169,7 +169,9 @@ def _rejoin_digits(applied: Applied, digit: Value) -> Applied | None:
         return None
     operands = applied.operands.copy()
     operands.insert(map.num_dims if is_dim else map.num_inputs, split.linear_index)
-    return Applied(AffineMap(map.num_dims + is_dim, map.num_symbols + (not is_dim), results), operands)
+    return Applied(
+        AffineMap(map.num_dims + is_dim, map.num_symbols + (not is_dim), results), operands
+    )
 
 
 def _replace_sum(expr: AffineExpr, terms: list[AffineExpr], whole: AffineExpr) -> AffineExpr:

@@ -51,7 +51,8 @@ def _known(value: Value) -> Known:
 class _Inputs:
     def __init__(self, num_dims: int, known: Sequence[Known]) -> None:
         self.known: dict[AffineExpr, Known] = {
-            Dim(at) if at < num_dims else Symbol(at - num_dims): each for at, each in enumerate(known)
+            Dim(at) if at < num_dims else Symbol(at - num_dims): each
+            for at, each in enumerate(known)
         }
 
     def range(self, expr: AffineExpr) -> Range:
@@ -62,7 +63,9 @@ class _Inputs:
                 return -_divided(-self.range(lhs), by)
             case Binary("mod", lhs, Constant(by)) if by > 0:
                 low, high = whole = self.range(lhs)
-                return Range(low % by, high % by) if _divided(whole, by).constant else Range(0, by - 1)
+                return (
+                    Range(low % by, high % by) if _divided(whole, by).constant else Range(0, by - 1)
+                )
         terms = flatten(expr)
         if terms is None or any(isinstance(term, Binary) for term in terms):
             return Range()
@@ -139,4 +142,6 @@ def drop_outdone_results(applied: Applied, *, greatest: bool) -> Applied:
     ranks = ranges if greatest else [-each for each in ranges]
     best = max(range(len(ranks)), key=ranks.__getitem__)
     kept = [at for at, rank in enumerate(ranks) if at == best or rank.high > ranks[best].low]
-    return Applied(map.with_results(ranges[at].constant or map.results[at] for at in kept), operands)
+    return Applied(
+        map.with_results(ranges[at].constant or map.results[at] for at in kept), operands
+    )

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from transformd.interpreter.analysis.affine_composition import Applied, canonicalize, compose, concatenate
+from transformd.interpreter.analysis.affine_composition import (
+    Applied,
+    canonicalize,
+    compose,
+    concatenate,
+)
 from transformd.interpreter.analysis.affine_ranges import simplify_divisions
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, flatten, is_linear
 from transformd.interpreter.analysis.constants import constant_int
@@ -107,7 +112,9 @@ def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
             kept.append(result)
     if not inner:
         return False
-    return _rebuild(rewriter, op, concatenate([Applied(op.map.with_results(kept), op.operands), *inner]))
+    return _rebuild(
+        rewriter, op, concatenate([Applied(op.map.with_results(kept), op.operands), *inner])
+    )
 
 
 @patterns.on(affine.Apply, affine.Extremum)

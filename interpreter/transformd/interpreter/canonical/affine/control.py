@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from transformd.interpreter.analysis.affine_composition import Applied, canonicalize, compose, compose_if_needed
+from transformd.interpreter.analysis.affine_composition import (
+    Applied,
+    canonicalize,
+    compose,
+    compose_if_needed,
+)
 from transformd.interpreter.analysis.affine_ranges import drop_outdone_results
 from transformd.interpreter.canonical.affine.arithmetic import fold_results
 from transformd.interpreter.canonical.rules import folds, patterns

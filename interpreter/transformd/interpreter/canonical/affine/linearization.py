@@ -32,7 +32,9 @@ def _split(rewriter: Rewriter, index: Value, sizes: Sizes) -> list[Value]:
 
 def _join(rewriter: Rewriter, digits: Sequence[Value], sizes: Sizes, disjoint: bool) -> Value:
     basis = [size for size in sizes if size is not None]
-    return rewriter.create(LinearizeIndex, multi_index=digits, basis=basis, disjoint=disjoint).linear_index
+    return rewriter.create(
+        LinearizeIndex, multi_index=digits, basis=basis, disjoint=disjoint
+    ).linear_index
 
 
 @folds.on(DelinearizeIndex, LinearizeIndex)
@@ -47,7 +49,9 @@ def inline_constant_sizes(op: DelinearizeIndex | LinearizeIndex, rewriter: Rewri
 
 
 @folds.on(DelinearizeIndex)
-def fold_delinearize(op: DelinearizeIndex, rewriter: Rewriter) -> Sequence[Value | Attribute] | None:
+def fold_delinearize(
+    op: DelinearizeIndex, rewriter: Rewriter
+) -> Sequence[Value | Attribute] | None:
     """One digit is the index itself, and the digits of a constant are constants."""
     if len(op.results) == 1:
         return [op.linear_index]
@@ -100,7 +104,7 @@ def drop_unit_sizes(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
 
 @patterns.on(DelinearizeIndex)
 def split_last_digit(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
-    """delinearize(linearize disjoint [.., x] by (.., m * n)) into (.., m, n) takes x apart alone."""
+    """delinearize(linearize disjoint [.., x] by (.., m * n)) into (.., m, n) splits x alone."""
     joined = op.linear_index.defined_by(LinearizeIndex)
     if joined is None or not joined.disjoint or not joined.basis:
         return False
@@ -154,7 +158,10 @@ def _run_at(op: LinearizeIndex, start: int) -> _Run | None:
         if not is_free or is_late:
             return None
     length, most = 1, min(len(digits), len(results))
-    while length < most and (digits[length], sizes[length]) == (results[length], source_sizes[length]):
+    while length < most and (digits[length], sizes[length]) == (
+        results[length],
+        source_sizes[length],
+    ):
         length += 1
     return _Run(source, start, first, length) if length > 1 else None
 
@@ -169,7 +176,9 @@ def _product(rewriter: Rewriter, sizes: Sizes) -> Mixed | None:
     product: AffineExpr = Constant(literal)
     for position in range(len(values)):
         product *= Symbol(position)
-    return rewriter.create(affine.Apply, map=AffineMap(0, len(values), (product,)), inputs=values).result
+    return rewriter.create(
+        affine.Apply, map=AffineMap(0, len(values), (product,)), inputs=values
+    ).result
 
 
 @patterns.on(LinearizeIndex)

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from transformd.interpreter.canonical.affine.arithmetic import simplified
 from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.ir.core import Attribute, ComplexType, DenseElementsAttr, MemRefType, Operation, Symbols
+from transformd.ir.core import (
+    Attribute,
+    ComplexType,
+    DenseElementsAttr,
+    MemRefType,
+    Operation,
+    Symbols,
+)
 from transformd.ir.dialects import affine, memref
 from transformd.ir.rewrite import Rewriter
 
@@ -26,7 +33,7 @@ def look_through_casts(op: Operation, rewriter: Rewriter) -> bool:
 def load_of_constant(op: affine.Load, rewriter: Rewriter) -> Attribute | None:
     """load(get_global(constant), literal subscripts) -> that element"""
     address = op.memref.defined_by(memref.GetGlobal)
-    table = address and Symbols().lookup(address, address.attributes["name"])
+    table = address and Symbols().lookup(address, address.symbol)
     if not isinstance(table, memref.Global) or not table.constant:
         return None
     data = table.initial_value

@@ -115,7 +115,7 @@ class Parallel(Structured, name="affine.parallel", traits=(AllocationScope,)):
             raise self.error(
                 f"the number of region arguments ({rank}) and the number of map groups for lower "
                 f"({lower}) and upper bound ({upper}), and the number of steps ({steps}) "
-"must all match"
+                "must all match"
             )
         self._verify_groups("lower", self.lower_map, self.lower_groups)
         self._verify_groups("upper", self.upper_map, self.upper_groups)
