@@ -213,7 +213,7 @@ class Contract(MappedProduct, name="linalg.contract"):
             where = f"iteration space dim at index {loop}"
             if not (lhs or rhs or output):
                 raise self.bare_error(f"{where} not used to access any operand")
-            if lhs + rhs + output == 1:
+            if lhs != rhs and not output:
                 raise self.bare_error(
                     f"{where} is neither a contracting dim nor of parallel iteration type"
                 )

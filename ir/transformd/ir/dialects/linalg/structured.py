@@ -18,7 +18,6 @@ from transformd.ir.core import (
     UnrankedMemRefType,
     UnrankedTensorType,
     Value,
-    element_of,
 )
 from transformd.ir.core.traits import READS, WRITES, Effects, Pure, RecursiveEffects, Terminator
 from transformd.ir.define import Op, attribute, operands_of, region, result_of, results_of
@@ -171,16 +170,19 @@ class Yield(Op, name="linalg.yield", traits=(Pure, Terminator)):
     """Gives the new element of each init."""
 
     values = operands_of(c.AnyType)
-    syntax = "values attributes <types>"
 
     @classmethod
-    def parse_types(cls, p: Parser, draft: Draft) -> None:
-        if draft.operands.get("values"):
+    def parse(cls, p: Parser, draft: Draft) -> None:
+        draft.operands["values"] = uses = p.uses()
+        draft.attributes |= p.optional_dictionary()
+        if uses:
             p.expect(":")
             draft.types["values"] = p.types()
 
-    def print_types(self, p: Printer) -> str:
-        return f" : {p.types_of(self.operands)}" if self.operands else ""
+    def print(self, p: Printer) -> str:
+        if not self.operands:
+            return p.attributes(self)
+        return f" {p.values(self.operands)}{p.attributes(self)} : {p.types_of(self.operands)}"
 
     def verify(self) -> None:
         parent = self.parent
@@ -285,7 +287,3 @@ def role_names(op: Structured, region: Region, init: str) -> list[str | None]:
     """Hints for a body's arguments."""
     count = len(region.entry.arguments)
     return ["in" if number < op.num_inputs else init for number in range(count)]
-
-
-def element_types(values: Sequence[Value]) -> list[Type]:
-    return [element_of(value.type) for value in values]
