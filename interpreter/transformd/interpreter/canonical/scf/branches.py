@@ -11,6 +11,7 @@ from transformd.interpreter.canonical.scf.regions import (
     only_op,
     replace_by_block,
     replace_some,
+    shed_attributes,
     splice,
     with_results,
 )
@@ -69,7 +70,7 @@ def join_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         return False
     count = len(earlier.results)
     joined = with_results(rewriter, earlier, earlier.result_types + op.result_types)
-    joined.attributes.clear()
+    shed_attributes(joined)
     for head, tail in zip(joined.regions, arms, strict=True):
         if not tail.blocks:
             continue
@@ -143,7 +144,7 @@ def select_outer_values(op: scf.If, rewriter: Rewriter) -> bool:
         return False
     for end in (arm.terminator for arm in arms):
         rewriter.set_operands(end, [each for n, each in enumerate(end.operands) if n not in known])
-    op.attributes.clear()
+    shed_attributes(op)
     replace_some(rewriter, op, known)
     return True
 

@@ -11,8 +11,6 @@ from transformd.ir.define import Op
 from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Rewriter
 
-_FORWARDING = (scf.ExecuteRegion, scf.For, scf.If, scf.IndexSwitch, scf.While)
-
 
 class Bus(NamedTuple):
     """Lane `n` of each receiver is operand `n` of one of the senders.
@@ -76,22 +74,31 @@ def _sole_origins(buses: list[Bus]) -> dict[Value, Value]:
     return {value: origin for value, origin in origins.items() if origin and value in received}
 
 
-@patterns.on(*_FORWARDING)
-def bypass_invariant_lanes(op: Op, rewriter: Rewriter) -> bool:
+@patterns.on(scf.ExecuteRegion, scf.For, scf.If, scf.IndexSwitch, scf.While)
+def simplify_lanes(op: Op, rewriter: Rewriter) -> bool:
+    """Lanes that are invariant or repeated lose their uses, and lanes with no uses go."""
+    buses = _buses(op)
+    return bool(buses) and (
+        _bypass_invariant(op, buses, rewriter)
+        or _merge_equal(buses, rewriter)
+        or _drop_dead(op, buses, rewriter)
+    )
+
+
+def _bypass_invariant(op: Op, buses: list[Bus], rewriter: Rewriter) -> bool:
     """A lane that only ever carries one value from outside the op is that value."""
     changed = False
-    for value, origin in _sole_origins(_buses(op)).items():
+    for value, origin in _sole_origins(buses).items():
         if value.uses and origin.block and origin.block.parent is not op:
             rewriter.replace_uses(value, origin)
             changed = True
     return changed
 
 
-@patterns.on(*_FORWARDING)
-def merge_equal_lanes(op: Op, rewriter: Rewriter) -> bool:
+def _merge_equal(buses: list[Bus], rewriter: Rewriter) -> bool:
     """Lanes that each sender gives the same value are the first of them."""
     changed = False
-    for bus in _buses(op):
+    for bus in buses:
         first: dict[tuple[Value, ...], int] = {}
         for lane in range(bus.width):
             twin = first.setdefault(bus.sent(lane), lane)
@@ -103,12 +110,10 @@ def merge_equal_lanes(op: Op, rewriter: Rewriter) -> bool:
     return changed
 
 
-@patterns.on(*_FORWARDING)
-def drop_dead_lanes(op: Op, rewriter: Rewriter) -> bool:
-    """A lane that no receiver uses goes."""
+def _drop_dead(op: Op, buses: list[Bus], rewriter: Rewriter) -> bool:
     found = [
         (bus, [n for n in range(bus.width) if not any(value.uses for value in bus.received(n))])
-        for bus in _buses(op)
+        for bus in buses
     ]
     for bus, dead in found:
         if not dead:

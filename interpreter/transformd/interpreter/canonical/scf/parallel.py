@@ -9,7 +9,12 @@ from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.canonical.indices import as_value
 from transformd.interpreter.canonical.rules import patterns
 from transformd.interpreter.canonical.scf.casts import retype_carried, uncast
-from transformd.interpreter.canonical.scf.regions import only_op, replace_some, splice
+from transformd.interpreter.canonical.scf.regions import (
+    only_op,
+    replace_some,
+    shed_attributes,
+    splice,
+)
 from transformd.ir.core import Value
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import scf, tensor
@@ -35,6 +40,7 @@ def share_uncast_tensors(op: scf.Forall, rewriter: Rewriter) -> bool:
     if not sources:
         return False
     updates, arguments = _updates(op), op.region_outs
+    shed_attributes(op)
     retype_carried(rewriter, op, sources)
     for lane, update in updates:
         rewriter.set_operand(update, 1, arguments[lane])
@@ -73,6 +79,7 @@ def drop_idle_outputs(op: scf.Forall, rewriter: Rewriter) -> bool:
     kept = [lane for lane in range(len(outs)) if lane not in idle]
     op.body.entry.set_arguments(op.induction_variables + [arguments[lane] for lane in kept])
     rewriter.update(op, shared_outs=[outs[lane] for lane in kept])
+    shed_attributes(op)
     replace_some(rewriter, op, idle)
     return True
 
@@ -94,6 +101,8 @@ def drop_trivial_dimensions(op: scf.Forall | scf.Parallel, rewriter: Rewriter) -
             if count == 1:
                 rewriter.replace_uses(variable, as_value(rewriter, lower))
         op.body.entry.set_arguments([variables[axis] for axis in kept] + carried)
+        if isinstance(op, scf.Parallel):
+            shed_attributes(op)
         rewriter.update(op, **{each: _pick(getattr(op, each), kept) for each in _RANGE})
     else:
         return False

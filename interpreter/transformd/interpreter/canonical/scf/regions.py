@@ -29,6 +29,12 @@ def with_results(rewriter: Rewriter, op: OpT, types: Iterable[Type]) -> OpT:
     return twin
 
 
+def shed_attributes(op: Op) -> None:
+    """For the rewrites in which mlir-opt builds the op anew, without its discardable attributes."""
+    for key in op.discardable:
+        del op.attributes[key]
+
+
 def replace_some(rewriter: Rewriter, op: Op, known: dict[int, Value | None]) -> None:
     """Replaces `op` by a twin without the results in `known`, which maps them to their values.
 

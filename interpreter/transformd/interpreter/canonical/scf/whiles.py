@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from transformd.interpreter.canonical.rules import patterns
 from transformd.interpreter.canonical.scf.branches import truth
-from transformd.interpreter.canonical.scf.regions import is_bare, splice, with_results
+from transformd.interpreter.canonical.scf.regions import (
+    is_bare,
+    shed_attributes,
+    splice,
+    with_results,
+)
 from transformd.ir.core import Value
 from transformd.ir.dialects import arith, scf
 from transformd.ir.rewrite import Point, Rewriter
@@ -58,7 +63,7 @@ def align_passed_values(op: scf.While, rewriter: Rewriter) -> bool:
     by_origin = dict(_passed_on(op))
     rewriter.update(op.condition, args=arguments)
     op.after.entry.set_arguments([by_origin[argument] for argument in arguments])
-    op.attributes.clear()
+    shed_attributes(op)
     aligned = with_results(rewriter, op, op.before.entry.argument_types)
     rewriter.replace(op, [aligned.results[value.index] for value in sent])
     return True
@@ -74,7 +79,7 @@ def sink_guarded_code(op: scf.While, rewriter: Rewriter) -> bool:
     if not all(map(is_bare, guard.else_region.blocks)):
         return False
     arm, pairs = guard.then_region.entry, _passed_on(op)
-    inside = [inner for each in arm for inner in each.walk_preorder()]
+    inside = [inner for each in arm for inner in each.walk()]
     needed = dict.fromkeys(v for inner in inside for v in inner.operands if v.block is before)
     extra = {value: after.add_argument(value.type, value.location) for value in needed}
     for inner in inside:
@@ -87,7 +92,7 @@ def sink_guarded_code(op: scf.While, rewriter: Rewriter) -> bool:
     rewriter.set_operands(test, [*test.operands, *extra])
     skipped = [value for each in guard.else_region.blocks for value in each.terminator.operands]
     rewriter.replace(guard, skipped)
-    op.attributes.clear()
+    shed_attributes(op)
     wider = with_results(rewriter, op, after.argument_types)
     rewriter.replace(op, wider.results[: len(op.results)])
     return True
