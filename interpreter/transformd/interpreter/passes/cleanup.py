@@ -7,23 +7,27 @@ from transformd.ir.core import Operation
 from transformd.ir.rewrite import GreedyDriver, Rewriter
 from transformd.ir.rewrite.dce import erase_unreachable_blocks
 
+_UNLIMITED = 1000
+
 
 def canonicalize(
     rewriter: Rewriter,
     root: Operation,
     *,
     top_down: bool = True,
-    max_iterations: int = 10,
-    max_rewrites: int | None = None,
-    simplify_regions: bool = True,
-) -> bool:
-    """Returns whether it converged."""
-    return GreedyDriver(
+    max_iterations: int | None = 10,
+    max_num_rewrites: int | None = None,
+    region_simplify: bool = True,
+    test_convergence: bool = False,
+) -> None:
+    converged = GreedyDriver(
         rewriter,
         folder,
         patterns,
         top_down=top_down,
-        max_iterations=max_iterations,
-        max_rewrites=max_rewrites,
-        simplify_region=erase_unreachable_blocks if simplify_regions else None,
+        max_iterations=_UNLIMITED if max_iterations is None else max_iterations,
+        max_rewrites=max_num_rewrites,
+        simplify_region=erase_unreachable_blocks if region_simplify else None,
     ).run(root)
+    if test_convergence and not converged:
+        raise root.bare_error("canonicalization did not converge")

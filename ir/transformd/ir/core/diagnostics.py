@@ -29,6 +29,7 @@ class DiagnosticError(Exception):
     def __init__(self, message: str, location: Location, help: str | None = None) -> None:
         super().__init__(message)
         self.diagnostic = Diagnostic("error", message, location, help=help)
+        self.diagnostics = [self.diagnostic]  # more may follow, as one for each failed target
 
     def note(self, message: str, location: Location) -> Self:
         self.diagnostic.notes.append(Diagnostic("note", message, location))

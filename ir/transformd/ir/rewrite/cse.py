@@ -93,5 +93,6 @@ class _Merger:
             elif all(len(region.blocks) <= 1 for region in op.regions):
                 twin = (reads if effects else known).setdefault(structure(op), op)
                 if twin is not op:
-                    self.rewriter.replace_results(op, twin.results)
+                    for old, new in zip(op.results, twin.results, strict=True):
+                        self.rewriter.replace_uses(old, new)
                     self.doomed.append(op)

@@ -25,7 +25,7 @@ from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.define import Op, registry
 from transformd.ir.text.attribute_parser import AttributeParser
 from transformd.ir.text.draft import Argument, Draft, Use
-from transformd.ir.text.scanner import ScannedSource
+from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
 
 
@@ -187,7 +187,7 @@ class Parser(AttributeParser):
         if only is block.last and isinstance(only, module):
             only.detach()
             return only
-        return module.build(self.location(0), body=Region([block]))
+        return module.build(self.location(WHOLE_FILE), body=Region([block]))
 
     def _alias(self) -> None:
         name = self.token

@@ -12,6 +12,9 @@ from functools import cached_property
 
 from transformd.ir.core.location import Position, Source
 
+WHOLE_FILE = -1
+"""The location index of an implicit module, which mlir-opt puts at line 0."""
+
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
 
@@ -46,7 +49,7 @@ class ScannedSource(Source):
         return self.offsets[index] if index < len(self.offsets) else len(self.text)
 
     def locate(self, index: int) -> Position:
-        return self.position(self.offset(index))
+        return Position(self.name, 0, 0) if index == WHOLE_FILE else self.position(self.offset(index))
 
 
 class OpenedToken(ScannedSource):

@@ -116,7 +116,7 @@ class _Compiler:
             return lambda op: op.attributes.get(key, default) is not default
         if isinstance(field, RegionField) and field.arity == "one":
             return lambda op: getattr(op, name).blocks
-        return attrgetter(name)
+        return attrgetter(name) if field is None or field.arity != "one" else lambda op: True
 
     def values(self, name: str) -> Callable[[Any], Sequence[Value]]:
         return (

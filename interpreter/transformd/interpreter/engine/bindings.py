@@ -1,0 +1,108 @@
+"""What each handle points at.
+
+A replaced or erased entity is recorded once, and a handle catches up when it is next read, so a
+rewrite costs the same however long the handles are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from transformd.interpreter.engine.failures import Definite
+from transformd.interpreter.engine.handles import ParamType, ValueHandleType
+from transformd.ir.core import Diagnostic, Operation, Value
+
+Tracked = Operation | Value
+
+
+@dataclass(frozen=True)
+class Invalidation:
+    """The error that a later use of a handle gives."""
+
+    message: str
+    notes: list[Diagnostic]
+
+    def at(self, user: Operation) -> Definite:
+        advice = "use the handles that the consuming op returns, or match the payload again"
+        failure = Definite(self.message, user.location, advice)
+        failure.diagnostic.notes = self.notes
+        return failure
+
+
+class Bindings:
+    def __init__(self) -> None:
+        self.invalidated: dict[Value, Invalidation] = {}
+        self.frame = 0
+        """How many named sequences deep the script is. Invalidation stays within a frame."""
+        self.has_value_handles = False
+        self._payload: dict[Value, list[Any]] = {}
+        self._frames: dict[Value, int] = {}
+        self._holders: dict[Tracked, dict[Value, None]] = {}
+        self._successors: dict[Tracked, Tracked | None] = {}
+        self._behind: set[Value] = set()
+
+    def __getitem__(self, handle: Value) -> list[Any]:
+        if handle in self._behind:
+            current = map(self._current, self._payload[handle])
+            self._payload[handle] = [each for each in current if each is not None]
+            self._behind.discard(handle)
+            if not self._behind:
+                self._successors.clear()
+        return self._payload[handle]
+
+    def bind(self, handle: Value, payload: Iterable[Any]) -> None:
+        self.release(handle)
+        self._frames[handle] = self.frame
+        if isinstance(handle.type, ParamType):
+            self._payload[handle] = list(payload)
+            return
+        self.has_value_handles |= isinstance(handle.type, ValueHandleType)
+        self._payload[handle] = [each for each in payload if not _is_erased(each)]
+        for each in self._payload[handle]:
+            self._holders.setdefault(each, {})[handle] = None
+
+    def release(self, handle: Value) -> None:
+        """Forgets a handle whose block has ended."""
+        if handle in self._payload:
+            self.clear(handle)
+            del self._payload[handle]
+            self.invalidated.pop(handle, None)
+
+    def clear(self, handle: Value) -> None:
+        if not isinstance(handle.type, ParamType):
+            for each in self[handle]:
+                holders = self._holders.get(each, {})
+                holders.pop(handle, None)
+                if not holders:
+                    self._holders.pop(each, None)
+        self._payload[handle] = []
+
+    def holders(self, entity: Tracked) -> Iterable[Value]:
+        return self._holders.get(entity, ())
+
+    def valid_holders_in_frame(self, entity: Tracked) -> list[Value]:
+        return [
+            handle
+            for handle in self.holders(entity)
+            if self._frames[handle] == self.frame and handle not in self.invalidated
+        ]
+
+    def redirect(self, old: Tracked, new: Tracked | None) -> None:
+        """Makes the handles to `old`, which is about to be erased, point at `new` or drop it."""
+        if old is not new and (holders := self._holders.pop(old, None)):
+            self._successors[old] = new
+            self._behind.update(holders)
+            if new is not None:
+                self._holders.setdefault(new, {}).update(holders)
+
+    def _current(self, entity: Tracked | None) -> Tracked | None:
+        while entity is not None and entity in self._successors:
+            entity = self._successors[entity]
+        return entity
+
+
+def _is_erased(entity: Tracked) -> bool:
+    op = entity if isinstance(entity, Operation) else entity.op
+    return op is not None and op.block is None and op.name != "builtin.module"

@@ -1,0 +1,155 @@
+"""Runs transform ops. `execute` alone charges the budget, checks handles and binds results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from transformd.interpreter.engine.bindings import Bindings
+from transformd.interpreter.engine.declare import StrictTracking, TransformOp
+from transformd.interpreter.engine.failures import Definite, Silenceable
+from transformd.interpreter.engine.handles import ParamType, ValueHandleType, misfit
+from transformd.interpreter.engine.invalidation import Consumption
+from transformd.interpreter.engine.libraries import Libraries
+from transformd.interpreter.engine.log import Log
+from transformd.interpreter.engine.step import Step
+from transformd.interpreter.engine.tracking import Tracker
+from transformd.ir.core import Block, DiagnosticError, Operation, UnknownOp, Unsupported, Value
+from transformd.ir.rewrite import Rewriter
+
+
+class Observer:
+    """Hears of each step. A step that holds others starts before them and finishes after."""
+
+    def started(self, step: Step) -> None:
+        pass
+
+    def finished(self, step: Step, failure: DiagnosticError | None) -> None:
+        pass
+
+
+class Interpreter:
+    def __init__(
+        self,
+        root: Operation,
+        rewriter: Rewriter,
+        libraries: Libraries,
+        log: Log,
+        observers: Sequence[Observer] = (),
+    ) -> None:
+        self.root = root
+        self.rewriter = rewriter
+        self.libraries = libraries
+        self.log = log
+        self.observers = observers
+        self.bindings = Bindings()
+        self.steps: list[Step] = []
+
+    def run(self, body: Block, arguments: Sequence[Iterable[Any]]) -> None:
+        with self.rewriter.listening(Tracker(self.bindings, self.steps)):
+            self.call(body, arguments)
+
+    def call(
+        self, body: Block, arguments: Sequence[Iterable[Any]], *, suppress: bool = False
+    ) -> list[list[Any]]:
+        """As `run_block`, for the body of a named sequence."""
+        self.bindings.frame += 1
+        try:
+            return self.run_block(body, arguments, suppress=suppress)
+        finally:
+            self.bindings.frame -= 1
+
+    def run_block(
+        self, block: Block, arguments: Sequence[Iterable[Any]], *, suppress: bool = False
+    ) -> list[list[Any]]:
+        """Returns what the block yields. `suppress` goes on past silenceable failures."""
+        ops = block.without_terminator()
+        terminator = block.terminator
+        try:
+            for argument, payload in zip(block.arguments, arguments, strict=True):
+                self._bind(argument, list(payload))
+            for op in ops:
+                try:
+                    self.execute(op)
+                except Silenceable:
+                    if not suppress:
+                        raise
+            return [list(self.bindings[handle]) for handle in terminator.operands]
+        finally:
+            for handle in (*block.arguments, *(value for op in ops for value in op.results)):
+                self.bindings.release(handle)
+
+    def execute(self, op: Operation) -> None:
+        if not isinstance(op, TransformOp):
+            kind = Unsupported if isinstance(op, UnknownOp) else Definite
+            raise kind(f"'{op.name}' is not a transform op that can be run", op.location)
+        budget = self.rewriter.budget
+        budget.charge_step(op.location)
+        budget.check_nesting(len(self.steps), op.location)
+        step = Step(self, op)
+        self.steps.append(step)
+        for observer in self.observers:
+            observer.started(step)
+        failure = None
+        try:
+            self._apply(step)
+        except DiagnosticError as error:
+            failure = error
+            raise
+        finally:
+            for observer in self.observers:
+                observer.finished(step, failure)
+            self.steps.pop()
+
+    def _apply(self, step: Step) -> None:
+        op = step.op
+        failure: Silenceable | None
+        try:
+            self._check_handles(step)
+            op.apply(step)
+        except Silenceable as error:
+            failure = error
+        else:
+            is_silenced = "transform.silence_tracking_failures" in op.attributes
+            failure = step.lost_track if StrictTracking in op.traits and not is_silenced else None
+        self.bindings.invalidated.update(step.invalidated)
+        for handle in step.consumed:
+            self.bindings.clear(handle)
+        for result in op.results:
+            self._bind(result, step.results.get(result, []))
+        if failure:
+            raise failure
+
+    def _check_handles(self, step: Step) -> None:
+        op, consumed = step.op, step.op.consumed_positions()
+        for position, handle in enumerate(op.operands):
+            stale = self.bindings.invalidated.get(handle)
+            if stale is None and not op.allows_repeated_handles:
+                stale = step.invalidated.get(handle)
+            if stale:
+                raise stale.at(op)
+            if position in consumed:
+                found = Consumption(self.bindings, op, position).invalidated()
+                step.invalidated = found | step.invalidated
+        if not op.allows_repeated_handles:
+            for position in consumed:
+                self._check_distinct(step, position)
+
+    def _check_distinct(self, step: Step, position: int) -> None:
+        handle, seen = step.op.operands[position], set()
+        for entity in () if isinstance(handle.type, ParamType) else self.bindings[handle]:
+            if entity in seen:
+                kind = "value" if isinstance(handle.type, ValueHandleType) else "op"
+                raise step.fail(
+                    f"a handle passed as operand #{position} and consumed by this operation "
+                    "points to a payload entity more than once",
+                    "`transform.merge_handles deduplicate` removes the repeats",
+                ).note(f"repeated target {kind}", entity.location)
+            seen.add(entity)
+
+    def _bind(self, handle: Value, payload: list[Any]) -> None:
+        if fault := misfit(handle.type, payload):
+            message, op = fault
+            failure = Definite(message, handle.location)
+            raise failure.note("payload operation", op.location) if op else failure
+        self.bindings.bind(handle, payload)

@@ -1,0 +1,144 @@
+"""One execution of one transform op: all that its `apply` may use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from transformd.interpreter.engine.bindings import Invalidation
+from transformd.interpreter.engine.failures import Definite, Silenceable
+from transformd.interpreter.engine.handles import Entity, ParamType, ValueHandleType
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import INDEX, Attribute, Diagnostic, IntegerAttr, Location, Operation, Value
+from transformd.ir.define import Mixed
+
+if TYPE_CHECKING:
+    from transformd.interpreter.engine.declare import TransformOp
+    from transformd.interpreter.engine.interpreter import Interpreter
+
+
+class Step:
+    def __init__(self, interpreter: Interpreter, op: TransformOp) -> None:
+        self.interpreter = interpreter
+        self.rewriter = interpreter.rewriter
+        self.op = op
+        self.consumed = [op.operands[position] for position in op.consumed_positions()]
+        self.results: dict[Value, list[Any]] = {}
+        self.invalidated: dict[Value, Invalidation] = {}
+        self.lost_track: Silenceable | None = None
+        self.lost_count = 0
+
+    # Operands and results.
+
+    def payload(self, handle: Value) -> list[Any]:
+        return list(self.interpreter.bindings[handle])
+
+    def ops(self, handle: Value) -> list[Operation]:
+        return self.payload(handle)
+
+    def values(self, handle: Value) -> list[Value]:
+        return self.payload(handle)
+
+    def params(self, handle: Value) -> list[Attribute]:
+        return self.payload(handle)
+
+    def bind(self, result: Value, payload: Iterable[Entity]) -> None:
+        """A result that is never bound is empty."""
+        self.results[result] = list(payload)
+
+    def bind_columns(
+        self, results: Sequence[Value], rows: Sequence[Sequence[Entity | None]]
+    ) -> None:
+        """Each result takes its entry from every row that has one."""
+        for column, result in enumerate(results):
+            entries = [row[column] for row in rows if column < len(row)]
+            self.bind(result, [entry for entry in entries if entry is not None])
+
+    def one_per_target(
+        self, sizes: Sequence[Mixed], targets: Sequence[Operation]
+    ) -> list[list[Mixed]]:
+        """For each target, its row of `sizes`: numbers, and index values of the payload."""
+        count = len(targets)
+        columns = [self._column(n, count) if isinstance(n, Value) else [n] * count for n in sizes]
+        return [[column[row] for column in columns] for row in range(count)]
+
+    def _column(self, handle: Value, count: int) -> Sequence[Mixed]:
+        payload, is_param = self.payload(handle), isinstance(handle.type, ParamType)
+        if len(payload) != count:
+            what = "parameter values" if is_param else "dynamic size-producing operations"
+            raise self.fail(
+                f"expected as many {what} ({len(payload)}) as target ops ({count})",
+                "`transform.replicate` repeats a value once for each target",
+            ).note(f"for this {'parameter' if is_param else 'handle'}", handle.location)
+        if is_param:
+            return [self.integer(param, handle) for param in payload]
+        is_value = isinstance(handle.type, ValueHandleType)
+        for each in payload:
+            if ([each.type] if is_value else each.result_types) != [INDEX]:
+                raise (
+                    self.fail(
+                        "expected sizes to be produced by ops with a single index-type result"
+                    )
+                    .note("size producer op", each.location)
+                    .note("for this handle", handle.location)
+                )
+        return payload if is_value else [op.results[0] for op in payload]
+
+    def integer(self, param: Attribute, handle: Value) -> int:
+        """The number in a param, of whatever integer type."""
+        if not isinstance(param, IntegerAttr):
+            raise self.fail(f"expected the parameter to be an integer, got {param}").note(
+                "for this parameter", handle.location
+            )
+        return param.value
+
+    def require_innermost_first(self, targets: Sequence[Operation]) -> None:
+        """Rewriting an op first could erase the later targets that lie inside it."""
+        earlier: set[Operation] = set()
+        for target in targets:
+            if ancestor := next((op for op in target.ancestors() if op in earlier), None):
+                raise (
+                    self.abort(
+                        "transform operation consumes a handle pointing to an ancestor payload "
+                        "operation before its descendant"
+                    )
+                    .note(
+                        "the ancestor is likely erased or rewritten before the descendant is "
+                        "accessed, leading to undefined behavior",
+                        self.op.location,
+                    )
+                    .note("ancestor payload op", ancestor.location)
+                    .note("descendant payload op", target.location)
+                )
+            earlier.add(target)
+
+    # Failing. Raise what these return.
+
+    def fail(self, message: str, help: str | None = None) -> Silenceable:
+        return Silenceable(message, self.op.location, help)
+
+    def abort(self, message: str, help: str | None = None) -> Definite:
+        return Definite(message, self.op.location, help)
+
+    def failed_to_apply(self, target: Operation, reason: CannotApply) -> Silenceable:
+        return self.fail("failed to apply", str(reason)).note(
+            "when applied to this op", target.location
+        )
+
+    # Telling the user.
+
+    def emit(self, diagnostic: Diagnostic) -> None:
+        """Reports it whatever becomes of this step."""
+        self.rewriter.budget.charge_output(len(diagnostic.message), diagnostic.location)
+        self.interpreter.log.diagnostics.append(diagnostic)
+
+    def remark(self, message: str, location: Location) -> None:
+        self.emit(Diagnostic("remark", message, location))
+
+    def hint(self, code: str, message: str, help: str | None = None) -> None:
+        """Advice on something that mlir-opt passes in silence."""
+        self.interpreter.log.hint(code, message, self.op.location, help)
+
+    def promise(self, text: str) -> None:
+        """Records that the result is right only if `text`, which the author vouches for, holds."""
+        self.interpreter.log.promises.setdefault(self.op, text)

@@ -1,0 +1,30 @@
+"""The transform ops: thin layers from handles to `transforms`.
+
+Importing this package makes the transform dialect known. Its modules load in the order below, each
+only if the ones before it lack the op that a script names.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from transformd.ir.define import registry
+
+_MODULES = (
+    "sequences",
+    "navigation",
+    "params",
+    "tile_using_for",
+)
+
+
+@cache
+def upstream_ops() -> frozenset[str]:
+    """The transform ops that MLIR 22 has."""
+    return frozenset(Path(__file__).with_name("upstream_ops.txt").read_text().split())
+
+
+registry.dialects["transform"] = registry.Dialect(
+    [f"{__name__}.{module}" for module in _MODULES], upstream_ops
+)

@@ -1,0 +1,81 @@
+"""Tiling with sequential loops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.engine import (
+    OpHandle,
+    ParamOrHandle,
+    Step,
+    StrictTracking,
+    TransformOp,
+    consumes,
+    produces,
+    produces_many,
+    reads_mixed,
+)
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.tiling import Nest, tile, tiling_of
+from transformd.ir.core import Operation, Unsupported
+from transformd.ir.define import Mixed, attribute
+from transformd.ir.define.kinds import I64Array
+
+
+class TileUsingFor(
+    TransformOp, name="transform.structured.tile_using_for", traits=(StrictTracking,)
+):
+    """Tiles each target with a nest of scf.for loops, one for each size that is not 0."""
+
+    target = consumes(OpHandle)
+    sizes = reads_mixed(ParamOrHandle, "static_sizes", scalable="scalable_sizes")
+    scalable_sizes: tuple[int, ...]
+    interchange = attribute(I64Array, default=(), stored=False)
+    tiled = produces(OpHandle)
+    loops = produces_many(OpHandle)
+    syntax = """
+        target 'tile_sizes' sizes ['interchange' '=' interchange] attributes
+        ':' functional(operands, results)
+    """
+
+    def result_names(self) -> Sequence[str]:
+        return ("tiled_linalg_op", "loops")[: len(self.results)]
+
+    def verify(self) -> None:
+        wanted = sum(size != 0 for size in self.sizes)
+        if wanted != len(self.loops):
+            raise self.error(
+                f"expected number of loops to tile ({wanted}) to match number of `loops` results "
+                f"({len(self.loops)})",
+                "the results are the tiled op, and then a loop for each size that is not 0",
+            )
+
+    def apply(self, step: Step) -> None:
+        targets = step.ops(self.target)
+        step.require_innermost_first(targets)
+        rows = step.one_per_target(self.sizes, targets)
+        nests = [self._tile(step, op, row) for op, row in zip(targets, rows, strict=True)]
+        step.bind(self.tiled, [nest.tile.op for nest in nests])
+        step.bind_columns(self.loops, [nest.loops for nest in nests])
+
+    def _tile(self, step: Step, op: Operation, sizes: Sequence[Mixed]) -> Nest:
+        tiling = tiling_of(op)
+        if tiling is None:
+            raise step.fail(
+                "only ops implementing TilingInterface are supported",
+                f"'{op.name}' cannot be tiled: match a linalg op",
+            ).note("target op", op.location)
+        if len(sizes) > (rank := len(tiling.iterators())):
+            raise step.fail(
+                f"too many tiles provided, expected at most {rank} found {len(sizes)}"
+            ).note("target op", op.location)
+        if any(self.scalable_sizes):
+            raise Unsupported("scalable tile sizes are not supported", self.location)
+        try:
+            nest = tile(step.rewriter, tiling, sizes, self.interchange)
+        except CannotApply as reason:
+            raise step.abort(f"cannot tile '{op.name}': {reason}").note(
+                "target op", op.location
+            ) from None
+        step.rewriter.replace(op, nest.results)
+        return nest

@@ -1,0 +1,34 @@
+"""The `transformd` command. Each subcommand is a module, imported only when it is the one run."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+_COMMANDS = {
+    "run": "run a script on a payload",
+    "opt": "a drop-in for mlir-opt",
+    "serve": "start the HTTP service",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
+    if command in _COMMANDS:
+        try:
+            status: int = import_module(f"{__name__}.{command}").main(rest)
+        except OSError as error:
+            print(f"transformd {command}: {error}", file=sys.stderr)
+            return 1
+        return status
+    if command == "--version":
+        from importlib.metadata import version
+
+        print(f"transformd {version('transformd')}")
+        return 0
+    is_asked_for = command in ("-h", "--help")
+    lines = [f"  {name:8} {summary}" for name, summary in _COMMANDS.items()]
+    usage = ["usage: transformd COMMAND [--help]", "", "commands:", *lines]
+    print(*usage, sep="\n", file=sys.stdout if is_asked_for else sys.stderr)
+    return 0 if is_asked_for else 2
