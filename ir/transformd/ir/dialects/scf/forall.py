@@ -33,7 +33,7 @@ from transformd.ir.define import (
 from transformd.ir.define.constraints import AnyType, RankedTensor
 from transformd.ir.define.kinds import AnyAttr, I64Array, array_of
 from transformd.ir.dialects.destination_style import DestinationStyle
-from transformd.ir.dialects.loop_like import CountedLoop
+from transformd.ir.dialects.loop_like import CountedLoop, known_bound
 from transformd.ir.dialects.scf.flow import check_carried
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
@@ -129,8 +129,9 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
 
     @property
     def is_normalized(self) -> bool:
-        """Whether each dimension counts from a literal 0 by a literal 1."""
-        return all(n == 0 for n in self.lower_bounds) and all(n == 1 for n in self.steps)
+        """Whether each dimension counts from 0 by 1."""
+        ranges = zip(self.lower_bounds, self.steps, strict=True)
+        return all(known_bound(lower) == 0 and known_bound(step) == 1 for lower, step in ranges)
 
     def init_positions(self) -> Sequence[int]:
         return self.positions("shared_outs")

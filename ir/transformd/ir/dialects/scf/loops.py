@@ -19,7 +19,7 @@ from transformd.ir.core import (
 from transformd.ir.core.traits import Pure, RecursiveEffects, Terminator
 from transformd.ir.define import Op, flag, has_parent, operand, operands_of, region, results_of
 from transformd.ir.define.constraints import AnyType, Bool, SignlessIntegerOrIndex
-from transformd.ir.dialects.loop_like import CountedLoop
+from transformd.ir.dialects.loop_like import CountedLoop, known_bound
 from transformd.ir.dialects.scf.flow import Yield, check_carried, check_edge
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
@@ -75,11 +75,7 @@ class For(CountedLoop, name="scf.for"):
 
     def is_speculatable(self) -> bool:
         """Only a step of 1 is sure to reach the upper bound."""
-        step = self.step.op
-        value = step.attributes.get("value") if step and step.name == "arith.constant" else None
-        return getattr(value, "value", None) == 1 and all(
-            op.is_speculatable() for op in self.body.entry
-        )
+        return known_bound(self.step) == 1 and all(op.is_speculatable() for op in self.body.entry)
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
-from transformd.ir.core import INDEX, Block, IntegerAttr, Location, Region, Value
+from transformd.ir.core import INDEX, Block, Location, Region, Value
 from transformd.ir.core.traits import Pure, RecursiveEffects, Terminator
 from transformd.ir.define import (
     Op,
@@ -17,7 +17,7 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import AnyType, Index
-from transformd.ir.dialects.loop_like import CountedLoop
+from transformd.ir.dialects.loop_like import CountedLoop, known_bound
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument
 
@@ -82,8 +82,7 @@ class Parallel(CountedLoop, name="scf.parallel"):
         if not len(self.lower_bounds) == len(self.upper_bounds) == self.rank:
             raise self.error("expects as many lower and upper bounds as steps")
         for step in self.steps:
-            value = step.op.attributes.get("value") if step.op else None
-            if isinstance(value, IntegerAttr) and value.value <= 0:
+            if (known := known_bound(step)) is not None and known <= 0:
                 raise self.error("constant step operand must be positive")
         block = self.body.entry
         if len(block.arguments) != self.rank:
