@@ -44,16 +44,17 @@ def tile(
     extents = tiling.domain(rw)
     into = tiling.destinations(rw)
     cut = [loop for loop in order if constant_int(sizes[loop]) != 0]
+    if not cut:
+        copy = rw.clone(tiling.op)
+        return Nest(Tile(copy, copy.results, ()), (), copy.results)
     with rw.at(rw.point):
         loops = _build_loops(rw, [extents[n] for n in cut], [sizes[n] for n in cut], into)
         offsets: list[Mixed] = [0] * rank
         for number, loop in zip(cut, loops, strict=True):
             offsets[number] = loop.induction_variable
             extents[number] = _tile_size(rw, offsets[number], extents[number], sizes[number])
-        box, into = Box(offsets, extents), loops[-1].iter_args if loops else into
+        box, into = Box(offsets, extents), loops[-1].iter_args
         made = tiling.tile(rw, box, into)
-        if not loops:
-            return Nest(made, (), made.values)
         boxes = [tiling.result_box(rw, number, box) for number in range(len(into))]
         parts = zip(made.values, into, boxes, strict=True)
         _close_loops(rw, loops, [insert_slice(rw, part, whole, *at) for part, whole, at in parts])

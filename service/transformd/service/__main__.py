@@ -1,0 +1,5 @@
+import sys
+
+from transformd.service.cli import main
+
+sys.exit(main())

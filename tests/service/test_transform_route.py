@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
+SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+
+
+def transform(server, **fields):
+    return server.post("/v1/transform", json={"payload": PAYLOAD, "script": SCRIPT} | fields)
+
+
+def test_tiles_by_the_size_in_the_target_description(server):
+    response = transform(server, passes=["canonicalize"])
+    assert response.status_code == 200
+    assert "to %c128 step %c32" in response.json()["ir"]
+    assert response.json()["diagnostics"] == []
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_an_embedded_script_is_kept_only_on_request(server, keep):
+    aliases, _, body = SCRIPT.partition("transform.named_sequence")
+    module = (
+        f"module attributes {{transform.with_named_sequence}} {{ transform.named_sequence{body}}}"
+    )
+    answer = transform(server, payload=aliases + PAYLOAD + module, script=None, keep_script=keep)
+    assert "scf.for" in answer.json()["ir"]
+    assert ("transform." in answer.json()["ir"]) == keep
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "file", "message"),
+    [
+        ({"payload": "func.func @f( {"}, "invalid", "payload", "expected non-function type"),
+        ({"entry_point": "other"}, "failed", "payload", "named sequence with name: other"),
+        ({"payload": PAYLOAD.replace("32 : i64", "-3")}, "failed", "script", "tile size #0 is -3"),
+        ({"passes": ["convert-to-llvm"]}, "unsupported", "passes", "'convert-to-llvm'"),
+        (
+            {"script": SCRIPT.replace("dlti.query", "memref.multibuffer")},
+            "unsupported",
+            "script",
+            "'transform.memref.multibuffer'",
+        ),
+    ],
+)
+def test_bad_input_gets_a_located_error(server, fields, status, file, message):
+    response = transform(server, **fields)
+    body = response.json()
+    assert (response.status_code, body["status"], body["ir"]) == (422, status, None)
+    assert body["diagnostics"][0]["location"]["file"] == file
+    assert message in body["diagnostics"][0]["message"]
+
+
+def test_an_unknown_field_is_a_malformed_request(server):
+    response = transform(server, pases=["cse"])
+    assert response.status_code == 400
+    assert "pases" in response.text
+
+
+def test_the_openapi_example_works(server):
+    schemas = server.get("/openapi.json").json()["components"]["schemas"]
+    example = schemas["TransformRequest"]["examples"][0]
+    assert "scf.for" in server.post("/v1/transform", json=example).json()["ir"]
