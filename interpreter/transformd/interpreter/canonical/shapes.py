@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from transformd.interpreter.canonical.indices import index_constant
 from transformd.interpreter.canonical.rules import create_folded, load_rules
-from transformd.ir.core import DYNAMIC, MemRefType, RankedTensorType, ShapedType, Type, Value
+from transformd.ir.core import DYNAMIC, INDEX, MemRefType, RankedTensorType, ShapedType, Type, Value
 from transformd.ir.define import Mixed, split_mixed
-from transformd.ir.dialects import memref, tensor
+from transformd.ir.dialects import arith, memref, tensor
 from transformd.ir.dialects.shaped import static_shape
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -81,3 +81,14 @@ def empty_tensor(rw: Rewriter, sizes: Sequence[Mixed], element: Type) -> Value:
     return rw.create(
         tensor.Empty, dynamic_sizes=dynamic, result=RankedTensorType(shape, element)
     ).result
+
+
+def as_operand(size: Mixed) -> Value | None:
+    return size if isinstance(size, Value) else None
+
+
+def as_index(rw: Rewriter, size: Value) -> Value:
+    """An integer of any type, as an index."""
+    if size.type is INDEX:
+        return size
+    return rw.insert(arith.IndexCast([size], [INDEX])).results[0]

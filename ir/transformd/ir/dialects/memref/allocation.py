@@ -59,13 +59,16 @@ class AllocLike(Hinted, effects=ALLOCATES):
     def sizes(self) -> tuple[Mixed, ...]:
         return merge_mixed(self.memref.type.shape, self.dynamic_sizes)
 
+    @staticmethod
+    def symbol_count(type: MemRefType) -> int:
+        layout = type.layout
+        if isinstance(layout, StridedLayoutAttr):
+            return (layout.offset, *layout.strides).count(DYNAMIC)
+        return layout.num_symbols if isinstance(layout, AffineMap) else 0
+
     def verify(self) -> None:
         verify_dynamic_sizes(self, self.memref.type, self.dynamic_sizes)
-        layout, wanted = self.memref.type.layout, 0
-        if isinstance(layout, AffineMap):
-            wanted = layout.num_symbols
-        elif isinstance(layout, StridedLayoutAttr):
-            wanted = (layout.offset, *layout.strides).count(DYNAMIC)
+        wanted = self.symbol_count(self.memref.type)
         if len(self.symbol_operands) != wanted:
             raise self.error(
                 "symbol operand count does not equal memref symbol count: "
@@ -164,7 +167,10 @@ class Global(Op, name="memref.global", traits=(Symbol,)):
     initial_value = optional_attribute(AnyAttr)
     constant = flag()
     alignment = optional_attribute(Alignment)
-    syntax = "[sym_visibility] ['constant' ^constant] sym_name ':' <contents type initial_value> attributes"
+    syntax = (
+        "[sym_visibility] ['constant' ^constant] sym_name ':' "
+        "<contents type initial_value> attributes"
+    )
 
     @classmethod
     def parse_contents(cls, p: Parser, draft: Draft) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.ir.core import DYNAMIC, MemRefType, StridedLayoutAttr
-from transformd.ir.core.traits import READS, Pure
+from transformd.ir.core.traits import READS
 from transformd.ir.define import operand, result_of
 from transformd.ir.define.constraints import AnyMemRef, MemRef, SignlessIntegerOrIndex
 from transformd.ir.dialects.layouts import layout_of, times, with_layout
@@ -22,7 +22,7 @@ _Extents = MemRef.of(SignlessIntegerOrIndex).where(
 )
 
 
-class Reshape(Hinted, name="memref.reshape", traits=(Pure,), effects=READS):
+class Reshape(Hinted, name="memref.reshape", effects=READS):
     """A view of a contiguous buffer, with the shape that another buffer lists."""
 
     source = operand(AnyMemRef)

@@ -1,0 +1,56 @@
+"""Rules for the ops that read and write what a buffer holds."""
+
+from __future__ import annotations
+
+from transformd.interpreter.canonical.casts import (
+    skip_memref_casts,
+    uncast,
+)
+from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.ir.core import (
+    MemRefType,
+    RankedTensorType,
+)
+from transformd.ir.dialects import bufferization, memref, tensor
+from transformd.ir.dialects.shaped import shapes_agree
+from transformd.ir.rewrite import Rewriter
+
+folds.on(
+    memref.Load, memref.Prefetch, memref.AtomicRMW, memref.DmaStart, memref.DmaWait, memref.Dealloc
+)(skip_memref_casts)
+
+
+@folds.on(memref.Store)
+def store_to_cast(op: memref.Store, rw: Rewriter) -> bool:
+    """store(v, cast(x)) -> store(v, x)"""
+    return skip_memref_casts(op, rw, keep=0)
+
+
+@folds.on(memref.Copy)
+def copy_of_cast(op: memref.Copy, rw: Rewriter) -> bool:
+    """copy(cast(x), cast(y)) -> copy(x, y), for casts that only forget"""
+    source, target = (uncast(value) or value for value in op.operands)
+    if [source, target] == op.operands or not shapes_agree(source.type, target.type):
+        return False
+    rw.set_operands(op, (source, target))
+    return True
+
+
+@patterns.on(memref.Copy)
+def copy_without_effect(op: memref.Copy, rw: Rewriter) -> bool:
+    """copy(x, x) and a copy of no elements -> nothing"""
+    is_empty = any(isinstance(type, MemRefType) and 0 in type.shape for type in op.operand_types)
+    if not is_empty and op.source is not op.target:
+        return False
+    rw.erase(op)
+    return True
+
+
+@patterns.on(memref.Load)
+def load_of_tensor(op: memref.Load, rw: Rewriter) -> bool:
+    """load(to_buffer(t)) -> extract(t)"""
+    maker = op.memref.defined_by(bufferization.ToBuffer)
+    if maker is None or not isinstance(maker.tensor.type, RankedTensorType):
+        return False
+    rw.replace_with(op, tensor.Extract, tensor=maker.tensor, indices=op.indices)
+    return True

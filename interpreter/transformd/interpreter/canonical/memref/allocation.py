@@ -1,0 +1,113 @@
+"""Rules for allocations and their scopes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from transformd.interpreter.canonical.casts import (
+    replace_by_cast,
+)
+from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.canonical.slices import (
+    inline_constants,
+)
+from transformd.ir.core import (
+    Operation,
+)
+from transformd.ir.core.traits import ANY_EFFECTS, AllocationScope, RecursiveEffects
+from transformd.ir.define import Op, split_mixed
+from transformd.ir.dialects import memref
+from transformd.ir.rewrite import Point, Rewriter
+
+
+@patterns.on(memref.AllocLike)
+def allocation_of_constant_size(op: memref.AllocLike, rw: Rewriter) -> bool:
+    """alloc(constant) -> cast(alloc())"""
+    shape, dynamic = split_mixed(inline_constants(op.sizes))
+    if shape == op.memref.type.shape:
+        return False
+    new = rw.create(
+        type(op),
+        dynamic_sizes=dynamic,
+        symbol_operands=op.symbol_operands,
+        alignment=op.alignment,
+        memref=op.memref.type.with_shape(shape),
+    )
+    replace_by_cast(rw, op, new.memref)
+    return True
+
+
+@patterns.on(memref.AllocLike, memref.Realloc)
+def buffer_never_read(op: Op, rw: Rewriter) -> bool:
+    """A buffer that is only stored to and freed goes, with those ops."""
+    (buffer,) = op.results
+    if not all(
+        isinstance(user, memref.Dealloc)
+        or (isinstance(user, memref.Store) and user.value is not buffer)
+        for user in buffer.uses
+    ):
+        return False
+    for user in [*buffer.users, op]:
+        rw.erase(user)
+    return True
+
+
+@patterns.on(memref.AllocaScope)
+def needless_scope(op: memref.AllocaScope, rw: Rewriter) -> bool:
+    """A scope gives way to its body, if that allocates nothing or the outer scope ends with it."""
+    parent, body = op.parent, op.body_region.entry
+    ends_a_scope = parent is not None and AllocationScope in parent.traits and _is_last(op)
+    if not ends_a_scope and any(map(_may_use_stack, _in_scope(op))):
+        return False
+    terminator = body.terminator
+    rw.inline_block(body, Point.before(op))
+    rw.replace(op, terminator.operands)
+    rw.erase(terminator)
+    return True
+
+
+@patterns.on(memref.AllocaScope)
+def hoist_stack_buffers(op: memref.AllocaScope, rw: Rewriter) -> bool:
+    """Stack buffers move out to the next scope, if nothing runs between the ends of the two."""
+    outermost: Operation = op
+    for parent in op.ancestors():
+        if not _is_last(outermost):
+            return False
+        if AllocationScope in parent.traits:
+            break
+        outermost = parent
+    else:
+        return False
+    hoisted = [
+        inner
+        for inner in op.walk()
+        if isinstance(inner, memref.Alloca)
+        and not any(map(outermost.defines_inside, inner.operands))
+    ]
+    if outermost is op or not hoisted:
+        return False
+    with rw.at(Point.before(outermost)):
+        for inner in hoisted:
+            rw.replace(inner, rw.clone(inner).results)
+    return True
+
+
+def _is_last(op: Operation) -> bool:
+    """Whether only a terminator follows, in a region of one block."""
+    block = op.block
+    assert block and block.region
+    return op.next is block.last and len(block.region.blocks) == 1
+
+
+def _in_scope(op: Operation) -> Iterator[Operation]:
+    for region in op.regions:
+        for block in region.blocks:
+            for inner in block:
+                yield inner
+                if AllocationScope not in inner.traits:
+                    yield from _in_scope(inner)
+
+
+def _may_use_stack(op: Operation) -> bool:
+    is_unknown = RecursiveEffects not in op.traits and op.effects() == ANY_EFFECTS
+    return is_unknown or isinstance(op, memref.Alloca)

@@ -1,0 +1,54 @@
+"""Rules that move a cast past expand_shape and collapse_shape."""
+
+from __future__ import annotations
+
+from transformd.interpreter.canonical.casts import (
+    replace_by_cast,
+    uncast,
+)
+from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.canonical.slices import (
+    inline_constants,
+)
+from transformd.ir.core import (
+    MemRefType,
+)
+from transformd.ir.dialects import memref
+from transformd.ir.dialects.reassociation import collapsed_shape
+from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.rewrite import Rewriter
+
+
+@patterns.on(memref.CollapseShape)
+def collapse_of_cast(op: memref.CollapseShape, rw: Rewriter) -> bool:
+    """collapse(cast(x)) -> cast(collapse(x))"""
+    source, groups = uncast(op.src), op.reassociation
+    if source is None or not isinstance(source.type, MemRefType):
+        return False
+    type = op.collapsed_type(source.type, groups)
+    if type is None:
+        return False
+    if type is op.result.type:
+        rw.set_operand(op, 0, source)
+    else:
+        new = rw.create(memref.CollapseShape, src=source, reassociation=groups, result=type)
+        replace_by_cast(rw, op, new.result)
+    return True
+
+
+@patterns.on(memref.ExpandShape)
+def expand_of_cast(op: memref.ExpandShape, rw: Rewriter) -> bool:
+    """expand(cast(x), constants) -> cast(expand(x, numbers)), if those account for x's shape"""
+    source, groups = uncast(op.src), op.reassociation
+    if source is None or not isinstance(source.type, MemRefType):
+        return False
+    sizes = inline_constants(op.output_shape)
+    shape = static_shape(sizes)
+    if collapsed_shape(shape, groups) != source.type.shape:
+        return False
+    type = op.expanded_type(source.type, shape, groups)
+    new = rw.create(
+        memref.ExpandShape, src=source, reassociation=groups, output_shape=sizes, result=type
+    )
+    replace_by_cast(rw, op, new.result)
+    return True

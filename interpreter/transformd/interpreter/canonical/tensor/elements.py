@@ -1,0 +1,149 @@
+"""Rules for the ops that make tensors, and that read or write single elements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.analysis.constants import as_mixed, constant_int
+from transformd.interpreter.canonical.casts import (
+    replace_by_cast,
+)
+from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.canonical.slices import (
+    inline_constants,
+)
+from transformd.ir.core import (
+    ArrayAttr,
+    Attribute,
+    Cloner,
+    ComplexType,
+    DenseElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    RankedTensorType,
+    Region,
+    ShapedType,
+    Value,
+)
+from transformd.ir.core.elements import Scalar, element_bytes
+from transformd.ir.define import split_mixed
+from transformd.ir.dialects import arith, tensor
+from transformd.ir.rewrite import Rewriter, constant_of
+
+
+@patterns.on(tensor.Empty, tensor.Generate)
+def constant_sizes(op: tensor.Empty | tensor.Generate, rw: Rewriter) -> bool:
+    """empty(constant) -> cast(empty()), and likewise generate"""
+    shape, dynamic = split_mixed(inline_constants(op.sizes))
+    if shape == op.result.type.shape:
+        return False
+    regions = [Region(body.take_blocks()) for body in op.regions]
+    new = rw.insert(type(op)(dynamic, [op.result.type.with_shape(shape)], regions=regions))
+    replace_by_cast(rw, op, new.result)
+    return True
+
+
+@folds.on(tensor.FromElements, tensor.Splat)
+def constant_elements(op: tensor.FromElements | tensor.Splat, rw: Rewriter) -> Attribute | None:
+    """from_elements(constants) and splat(constant) -> a constant"""
+    type, scalars = op.result.type, []
+    parts: Sequence[Attribute | None]
+    for value in op.operands:
+        found = constant_of(value)
+        if isinstance(found, ArrayAttr) and isinstance(op, tensor.FromElements):
+            parts = found.elements if isinstance(type.element, ComplexType) else (found,)
+        else:
+            parts = (found,)
+        for part in parts:
+            if not isinstance(part, IntegerAttr | FloatAttr):
+                return None
+            scalars.append(part)
+    is_dense = type.is_static and isinstance(type.element, Scalar | ComplexType)
+    return DenseElementsAttr.of(type, scalars) if is_dense else None
+
+
+@folds.on(tensor.Extract)
+def known_element(op: tensor.Extract, rw: Rewriter) -> Value | Attribute | None:
+    """extract(constant or from_elements, constants) and extract(insert(x, i), i) -> the element"""
+    maker, dense = op.tensor.op, constant_of(op.tensor)
+    if isinstance(maker, tensor.Insert):
+        is_same = list(map(as_mixed, maker.indices)) == list(map(as_mixed, op.indices))
+        return maker.scalar if is_same else None
+    if isinstance(dense, DenseElementsAttr):
+        position = 0 if dense.is_splat else _row_major_position(op)
+        return None if position is None else _element(dense, position)
+    if isinstance(maker, tensor.FromElements):
+        position = _row_major_position(op)
+        return None if position is None else maker.operands[position]
+    return None
+
+
+def _row_major_position(op: tensor.Extract) -> int | None:
+    position = 0
+    for size, index in zip(op.tensor.type.shape, map(constant_int, op.indices), strict=True):
+        if index is None or not 0 <= index < size:
+            return None
+        position = position * size + index
+    return position
+
+
+def _element(dense: DenseElementsAttr, position: int) -> Attribute:
+    type = dense.type.element
+    if not isinstance(type, ComplexType):
+        return dense.element(position)
+    size = element_bytes(type)
+    pair = DenseElementsAttr(
+        RankedTensorType((2,), type.element), dense.data[position * size : (position + 1) * size]
+    )
+    return ArrayAttr((pair.element(0), pair.element(1)))
+
+
+@patterns.on(tensor.Extract)
+def extract_of_cast(op: tensor.Extract, rw: Rewriter) -> bool:
+    """extract(cast(x)) -> extract(x), and extract(index_cast(x)) -> index_cast(extract(x))"""
+    maker = op.tensor.op
+    if not isinstance(maker, tensor.Cast | arith.IndexCast):
+        return False
+    (source,) = maker.operands
+    if not isinstance(source.type, RankedTensorType):
+        return False
+    element = rw.create(tensor.Extract, tensor=source, indices=op.indices).results
+    if isinstance(maker, arith.IndexCast):
+        element = rw.insert(arith.IndexCast(element, op.result_types)).results
+    rw.replace(op, element)
+    return True
+
+
+@patterns.on(tensor.Extract)
+def extract_of_generate(op: tensor.Extract, rw: Rewriter) -> bool:
+    """extract(generate(body), indices) -> body(indices)"""
+    maker = op.tensor.defined_by(tensor.Generate)
+    # A body that reads memory could see other contents where the extract is.
+    if maker is None or maker.effects():
+        return False
+    body = maker.body.entry
+    cloner = Cloner(zip(body.arguments, op.indices, strict=True))
+    for inner in body.without_terminator():
+        rw.clone(inner, cloner)
+    rw.replace(op, [cloner[body.terminator.operands[0]]])
+    return True
+
+
+@folds.on(tensor.Insert)
+def insert_into_splat(op: tensor.Insert, rw: Rewriter) -> Attribute | None:
+    """insert(c, splat of c) -> the splat"""
+    dense = constant_of(op.dest)
+    if isinstance(dense, DenseElementsAttr) and dense.is_splat:
+        return dense if _element(dense, 0) is constant_of(op.scalar) else None
+    return None
+
+
+@folds.on(tensor.ExtractSlice, tensor.Gather, tensor.Reshape, benefit=2)
+def part_of_splat(
+    op: tensor.ExtractSlice | tensor.Gather | tensor.Reshape, rw: Rewriter
+) -> Attribute | None:
+    """Any choice of a splat constant's elements is a splat constant."""
+    dense, type = constant_of(op.operands[0]), op.results[0].type
+    if isinstance(dense, DenseElementsAttr) and dense.is_splat and isinstance(type, ShapedType):
+        return dense.reshaped(type) if type.is_static else None
+    return None

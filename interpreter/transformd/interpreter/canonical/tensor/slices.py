@@ -1,0 +1,128 @@
+"""Rules for extract_slice, insert_slice and parallel_insert_slice."""
+
+from __future__ import annotations
+
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.canonical.casts import (
+    cast_if_needed,
+    replace_by_cast,
+    uncast,
+)
+from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.canonical.shapes import (
+    shaped_type,
+)
+from transformd.interpreter.canonical.slices import (
+    Box,
+    has_constant_operand,
+    more_static_box,
+    sizes_known_from,
+)
+from transformd.ir.core import (
+    RankedTensorType,
+    Type,
+    Value,
+)
+from transformd.ir.dialects import tensor
+from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import without
+from transformd.ir.rewrite import Point, Rewriter
+
+
+@folds.on(tensor.ExtractSlice)
+def slice_already_there(op: tensor.ExtractSlice, rw: Rewriter) -> Value | None:
+    """extract_slice(x, all of x) -> x, and extract_slice(insert_slice(x, box), box) -> x"""
+    source, type = op.source, op.result.type
+    if source.type is type and type.is_static and Box.of(op).is_all_of(type.shape):
+        return source
+    insert = source.defined_by(tensor.InsertSlice)
+    if insert and insert.source.type is type and Box.of(insert) == Box.of(op):
+        return insert.source
+    return None
+
+
+@patterns.on(tensor.ExtractSlice)
+def slice_of_constant_box(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+    """extract_slice(x, constants) -> cast(extract_slice(x, numbers))"""
+    box = more_static_box(op, op.source.type.shape)
+    if box is None:
+        return False
+    new = rw.create(
+        tensor.ExtractSlice, source=op.source, result=_part_type(op, box), **box._asdict()
+    )
+    replace_by_cast(rw, op, new.result)
+    return True
+
+
+@patterns.on(tensor.ExtractSlice)
+def slice_of_cast(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+    """extract_slice(cast(x)) -> extract_slice(x)"""
+    source = uncast(op.source)
+    if source is None or has_constant_operand(op):
+        return False
+    box = Box.of(op)
+    if not box.fits(shaped_type(source).shape):
+        return False
+    rw.replace_with(op, tensor.ExtractSlice, source=source, result=op.result.type, **box._asdict())
+    return True
+
+
+@folds.on(tensor.InsertSlice)
+def insertion_without_effect(op: tensor.InsertSlice, rw: Rewriter) -> Value | bool | None:
+    """Writing everything gives the source, and writing nothing new gives the destination.
+
+    A write hides an earlier one to the same box.
+    """
+    source, dest, box = op.source, op.dest, Box.of(op)
+    if source.type is dest.type and box.is_all_of(dest.type.shape):
+        return source
+    earlier = dest.defined_by(tensor.InsertSlice)
+    if earlier and earlier.source.type is source.type and Box.of(earlier) == box:
+        rw.set_operand(op, 1, earlier.dest)
+        return True
+    read = source.defined_by(tensor.ExtractSlice)
+    if read and read.source is dest and Box.of(read) == box:
+        return dest
+    return dest if 0 in map(constant_int, box.sizes) else None
+
+
+@patterns.on(tensor.Insertion)
+def insertion_at_constant_box(op: tensor.Insertion, rw: Rewriter) -> bool:
+    """insert_slice(x, constants) -> insert_slice(cast(x), numbers)"""
+    box = more_static_box(op, op.dest.type.shape)
+    if box is None:
+        return False
+    _reinsert(rw, op, _cast_source(rw, op, _part_type(op, box)), op.dest, box)
+    return True
+
+
+@patterns.on(tensor.Insertion)
+def insertion_of_cast(op: tensor.Insertion, rw: Rewriter) -> bool:
+    """insert_slice(cast(x), cast(y)) -> cast(insert_slice(x, y))"""
+    source, dest = uncast(op.source) or op.source, uncast(op.dest) or op.dest
+    if (source is op.source and dest is op.dest) or has_constant_operand(op):
+        return False
+    box = Box.of(op)._replace(
+        sizes=sizes_known_from(op.sizes, op.dropped_dims, shaped_type(source).shape)
+    )
+    if not box.fits(shaped_type(dest).shape):
+        return False
+    _reinsert(rw, op, source, dest, box)
+    return True
+
+
+def _part_type(op: tensor.Slice, box: Box) -> RankedTensorType:
+    return op.part.with_shape(without(static_shape(box.sizes), op.dropped_dims))
+
+
+def _cast_source(rw: Rewriter, op: tensor.Insertion, type: Type) -> Value:
+    # Only insertions may stand in a parallel loop's terminator.
+    anchor = op if op.results else op.parent
+    assert anchor
+    with rw.at(Point.before(anchor)):
+        return cast_if_needed(rw, op.source, type)
+
+
+def _reinsert(rw: Rewriter, op: tensor.Insertion, source: Value, dest: Value, box: Box) -> None:
+    new = rw.create(type(op), source=source, dest=dest, **box._asdict())
+    rw.replace(op, [cast_if_needed(rw, result, op.dest.type) for result in new.results])
