@@ -92,6 +92,8 @@ class AffineReader:
         if p.accept("-"):
             return -p.nested(self._operand)
         if p.accept("("):
+            if p.token == ")":
+                raise p.error("no expression inside parentheses")
             inner = p.nested(self.expr)
             p.expect(")")
             return inner
@@ -104,6 +106,11 @@ class AffineReader:
             return symbol
         if self.reads_values and p.token.startswith("%"):
             return self._value(Dim, self.dim_uses)
+        if p.token in ("+", "*"):
+            follows_operator = p.tokens[p.at - 1] in ("+", "-", *_TIGHT_OPERATORS)
+            raise p.error(
+                f"missing {'right' if follows_operator else 'left'} operand of binary operator"
+            )
         if not p.at_keyword():
             raise p.error("expected affine expression")
         if p.token not in self.names:

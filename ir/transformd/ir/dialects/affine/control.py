@@ -230,8 +230,9 @@ class If(Structured, name="affine.if"):
         return text + p.attributes(self, ("condition",))
 
     def verify(self) -> None:
-        if any(block.arguments for each in self.regions for block in each.blocks):
-            raise self.error("region should have no arguments")
+        for number, each in enumerate(self.regions):
+            if each.blocks and each.entry.arguments:
+                raise self.error(f"region #{number} should have no arguments")
         if len(self.operands) != self.condition.num_inputs:
             raise self.error(
                 "operand count and condition integer set dimension and symbol count must match"

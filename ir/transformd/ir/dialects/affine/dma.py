@@ -52,7 +52,9 @@ class Dma(Op):
             draft.attributes[f"{role}_map"], indices = parse_subscripts(p)
             places.append([memref, *indices])
             p.expect(",")
-        counts = p.separated(p.use)
+        counts = [p.use()]
+        if p.accept(","):
+            counts += p.uses()
         if len(counts) not in cls.counts:
             message = "expected two stride related operands" if cls is DmaStart else "expected ':'"
             raise syntax_error(p, draft, message)
