@@ -16,7 +16,7 @@ from transformd.interpreter.analysis.linear_forms import Form, greatest, unknown
 from transformd.ir.core import DYNAMIC, INDEX, AffineMap, ShapedType, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Operator, Symbol
 from transformd.ir.define import Mixed
-from transformd.ir.dialects import affine, arith, memref, scf, tensor
+from transformd.ir.dialects import affine, arith, linalg, memref, scf, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 
 # Values further back than this are taken as unknown, which keeps a question cheap.
@@ -124,6 +124,9 @@ class _Reader:
                 return self.form(Size(op.source, op.axis))
             case tensor.Rank() | memref.Rank() if isinstance(op.operands[0].type, ShapedType):
                 return Form(op.operands[0].type.rank)
+            case linalg.Index() if isinstance(nest := op.parent, linalg.Structured):
+                number, axis = nest.loop_sources[op.dim]
+                return unknown([Form(0)], [self.form(Size(nest.operands[number], axis)) - 1])
             case affine.DelinearizeIndex():
                 return self._digit(op, value.index)
             case affine.LinearizeIndex():

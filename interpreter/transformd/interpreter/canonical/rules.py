@@ -8,7 +8,7 @@ from typing import Any
 
 from transformd.ir.core import Attribute, Operation, Type, Value
 from transformd.ir.define import Op, registry
-from transformd.ir.dialects import arith
+from transformd.ir.dialects import arith, ub
 from transformd.ir.rewrite import Folder, Rewriter, RuleTable
 
 
@@ -19,6 +19,8 @@ def load_rules(dialect: str) -> None:
 
 
 def _materialize(folded: Operation, value: Attribute, type: Type) -> Operation | None:
+    if value is ub.POISON:
+        return ub.Poison.build(folded.location, result=type)
     if not arith.Typed.accepts(value) or arith.Typed.decode(value).type is not type:
         return None
     return arith.Constant.build(folded.location, value=value, result=type)

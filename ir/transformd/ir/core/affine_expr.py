@@ -229,6 +229,10 @@ def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
             return lhs % q
         case Binary("floordiv", e, Constant(step)), factor if e is lhs and step == -factor > 0:
             return lhs % step
+    match lhs, rhs:  # so a + e - (e floordiv q) * q is a + e mod q
+        case Binary("+", first, last), Binary("*", Binary("floordiv")):
+            if (tail := last + rhs) is not Binary("+", last, rhs):
+                return first + tail
     return _commutative("+", lhs, rhs)
 
 

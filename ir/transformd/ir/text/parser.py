@@ -222,6 +222,8 @@ class Parser(AttributeParser):
     def _fill(self, block: Block, arguments: Sequence[Argument]) -> None:
         tokens = self.tokens
         for each in arguments:
+            if "#" in tokens[each.name]:
+                raise self.error("result number not allowed in argument list", each.name)
             value = block.add_argument(each.type, Location(self.source, each.name, each.declared))
             self._define(tokens[each.name], value, each.name)
         while tokens[self.at][:1] not in ("}", "^"):

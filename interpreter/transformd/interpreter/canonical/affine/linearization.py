@@ -80,8 +80,6 @@ def cancel_common_tail(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
     if common == len(joined.basis) == len(op.basis) and len(digits) == len(op.results):
         rewriter.replace(op, digits)
         return True
-    if common == len(op.results) < len(digits):
-        return False  # the outermost result would lose what the leading digits add to it
     with rewriter.at(rewriter.point, joined.location):
         head = _join(rewriter, digits[:-common], joined.padded_basis[:-common], True)
     rewriter.replace(op, [*_split(rewriter, head, op.padded_basis[:-common]), *digits[-common:]])
@@ -114,7 +112,7 @@ def split_last_digit(op: DelinearizeIndex, rewriter: Rewriter) -> bool:
             break
         product, count = product * size, count + 1
     *leading, last = joined.multi_index
-    if product != target or count < 2 or (leading and count == len(op.results)):
+    if product != target or count < 2:
         return False
     with rewriter.at(rewriter.point, joined.location):
         head = _join(rewriter, leading, joined.padded_basis[:-1], True)
