@@ -43,7 +43,8 @@ def _known(value: Value) -> Known:
     lower, upper = loop.constant_lower, loop.constant_upper
     low, high = -math.inf if lower is None else lower, math.inf if upper is None else upper - 1
     if lower is not None and upper is not None:
-        high = max(lower, high - (upper - lower - 1) % loop.step)
+        span = upper - lower - 1
+        high -= span % (loop.step if span >= 0 else -loop.step)
     starts = [each.known_divisor for each in loop.lower_map.results]
     return Known(Range(low, high), math.gcd(loop.step, *starts))
 

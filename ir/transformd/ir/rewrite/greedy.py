@@ -94,13 +94,14 @@ class GreedyDriver(Listener):
         folded = self.folder.fold(op, rewriter)
         if folded is True:
             self.modified(op)
-        elif folded and (values := self.folder.as_values(op, folded, rewriter)):
+            return True
+        if folded and (values := self.folder.as_values(op, folded, rewriter)):
             rewriter.replace(op, values)
             return True
         for pattern in self.patterns.for_op(op):
             if pattern(op, rewriter):
                 return True
-        return folded is True
+        return False
 
     # Hearing of changes.
 
