@@ -40,7 +40,7 @@ class ContractionDims(NamedTuple):
 
 
 class ConvolutionDims(NamedTuple):
-    """`filter_loop`, `strides` and `dilations` pair up with `output_image`."""
+    """`strides` pair up with `output_image`, and `dilations` with `filter_loop`."""
 
     batch: Loops
     output_image: Loops
@@ -161,7 +161,7 @@ def _classify(op: Structured, allow_no_window: bool) -> ConvolutionDims | None:
     positions = _ordered(access.partners.keys() & out)
     if not positions and not allow_no_window:
         return None
-    window = tuple(access.partners[loop] for loop in positions if access.partners[loop] in summed)
+    window = _ordered(access.partners.keys() & summed)
     return ConvolutionDims(
         batch=_ordered((access.bare & out) - kept),
         output_image=positions,
