@@ -85,7 +85,10 @@ def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool
     def spans(op: tensor.InsertSlice) -> list[tuple[int, int] | None]:
         return [
             (start, start + (size - 1) * step)
-            if isinstance(start, int) and isinstance(size, int) and isinstance(step, int) and step > 0
+            if isinstance(start, int)
+            and isinstance(size, int)
+            and isinstance(step, int)
+            and step > 0
             else None
             for start, size, step in zip(op.offsets, op.sizes, op.strides, strict=True)
         ]
