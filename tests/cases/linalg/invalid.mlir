@@ -41,7 +41,7 @@ func.func @fill_of_other_type(%a: memref<4xf32>, %v: f16) {
 // -----
 
 func.func @wrong_rank(%a: memref<4xf32>) {
-  // expected-error @below {{expected operand rank (1) to match the result rank of indexing_map #0 (2)}}
+  // expected-error @below {{expected operand #0 rank (1) to match the result rank of indexing_map (2)}}
   linalg.matvec ins(%a, %a : memref<4xf32>, memref<4xf32>) outs(%a : memref<4xf32>)
   return
 }

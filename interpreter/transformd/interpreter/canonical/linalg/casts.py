@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.canonical.casts import (
+    absorb_tensor_casts,
+    cast_if_needed,
+    skip_memref_casts,
+)
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import (
     DYNAMIC,
@@ -11,33 +16,11 @@ from transformd.ir.core import (
     Cloner,
     MemRefType,
     RankedTensorType,
-    Type,
     Value,
 )
-from transformd.ir.dialects import linalg, memref, tensor
+from transformd.ir.dialects import linalg
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
-
-
-def refines(precise: Type, vague: Type) -> bool:
-    """For the two types of a cast: whether `precise` has every static size that `vague` has."""
-    if not isinstance(precise, RankedTensorType) or not isinstance(vague, RankedTensorType):
-        return False
-    sizes = zip(precise.shape, vague.shape, strict=True)
-    return precise.encoding is vague.encoding and all(b in (a, DYNAMIC) for a, b in sizes)
-
-
-def uncast(value: Value) -> Value:
-    """The source of a cast that only forgets sizes."""
-    cast = value.op
-    is_lossy = isinstance(cast, tensor.Cast) and refines(cast.operands[0].type, value.type)
-    return cast.operands[0] if cast and is_lossy else value
-
-
-def cast_to(rewriter: Rewriter, value: Value, type: Type) -> Value:
-    if value.type is type:
-        return value
-    return rewriter.create(tensor.Cast, source=value, result=type).result
 
 
 def replace_operands(
@@ -47,19 +30,14 @@ def replace_operands(
     inits = [operands[position].type for position in op.init_positions()]
     new = rewriter.insert(Cloner().clone(op, operands, inits if op.results else ()))
     pairs = zip(new.results, op.result_types, strict=True)
-    rewriter.replace(op, [cast_to(rewriter, value, type) for value, type in pairs])
+    rewriter.replace(op, [cast_if_needed(rewriter, value, type) for value, type in pairs])
     return new
 
 
 @folds.on(linalg.Generic, linalg.Named, linalg.Softmax)
-def skip_memref_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
+def look_through_buffer_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(memref.cast(x)) -> op(x)"""
-    changed = False
-    for position, value in enumerate(() if op.results else op.operands):
-        if isinstance(value.op, memref.Cast) and isinstance(value.op.source.type, MemRefType):
-            rewriter.set_operand(op, position, value.op.source)
-            changed = True
-    return changed
+    return not op.results and skip_memref_casts(op, rewriter)
 
 
 @patterns.on(linalg.Structured)
@@ -95,16 +73,9 @@ def share_static_sizes(op: linalg.Structured, rewriter: Rewriter) -> bool:
         refined.append(type)
     if refined == types:
         return False
-    operands = [cast_to(rewriter, *pair) for pair in zip(op.operands, refined, strict=True)]
+    operands = [cast_if_needed(rewriter, *pair) for pair in zip(op.operands, refined, strict=True)]
     replace_operands(rewriter, op, operands)
     return True
 
 
-@patterns.on(linalg.Structured, linalg.Softmax, linalg.Winograd)
-def absorb_operand_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
-    """op(cast(x)) -> cast(op(x)), where the cast forgets sizes"""
-    operands = [uncast(value) for value in op.operands]
-    if operands == op.operands:
-        return False
-    replace_operands(rewriter, op, operands)
-    return True
+patterns.on(linalg.Structured, linalg.Softmax, linalg.Winograd)(absorb_tensor_casts)

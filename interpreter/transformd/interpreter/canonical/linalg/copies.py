@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.linalg.casts import cast_to
+from transformd.interpreter.canonical.casts import cast_if_needed
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.interpreter.canonical.shapes import dim, empty_tensor
 from transformd.ir.core import INDEX, Attribute, IntegerAttr, Value, element_of
@@ -35,7 +35,7 @@ def _forward(rewriter: Rewriter, op: linalg.Structured, sources: list[Value]) ->
         return False
     if any(getattr(x.type, "encoding", None) is not getattr(t, "encoding", None) for x, t in pairs):
         return False
-    rewriter.replace(op, [cast_to(rewriter, *pair) for pair in pairs])
+    rewriter.replace(op, [cast_if_needed(rewriter, *pair) for pair in pairs])
     return True
 
 

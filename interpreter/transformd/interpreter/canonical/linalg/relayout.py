@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import as_mixed, constant_int
-from transformd.interpreter.canonical.linalg.casts import cast_to, uncast
+from transformd.interpreter.canonical.casts import cast_if_needed, uncast
 from transformd.interpreter.canonical.linalg.copies import refill
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.interpreter.canonical.shapes import shaped_type, slice_of
@@ -51,10 +51,10 @@ def _rebuild(
 def absorb_operand_casts(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     """pack(cast(x), cast(y)) -> cast(pack(x, y)), where the casts forget sizes; likewise unpack"""
     source, dest = uncast(op.source), uncast(op.dest)
-    if source is op.source and dest is op.dest:
+    if source is None and dest is None:
         return False
-    new = _rebuild(rewriter, op, source, dest, keep_attributes=True)
-    rewriter.replace(op, [cast_to(rewriter, new, op.result.type)])
+    new = _rebuild(rewriter, op, source or op.source, dest or op.dest, keep_attributes=True)
+    rewriter.replace(op, [cast_if_needed(rewriter, new, op.result.type)])
     return True
 
 
@@ -153,7 +153,10 @@ def share_static_sizes(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     if types is None:
         return False
     old = op.result.type
-    source, dest = cast_to(rewriter, op.source, types[0]), cast_to(rewriter, op.dest, types[1])
+    source, dest = (
+        cast_if_needed(rewriter, op.source, types[0]),
+        cast_if_needed(rewriter, op.dest, types[1]),
+    )
     if isinstance(op, linalg.UnPack):
         new = _rebuild(rewriter, op, source, dest, keep_attributes=False)
         rewriter.replace_with(op, tensor.Cast, source=new, result=old)
@@ -162,6 +165,6 @@ def share_static_sizes(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     if dest.type is not old:
         rewriter.set_type(op.result, dest.type)
         with rewriter.at(Point.after(op)):
-            cast = cast_to(rewriter, op.result, old)
+            cast = cast_if_needed(rewriter, op.result, old)
         rewriter.replace_uses(op.result, cast, lambda user: user is not cast.op)
     return True

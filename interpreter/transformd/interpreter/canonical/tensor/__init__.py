@@ -5,6 +5,7 @@ from transformd.interpreter.canonical.tensor import (  # noqa: F401
     casts,
     dims,
     elements,
+    of_linalg,
     of_loops,
     pads,
     reshapes,

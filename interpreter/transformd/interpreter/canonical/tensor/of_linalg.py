@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.canonical.casts import cast_if_needed, refines
 from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.linalg.casts import cast_to, refines, replace_operands
+from transformd.interpreter.canonical.linalg.casts import replace_operands
 from transformd.interpreter.canonical.linalg.copies import refill
 from transformd.interpreter.canonical.rules import patterns
 from transformd.interpreter.canonical.shapes import (
@@ -28,7 +29,7 @@ def cast_into_init(op: tensor.Cast, rewriter: Rewriter) -> bool:
         return False
     operands, position = list(producer.operands), producer.init_positions()[number]
     with rewriter.at(Point.before(producer), producer.location):
-        operands[position] = cast_to(rewriter, operands[position], op.result.type)
+        operands[position] = cast_if_needed(rewriter, operands[position], op.result.type)
         new = replace_operands(rewriter, producer, operands)
     rewriter.replace(op, [new.results[number]])
     return True
@@ -64,7 +65,7 @@ def pad_of_fill(op: tensor.Pad, rewriter: Rewriter) -> bool:
     if fill is None or sizes is None:
         return False
     filled = refill(rewriter, fill, empty_tensor(rewriter, sizes, op.result.type.element))
-    rewriter.replace(op, [cast_to(rewriter, filled, op.result.type)])
+    rewriter.replace(op, [cast_if_needed(rewriter, filled, op.result.type)])
     return True
 
 

@@ -49,8 +49,8 @@ def indexing_fault(maps: tuple[AffineMap, ...], loops: int, types: tuple[Type, .
             return _wrong_loop_count(number, len(sources))
         if len(map.results) != len(shape):
             return (
-                f"expected operand rank ({len(shape)}) to match the result rank of "
-                f"indexing_map #{number} ({len(map.results)})"
+                f"expected operand #{number} rank ({len(shape)}) to match the result rank of "
+                f"indexing_map ({len(map.results)})"
             )
     ranges = [shapes[number][axis] for number, axis in sources]
     if DYNAMIC not in ranges:
