@@ -5,8 +5,17 @@ from __future__ import annotations
 from transformd.interpreter.canonical.casts import cast_if_needed
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.interpreter.canonical.shapes import dim, empty_tensor
-from transformd.ir.core import INDEX, Attribute, IntegerAttr, Value, element_of
-from transformd.ir.dialects import linalg, tensor
+from transformd.ir.core import (
+    INDEX,
+    Attribute,
+    IntegerAttr,
+    RankedTensorType,
+    Type,
+    Value,
+    compatible_shapes,
+    element_of,
+)
+from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
 
 
@@ -23,6 +32,12 @@ def index_of_unit_loop(op: linalg.Index, rewriter: Rewriter) -> Attribute | None
     return IntegerAttr(0, INDEX) if is_unit else None
 
 
+def _differ_in_sizes_only(first: Type, second: Type) -> bool:
+    if not isinstance(first, RankedTensorType) or not isinstance(second, RankedTensorType):
+        return False
+    return first.with_shape(second.shape) is second and compatible_shapes(first.shape, second.shape)
+
+
 def _forward(rewriter: Rewriter, op: linalg.Structured, sources: list[Value]) -> bool:
     """For an op that copies each of `sources` to an init."""
     if not op.results:
@@ -31,9 +46,7 @@ def _forward(rewriter: Rewriter, op: linalg.Structured, sources: list[Value]) ->
         rewriter.erase(op)
         return True
     pairs = list(zip(sources, op.result_types, strict=True))
-    if not all(tensor.Cast.converts(source.type, type) for source, type in pairs):
-        return False
-    if any(getattr(x.type, "encoding", None) is not getattr(t, "encoding", None) for x, t in pairs):
+    if not all(_differ_in_sizes_only(source.type, type) for source, type in pairs):
         return False
     rewriter.replace(op, [cast_if_needed(rewriter, *pair) for pair in pairs])
     return True

@@ -119,9 +119,9 @@ class Named(Implied, Segmented):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        start = p.at
+        start, leading = p.at, draft.attributes.copy()
         parse_operands(p, draft)
-        draft.attributes |= p.optional_dictionary()
+        draft.attributes |= p.optional_dictionary() | leading
         draft.types["result_tensors"] = p.optional_result_types()
         types = draft.types["inputs"] + draft.types["outputs"]
         wanted = cls.arity_for(draft.attributes) + 1

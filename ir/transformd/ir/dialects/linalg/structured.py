@@ -130,6 +130,10 @@ class Structured(DestinationStyle, traits=(RecursiveEffects,)):
         return self.has_tensor_semantics and all(op.is_speculatable() for op in self.payload)
 
     def verify_regions(self) -> None:
+        for block in self.regions[0].blocks:
+            if not isinstance(block.last, Yield):
+                found = block.terminator.name
+                raise self.error(f"expects regions to end with 'linalg.yield', found '{found}'")
         verify_destinations(self)
         if self.operands and not (self.has_tensor_semantics or self.has_buffer_semantics):
             raise self.error("expected to have pure tensor or buffer semantics")
