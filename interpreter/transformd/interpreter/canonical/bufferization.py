@@ -172,7 +172,7 @@ def clone_of_dying_buffer(op: bufferization.Clone, rw: Rewriter) -> bool:
     while isinstance(root.op, _VIEWS):
         root = root.op.operands[0]
     frees = [[user for user in buffer.users if _frees(user)] for buffer in (op.output, root)]
-    if any(len(each) > 1 for each in frees):
+    if any(len(each) > 1 or any(free.results for free in each) for each in frees):
         return False
     local = [free for each in frees for free in each if free.block is op.block]
     if len(local) != 1 or not op.is_before(local[0]):

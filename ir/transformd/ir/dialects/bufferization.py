@@ -19,6 +19,10 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyMemRef, Bool, Container, Index, RankedTensor, Tensor
 from transformd.ir.define.kinds import AnyAttr
+from transformd.ir.core import AffineMap, Attribute, Operation, StridedLayoutAttr
+from transformd.ir.core.traits import ANY_EFFECTS, FREES
+from transformd.ir.define.kinds import Boolean, String
+from transformd.ir.define.verifier import argument_attribute_checks, attribute_checks
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import shapes_agree, verify_alike, verify_dynamic_sizes
 from transformd.ir.text import Draft, Parser, Printer
@@ -168,3 +172,39 @@ class Dealloc(Op, name="bufferization.dealloc"):
             raise self.error(
                 "must have the same number of updated conditions (results) as retained operands"
             )
+
+
+def _verify_op_attribute(op: Operation, key: str, value: Attribute) -> None:
+    if key != "bufferization.manual_deallocation":
+        raise op.bare_error(
+            f"attribute '\"{key}\"' not supported as an op attribute by the bufferization dialect"
+        )
+    effects = op.effects()
+    if effects == ANY_EFFECTS or not effects & (ALLOCATES | FREES):
+        raise op.error(
+            f"attribute '{key}' can be used only on ops that have an allocation and/or free side effect"
+        )
+
+
+def _verify_argument_attribute(function: Operation, key: str, value: Attribute) -> None:
+    if key == "bufferization.writable":
+        if not Boolean.accepts(value):
+            raise function.bare_error(f"'{key}' is expected to be a boolean attribute")
+        if not function.regions[0].blocks:
+            raise function.bare_error(f"'{key}' is invalid on external functions")
+    elif key == "bufferization.access":
+        if not String.accepts(value):
+            raise function.bare_error(f"'{key}' is expected to be a string attribute")
+        if String.decode(value) not in ("none", "read", "write", "read-write"):
+            raise function.bare_error(f"invalid value for '{key}'")
+    elif key == "bufferization.buffer_layout":
+        if not isinstance(value, AffineMap | StridedLayoutAttr):
+            raise function.bare_error(f"'{key}' is expected to be a memref layout attribute")
+    else:
+        raise function.bare_error(
+            f"attribute '\"{key}\"' not supported as a region arg attribute by the bufferization dialect"
+        )
+
+
+attribute_checks["bufferization"] = _verify_op_attribute
+argument_attribute_checks["bufferization"] = _verify_argument_attribute

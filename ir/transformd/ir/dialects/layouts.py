@@ -38,6 +38,11 @@ def row_major(shape: Sequence[int]) -> StridedLayoutAttr:
     return StridedLayoutAttr(tuple(reversed(strides)), 0)
 
 
+def is_plain(type: MemRefType) -> bool:
+    """Whether the layout's map is the identity, as that of `strided<[1]>` also is."""
+    return type.layout is None or type.layout is StridedLayoutAttr((1,), 0)
+
+
 def strided_layout(type: MemRefType) -> StridedLayoutAttr | None:
     """None if an element's address is not linear in its indices."""
     layout = type.layout

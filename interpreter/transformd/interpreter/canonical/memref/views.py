@@ -29,6 +29,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.dialects import memref
+from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.layouts import layout_of, with_layout
 from transformd.ir.dialects.shaped import static_shape
 from transformd.ir.rewrite import Rewriter
@@ -191,7 +192,7 @@ def view_of_cast(op: memref.View, rw: Rewriter) -> bool:
     """view(cast(alloc)) -> view(alloc)"""
     maker = op.source.defined_by(memref.Cast)
     alloc = maker.source.defined_by(memref.Alloc) if maker else None
-    if alloc is None or alloc.memref.type.layout:
+    if alloc is None or not is_plain(alloc.memref.type):
         return False
     rw.replace_with(
         op,

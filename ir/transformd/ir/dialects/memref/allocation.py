@@ -38,6 +38,7 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyMemRef, AnyType, Index, MemRef
 from transformd.ir.define.kinds import AnyAttr, FlatSymbolRef, String, SymbolName, TypeValue
+from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.shaped import Hinted, verify_dynamic_sizes
 from transformd.ir.text import Draft, Parser, Printer
@@ -101,7 +102,7 @@ class Realloc(Op, name="memref.realloc", effects=ALLOCATES | FREES):
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         for noun, type in (("source", source), ("result", result)):
-            if type.layout:
+            if not is_plain(type):
                 raise self.bare_error(f"unsupported layout for {noun} memref type '{type}'")
         both = f"specified for source memref type '{source}' and result memref type '{result}'"
         if source.memory_space is not result.memory_space:

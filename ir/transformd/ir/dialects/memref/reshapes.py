@@ -6,6 +6,7 @@ from transformd.ir.core import DYNAMIC, MemRefType, StridedLayoutAttr
 from transformd.ir.core.traits import READS
 from transformd.ir.define import operand, result_of
 from transformd.ir.define.constraints import AnyMemRef, MemRef, SignlessIntegerOrIndex
+from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.layouts import layout_of, times, with_layout
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.reassociation import (
@@ -37,7 +38,7 @@ class Reshape(Hinted, name="memref.reshape", effects=READS):
                 "element types of source and destination memref types should be the same"
             )
         for noun, type in (("source", source), ("result", result)):
-            if isinstance(type, MemRefType) and type.layout:
+            if isinstance(type, MemRefType) and not is_plain(type):
                 raise self.error(f"{noun} memref type should have identity affine map")
         if isinstance(result, MemRefType) and length == DYNAMIC:
             raise self.error(
@@ -94,7 +95,7 @@ class ExpandShape(Expanding, _Regrouping, name="memref.expand_shape"):
 
     @staticmethod
     def expanded_type(source: MemRefType, shape: tuple[int, ...], groups: Groups) -> MemRefType:
-        if source.layout is None:
+        if is_plain(source):
             return with_layout(source, shape, None)
         old, strides = layout_of(source), [1] * len(shape)
         for stride, group in zip(old.strides, groups, strict=True):
@@ -128,7 +129,7 @@ class CollapseShape(Collapsing, _Regrouping, name="memref.collapse_shape"):
     def collapsed_type(source: MemRefType, groups: Groups) -> MemRefType | None:
         """None if some group is known not to be contiguous."""
         shape = collapsed_shape(source.shape, groups)
-        if source.layout is None:
+        if is_plain(source):
             return with_layout(source, shape, None)
         old, strides = layout_of(source), []
         for group in groups:

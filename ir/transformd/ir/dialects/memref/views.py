@@ -20,6 +20,7 @@ from transformd.ir.core.types import compatible_shapes
 from transformd.ir.define import Mixed, Op, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
+from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.layouts import layout_of, plus, strided_layout, times, with_layout
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.shaped import (
@@ -218,7 +219,7 @@ class View(Hinted, name="memref.view", traits=(Pure,)):
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         for noun, type in (("base", source), ("result", result)):
-            if type.layout:
+            if not is_plain(type):
                 raise self.bare_error(f"unsupported map for {noun} memref type '{type}'")
         _verify_same_space(self, source, result, "view memref type")
         verify_dynamic_sizes(self, result, self.sizes)
