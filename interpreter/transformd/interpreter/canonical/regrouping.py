@@ -13,8 +13,7 @@ from transformd.interpreter.canonical.shapes import shape_rules, shaped_type
 from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import arith, memref, tensor
-from transformd.ir.dialects.layouts import is_plain
-from transformd.ir.dialects.layouts import times
+from transformd.ir.dialects.layouts import is_plain, times
 from transformd.ir.dialects.reassociation import (
     Collapsing,
     Expanding,
@@ -149,7 +148,11 @@ def _contiguous_producer(op: Regrouping) -> Regrouping | None:
     if not isinstance(inner, Regrouping):
         return None
     types = inner.src.type, op.src.type, op.result.type
-    return None if any(isinstance(type, MemRefType) and not is_plain(type) for type in types) else inner
+    return (
+        None
+        if any(isinstance(type, MemRefType) and not is_plain(type) for type in types)
+        else inner
+    )
 
 
 def _product(rw: Rewriter, sizes: Sequence[Mixed]) -> Mixed:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from transformd.ir.core import (
     Attribute,
@@ -25,6 +25,9 @@ AttributeCheck = Callable[[Operation, str, Attribute], None]
 
 attribute_checks: dict[str, AttributeCheck] = {}
 """By dialect: checks a discardable attribute whose name has that dialect's prefix."""
+
+argument_attribute_checks: dict[str, AttributeCheck] = {}
+"""The same, for an attribute of a function's argument."""
 
 
 def verify(root: Operation) -> None:
@@ -71,7 +74,7 @@ class _Verifier:
                 field_checks.check_regions_and_successors(op)
             signature = (kind, *operand_types, None, *op.result_types, *op.attributes.items())
             if signature not in self.valid_signatures:
-                _check_dialect_attributes(op)
+                check_dialect_attributes(op, op.attributes, attribute_checks)
                 field_checks.check_signature(op)
                 self.valid_signatures.add(signature)
             if op.regions:
@@ -84,7 +87,7 @@ class _Verifier:
             if type(op).verify_symbol_uses is not Op.verify_symbol_uses:
                 self.symbol_users.append(op)
         else:
-            _check_dialect_attributes(op)
+            check_dialect_attributes(op, op.attributes, attribute_checks)
         if op.regions:
             self.check_regions(op)
 
@@ -125,12 +128,14 @@ class _Verifier:
             raise last.bare_error(f"block with no terminator, has '{last.name}'")
 
 
-def _check_dialect_attributes(op: Operation) -> None:
-    for key, value in op.attributes.items():
+def check_dialect_attributes(
+    op: Operation, attributes: Mapping[str, Attribute], checks: Mapping[str, AttributeCheck]
+) -> None:
+    for key, value in attributes.items():
         dialect, dot, _ = key.partition(".")
         if dot and dialect in registry.dialects:
             registry.load(dialect)
-            if check := attribute_checks.get(dialect):
+            if check := checks.get(dialect):
                 check(op, key, value)
 
 

@@ -4,8 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import I1, MemRefType, ShapedType, UnrankedMemRefType
-from transformd.ir.core.traits import ALLOCATES, NO_EFFECTS, READS, WRITES, Effects, Pure
+from transformd.ir.core import (
+    I1,
+    AffineMap,
+    Attribute,
+    MemRefType,
+    Operation,
+    ShapedType,
+    StridedLayoutAttr,
+    UnrankedMemRefType,
+)
+from transformd.ir.core.traits import (
+    ALLOCATES,
+    ANY_EFFECTS,
+    FREES,
+    NO_EFFECTS,
+    READS,
+    WRITES,
+    Effects,
+    Pure,
+)
 from transformd.ir.define import (
     Op,
     flag,
@@ -18,10 +36,7 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import AnyMemRef, Bool, Container, Index, RankedTensor, Tensor
-from transformd.ir.define.kinds import AnyAttr
-from transformd.ir.core import AffineMap, Attribute, Operation, StridedLayoutAttr
-from transformd.ir.core.traits import ANY_EFFECTS, FREES
-from transformd.ir.define.kinds import Boolean, String
+from transformd.ir.define.kinds import AnyAttr, Boolean, String
 from transformd.ir.define.verifier import argument_attribute_checks, attribute_checks
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import shapes_agree, verify_alike, verify_dynamic_sizes
@@ -182,7 +197,8 @@ def _verify_op_attribute(op: Operation, key: str, value: Attribute) -> None:
     effects = op.effects()
     if effects == ANY_EFFECTS or not effects & (ALLOCATES | FREES):
         raise op.error(
-            f"attribute '{key}' can be used only on ops that have an allocation and/or free side effect"
+            f"attribute '{key}' can be used only on ops that have an allocation and/or free side "
+            "effect"
         )
 
 
@@ -202,7 +218,8 @@ def _verify_argument_attribute(function: Operation, key: str, value: Attribute) 
             raise function.bare_error(f"'{key}' is expected to be a memref layout attribute")
     else:
         raise function.bare_error(
-            f"attribute '\"{key}\"' not supported as a region arg attribute by the bufferization dialect"
+            f"attribute '\"{key}\"' not supported as a region arg attribute by the bufferization "
+            "dialect"
         )
 
 

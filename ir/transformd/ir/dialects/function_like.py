@@ -19,6 +19,7 @@ from transformd.ir.define import Op, Symbol, attribute, operands_of, optional_at
 from transformd.ir.define.checks import VISIBILITIES
 from transformd.ir.define.constraints import AnyType
 from transformd.ir.define.kinds import DictionaryList, Kind, String
+from transformd.ir.define.verifier import argument_attribute_checks, check_dialect_attributes
 from transformd.ir.text import Argument, Draft, Parser, Printer
 
 Signature: Kind[FunctionType] = Kind(
@@ -50,6 +51,8 @@ class FunctionLike(Op, traits=(Isolated, Symbol)):
         inputs = self.function_type.inputs
         self._verify_attributes("argument", self.arg_attrs, len(inputs))
         self._verify_attributes("result", self.res_attrs, len(self.function_type.results))
+        for each in self.arg_attrs or ():
+            check_dialect_attributes(self, each.mapping, argument_attribute_checks)
         if self.is_declaration:
             return
         arguments = self.body.entry.argument_types

@@ -89,8 +89,8 @@ class Prefetch(Op, name="memref.prefetch", effects=WRITES):
     locality_hint = attribute(_Locality, key="localityHint")
     is_data_cache = attribute(Boolean, key="isDataCache")
     syntax = (
-        "memref '[' indices ']' ',' <access is_write> ',' 'locality' '<' locality_hint '>' ',' "
-        "<cache is_data_cache> attributes ':' type(memref)"
+        "memref '[' indices ']' ',' <access isWrite> ',' 'locality' '<' locality_hint '>' ',' "
+        "<cache isDataCache> attributes ':' type(memref)"
     )
 
     @classmethod

@@ -6,8 +6,7 @@ from transformd.ir.core import DYNAMIC, MemRefType, StridedLayoutAttr
 from transformd.ir.core.traits import READS
 from transformd.ir.define import operand, result_of
 from transformd.ir.define.constraints import AnyMemRef, MemRef, SignlessIntegerOrIndex
-from transformd.ir.dialects.layouts import is_plain
-from transformd.ir.dialects.layouts import layout_of, times, with_layout
+from transformd.ir.dialects.layouts import is_plain, layout_of, times, with_layout
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.reassociation import (
     Collapsing,

@@ -20,8 +20,14 @@ from transformd.ir.core.types import compatible_shapes
 from transformd.ir.define import Mixed, Op, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
-from transformd.ir.dialects.layouts import is_plain
-from transformd.ir.dialects.layouts import layout_of, plus, strided_layout, times, with_layout
+from transformd.ir.dialects.layouts import (
+    is_plain,
+    layout_of,
+    plus,
+    strided_layout,
+    times,
+    with_layout,
+)
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.shaped import (
     ContainerCast,
