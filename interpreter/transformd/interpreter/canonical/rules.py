@@ -6,7 +6,17 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from transformd.ir.core import Attribute, Operation, Type, Value
+from transformd.ir.core import (
+    I1,
+    INDEX,
+    ArrayAttr,
+    Attribute,
+    ComplexType,
+    IntegerType,
+    Operation,
+    Type,
+    Value,
+)
 from transformd.ir.define import Op, registry
 from transformd.ir.dialects import arith, ub
 from transformd.ir.rewrite import Folder, Rewriter, RuleTable
@@ -19,11 +29,19 @@ def load_rules(dialect: str) -> None:
 
 
 def _materialize(folded: Operation, value: Attribute, type: Type) -> Operation | None:
+    name: str | None = "arith.constant"
     if value is ub.POISON:
-        return ub.Poison.build(folded.location, result=type)
-    if not arith.Typed.accepts(value) or arith.Typed.decode(value).type is not type:
+        name = "ub.poison"
+    elif isinstance(value, ArrayAttr) and isinstance(type, ComplexType):
+        name = "complex.constant"
+    elif not arith.Typed.accepts(value) or arith.Typed.decode(value).type is not type:
         return None
-    return arith.Constant.build(folded.location, value=value, result=type)
+    elif folded.dialect == "index":
+        name = {INDEX: "index.constant", I1: "index.bool.constant"}.get(type)
+    elif isinstance(type, IntegerType) and type.signedness:
+        return None
+    kind = registry.find_op(name) if name else None
+    return kind.build(folded.location, {"value": value}, result=type) if kind else None
 
 
 patterns = RuleTable(load=load_rules)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.canonical.rules import folder, patterns
 from transformd.ir.core import Operation
 from transformd.ir.rewrite import GreedyDriver, Rewriter
-from transformd.ir.rewrite.dce import erase_unreachable_blocks
+from transformd.ir.rewrite.dce import simplify_control_flow
 
 _UNLIMITED = 1000
 
@@ -27,7 +27,7 @@ def canonicalize(
         top_down=top_down,
         max_iterations=_UNLIMITED if max_iterations is None else max_iterations,
         max_rewrites=max_num_rewrites,
-        simplify_region=erase_unreachable_blocks if region_simplify else None,
+        simplify_region=simplify_control_flow if region_simplify else None,
     ).run(root)
     if test_convergence and not converged:
         raise root.bare_error("canonicalization did not converge")

@@ -64,6 +64,13 @@ def split(bits: int, type: FloatType) -> tuple[bool, Fraction | float]:
     return negative, significand * _TWO ** (max(exponent, 1) - type.bias - type.mantissa_bits)
 
 
+@lru_cache
+def largest(type: FloatType) -> Fraction:
+    """The greatest finite number."""
+    exponent, fraction = divmod(_first_special(type) - 1, unit := 1 << type.mantissa_bits)
+    return Fraction(unit + fraction, unit) * _TWO ** (exponent - type.bias)
+
+
 def _first_special(type: FloatType) -> int:
     """One past the exponent and fraction of the largest finite number."""
     count = 1 << (type.exponent_bits + type.mantissa_bits)

@@ -6,7 +6,7 @@ only through the methods here. Attached IR changes only through a rewriter, whic
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from transformd.ir.core.attributes import Attribute
@@ -127,6 +127,8 @@ class Operation:
         for region in regions:
             region.op = self
         self.successors = successors
+        for block in successors:
+            block.jumps[self] = block.jumps.get(self, 0) + 1
         self.location = location
         self.block: Block | None = None
         self.previous: Operation | None = None
@@ -168,9 +170,13 @@ class Operation:
         """Hints for the arguments of the region's entry block."""
         return ()
 
-    def successor_operands(self, index: int) -> range | None:
-        """The positions of the operands that become the arguments of a successor, if known."""
+    def successor_operands(self) -> Sequence[range] | None:
+        """For each successor, the positions of the operands that become its arguments, if known."""
         return None
+
+    def drop_operands(self, positions: Collection[int]) -> None:
+        """Removes some of `successor_operands`. An op that stores group sizes mends those too."""
+        self.set_operands(value for at, value in enumerate(self.operands) if at not in positions)
 
     # Navigation.
 
@@ -287,6 +293,12 @@ class Operation:
         for value in operands:
             value.uses[self] = value.uses.get(self, 0) + 1
 
+    def drop_references(self) -> None:
+        """Ends its uses of values and of blocks."""
+        self.set_operands(())
+        for block in self.successors:
+            block.jumps.pop(self, None)
+
     def detach(self) -> None:
         block, previous, following = self.block, self.previous, self.next
         if block is None:
@@ -304,7 +316,7 @@ class Operation:
     def erase(self) -> None:
         """Detaches this op, and drops the uses that it and the ops inside it hold."""
         for op in self.walk() if self.regions else (self,):
-            op.set_operands(())
+            op.drop_references()
         self.detach()
 
 
@@ -335,10 +347,13 @@ def _collect(op: Operation, found: list[Operation], expand: bool, parents_first:
 
 
 class Block:
-    __slots__ = ("arguments", "first", "last", "region")
+    """`jumps` counts the edges that each op has to this block."""
+
+    __slots__ = ("arguments", "first", "jumps", "last", "region")
 
     def __init__(self, argument_types: Iterable[Type] = (), location: Location = UNKNOWN) -> None:
         self.arguments: list[Value] = []
+        self.jumps: dict[Operation, int] = {}
         self.first: Operation | None = None
         self.last: Operation | None = None
         self.region: Region | None = None

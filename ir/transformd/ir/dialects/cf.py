@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise
 
 from transformd.ir.core import (
     I32,
@@ -45,12 +45,24 @@ class Assert(Op, name="cf.assert", effects=WRITES):
 class Jump(Op, traits=(Pure, Terminator)):
     """Passes control, and values, to one of its successors."""
 
-    def successor_operands(self, index: int) -> range:
-        raise NotImplementedError
+    def successor_operands(self) -> Sequence[range]:
+        """Unless overridden, each variadic operand field serves one successor."""
+        return [self.positions(each.name) for each in self.schema.operands if each.arity == "many"]
+
+    def drop_operands(self, positions: Collection[int]) -> None:
+        for key, spans in self.stored_groups().items():
+            sizes = [sum(at not in positions for at in span) for span in spans]
+            self.attributes[key] = DenseArrayAttr(I32, tuple(sizes))
+        super().drop_operands(positions)
+
+    def stored_groups(self) -> dict[str, Sequence[range]]:
+        """The attributes that hold sizes, each with the groups of operands that it measures."""
+        groups = [self.positions(each.name) for each in self.schema.operands]
+        return dict.fromkeys(self.schema.segments.values(), groups)
 
     def verify(self) -> None:
-        for index, block in enumerate(self.successors):
-            passed = [self.operands[at].type for at in self.successor_operands(index)]
+        for index, span in enumerate(self.successor_operands()):
+            block, passed = self.successors[index], [self.operands[at].type for at in span]
             if len(passed) != len(block.arguments):
                 raise self.bare_error(
                     f"branch has {len(passed)} operands for successor #{index}, "
@@ -74,9 +86,6 @@ class Branch(Jump, name="cf.br"):
     dest = successor()
     syntax = f"{_edge('dest', 'dest_operands')} attributes"
 
-    def successor_operands(self, index: int) -> range:
-        return range(len(self.operands))
-
 
 class CondBranch(Jump, name="cf.cond_br"):
     """Goes to one of two blocks."""
@@ -90,9 +99,6 @@ class CondBranch(Jump, name="cf.cond_br"):
     syntax = f"""condition ['weights' '(' ^branch_weights ')']
         ',' {_edge("true_dest", "true_dest_operands")}
         ',' {_edge("false_dest", "false_dest_operands")} attributes"""
-
-    def successor_operands(self, index: int) -> range:
-        return self.positions("false_dest_operands" if index else "true_dest_operands")
 
     def verify(self) -> None:
         super().verify()
@@ -124,12 +130,12 @@ class Switch(Jump, name="cf.switch"):
         values = self.case_values
         return values.scalars() * (values.type.count if values.is_splat else 1) if values else ()
 
-    def successor_operands(self, index: int) -> range:
-        if not index:
-            return self.positions("default_operands")
-        sizes = self.case_operand_segments
-        start = self.positions("case_operands").start + sum(sizes[: index - 1])
-        return range(start, start + sizes[index - 1])
+    def successor_operands(self) -> Sequence[range]:
+        sizes = (len(self.default_operands), *self.case_operand_segments)
+        return [range(*ends) for ends in pairwise(accumulate(sizes, initial=1))]
+
+    def stored_groups(self) -> dict[str, Sequence[range]]:
+        return super().stored_groups() | {"case_operand_segments": self.successor_operands()[1:]}
 
     def verify(self) -> None:
         sizes, values, count = (
@@ -196,12 +202,11 @@ class Switch(Jump, name="cf.switch"):
     def print_cases(self, p: Printer) -> str:
         mask = (1 << self.flag.type.width) - 1
         labels = ["default", *(str(value & mask) for value in self.cases)]
-        sizes = (len(self.default_operands), *self.case_operand_segments)
         lines, newline = [], "\n" + p.indent
-        for label, block, size, end in zip(
-            labels, self.successors, sizes, accumulate(sizes), strict=True
+        for label, block, span in zip(
+            labels, self.successors, self.successor_operands(), strict=True
         ):
-            values = self.operands[1 + end - size : 1 + end]
+            values = self.operands[span.start : span.stop]
             passed = f"({p.values(values)} : {p.types_of(values)})" if values else ""
             lines.append(f"{newline}  {label}: {p.label(block)}{passed}")
         return f" [{','.join(lines)}{newline if self.case_values else ''}]"

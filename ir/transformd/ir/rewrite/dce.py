@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import Operation, Region, UnknownOp
+from collections import defaultdict
+
+from transformd.ir.core import Operation, Region, UnknownOp, Value
 from transformd.ir.core.dominance import reverse_postorder
 from transformd.ir.core.traits import ALLOCATES, READS, Pure, Terminator
 from transformd.ir.rewrite.rewriter import Rewriter
@@ -39,3 +41,57 @@ def erase_unreachable_blocks(rewriter: Rewriter, region: Region) -> bool:
     for block in unreachable:
         rewriter.erase_block(block)
     return bool(unreachable)
+
+
+def simplify_control_flow(rewriter: Rewriter, region: Region) -> bool:
+    """Erases the blocks that never run, and the values that feed nothing but one another."""
+    changed = erase_unreachable_blocks(rewriter, region)
+    live = _live_parts(region)
+    for block in region.blocks:
+        if block.last and (spans := block.last.successor_operands()):
+            jump = block.last
+            dropped = {
+                span[argument.index]
+                for successor, span in zip(jump.successors, spans, strict=True)
+                for argument in successor.arguments
+                if argument not in live
+            }
+            if dropped:
+                jump.drop_operands(dropped)
+                rewriter.modified(jump)
+    for block in reversed(region.blocks):
+        for op in reversed([op for op in block if op not in live]):
+            rewriter.erase(op)
+            changed = True
+        kept = [argument for argument in block.arguments if argument in live]
+        changed |= len(kept) < len(block.arguments)
+        block.set_arguments(kept)
+    return changed
+
+
+def _live_parts(region: Region) -> set[Operation | Value]:
+    """The ops that must stay, and all that they need, through block arguments too."""
+    needs: dict[Operation | Value, list[Value]] = defaultdict(list)
+    pending: list[Operation | Value] = [*region.entry.arguments]
+    for op in (op for block in region.blocks for op in block):
+        if not is_removable(op):
+            pending.append(op)
+        spans = op.successor_operands()
+        if spans is None:
+            needs[op] = [value for each in op.walk() for value in each.operands]
+            pending += [argument for block in op.successors for argument in block.arguments]
+            continue
+        passed = {at for span in spans for at in span}
+        needs[op] = [value for at, value in enumerate(op.operands) if at not in passed]
+        for successor, span in zip(op.successors, spans, strict=True):
+            for argument, at in zip(successor.arguments, span, strict=True):
+                needs[argument].append(op.operands[at])
+    live: set[Operation | Value] = set()
+    while pending:
+        part = pending.pop()
+        if part not in live:
+            live.add(part)
+            pending += needs.get(part, ())
+            if isinstance(part, Value) and part.op:
+                pending.append(part.op)
+    return live

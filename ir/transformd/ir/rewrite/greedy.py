@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from transformd.ir.core import Operation, Region, UnknownOp
 from transformd.ir.core.traits import ConstantLike, Isolated
 from transformd.ir.rewrite.builder import Listener, Point
-from transformd.ir.rewrite.dce import erase_unreachable_blocks, is_dead
+from transformd.ir.rewrite.dce import erase_unreachable_blocks, is_dead, simplify_control_flow
 from transformd.ir.rewrite.rewriter import Rewriter
 from transformd.ir.rewrite.rules import Folder, RuleTable
 
@@ -28,7 +28,7 @@ class GreedyDriver(Listener):
         top_down: bool = False,
         max_iterations: int = 10,
         max_rewrites: int | None = None,
-        simplify_region: Callable[[Rewriter, Region], bool] | None = erase_unreachable_blocks,
+        simplify_region: Callable[[Rewriter, Region], bool] | None = simplify_control_flow,
     ) -> None:
         self.rewriter = rewriter
         self.folder = folder
@@ -46,7 +46,10 @@ class GreedyDriver(Listener):
         self._scope, self._allowed = root, None
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
             for _ in range(self.max_iterations):
-                ops = root.walk_preorder()[1:] if self.top_down else root.walk()[:-1]
+                ops = self._ops_inside(root)
+                # An op that never runs may use its own result, which no rule expects.
+                if self._simplify_regions(erase_unreachable_blocks, [root, *ops]):
+                    ops = self._ops_inside(root)
                 constants = _Constants(self.rewriter)
                 self._worklist = {}
                 for op in ops:
@@ -67,6 +70,9 @@ class GreedyDriver(Listener):
         self._scope, self._allowed = None, set(self._worklist)
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
             return self._drain()
+
+    def _ops_inside(self, root: Operation) -> list[Operation]:
+        return root.walk_preorder()[1:] if self.top_down else root.walk()[:-1]
 
     def _simplify_regions(
         self, simplify: Callable[[Rewriter, Region], bool], ops: list[Operation]

@@ -89,7 +89,7 @@ class Rewriter(Builder):
         for listener in self.listeners:
             listener.erasing(op)
         self._step_aside(op)
-        op.set_operands(())
+        op.drop_references()
         op.detach()
         self.budget.live_ops -= 1
 
