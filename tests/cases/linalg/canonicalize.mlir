@@ -38,7 +38,7 @@ func.func @generics(%a: tensor<1x?xindex>, %b: tensor<1x?xindex>) -> (tensor<1x?
   ^bb0(%y: index):
     %i = linalg.index 0 : index
     %j = linalg.index 1 : index
-    %s = arith.addi %i, %j : index
+    %s = arith.subi %i, %j : index
     linalg.yield %s : index
   } -> tensor<1x?xindex>
   %c1 = arith.constant 1 : index
