@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from transformd.ir.core import Operation, Region, UnknownOp
 from transformd.ir.core.traits import ConstantLike, Isolated
 from transformd.ir.rewrite.builder import Listener, Point
-from transformd.ir.rewrite.dce import erase_unreachable_blocks, is_dead, simplify_control_flow
+from transformd.ir.rewrite.dce import eliminate_dead_code, erase_unreachable_blocks, is_dead, simplify_control_flow
 from transformd.ir.rewrite.rewriter import Rewriter
 from transformd.ir.rewrite.rules import Folder, RuleTable
 
@@ -59,6 +59,8 @@ class GreedyDriver(Listener):
                     self._worklist = dict.fromkeys(reversed(self._worklist))
                 changed = self._drain()
                 if self.simplify_region:
+                    if changed:  # A change in place leaves what it stopped using off the worklist.
+                        eliminate_dead_code(self.rewriter, root)
                     changed |= self._simplify_regions(self.simplify_region, [root, *ops])
                 if not changed:
                     return True
