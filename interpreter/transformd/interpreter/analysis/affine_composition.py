@@ -16,7 +16,15 @@ from typing import NamedTuple
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, simplify_map, summands
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import AffineMap, Value
-from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
+from transformd.ir.core.affine_expr import (
+    MOST_NODES,
+    AffineExpr,
+    Binary,
+    Constant,
+    Dim,
+    Symbol,
+    combine,
+)
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import affine
 
@@ -141,9 +149,12 @@ def _inline_first(applied: Applied) -> Applied | None:
     for at, value in enumerate(applied.operands):
         if isinstance(value.op, affine.Apply):
             inner = canonicalize(Applied(value.op.map, value.op.operands))
+            map = _inlined(applied.map, at, inner.map)
+            if map is None:
+                continue
             operands = applied.dims + inner.dims + applied.symbols + inner.symbols
             del operands[at if at < applied.map.num_dims else at + inner.map.num_dims]
-            return Applied(_inlined(applied.map, at, inner.map), operands)
+            return Applied(map, operands)
         split = value.op
         is_last_digit = isinstance(split, affine.DelinearizeIndex) and value is split.results[-1]
         if is_last_digit and (joined := _rejoin_digits(applied, value)):
@@ -184,8 +195,11 @@ def _replace_sum(expr: AffineExpr, terms: list[AffineExpr], whole: AffineExpr) -
 
 
 @lru_cache(CACHE_SIZE)
-def _inlined(outer: AffineMap, at: int, inner: AffineMap) -> AffineMap:
-    """Input `at` becomes the result of `inner`, whose inputs follow those of `outer`."""
+def _inlined(outer: AffineMap, at: int, inner: AffineMap) -> AffineMap | None:
+    """Input `at` becomes the result of `inner`, whose inputs follow those of `outer`.
+
+    None if that is too large: each link of a chain can double the size.
+    """
     dims: list[AffineExpr] = [Dim(n) for n in range(outer.num_dims - (at < outer.num_dims))]
     symbols: list[AffineExpr] = [Symbol(n) for n in range(outer.num_inputs - 1 - len(dims))]
     joined = shifted(inner, len(dims), len(symbols))
@@ -193,7 +207,8 @@ def _inlined(outer: AffineMap, at: int, inner: AffineMap) -> AffineMap:
         dims.insert(at, joined.results[0])
     else:
         symbols.insert(at - outer.num_dims, joined.results[0])
-    return outer.substitute(dims, symbols, joined.num_dims, joined.num_symbols)
+    map = outer.substitute(dims, symbols, joined.num_dims, joined.num_symbols)
+    return map if all(result.size <= MOST_NODES for result in map.results) else None
 
 
 @lru_cache(CACHE_SIZE)

@@ -5,7 +5,15 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
+from transformd.ir.core.affine_expr import (
+    MOST_NODES,
+    AffineExpr,
+    Binary,
+    Constant,
+    Dim,
+    Symbol,
+    combine,
+)
 from transformd.ir.core.affine_map import AffineMap
 
 CACHE_SIZE = 4096
@@ -17,7 +25,7 @@ Sum = dict[AffineExpr, int]
 
 
 class _Undefined(Exception):
-    """A divisor is not positive, or a coefficient does not fit in an index."""
+    """A divisor is not positive, or a coefficient or the expression has grown too large."""
 
 
 class _Flattener:
@@ -88,6 +96,8 @@ def _total(terms: Sum, order: list[AffineExpr]) -> AffineExpr:
         if not -(1 << 63) <= terms[term] < 1 << 63:
             raise _Undefined
         total += term * terms[term]
+        if total.size > MOST_NODES:
+            raise _Undefined
     return total
 
 

@@ -11,6 +11,9 @@ from transformd.ir.core.interned import Interned, Speller
 
 Operator = Literal["+", "*", "mod", "floordiv", "ceildiv"]
 
+MOST_NODES = 600
+"""The largest `size` that is read or derived, since the code that walks expressions recurses."""
+
 
 class AffineExpr(Interned):
     def __add__(self, other: AffineExpr | int) -> AffineExpr:
@@ -51,6 +54,11 @@ class AffineExpr(Interned):
     @cached_property
     def symbols(self) -> tuple[int, ...]:
         return ()
+
+    @cached_property
+    def size(self) -> int:
+        """The number of operators and leaves."""
+        return 1
 
     @cached_property
     def known_divisor(self) -> int:
@@ -132,6 +140,10 @@ class Binary(AffineExpr):
     @cached_property
     def symbols(self) -> tuple[int, ...]:
         return tuple(sorted({*self.lhs.symbols, *self.rhs.symbols}))
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + self.lhs.size + self.rhs.size
 
     @cached_property
     def known_divisor(self) -> int:

@@ -52,7 +52,7 @@ class AffineMap(Attribute):
 
     @property
     def is_identity_layout(self) -> bool:
-        return self.is_identity and not self.num_symbols
+        return self.is_identity
 
     @property
     def alias_prefix(self) -> str:

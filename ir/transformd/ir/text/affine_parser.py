@@ -5,8 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import cast
 
-from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Operator, Symbol, combine
+from transformd.ir.core.affine_expr import (
+    MOST_NODES,
+    AffineExpr,
+    Constant,
+    Dim,
+    Operator,
+    Symbol,
+    combine,
+)
 from transformd.ir.core.affine_map import AffineMap, IntegerSet
+from transformd.ir.core.diagnostics import LimitExceeded
 from transformd.ir.text.cursor import Cursor
 
 _TIGHT_OPERATORS = ("*", "floordiv", "ceildiv", "mod")
@@ -65,8 +74,14 @@ class AffineReader:
     def expr(self) -> AffineExpr:
         p, total = self.p, self._term()
         while p.token in ("+", "-"):
-            total = total + self._term() if p.take() == "+" else total - self._term()
+            total = self._bounded(total + (self._term() if p.take() == "+" else -self._term()))
         return total
+
+    def _bounded(self, expr: AffineExpr) -> AffineExpr:
+        if expr.size > MOST_NODES:
+            limit = f"{MOST_NODES} operators and operands in an affine expression"
+            raise LimitExceeded(f"exceeded the limit of {limit}", self.p.location())
+        return expr
 
     def _term(self) -> AffineExpr:
         p, lhs = self.p, self._operand()
@@ -84,7 +99,7 @@ class AffineReader:
                     "constant or symbolic",
                     at,
                 )
-            lhs = combine(operator, lhs, rhs)
+            lhs = self._bounded(combine(operator, lhs, rhs))
         return lhs
 
     def _operand(self) -> AffineExpr:

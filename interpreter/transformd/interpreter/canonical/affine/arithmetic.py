@@ -15,7 +15,8 @@ from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, flatten
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import INDEX, AffineMap, Attribute, IntegerAttr, Value
-from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
+from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
+from transformd.ir.core.attributes import wrap_integer
 from transformd.ir.dialects import affine, ub
 from transformd.ir.rewrite import Rewriter
 
@@ -29,16 +30,29 @@ def simplified(map: AffineMap, operands: list[Value]) -> Applied | None:
 def fold_results(map: AffineMap, operands: list[Value]) -> tuple[AffineExpr, ...]:
     """The results, with those that read only constants worked out as far as they are defined."""
     numbers = [constant_int(value) for value in operands]
-    if all(number is None for number in numbers):
+    if numbers and all(number is None for number in numbers):
         return map.results
     given = [Symbol(0) if number is None else Constant(number) for number in numbers]
     dims, symbols = given[: map.num_dims], given[map.num_dims :]
 
     def fold(expr: AffineExpr) -> AffineExpr:
         read = [dims[at] for at in expr.dims] + [symbols[at] for at in expr.symbols]
-        return expr if Symbol(0) in read else expr.substitute(dims, symbols)
+        return expr if Symbol(0) in read else _wrapped(expr.substitute(dims, symbols))
 
     return tuple([fold(result) for result in map.results])
+
+
+def _wrapped(closed: AffineExpr) -> AffineExpr:
+    """Works out the sums and products that overflow, which the operators leave alone."""
+    if not isinstance(closed, Binary):
+        return closed
+    match closed.operator, _wrapped(closed.lhs), _wrapped(closed.rhs):
+        case "+", Constant(lhs), Constant(rhs):
+            return Constant(wrap_integer(lhs + rhs, INDEX))
+        case "*", Constant(lhs), Constant(rhs):
+            return Constant(wrap_integer(lhs * rhs, INDEX))
+        case operator, left, right:
+            return combine(operator, left, right)
 
 
 def _divides_by_zero(expr: AffineExpr) -> bool:
