@@ -38,7 +38,7 @@ class Tracker(Listener):
         if any(handle in step.consumed for handle in holders):
             return
         if live := next(filter(self._is_live, holders), None):
-            found = _stand_in(op, values)
+            found = _stand_in(op, [value for value in values if value.op is not op])
             if isinstance(found, str):
                 _report(step, op, values, live, found)
             else:

@@ -2,28 +2,11 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.canonical.casts import cast
 from transformd.interpreter.canonical.scf.regions import with_results
-from transformd.ir.core import DYNAMIC, RankedTensorType, Type, Value
-from transformd.ir.dialects import scf, tensor
+from transformd.ir.core import Value
+from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter
-
-
-def uncast(value: Value) -> Value | None:
-    """The source of a `tensor.cast` that only forgets."""
-    found = value.defined_by(tensor.Cast)
-    if found is None:
-        return None
-    old, new = found.source.type, value.type
-    if not (isinstance(old, RankedTensorType) and isinstance(new, RankedTensorType)):
-        return None
-    forgets = all(
-        after in (before, DYNAMIC) for before, after in zip(old.shape, new.shape, strict=True)
-    )
-    return found.source if forgets and old.encoding is new.encoding else None
-
-
-def cast(rewriter: Rewriter, value: Value, type: Type) -> Value:
-    return rewriter.create(tensor.Cast, source=value, result=type).result
 
 
 def retype_carried(rewriter: Rewriter, loop: scf.CountedLoop, inits: dict[int, Value]) -> None:

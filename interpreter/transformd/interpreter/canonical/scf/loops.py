@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.casts import cast, uncast
 from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.scf.casts import cast, retype_carried, uncast
+from transformd.interpreter.canonical.scf.casts import retype_carried
 from transformd.interpreter.canonical.scf.regions import is_bare, replace_by_block
-from transformd.ir.dialects import scf
+from transformd.ir.dialects import scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -34,7 +35,7 @@ def trivial_loop(op: scf.For, rewriter: Rewriter) -> bool:
 def carry_uncast_tensor(op: scf.For, rewriter: Rewriter) -> bool:
     """for(cast(x)) { f } -> cast(for(x) { cast . f . cast }), where x has the more static type"""
     for init, result in zip(op.init_args, op.results, strict=True):
-        source = uncast(init)
+        source = uncast(init) if isinstance(init.op, tensor.Cast) else None
         if source and source.type is not init.type and result.has_one_use:
             end, lane = op.body.entry.terminator, result.index
             retype_carried(rewriter, op, {lane: source})

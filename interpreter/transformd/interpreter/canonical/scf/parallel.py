@@ -6,15 +6,17 @@ from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.casts import uncast
 from transformd.interpreter.canonical.indices import as_value
 from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.scf.casts import retype_carried, uncast
+from transformd.interpreter.canonical.scf.casts import retype_carried
 from transformd.interpreter.canonical.scf.regions import (
     only_op,
     replace_some,
     shed_attributes,
     splice,
 )
+from transformd.interpreter.canonical.shapes import insert_slice
 from transformd.ir.core import Value
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import scf, tensor
@@ -123,14 +125,8 @@ def inline_only_iteration(rewriter: Rewriter, loop: scf.Forall | scf.Parallel) -
             updates = _updates(loop)
             rewriter.inline_block(body, here, lowers + results)
             for lane, update in updates:
-                results[lane] = rewriter.create(
-                    tensor.InsertSlice,
-                    source=update.source,
-                    dest=results[lane],
-                    offsets=update.offsets,
-                    sizes=update.sizes,
-                    strides=update.strides,
-                ).result
+                box = update.offsets, update.sizes, update.strides
+                results[lane] = insert_slice(rewriter, update.source, results[lane], *box)
         else:
             rewriter.inline_block(body, here, lowers)
             for lane, reduction in enumerate(end.regions):

@@ -38,7 +38,8 @@ def shed_attributes(op: Op) -> None:
 def replace_some(rewriter: Rewriter, op: Op, known: dict[int, Value | None]) -> None:
     """Replaces `op` by a twin without the results in `known`, which maps them to their values.
 
-    None is for an unused result. The caller mends the operands and the regions.
+    None is for an unused result, which listeners see replaced by itself. The caller
+    mends the operands and the regions.
     """
     kept = [result for result in op.results if result.index not in known]
     twin = with_results(rewriter, op, [result.type for result in kept])
