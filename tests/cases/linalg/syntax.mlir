@@ -25,3 +25,10 @@ func.func @f(%a: tensor<4x4xf32>, %v: tensor<4xf32>, %b: tensor<2x4x4xf32>, %m: 
   %18 = linalg.batch_matmul {cast = #linalg.type_fn<cast_unsigned>} ins(%b, %b: tensor<2x4x4xf32>, tensor<2x4x4xf32>) outs(%b: tensor<2x4x4xf32>) -> tensor<2x4x4xf32>
   return
 }
+
+// An argument's attribute borrows an alias, even a later one, and never defines one.
+func.func @aliases(%a: tensor<f32> {my.borrowed = affine_map<() -> ()>, my.own = affine_map<(i) -> (i + 1)>}) {
+  %0 = "tensor.empty"() {map = affine_map<() -> ()>} : () -> tensor<f32>
+  %1 = "tensor.insert_slice"(%a, %0) {operand_segment_sizes = array<i32: 1, 1, 0, 0, 0>, static_offsets = array<i64>, static_sizes = array<i64>, static_strides = array<i64>} : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return
+}

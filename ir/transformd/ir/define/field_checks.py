@@ -80,6 +80,8 @@ def _check_count(op: Op, role: Role, fields: Sequence[Field[Any]], count: int) -
     if fixed == len(fields) and count != fixed:
         if role == "region" and fixed > 1:
             raise op.error(f"expected {fixed} regions")
+        if role == "operand" and fixed > 1:
+            raise op.error(f"expected {fixed} operands, but found {count}")
         amount = {0: f"zero {role}s", 1: f"one {role}"}.get(fixed, f"{fixed} {role}s")
         raise op.error(f"requires {amount}" + (f", but found {count}" if fixed > 1 else ""))
     if count < fixed:

@@ -135,7 +135,10 @@ class FunctionLike(Op, traits=(Isolated, Symbol)):
         if self.is_declaration:
             inputs = [p(type) + extras(given, n) for n, type in enumerate(signature.inputs)]
         else:
-            inputs = [p.argument(v, extras(given, v.index)) for v in self.body.entry.arguments]
+            inputs = [
+                p.argument(v, given[v.index].entries if given else ())
+                for v in self.body.entry.arguments
+            ]
         if returned and any(each.entries for each in returned):
             outputs = [p(type) + extras(returned, n) for n, type in enumerate(signature.results)]
             results = f" -> ({', '.join(outputs)})"

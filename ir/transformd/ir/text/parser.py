@@ -320,6 +320,8 @@ class Parser(AttributeParser):
         if properties and not isinstance(properties, DictionaryAttr):
             raise self.error(f"invalid properties {properties} for op {name}", location.index)
         own = properties.mapping if isinstance(properties, DictionaryAttr) else {}
+        if "operandSegmentSizes" in kind.schema.own_keys and "operand_segment_sizes" in attributes:
+            attributes["operandSegmentSizes"] = attributes.pop("operand_segment_sizes")
         declared = {key: value for key, value in own.items() if key in kind.schema.own_keys}
         attributes = kind.schema.defaults | attributes | declared
         return kind(operands, signature.results, attributes, regions, successors, location)

@@ -39,7 +39,11 @@ def print_ir(
 ) -> str:
     """`root`, after the aliases that it uses. The IR must be valid, unless printed generically."""
     printer = Printer(root, options or PrintOptions(), budget or Budget())
+    spent = printer.budget.output_bytes
     body = printer.operation(root)
+    if printer.borrower.missed_an_alias():
+        printer.budget.output_bytes = spent
+        body = printer.operation(root)
     return f"{printer.alias_definitions()}{body}\n"
 
 
@@ -47,6 +51,24 @@ def print_ir(
 def _unspoken(kind: type[Op]) -> dict[str, Attribute | None]:
     """The attribute values that the custom form leaves out."""
     return {field.key: field.default_attribute for field in kind.schema.attributes}
+
+
+class _Borrower(Speller):
+    """Uses the aliases that the rest of the IR defines, and defines none of its own."""
+
+    def __init__(self, spelled: dict[Interned, str]) -> None:
+        self._spelled = spelled
+        self._in_place: list[Attribute] = []
+
+    def __call__(self, value: Interned) -> str:
+        if value in self._spelled:
+            return self._spelled[value]
+        if isinstance(value, Attribute) and value.alias_prefix:
+            self._in_place.append(value)
+        return value.spell(self)
+
+    def missed_an_alias(self) -> bool:
+        return any(value in self._spelled for value in self._in_place)
 
 
 class Printer(Speller):
@@ -61,6 +83,7 @@ class Printer(Speller):
         self.names = self._naming.values
         self._default_dialect = "builtin"
         self._spelled: dict[Interned, str] = {}
+        self.borrower = _Borrower(self._spelled)
         self._aliases: list[tuple[str, str]] = []
         self._alias_counts = Counter[str]()
 
@@ -116,8 +139,9 @@ class Printer(Speller):
         pairs = zip(names, values, strict=True)
         return f"({', '.join([f'{self.names[a]} = {self.names[b]}' for a, b in pairs])})"
 
-    def argument(self, value: Value, attributes: str = "") -> str:
-        return f"{self.names[value]}: {self(value.type)}{attributes}"
+    def argument(self, value: Value, attributes: Sequence[tuple[str, Attribute]] = ()) -> str:
+        text = f"{self.names[value]}: {self(value.type)}"
+        return f"{text} {spell_entries(attributes, self.borrower)}" if attributes else text
 
     def label(self, block: Block) -> str:
         return self._naming.labels[block]

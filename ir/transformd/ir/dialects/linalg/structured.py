@@ -12,6 +12,7 @@ from transformd.ir.core import (
     Block,
     Location,
     MemRefType,
+    Operation,
     RankedTensorType,
     Region,
     Type,
@@ -23,6 +24,7 @@ from transformd.ir.core.traits import READS, WRITES, Effects, Pure, RecursiveEff
 from transformd.ir.define import Op, attribute, operands_of, region, result_of, results_of
 from transformd.ir.define import constraints as c
 from transformd.ir.define.kinds import Int64
+from transformd.ir.define.verifier import attribute_checks
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.loop_bounds import (
     indexing_fault,
@@ -221,6 +223,14 @@ class Index(Op, name="linalg.index", traits=(Pure,)):
                 f"expected dim ({self.dim}) to be lower than the number of loops "
                 f"({len(parent.iterators)}) of the enclosing LinalgOp"
             )
+
+
+def _verify_attribute(op: Operation, key: str, value: Attribute) -> None:
+    if key != MEMOIZED_MAPS:
+        raise op.bare_error(f"attribute '\"{key}\"' not supported by the linalg dialect")
+
+
+attribute_checks["linalg"] = _verify_attribute
 
 
 def yield_mismatch(number: int, found: Type, wanted: Type) -> str:
