@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import transformd.interpreter.ops  # noqa: F401 (makes the transform dialect known)
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
@@ -30,6 +30,10 @@ from transformd.ir.define import verify
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import PrintOptions, parse, print_ir
 
+if TYPE_CHECKING:
+    from transformd.interpreter.trace.records import Trace
+    from transformd.interpreter.trace.tracer import Tracer
+
 Status = Literal["ok", "invalid", "failed", "mismatch", "unsupported", "limit"]
 
 
@@ -44,6 +48,7 @@ class Request:
     passes: Sequence[str] = ()
     keep_script: bool = False
     check: Literal["auto", "on", "off"] = "auto"
+    trace: bool = False
     # For callers that hold files.
     payload_name: str = "payload"
     script_name: str = "script"
@@ -66,6 +71,7 @@ class Report:
     diagnostics: list[Diagnostic]
     hints: list[Diagnostic]
     check: Check
+    trace: Trace | None = None
 
 
 def run(request: Request) -> Report:
@@ -77,9 +83,13 @@ def run(request: Request) -> Report:
     except DiagnosticError as error:
         status = job.status_of(error)
         job.log.diagnostics += error.diagnostics
+        if job.tracer:
+            job.tracer.failed(error)
     log = job.log
     check = Check("not_checked", "no transform in this run rests on a promise")
-    return Report(status, ir, "".join(log.output), log.diagnostics, [*log.hints.values()], check)
+    trace = job.tracer.trace if job.tracer else None
+    hints = [*log.hints.values()]
+    return Report(status, ir, "".join(log.output), log.diagnostics, hints, check, trace)
 
 
 class _Job:
@@ -89,6 +99,7 @@ class _Job:
         self.log = Log()
         self.libraries = Libraries()
         self.is_transforming = False
+        self.tracer: Tracer | None = None
 
     def status_of(self, error: DiagnosticError) -> Status:
         if isinstance(error, Unsupported):
@@ -110,6 +121,11 @@ class _Job:
         self.libraries = Libraries([self._read_library(name, text) for name, text in texts])
         self.is_transforming = True
         rewriter = Rewriter(self.budget)
+        if request.trace:
+            from transformd.interpreter.trace.tracer import Tracer
+
+            self.tracer = Tracer(root)
+            rewriter.listeners.append(self.tracer.camera)
         if request.entry_point is not None:
             self._interpret(rewriter, root, request.entry_point)
         if not request.keep_script:
@@ -135,4 +151,5 @@ class _Job:
         entry_point: str = DEFAULT_ENTRY_POINT,
         disable_expensive_checks: bool = False,  # accepted, yet the checks stay on
     ) -> None:
-        run_script(Interpreter(root, rewriter, self.libraries, self.log), entry_point)
+        observers = [self.tracer] if self.tracer else []
+        run_script(Interpreter(root, rewriter, self.libraries, self.log, observers), entry_point)

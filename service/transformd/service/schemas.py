@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
+from transformd.interpreter.trace.records import Outcome
 from transformd.ir import core
 
 _EXAMPLE_PAYLOAD = """\
@@ -44,71 +45,96 @@ class TransformRequest(BaseModel):
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
     keep_script: bool = Field(False, description="Leave an embedded script in the output.")
     check: Literal["auto", "on", "off"] = Field("auto", description="Compare the numbers.")
+    trace: bool = Field(False, description="Return what each step did.")
     engine: Literal["auto", "builtin"] = "auto"
 
     def to_api(self) -> api.Request:
         return api.Request(**self.model_dump(exclude={"engine"}))
 
 
-class Location(BaseModel):
-    file: str
+def _printable(text: str) -> str:
+    """JSON has no way to hold the bytes of an MLIR string that are not UTF-8."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _resolved(location: Any) -> Any:
+    return location.position if isinstance(location, core.Location) else location
+
+
+Text = Annotated[str, BeforeValidator(_printable)]
+
+
+class Answer(BaseModel):
+    """A part of a response, which is read off the engine's object of the same shape."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Location(Answer):
+    file: Text
     line: int
     column: int
 
 
-class Diagnostic(BaseModel):
-    severity: core.diagnostics.Severity
-    message: str
-    location: Location | None
-    notes: list[Diagnostic]
-    help: str | None
+Place = Annotated[Location | None, BeforeValidator(_resolved)]
 
-    @classmethod
-    def of(cls, found: core.Diagnostic) -> Self:
-        at = found.location.position
-        return cls.model_validate(
-            {
-                "severity": found.severity,
-                "message": _printable(found.message),
-                "location": at
-                and {"file": _printable(at.file), "line": at.line, "column": at.column},
-                "notes": [Diagnostic.of(note) for note in found.notes],
-                "help": found.help and _printable(found.help),
-                "code": found.code,
-            }
-        )
+
+class Diagnostic(Answer):
+    severity: core.diagnostics.Severity
+    message: Text
+    location: Place
+    notes: list[Diagnostic]
+    help: Text | None
 
 
 class Hint(Diagnostic):
     code: str
 
 
-class Check(BaseModel):
+class Check(Answer):
     verdict: Literal["same", "different", "not_checked"]
     reason: str | None
 
 
-class TransformResponse(BaseModel):
+class Target(Answer):
+    text: Text = Field(description="An op's name, a value's place, or a param's value.")
+    line: int | None = Field(description="In the payload as it stands after the step.")
+    origin: Place = Field(description="The place in the input that it came from.")
+
+
+class HandleState(Answer):
+    name: str
+    kind: Literal["op", "value", "param"]
+    count: int
+    targets: list[Target] = Field(description="The first 100.")
+
+
+class Step(Answer):
+    name: str
+    location: Place
+    depth: int
+    outcome: Outcome
+    message: Text | None
+    consumed: list[str]
+    results: list[HandleState]
+    time_ms: float
+    diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
+    ir: Text | None = Field(description="The payload, if not as the last step to end left it.")
+
+
+class TransformResponse(Answer):
     status: api.Status
-    ir: str | None = Field(description="null unless the status is ok.")
-    output: str = Field(description="What transform.print wrote.")
+    ir: Text | None = Field(description="null unless the status is ok.")
+    output: Text = Field(description="What transform.print wrote.")
     engine: Literal["builtin"] = "builtin"
     diagnostics: list[Diagnostic]
     hints: list[Hint]
     check: Check
+    steps: list[Step] | None = Field(None, description="With trace: in the order they began.")
+    ir_before: Text | None = Field(None, description="With trace: what the first diff applies to.")
+    ir_at_failure: Text | None = Field(None, description="With trace: the payload when it failed.")
+    trace_omits: list[str] = Field([], description="What the trace left out, to stay bounded.")
 
     @classmethod
     def of(cls, report: api.Report) -> Self:
-        return cls(
-            status=report.status,
-            ir=report.ir and _printable(report.ir),
-            output=_printable(report.output),
-            diagnostics=[Diagnostic.of(each) for each in report.diagnostics],
-            hints=[Hint.of(each) for each in report.hints],
-            check=Check.model_validate(report.check, from_attributes=True),
-        )
-
-
-def _printable(text: str) -> str:
-    """JSON has no way to hold the bytes of an MLIR string that are not UTF-8."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+        return cls.model_validate(vars(report) | (vars(report.trace) if report.trace else {}))

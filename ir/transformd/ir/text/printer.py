@@ -79,8 +79,8 @@ class Printer(Speller):
         self.budget = budget
         self.indent = ""
         *_, top = root, *root.ancestors()  # a nested op may use values from around it
-        self._naming = Names(top, unique=options.generic)
-        self.names = self._naming.values
+        self.naming = Names(top, unique=options.generic)
+        self.names = self.naming.values
         self._default_dialect = "builtin"
         self._spelled: dict[Interned, str] = {}
         self.borrower = _Borrower(self._spelled)
@@ -144,7 +144,7 @@ class Printer(Speller):
         return f"{text} {spell_entries(attributes, self.borrower)}" if attributes else text
 
     def label(self, block: Block) -> str:
-        return self._naming.labels[block]
+        return self.naming.labels[block]
 
     def dictionary(self, entries: Iterable[tuple[str, Attribute]], *, keyword: bool = False) -> str:
         """` {a = 1}` in the order given, or nothing if there are no entries."""
@@ -216,7 +216,7 @@ class Printer(Speller):
         if len(op.results) == 1:
             text = f"{self.names[op.results[0]]} = {text}"
         elif op.results:
-            text = f"{self._naming.definitions[op]} = {text}"
+            text = f"{self.naming.definitions[op]} = {text}"
         self.budget.output_bytes = before  # the ops inside are part of `text`
         self.budget.charge_output(len(text), op.location)
         return text

@@ -20,6 +20,7 @@ def _parser() -> ArgumentParser:
     add("--pass", action="append", default=[], dest="passes", help="run after the script")
     add("--keep-script", action="store_true", help="leave an embedded script in the output")
     add("--check", choices=("auto", "on", "off"), default="auto")
+    add("--trace", action="store_true", help="show what each step did")
     add("--json", action="store_true", help="print the whole response")
     add("-o", "--output", default="-", metavar="FILE")
     return parser
@@ -37,6 +38,7 @@ def main(arguments: Sequence[str]) -> int:
         passes=options.passes,
         keep_script=options.keep_script,
         check=options.check,
+        trace=options.trace,
     )
     report = api.run(request)
     if options.json:
@@ -44,6 +46,11 @@ def main(arguments: Sequence[str]) -> int:
 
         files.write_text(options.output, TransformResponse.of(report).model_dump_json() + "\n")
     else:
+        if options.trace:
+            from transformd.service.cli.steps import show_trace
+            from transformd.service.schemas import TransformResponse
+
+            show_trace(TransformResponse.of(report))
         sources = {request.payload_name: request.payload, request.script_name: request.script or ""}
         terminal.show(report.diagnostics + report.hints, {**sources, **request.libraries})
         files.write_text("-", report.output)

@@ -1,0 +1,1 @@
+"""A record of what each step of a script did."""

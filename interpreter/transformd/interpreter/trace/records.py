@@ -1,0 +1,53 @@
+"""What a traced run reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from transformd.ir.core import Location
+
+Outcome = Literal["ok", "silenceable_failure", "definite_failure"]
+
+
+@dataclass(frozen=True)
+class Target:
+    """An op or value that a handle points at, or the value of a param."""
+
+    text: str
+    line: int | None = None
+    """In the payload as it stands after the step."""
+    origin: Location | None = None
+    """The place in the input that it came from."""
+
+
+@dataclass(frozen=True)
+class HandleState:
+    name: str
+    kind: Literal["op", "value", "param"]
+    count: int
+    targets: list[Target]
+
+
+@dataclass
+class StepRecord:
+    name: str
+    location: Location
+    depth: int
+    consumed: list[str]
+    outcome: Outcome = "ok"
+    message: str | None = None
+    results: list[HandleState] = field(default_factory=list)
+    time_ms: float = 0.0
+    diff: str | None = None
+    ir: str | None = None
+    """The whole payload after the step, where it is not as the last step to finish left it."""
+
+
+@dataclass
+class Trace:
+    steps: list[StepRecord] = field(default_factory=list)
+    ir_before: str | None = None
+    ir_at_failure: str | None = None
+    trace_omits: list[str] = field(default_factory=list)
+    """What was left out to keep the trace bounded."""

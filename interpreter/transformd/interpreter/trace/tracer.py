@@ -1,0 +1,114 @@
+"""Records each step of a run, within fixed bounds."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import Any
+
+from transformd.interpreter.engine import Silenceable, Step
+from transformd.interpreter.engine.handles import ParamType, ValueHandleType
+from transformd.interpreter.engine.interpreter import Observer
+from transformd.interpreter.trace.diffs import diff
+from transformd.interpreter.trace.records import HandleState, StepRecord, Target, Trace
+from transformd.interpreter.trace.script_names import ScriptNames
+from transformd.interpreter.trace.snapshots import Camera, Snapshot
+from transformd.ir.core import DiagnosticError, LimitExceeded, Operation, Value
+from transformd.ir.core.budget import MIB
+
+_MOST_STEPS = 2_000
+_MOST_TARGETS = 100
+_LONGEST_PARAM = 200
+_MOST_PRINTED = 32 * MIB
+_MOST_KEPT = {"ir": 4 * MIB, "diff": 4 * MIB}
+
+
+class Tracer(Observer):
+    """Its `camera` must listen to the rewriter for as long as the script runs."""
+
+    def __init__(self, root: Operation) -> None:
+        self.camera = Camera(root)
+        self.trace = Trace()
+        self._names = ScriptNames()
+        self._running: list[tuple[StepRecord | None, float]] = []
+        self._overhead = 0.0
+        self._printed = 0
+        self._kept = dict.fromkeys(_MOST_KEPT, 0)
+        self._snapshot = self._shown = self._last = self.camera.take()
+        self.trace.ir_before = self._keep("ir", self._snapshot.text)
+
+    def started(self, step: Step) -> None:
+        record = None
+        if len(self.trace.steps) < _MOST_STEPS:
+            began = perf_counter()
+            consumed = [self._names[handle] for handle in step.consumed]
+            record = StepRecord(step.op.name, step.op.location, len(self._running), consumed)
+            self.trace.steps.append(record)
+            self._last = self._look()  # the enclosing op may have changed the payload itself
+            self._overhead += perf_counter() - began
+        else:
+            self._omit(f"steps after the first {_MOST_STEPS:,}")
+        self._running.append((record, perf_counter() - self._overhead))
+
+    def finished(self, step: Step, failure: DiagnosticError | None) -> None:
+        (record, began), now = self._running.pop(), perf_counter()
+        if record is None:
+            return
+        record.time_ms = round((now - self._overhead - began) * 1e3, 3)
+        if failure:
+            is_silenceable = isinstance(failure, Silenceable)
+            record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"
+            record.message = failure.diagnostic.message
+        if not isinstance(failure, LimitExceeded):  # which may strike in the middle of a rewrite
+            self._record_payload(record)
+            record.results = [self._state(step, handle) for handle in step.op.results]
+        self._overhead += perf_counter() - now
+
+    def failed(self, failure: DiagnosticError) -> None:
+        if not isinstance(failure, LimitExceeded):
+            self.trace.ir_at_failure = self.camera.take().text
+
+    def _look(self) -> Snapshot:
+        if self.camera.is_stale and self._printed > _MOST_PRINTED:
+            self._omit(f"diffs and lines after {_MOST_PRINTED // MIB} MiB of IR was compared")
+            self._snapshot = Snapshot(self._snapshot.lines, {})
+        elif self.camera.is_stale:
+            self._snapshot = self.camera.take()
+            self._printed += sum(map(len, self._snapshot.lines))
+        return self._snapshot
+
+    def _record_payload(self, record: StepRecord) -> None:
+        now = self._look()
+        if now.lines != self._last.lines:
+            record.diff = self._keep("diff", diff(self._last.lines, now.lines))
+        if now.lines != self._shown.lines:
+            record.ir = self._keep("ir", now.text)
+        self._shown = self._last = now
+
+    def _keep(self, field: str, text: str) -> str | None:
+        self._kept[field] += len(text)
+        if self._kept[field] <= _MOST_KEPT[field]:
+            return text
+        self._omit(f"each step's {field} after the first {_MOST_KEPT[field] // MIB} MiB")
+        return None
+
+    def _omit(self, what: str) -> None:
+        if what not in self.trace.trace_omits:
+            self.trace.trace_omits.append(what)
+
+    def _state(self, step: Step, handle: Value) -> HandleState:
+        payload, name = step.results.get(handle, []), self._names[handle]
+        shown = payload[:_MOST_TARGETS]
+        if isinstance(handle.type, ParamType):
+            values = [Target(str(each)[:_LONGEST_PARAM]) for each in shown]
+            return HandleState(name, "param", len(payload), values)
+        is_value = isinstance(handle.type, ValueHandleType)
+        targets = [self._target(each) for each in shown]
+        return HandleState(name, "value" if is_value else "op", len(payload), targets)
+
+    def _target(self, entity: Any) -> Target:
+        op, role = entity, ""
+        if isinstance(entity, Value):
+            op = entity.op or (entity.block and entity.block.parent)
+            role = f"{'result' if entity.op else 'argument'} #{entity.index} of "
+        places = (self._snapshot.line_of.get(each) for each in (op, *op.ancestors()))
+        return Target(role + op.name, next(filter(None, places), None), entity.location)

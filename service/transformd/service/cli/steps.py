@@ -1,0 +1,63 @@
+"""A trace, for a terminal."""
+
+from __future__ import annotations
+
+from rich.console import Console
+from rich.text import Text
+
+from transformd.service.schemas import HandleState, Step, TransformResponse
+
+_MARKS = {
+    "ok": ("ok", "green"),
+    "silenceable_failure": ("failed", "yellow"),
+    "definite_failure": ("FAILED", "red"),
+}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_MOST_TARGETS_SHOWN = 6
+
+
+def show_trace(response: TransformResponse) -> None:
+    """Writes to standard error, in colour if that is a terminal."""
+    console = Console(stderr=True, highlight=False, soft_wrap=True)
+    for step in response.steps or ():
+        for line in _lines(step):
+            console.print(Text("  " * step.depth) + line)
+    for omission in response.trace_omits:
+        console.print(Text(f"left out: {omission}", "dim"))
+    if response.ir_at_failure:
+        console.print(Text("the payload at the failure:", "bold"))
+        console.print(Text(response.ir_at_failure))
+
+
+def _lines(step: Step) -> list[Text]:
+    at = step.location
+    place = f"{at.file}:{at.line}" if at else ""
+    lines = [
+        Text.assemble(
+            _MARKS[step.outcome],
+            " ",
+            (step.name, "bold"),
+            (f"  {place}  {step.time_ms:.2f} ms", "dim"),
+        )
+    ]
+    if step.message:
+        lines.append(Text(f"    {step.message}", _MARKS[step.outcome][1]))
+    if step.consumed:
+        lines.append(Text(f"    consumes {', '.join(step.consumed)}", "dim"))
+    lines += [
+        Text.assemble("    ", (each.name, "magenta"), " = ", _targets(each))
+        for each in step.results
+    ]
+    hunks = (step.diff or "").splitlines()[2:]
+    return lines + [Text(f"    {line}", _DIFF_STYLES.get(line[:1], "dim")) for line in hunks]
+
+
+def _targets(handle: HandleState) -> str:
+    shown = [
+        f"{each.text} (from line {each.origin.line})"
+        if each.origin and each.origin.line
+        else each.text
+        for each in handle.targets[:_MOST_TARGETS_SHOWN]
+    ]
+    more = handle.count - len(shown)
+    return ", ".join([*shown, f"and {more:,} more"] if more else shown) or "nothing"

@@ -1,0 +1,67 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from transformd.interpreter import api
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
+SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+
+
+def traced(payload=PAYLOAD, script=SCRIPT):
+    return api.run(api.Request(payload, script, trace=True))
+
+
+def with_functions(count):
+    head, *function, tail = PAYLOAD.splitlines(keepends=True)
+    return (
+        head + "".join("".join(function).replace("@matmul", f"@f{n}") for n in range(count)) + tail
+    )
+
+
+def test_each_step_names_its_handles_and_what_they_point_at():
+    match, query, tile = traced().trace.steps
+    assert [(each.name, each.count) for each in match.results] == [("%matmul", 1)]
+    assert match.results[0].targets[0].origin.position.line == 3
+    assert query.results[0].targets[0].text == "32 : i64"
+    assert (match.diff, query.diff, tile.consumed) == (None, None, ["%matmul"])
+    lines = tile.ir.splitlines()
+    for handle, name in zip(tile.results, ("linalg.matmul", "scf.for"), strict=True):
+        assert name in lines[handle.targets[0].line - 1]
+
+
+def test_a_diff_leaves_out_the_lines_that_did_not_change():
+    removed = [line for line in traced().trace.steps[-1].diff.splitlines() if line.startswith("- ")]
+    assert len(removed) == 1
+    assert "linalg.matmul" in removed[0]
+
+
+@pytest.mark.parametrize("functions", [2, 150])
+def test_a_diff_applies_to_the_payload_before_it(functions, tmp_path):
+    trace = traced(with_functions(functions)).trace
+    file = tmp_path / "payload"
+    file.write_text(trace.ir_before)
+    subprocess.run(["patch", "-s", file], input=trace.steps[-1].diff, text=True, check=True)
+    assert file.read_text() == trace.steps[-1].ir
+    assert api.run(api.Request(file.read_text(), entry_point=None)).status == "ok"
+
+
+def test_a_failed_run_gives_the_steps_so_far_and_the_payload_then():
+    again = '%late = transform.dlti.query ["absent"] at %tiled : (!op) -> !size\n  transform.yield'
+    report = traced(script=SCRIPT.replace("transform.yield", again))
+    assert [step.outcome for step in report.trace.steps] == ["ok"] * 3 + ["silenceable_failure"]
+    assert (report.status, report.ir) == ("failed", None)
+    assert "scf.for" in report.trace.ir_at_failure
+
+
+def test_a_long_run_is_cut_short_and_says_so():
+    steps = "transform.param.constant 1 -> !size\n" * 2100
+    trace = traced(script=SCRIPT.replace("transform.yield", f"{steps}transform.yield")).trace
+    assert len(trace.steps) == 2000
+    assert trace.trace_omits == ["steps after the first 2,000"]
+
+
+def test_tracing_does_not_change_the_result():
+    assert traced().ir == api.run(api.Request(PAYLOAD, SCRIPT)).ir
