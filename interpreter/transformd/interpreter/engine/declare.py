@@ -105,9 +105,7 @@ class EachOp(TransformOp):
 
     def _apply_to_one(self, step: Step, target: Operation) -> Sequence[Entity | None]:
         if not isinstance(target, self.accepts):
-            raise step.fail(
-                "transform applied to the wrong op kind", f"it does not apply to '{target.name}'"
-            ).note("when applied to this op", target.location)
+            raise step.wrong_kind(target)
         if target.block:
             step.rewriter.set_before(target)
         try:

@@ -19,8 +19,8 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import quote
 from transformd.ir.define import registry
-from transformd.ir.define.constraints import AnyType, instance_of
-from transformd.ir.text import Parser
+from transformd.ir.define.constraints import AnyType, Constraint, instance_of
+from transformd.ir.text import Parser, PrintOptions, print_ir
 
 Entity = Operation | Value | Attribute
 
@@ -61,6 +61,24 @@ ValueHandle = instance_of(ValueHandleType, "TransformValueHandleTypeInterface in
 Param = instance_of(ParamType, "TransformParamTypeInterface instance")
 Handle = (OpHandle | ValueHandle).described("transform operation or value handle")
 ParamOrHandle = (Handle | Param).described("any transform handle or parameter")
+
+
+def same_kind(first: Type, second: Type) -> bool:
+    """Whether both are op handles, both value handles or both params."""
+    kinds: tuple[Constraint[Type], ...] = (OpHandle, ValueHandle, Param)
+    return any(kind.accepts(first) and kind.accepts(second) for kind in kinds)
+
+
+def quote_op(op: Operation) -> str:
+    """An op as an error message quotes it."""
+    text = print_ir(op, PrintOptions(generic=True, local_scope=True)).rstrip()
+    return f"\n{text}" if "\n" in text else text
+
+
+def describe_handle(handle: Value) -> str:
+    if handle.op:
+        return quote_op(handle.op).lstrip()
+    return f"<block argument> of type '{handle.type}' at index: {handle.index}"
 
 
 def misfit(type: Type, payload: Sequence[Any]) -> tuple[str, Operation | None] | None:

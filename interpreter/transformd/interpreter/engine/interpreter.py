@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from transformd.interpreter.engine.bindings import Bindings
@@ -14,7 +14,15 @@ from transformd.interpreter.engine.libraries import Libraries
 from transformd.interpreter.engine.log import Log
 from transformd.interpreter.engine.step import Step
 from transformd.interpreter.engine.tracking import Tracker
-from transformd.ir.core import Block, DiagnosticError, Operation, UnknownOp, Unsupported, Value
+from transformd.ir.core import (
+    Attribute,
+    Block,
+    DiagnosticError,
+    Operation,
+    UnknownOp,
+    Unsupported,
+    Value,
+)
 from transformd.ir.rewrite import Rewriter
 
 
@@ -42,6 +50,10 @@ class Interpreter:
         self.libraries = libraries
         self.log = log
         self.observers = observers
+        self.bound: list[list[Any]] = []
+        """What the entry point's arguments after the first point at."""
+        self.knobs: Mapping[str, Attribute] = {}
+        """Selections for the tune ops, by name. They go before the ops' own."""
         self.bindings = Bindings()
         self.steps: list[Step] = []
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from transformd.interpreter.engine.bindings import Invalidation
 from transformd.interpreter.engine.failures import Definite, Silenceable
-from transformd.interpreter.engine.handles import Entity, ParamType, ValueHandleType
+from transformd.interpreter.engine.handles import Entity, ParamType, ValueHandleType, quote_op
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import INDEX, Attribute, Diagnostic, IntegerAttr, Location, Operation, Value
 from transformd.ir.define import Mixed
@@ -45,6 +45,20 @@ class Step:
     def bind(self, result: Value, payload: Iterable[Entity]) -> None:
         """A result that is never bound is empty."""
         self.results[result] = list(payload)
+
+    def bind_all(self, results: Sequence[Value], payloads: Iterable[Iterable[Entity]]) -> None:
+        for result, payload in zip(results, payloads, strict=True):
+            self.bind(result, payload)
+
+    def extend(self, payloads: Sequence[list[Any]], additions: Sequence[Sequence[Any]]) -> None:
+        """Adds one round's findings to the lists that will become the results."""
+        for payload, more in zip(payloads, additions, strict=True):
+            self.reserve_entities(len(payload) + len(more))
+            payload += more
+
+    def reserve_entities(self, count: int) -> None:
+        """Refuses a handle that would be too long, before it is built."""
+        self.rewriter.budget.check_handle(count, self.op.location)
 
     def bind_columns(
         self, results: Sequence[Value], rows: Sequence[Sequence[Entity | None]]
@@ -112,6 +126,15 @@ class Step:
                 )
             earlier.add(target)
 
+    def require_outside(self, target: Operation) -> None:
+        """A rewrite of all that `target` holds must not reach the running script."""
+        if target.contains(self.op):
+            raise self.abort(
+                "cannot apply transform to itself (or one of its ancestors)",
+                'the target holds the script: match `ops{["func.func"]}` and apply it to those, '
+                "or send the script apart from the payload",
+            ).note("target payload op", target.location)
+
     # Failing. Raise what these return.
 
     def fail(self, message: str, help: str | None = None) -> Silenceable:
@@ -125,7 +148,24 @@ class Step:
             "when applied to this op", target.location
         )
 
+    def wrong_kind(self, target: Operation, advice: str | None = None) -> Silenceable:
+        reason = f"it does not apply to '{target.name}'"
+        return self.fail(
+            "transform applied to the wrong op kind", f"{reason}: {advice}" if advice else reason
+        ).note("when applied to this op", target.location)
+
+    @staticmethod
+    def advice_on_one(found: Sequence[Entity]) -> str:
+        """The help for a handle that had to point at one entity."""
+        if not found:
+            return "the handle is empty: check the step that made it"
+        return f"the handle has {len(found)} entries: `transform.foreach` takes them one by one"
+
     # Telling the user.
+
+    def show(self, op: Operation) -> str:
+        """A payload op as a diagnostic quotes it."""
+        return quote_op(op)
 
     def emit(self, diagnostic: Diagnostic) -> None:
         """Reports it whatever becomes of this step."""

@@ -15,6 +15,11 @@ _MODULES = (
     "sequences",
     "navigation",
     "params",
+    "control",
+    "handle_lists",
+    "use_def",
+    "patterns",
+    "cleanups",
     "tile_using_for",
 )
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.engine import ParamOrHandle, TransformOp, reads_many
+from transformd.interpreter.engine import ParamOrHandle, reads_many
 from transformd.interpreter.engine.libraries import NAMED_SEQUENCE, WITH_NAMED_SEQUENCE
-from transformd.ir.core import UNIT, Attribute, Operation, StringAttr, Value
+from transformd.interpreter.ops.calls import CONSUMED, READONLY, resolve_calls, verify_marks
+from transformd.ir.core import UNIT, Attribute, Operation, StringAttr, Symbols
 from transformd.ir.core.traits import SymbolTable, Terminator
 from transformd.ir.define import Op
 from transformd.ir.define.verifier import attribute_checks
 from transformd.ir.dialects.function_like import FunctionLike
-
-CONSUMED, READONLY = "transform.consumed", "transform.readonly"
 
 
 class Yield(Op, name="transform.yield", traits=(Terminator,)):
@@ -35,8 +34,10 @@ class NamedSequence(FunctionLike, name=NAMED_SEQUENCE):
     def verify_regions(self) -> None:
         if not self.is_declaration:
             self._verify_yield()
-        for index in range(len(self.function_type.inputs)):
-            self._verify_marks(index)
+
+    def verify_symbol_uses(self, symbols: Symbols) -> None:
+        resolve_calls(self, symbols)
+        verify_marks(self, is_called=False)
 
     def _verify_yield(self) -> None:
         last, wanted = self.body.entry.terminator, self.function_type.results
@@ -54,29 +55,6 @@ class NamedSequence(FunctionLike, name=NAMED_SEQUENCE):
                     f"the type of the terminator operand #{index} must match the type of the "
                     f"corresponding parent op result ('{value.type}' vs '{type}')"
                 )
-
-    def _verify_marks(self, index: int) -> None:
-        marks = self.argument_attributes(index)
-        if CONSUMED in marks and READONLY in marks:
-            raise self.bare_error(f"argument #{index} cannot be both readonly and consumed")
-        if self.is_declaration:
-            if CONSUMED not in marks and READONLY not in marks:
-                raise self.bare_error(
-                    "must provide consumed/readonly status for arguments of external or called ops"
-                )
-        elif READONLY in marks and is_consumed(self.body.entry.arguments[index]):
-            raise self.bare_error(
-                f"argument #{index} is consumed in the body but is not marked as such"
-            )
-
-
-def is_consumed(handle: Value) -> bool:
-    return any(
-        user.operands[position] is handle
-        for user in handle.uses
-        if isinstance(user, TransformOp)
-        for position in user.consumed_positions()
-    )
 
 
 def _verify_attribute(op: Operation, name: str, value: Attribute) -> None:

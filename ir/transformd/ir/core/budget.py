@@ -60,6 +60,10 @@ class Budget:
         if self.steps > self.limits.steps:
             raise _past(f"{self.limits.steps:,} transform steps", location)
 
+    def check_handle(self, length: int, location: Location) -> None:
+        if length > self.limits.live_ops:
+            raise _past(f"{self.limits.live_ops:,} entries in a handle", location)
+
     def check_nesting(self, depth: int, location: Location) -> None:
         if depth > self.limits.nesting:
             raise _past(f"{self.limits.nesting} levels of nesting", location)
