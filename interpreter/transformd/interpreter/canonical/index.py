@@ -56,7 +56,7 @@ def constant_indices(op: index.Binary, rewriter: Rewriter) -> Folded | None:
         return None if result is None else IntegerAttr(result, INDEX)
     if rhs == _NEUTRAL.get(type(op)):
         return op.lhs
-    return op.rhs if isinstance(op, index.Mul) and not rhs else None
+    return IntegerAttr(0, INDEX) if isinstance(op, index.Mul) and not rhs else None
 
 
 @patterns.on(index.Associative)

@@ -68,7 +68,7 @@ def constant_rounding(op: math.FloatUnary, rewriter: Rewriter) -> Attribute | No
     rounding, format = _ROUNDINGS[type(op)], float_type(op.result)
 
     def compute(bits: int) -> int | None:
-        if format not in (F32, F64) and not isinstance(op, math.Ceil | math.Floor):
+        if format not in (F32, F64) and isinstance(op, math.Round | math.Trunc):
             return None
         value = reals.exact(bits, format)
         if not reals.is_finite(value):

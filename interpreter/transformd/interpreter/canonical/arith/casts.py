@@ -10,11 +10,12 @@ from transformd.interpreter.canonical.numbers.elements import (
     evaluate,
     float_type,
     is_integer,
+    is_poison,
     width_of,
 )
 from transformd.interpreter.canonical.numbers.integers import bounds
 from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.ir.core import Attribute, Value, floats
+from transformd.ir.core import Attribute, ContainerType, Value, floats
 from transformd.ir.core.attributes import as_signed
 from transformd.ir.define import Op
 from transformd.ir.dialects import arith
@@ -87,7 +88,8 @@ def constant_integer(op: arith.Cast, rewriter: Rewriter) -> Attribute | None:
             return floats.encode(number, float_type(op.result))
         return number
 
-    return evaluate(op, convert)
+    is_shaped_bitcast = isinstance(op, arith.Bitcast) and isinstance(op.result.type, ContainerType)
+    return None if is_shaped_bitcast and is_poison(op.input) else evaluate(op, convert)
 
 
 @folds.on(arith.FloatToInteger)

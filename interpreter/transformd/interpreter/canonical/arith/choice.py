@@ -67,7 +67,7 @@ def compare_integers(op: arith.CmpI, rewriter: Rewriter) -> Attribute | bool | N
     if constant_of(op.rhs) is None:
         rewriter.update(op, predicate=_changed(op.predicate, _MIRRORED), lhs=op.rhs, rhs=op.lhs)
         return True
-    if is_poison(op.lhs):
+    if any(map(is_poison, op.operands)):
         return None
     return evaluate(op, partial(integers.compare, op.predicate, width_of(op.lhs)))
 

@@ -12,6 +12,7 @@ from transformd.interpreter.canonical.numbers.elements import (
     evaluate,
     filled,
     is_integer,
+    is_poison,
     width_of,
 )
 from transformd.interpreter.canonical.rules import folds, patterns
@@ -32,6 +33,11 @@ def _greatest(width: int) -> int:
     return _least(width) - 1
 
 
+def _ceil_divide(width: int, a: int, b: int) -> int | None:
+    """As in mlir-opt, a quotient with the least integer is left to run."""
+    return None if a and _least(width) in (a, b) else integers.ceil_divide_signed(width, a, b)
+
+
 # For each op: its kernel, the rhs that leaves lhs as it is, and the rhs that is always the result.
 _LAWS: dict[type[arith.IntegerBinary], tuple[integers.Kernel, _Special, _Special]] = {
     arith.AddI: (integers.add, 0, None),
@@ -40,7 +46,7 @@ _LAWS: dict[type[arith.IntegerBinary], tuple[integers.Kernel, _Special, _Special
     arith.DivUI: (integers.divide_unsigned, 1, None),
     arith.DivSI: (integers.divide_signed, 1, None),
     arith.CeilDivUI: (integers.ceil_divide_unsigned, 1, None),
-    arith.CeilDivSI: (integers.ceil_divide_signed, 1, None),
+    arith.CeilDivSI: (_ceil_divide, 1, None),
     arith.FloorDivSI: (integers.floor_divide_signed, 1, None),
     arith.RemUI: (integers.remainder_unsigned, None, None),
     arith.RemSI: (integers.remainder_signed, None, None),
@@ -150,6 +156,8 @@ def repeated_mask(op: arith.AndI, rewriter: Rewriter) -> Value | None:
 @folds.on(arith.IntegerBinary)
 def constant_integers(op: arith.IntegerBinary, rewriter: Rewriter) -> Attribute | None:
     """An op of constants is a constant."""
+    if isinstance(op, arith.ShLI | arith.ShRUI | arith.ShRSI) and any(map(is_poison, op.operands)):
+        return None
     return evaluate(op, partial(_LAWS[type(op)][0], width_of(op.result)))
 
 

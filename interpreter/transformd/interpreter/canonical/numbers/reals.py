@@ -123,11 +123,10 @@ def convert_exactly(source: FloatType, target: FloatType, bits: int) -> int | No
 def _convert_nan(source: FloatType, target: FloatType, bits: int) -> int | None:
     if target.specials == "none" or quieted(bits, source) != bits:
         return None
-    plain = floats.encode(-math.nan if is_negative(bits, source) else math.nan, target)
-    if source.specials != "ieee":
-        return plain
+    is_signed = source.specials != "negative-zero-nan" and is_negative(bits, source)
+    plain = floats.encode(-math.nan if is_signed else math.nan, target)
     if target.specials != "ieee":
-        return None
+        return None if source.specials == "ieee" else plain
     unit = 1 << source.mantissa_bits
     payload, lost = divmod(bits % unit << target.mantissa_bits, unit)
     return None if lost else plain | payload
