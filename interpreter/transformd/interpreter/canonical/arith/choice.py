@@ -149,7 +149,7 @@ def decided_select(op: arith.Select, rewriter: Rewriter) -> Folded | None:
         return second
     if is_poison(second):
         return first
-    if condition.type is first.type and is_integer(first, 1) and is_integer(second, 0):
+    if constant_of(first) is TRUE and constant_of(second) is FALSE:
         return condition
     test = condition.defined_by(arith.CmpI)
     if test and test.operands in ([first, second], [second, first]):

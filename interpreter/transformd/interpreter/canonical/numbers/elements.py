@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import repeat
 
 from transformd.interpreter.analysis.constants import constant_scalar
@@ -87,7 +87,7 @@ def map_elements(
     count = max(map(len, columns))
     rows = [column if len(column) == count else repeat(column[0], count) for column in columns]
     results = []
-    for bits in map(cache(compute) if count > 1 else compute, *rows):
+    for bits in map(lru_cache(1 << 16)(compute) if count > 1 else compute, *rows):
         if bits is None:
             return None
         results.append(bits)
