@@ -124,13 +124,9 @@ def buffer_under_another_type(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
     if maker is None:
         return False
     source, type = maker.buffer, maker.buffer.type
-    if not isinstance(wanted, MemRefType):
-        if not memref.Cast.converts(type, wanted):
-            return False
-        replace_by_cast(rw, op, source)
-    elif not isinstance(type, MemRefType):
+    if not isinstance(type, MemRefType) or not isinstance(wanted, MemRefType):
         return False
-    elif memref.Cast.converts(type, wanted) and _keeps_layout(type, wanted):
+    if memref.Cast.converts(type, wanted) and _keeps_layout(type, wanted):
         replace_by_cast(rw, op, source)
     elif _is_allocatable(wanted):
         sizes = [

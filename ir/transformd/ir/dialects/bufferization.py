@@ -24,6 +24,7 @@ from transformd.ir.core.traits import (
     Effects,
     Pure,
 )
+from transformd.ir.core.types import element_of
 from transformd.ir.define import (
     Op,
     flag,
@@ -39,7 +40,7 @@ from transformd.ir.define.constraints import AnyMemRef, Bool, Container, Index, 
 from transformd.ir.define.kinds import AnyAttr, Boolean, String
 from transformd.ir.define.verifier import argument_attribute_checks, attribute_checks
 from transformd.ir.dialects.destination_style import DestinationStyle
-from transformd.ir.dialects.shaped import shapes_agree, verify_alike, verify_dynamic_sizes
+from transformd.ir.dialects.shaped import shapes_agree, verify_dynamic_sizes
 from transformd.ir.text import Draft, Parser, Printer
 
 _TensorLike = Tensor.described("TensorLikeType instance")
@@ -94,7 +95,7 @@ class ToTensor(Op, name="bufferization.to_tensor", effects=READS):
     )
 
     def verify(self) -> None:
-        verify_alike(self)
+        _verify_same_contents(self)
 
 
 class ToBuffer(Op, name="bufferization.to_buffer", traits=(Pure,)):
@@ -106,7 +107,7 @@ class ToBuffer(Op, name="bufferization.to_buffer", traits=(Pure,)):
     syntax = "tensor ['read_only' ^read_only] attributes ':' type(tensor) 'to' type(buffer)"
 
     def verify(self) -> None:
-        verify_alike(self)
+        _verify_same_contents(self)
 
 
 class MaterializeInDestination(DestinationStyle, name="bufferization.materialize_in_destination"):
@@ -187,6 +188,15 @@ class Dealloc(Op, name="bufferization.dealloc"):
             raise self.error(
                 "must have the same number of updated conditions (results) as retained operands"
             )
+
+
+def _verify_same_contents(op: Operation) -> None:
+    source, result = op.operand_types + op.result_types
+    shapes = [type.shape if isinstance(type, ShapedType) else None for type in (source, result)]
+    if shapes[0] != shapes[1]:
+        raise op.bare_error("shapes do not match")
+    if element_of(source) is not element_of(result):
+        raise op.bare_error("element types do not match")
 
 
 def _verify_op_attribute(op: Operation, key: str, value: Attribute) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Sized
 from typing import Literal, TypeVar
 
 from transformd.ir.core import DYNAMIC, Operation, ShapedType
@@ -34,6 +34,17 @@ def rank_reduction(
             return None
         dropped.append(axis)
     return dropped if len(full) - len(dropped) == len(reduced) else None
+
+
+def dropped_axes(full: Sequence[T], reduced: Sequence[T], sizes: Sequence[Mixed]) -> list[int]:
+    """The axes of size 1 that `reduced` lacks: the earliest, where there is a choice."""
+    remaining, dropped = list(reduced), []
+    for axis in reversed(range(len(full))):
+        if remaining and (sizes[axis] != 1 or remaining[-1] == full[axis]):
+            remaining.pop()
+        else:
+            dropped.append(axis)
+    return dropped[::-1]
 
 
 def slice_mismatch(full: ShapedType, reduced: ShapedType) -> Mismatch | None:
@@ -70,11 +81,13 @@ class Boxed(Op):
     strides = mixed_indices("static_strides")
 
     def verify_box(self, rank: int, offset_count: int | None = None) -> None:
-        offsets, sizes = self.offsets, self.sizes
+        offsets, sizes, strides = self.offsets, self.sizes, self.strides
+        if (offset_count or rank) != 1 or len(offsets) != 1:
+            _verify_same_length(self, "offsets", offsets, "sizes", sizes)
+        _verify_same_length(self, "sizes", sizes, "strides", strides)
         for noun, entries, wanted in (
             ("offset", offsets, rank if offset_count is None else offset_count),
             ("size", sizes, rank),
-            ("stride", self.strides, rank),
         ):
             if len(entries) != wanted:
                 raise self.bare_error(f"expected {wanted} {noun} values, got {len(entries)}")
@@ -84,6 +97,17 @@ class Boxed(Op):
     def verify_within(self, shape: Sequence[int]) -> None:
         if problem := out_of_bounds(shape, self.offsets, self.sizes, self.strides):
             raise self.bare_error(problem)
+
+
+def _verify_same_length(
+    op: Operation, first: str, firsts: Sized, second: str, seconds: Sized
+) -> None:
+    if len(firsts) != len(seconds):
+        raise op.bare_error(
+            f"expected mixed {first} rank to match mixed {second} rank ({len(firsts)} vs "
+            f"{len(seconds)}) "
+            "so the rank of the result type is well-formed."
+        )
 
 
 def _verify_not_negative(op: Operation, noun: str, entries: Sequence[Mixed]) -> None:

@@ -9,7 +9,6 @@ from transformd.interpreter.canonical.casts import (
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import (
     MemRefType,
-    RankedTensorType,
 )
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.shaped import shapes_agree
@@ -50,7 +49,7 @@ def copy_without_effect(op: memref.Copy, rw: Rewriter) -> bool:
 def load_of_tensor(op: memref.Load, rw: Rewriter) -> bool:
     """load(to_buffer(t)) -> extract(t)"""
     maker = op.memref.defined_by(bufferization.ToBuffer)
-    if maker is None or not isinstance(maker.tensor.type, RankedTensorType):
+    if maker is None:
         return False
     rw.replace_with(op, tensor.Extract, tensor=maker.tensor, indices=op.indices)
     return True

@@ -32,7 +32,6 @@ from transformd.ir.define import Mixed, merge_mixed
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.layouts import layout_of
 from transformd.ir.dialects.memref.constraints import Strided
-from transformd.ir.dialects.shaped import has_dimensions
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -58,7 +57,7 @@ def dim_given_by_operand(op: memref.Dim, rw: Rewriter) -> Value | bool | None:
     maker, axis = op.source.op, op.axis
     if maker is None or axis is None:
         return None
-    if isinstance(maker, memref.AllocLike | memref.ReinterpretCast):
+    if isinstance(maker, memref.AllocLike):
         return as_operand(maker.sizes[axis])
     if isinstance(maker, memref.View):
         return as_operand(merge_mixed(maker.result.type.shape, maker.sizes)[axis])
@@ -71,7 +70,7 @@ def dim_given_by_operand(op: memref.Dim, rw: Rewriter) -> Value | bool | None:
 def dim_of_tensor(op: memref.Dim, rw: Rewriter) -> bool:
     """dim(to_buffer(t)) -> dim(t)"""
     maker = op.source.defined_by(bufferization.ToBuffer)
-    if maker is None or not has_dimensions(maker.tensor.type):
+    if maker is None:
         return False
     rw.replace_with(op, tensor.Dim, source=maker.tensor, index=op.index)
     return True

@@ -46,7 +46,7 @@ def dim_of_same_shape(op: tensor.Dim, rw: Rewriter) -> bool:
     maker = op.source.op
     if isinstance(maker, tensor.Cast) and has_dimensions(maker.source.type):
         rw.replace_with(op, tensor.Dim, source=maker.source, index=op.index)
-    elif isinstance(maker, bufferization.ToTensor) and has_dimensions(maker.buffer.type):
+    elif isinstance(maker, bufferization.ToTensor):
         rw.replace_with(op, memref.Dim, source=maker.buffer, index=op.index)
     elif isinstance(maker, DestinationStyle):
         rw.set_operand(op, 0, maker.inits[op.source.index])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
+from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.casts import (
     replace_by_cast,
 )
@@ -64,11 +64,11 @@ def constant_elements(op: tensor.FromElements | tensor.Splat, rw: Rewriter) -> A
 
 @folds.on(tensor.Extract)
 def known_element(op: tensor.Extract, rw: Rewriter) -> Value | Attribute | None:
-    """extract(constant or from_elements, constants) and extract(insert(x, i), i) -> the element"""
+    """extract(constant or from_elements or insert, constants) -> the element that is there"""
     maker, dense = op.tensor.op, constant_of(op.tensor)
     if isinstance(maker, tensor.Insert):
-        is_same = list(map(as_mixed, maker.indices)) == list(map(as_mixed, op.indices))
-        return maker.scalar if is_same else None
+        read, written = (list(map(constant_int, each.indices)) for each in (op, maker))
+        return maker.scalar if read == written and None not in read else None
     if isinstance(dense, DenseElementsAttr):
         position = 0 if dense.is_splat else _row_major_position(op)
         return None if position is None else _element(dense, position)

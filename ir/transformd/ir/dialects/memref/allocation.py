@@ -40,6 +40,7 @@ from transformd.ir.define.constraints import AnyMemRef, AnyType, Index, MemRef
 from transformd.ir.define.kinds import AnyAttr, FlatSymbolRef, String, SymbolName, TypeValue
 from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.memref.constraints import Alignment
+from transformd.ir.dialects.region_flow import check_edge
 from transformd.ir.dialects.shaped import Hinted, verify_dynamic_sizes
 from transformd.ir.text import Draft, Parser, Printer
 
@@ -139,11 +140,7 @@ class AllocaScope(Op, name="memref.alloca_scope", traits=(AllocationScope, Recur
         block = self.body_region.entry
         if block.arguments:
             raise self.error("region should have no arguments")
-        if block.terminator.operand_types != self.result_types:
-            raise self.error(
-                "along control flow edge from Operation memref.alloca_scope.return to parent: "
-                "types do not match"
-            )
+        check_edge(self, block.terminator, block.terminator.operands, None, self.results)
 
 
 class AllocaScopeReturn(

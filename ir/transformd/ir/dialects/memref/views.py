@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import reduce
 
@@ -37,7 +36,7 @@ from transformd.ir.dialects.shaped import (
     verify_alike,
     verify_dynamic_sizes,
 )
-from transformd.ir.dialects.slicing import Boxed, slice_mismatch, without
+from transformd.ir.dialects.slicing import Boxed, dropped_axes, slice_mismatch, without
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.affine_parser import AffineReader
 
@@ -67,11 +66,7 @@ class Cast(ContainerCast, Hinted, name="memref.cast"):
         old, new = strided_layout(source), strided_layout(result)
         if old is None or new is None:
             return False
-        # The stride of a unit dimension never takes part in an address.
-        units = [at for at in range(source.rank) if 1 in (source.shape[at], result.shape[at])]
-        return compatible_shapes(
-            (old.offset, *without(old.strides, units)), (new.offset, *without(new.strides, units))
-        )
+        return compatible_shapes((old.offset, *old.strides), (new.offset, *new.strides))
 
     def verify(self) -> None:
         verify_alike(self, element=False)
@@ -133,20 +128,13 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
     @property
     def dropped_dims(self) -> list[int]:
         """The unit axes that the result lacks. Their strides tell them apart from those it has."""
-        full, result = self.full_type, self.result.type
-        units = [axis for axis, size in enumerate(full.shape) if size == 1]
-        if full.rank == result.rank:
+        if self.source.type.rank == self.result.type.rank:
             return []
-        if len(units) == full.rank - result.rank:
-            return units
-        strides = layout_of(full).strides
-        spare = Counter(strides) - Counter(layout_of(result).strides)
-        dropped = []
-        for axis in units:
-            if spare[strides[axis]]:
-                spare[strides[axis]] -= 1
-                dropped.append(axis)
-        return dropped
+        full, kept = (
+            list(zip(type.shape, layout_of(type).strides, strict=True))
+            for type in (self.full_type, self.result.type)
+        )
+        return dropped_axes(full, kept, self.sizes)
 
     @property
     def part_sizes(self) -> tuple[Mixed, ...]:

@@ -20,7 +20,8 @@ from transformd.ir.core.traits import Pure, RecursiveEffects, Terminator
 from transformd.ir.define import Op, flag, has_parent, operand, operands_of, region, results_of
 from transformd.ir.define.constraints import AnyType, Bool, SignlessIntegerOrIndex
 from transformd.ir.dialects.loop_like import CountedLoop, known_bound
-from transformd.ir.dialects.scf.flow import Yield, check_carried, check_edge
+from transformd.ir.dialects.region_flow import check_edge
+from transformd.ir.dialects.scf.flow import Yield, check_carried
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
 

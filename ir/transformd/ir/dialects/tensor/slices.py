@@ -10,7 +10,7 @@ from transformd.ir.define import Mixed, Op, operand, result_of
 from transformd.ir.define.constraints import RankedTensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import Hinted, static_shape
-from transformd.ir.dialects.slicing import Boxed, slice_mismatch, without
+from transformd.ir.dialects.slicing import Boxed, dropped_axes, slice_mismatch, without
 
 
 class _Source(Op):
@@ -34,14 +34,8 @@ class Slice(_Source, Boxed):
 
     @property
     def dropped_dims(self) -> list[int]:
-        """The axes of the box that `part` lacks: the earliest, where there is a choice."""
-        sizes, remaining, dropped = self.sizes, list(self.part.shape), []
-        for axis in reversed(range(len(sizes))):
-            if remaining and (sizes[axis] != 1 or remaining[-1] == 1):
-                remaining.pop()
-            else:
-                dropped.append(axis)
-        return dropped[::-1]
+        sizes = self.sizes
+        return dropped_axes(sizes, self.part.shape, sizes)
 
     @property
     def part_sizes(self) -> tuple[Mixed, ...]:
