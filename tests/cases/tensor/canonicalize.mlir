@@ -164,3 +164,14 @@ func.func @reshapes(%t: tensor<2x3x?xf32>, %u: tensor<6x1x5xf32>, %v: tensor<?xf
   "keep"(%4, %5, %6) : (tensor<?x5xf32>, tensor<1x2xf32>, tensor<?x?xf32>) -> ()
   return
 }
+
+// -----
+
+func.func @sizes_of_one(%t: tensor<3x?xf32>, %one: tensor<1xf32>, %n: index) -> (tensor<3x1x?xf32>, tensor<3x?xf32>) {
+  %c7 = arith.constant 7 : index
+  %fine = tensor.expand_shape %t [[0, 1], [2, 3]] output_shape [3, 1, 1, %c7] : tensor<3x?xf32> into tensor<3x1x1x?xf32>
+  %0 = tensor.collapse_shape %fine [[0], [1], [2, 3]] : tensor<3x1x1x?xf32> into tensor<3x1x?xf32>
+  %vague = tensor.cast %one : tensor<1xf32> to tensor<?xf32>
+  %1 = tensor.insert_slice %vague into %t[0, 0] [1, %n] [1, 1] : tensor<?xf32> into tensor<3x?xf32>
+  return %0, %1 : tensor<3x1x?xf32>, tensor<3x?xf32>
+}

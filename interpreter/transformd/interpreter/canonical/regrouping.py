@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.canonical.casts import cast
 from transformd.interpreter.canonical.indices import as_value
 from transformd.interpreter.canonical.rules import folds, patterns
@@ -165,7 +166,7 @@ def _product(rw: Rewriter, sizes: Sequence[Mixed]) -> Mixed:
     for factor in rest:
         if factor != 1:
             total = rw.create(arith.MulI, lhs=total, rhs=as_value(rw, factor)).results[0]
-    return total
+    return as_mixed(total)
 
 
 def _replace(

@@ -25,7 +25,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.dialects import tensor
 from transformd.ir.dialects.shaped import static_shape
-from transformd.ir.dialects.slicing import without
+from transformd.ir.dialects.slicing import rank_reduction, without
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -102,9 +102,10 @@ def insertion_of_cast(op: tensor.Insertion, rw: Rewriter) -> bool:
     source, dest = uncast(op.source) or op.source, uncast(op.dest) or op.dest
     if (source is op.source and dest is op.dest) or has_constant_operand(op):
         return False
-    box = Box.of(op)._replace(
-        sizes=sizes_known_from(op.sizes, op.dropped_dims, shaped_type(source).shape)
-    )
+    shape = shaped_type(source).shape
+    if rank_reduction(static_shape(op.sizes), shape, match_dynamic=True) is None:
+        return False
+    box = Box.of(op)._replace(sizes=sizes_known_from(op.sizes, op.dropped_dims, shape))
     if not box.fits(shaped_type(dest).shape):
         return False
     _reinsert(rw, op, source, dest, box)
