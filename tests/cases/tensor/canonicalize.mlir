@@ -175,3 +175,13 @@ func.func @sizes_of_one(%t: tensor<3x?xf32>, %one: tensor<1xf32>, %n: index) -> 
   %1 = tensor.insert_slice %vague into %t[0, 0] [1, %n] [1, 1] : tensor<?xf32> into tensor<3x?xf32>
   return %0, %1 : tensor<3x1x?xf32>, tensor<3x?xf32>
 }
+
+// -----
+
+func.func @hidden_sizes(%rows: tensor<3x?xf32>, %columns: tensor<?x5xf32>, %t: tensor<9x9xf32>, %n: index) -> (tensor<9x9xf32>, tensor<9x9xf32>) {
+  %a = tensor.cast %rows : tensor<3x?xf32> to tensor<?x?xf32>
+  %0 = tensor.insert_slice %a into %t[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<9x9xf32>
+  %b = tensor.cast %columns : tensor<?x5xf32> to tensor<?x?xf32>
+  %1 = tensor.insert_slice %b into %t[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<9x9xf32>
+  return %0, %1 : tensor<9x9xf32>, tensor<9x9xf32>
+}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import dropwhile
+
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.casts import (
     cast_if_needed,
@@ -19,6 +21,7 @@ from transformd.interpreter.canonical.slices import (
     sizes_known_from,
 )
 from transformd.ir.core import (
+    DYNAMIC,
     RankedTensorType,
     Type,
     Value,
@@ -104,6 +107,10 @@ def insertion_of_cast(op: tensor.Insertion, rw: Rewriter) -> bool:
         return False
     shape = shaped_type(source).shape
     if rank_reduction(static_shape(op.sizes), shape, match_dynamic=True) is None:
+        return False
+    # As in mlir-opt, the cast stays if it hides a size that comes after a `?`.
+    pairs = zip(shape, op.source.type.shape, strict=True)
+    if any(new != old for new, old in dropwhile(lambda pair: pair[0] != DYNAMIC, pairs)):
         return False
     box = Box.of(op)._replace(sizes=sizes_known_from(op.sizes, op.dropped_dims, shape))
     if not box.fits(shaped_type(dest).shape):
