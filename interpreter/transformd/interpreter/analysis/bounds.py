@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
+from transformd.interpreter.analysis.affine_composition import Applied
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.linear_forms import Form, greatest, unknown
 from transformd.ir.core import DYNAMIC, INDEX, AffineMap, ShapedType, Value
@@ -62,6 +64,37 @@ def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:
     return most if most is not None and greatest(difference * -1) == -most else None
 
 
+class LastStep(NamedTuple):
+    """A fact about `variable`: whether a whole `step` still fits between it and `end`."""
+
+    variable: Value
+    end: Value
+    step: Value
+    fits: bool
+
+
+def deciding_result(op: affine.Extremum, given: LastStep | None = None) -> AffineExpr | None:
+    """The result of its map that an `affine.min` or `affine.max` always takes."""
+    reader = _Reader()
+    if given:
+        reader.assume(given)
+    sign = 1 if isinstance(op, affine.Min) else -1
+    forms = reader.results(op.map, op.operands)
+    winners = [
+        result
+        for result, form in zip(op.map.results, forms, strict=True)
+        if all(_is_at_most_zero((form - other) * sign) for other in forms)
+    ]
+    return min(winners, key=lambda result: result.size, default=None)
+
+
+def provably_ordered(lower: Applied, upper: Applied) -> bool:
+    """Whether no result of `lower` exceeds one of `upper`."""
+    reader = _Reader()
+    pairs = product(reader.results(*lower), reader.results(*upper))
+    return all(_is_at_most_zero(low - high) for low, high in pairs)
+
+
 def _is_at_most_zero(form: Form) -> bool:
     most = greatest(form)
     return most is not None and most <= 0
@@ -89,6 +122,10 @@ class _Reader:
             self._depth -= 1
         return self._forms[quantity]
 
+    def assume(self, fact: LastStep) -> None:
+        last = self.form(fact.end) - self.form(fact.step)
+        self._forms[fact.variable] = unknown((), [last]) if fact.fits else unknown([last + 1])
+
     def _read(self, quantity: Value | Size) -> Form | None:
         if isinstance(quantity, Size):
             value, axis = quantity
@@ -105,12 +142,12 @@ class _Reader:
     def _index(self, value: Value) -> Form | None:
         match op := value.op:
             case affine.Apply():
-                return self._results(op.map, op.operands)[0]
+                return self.results(op.map, op.operands)[0]
             case affine.Min():
-                results = self._results(op.map, op.operands)
+                results = self.results(op.map, op.operands)
                 return self._once(("min", *results), lambda: unknown((), results, results))
             case affine.Max():
-                results = self._results(op.map, op.operands)
+                results = self.results(op.map, op.operands)
                 return self._once(("max", *results), lambda: unknown(results, (), results))
             case arith.AddI():
                 return self.form(op.lhs) + self.form(op.rhs)
@@ -146,16 +183,19 @@ class _Reader:
         number = value.index
         match loop := value.block and value.block.parent:
             case affine.For() if number == 0:
-                lowers = self._results(loop.lower_map, loop.lower_operands)
-                ends = self._results(loop.upper_map, loop.upper_operands)
+                lowers = self.results(loop.lower_map, loop.lower_operands)
+                ends = self.results(loop.upper_map, loop.upper_operands)
             case affine.Parallel():
-                lowers = self._results(loop.lower_maps[number], loop.lower_operands)
-                ends = self._results(loop.upper_maps[number], loop.upper_operands)
+                lowers = self.results(loop.lower_maps[number], loop.lower_operands)
+                ends = self.results(loop.upper_maps[number], loop.upper_operands)
             case scf.For() if loop.is_unsigned:
                 return None
             case scf.CountedLoop() if number < loop.rank:
                 lowers = [self.form(loop.lower_bounds[number])]
                 ends = [self.form(loop.upper_bounds[number])]
+                if (step := constant_int(loop.steps[number]) or 0) > 1:
+                    most_steps = self._quotient(ends[0] - lowers[0] - 1, step)
+                    return lowers[0] + unknown([Form(0)], [most_steps]) * step
             case _:
                 return None
         return unknown(lowers, [end - 1 for end in ends])
@@ -222,7 +262,7 @@ class _Reader:
 
     # Arithmetic.
 
-    def _results(self, map: AffineMap, operands: Sequence[Value]) -> list[Form]:
+    def results(self, map: AffineMap, operands: Sequence[Value]) -> list[Form]:
         def read(expr: AffineExpr) -> Form:
             if isinstance(expr, Binary):
                 return self._combine(expr.operator, read(expr.lhs), read(expr.rhs))

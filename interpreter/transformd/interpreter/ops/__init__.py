@@ -21,6 +21,8 @@ _MODULES = (
     "patterns",
     "cleanups",
     "tile_using_for",
+    "loops",
+    "structured_forms",
 )
 
 

@@ -1,0 +1,64 @@
+"""Spells a named linalg op as a `linalg.generic`, and reorders the loops of one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.analysis.structured import reduction_combiner
+from transformd.ir.core import AffineMap, Region
+from transformd.ir.core.affine_expr import Dim
+from transformd.ir.dialects import affine, linalg
+from transformd.ir.rewrite import Point, Rewriter
+
+# These give the same bits in whatever order they meet their terms.
+_ORDERLESS = frozenset(
+    f"arith.{name}"
+    for names in ("addi muli andi ori xori", "maxsi maxui minsi minui maximumf minimumf")
+    for name in names.split()
+)
+
+
+def generalize(rw: Rewriter, op: linalg.Structured) -> linalg.Generic:
+    """Replaces `op` by a generic with its maps and body. A generic is returned as it is."""
+    if isinstance(op, linalg.Generic):
+        return op
+    body = Region(op.regions[0].take_blocks())
+    generic = linalg.Generic.of(op.inputs, op.inits, op.maps, op.iterators, body, op.location)
+    with rw.at(Point.before(op), op.location):
+        rw.insert(generic)
+    rw.replace(op, generic.results)
+    return generic
+
+
+def interchange(rw: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
+    """In place, makes loop `order[n]` the n-th. `order` is a permutation of all the loops."""
+    rank = len(order)
+    moved = [Dim(order.index(loop)) for loop in range(rank)]
+    rw.update(
+        op,
+        indexing_maps=[map.substitute(moved, (), rank, map.num_symbols) for map in op.maps],
+        iterator_types=[op.iterators[loop] for loop in order],
+    )
+    for index in op.payload:
+        if isinstance(index, linalg.Index):
+            with rw.at(Point.before(index), index.location):
+                point = [rw.create(linalg.Index, dim=loop).result for loop in range(rank)]
+                pick = AffineMap(rank, 0, (moved[index.dim],))
+                rw.replace_with(index, affine.Apply, map=pick, inputs=point)
+
+
+def order_matters(op: linalg.Structured, order: Sequence[int]) -> bool:
+    """Whether running the loops in `order` may change what `op` computes, if only by rounding."""
+    if list(order) == sorted(order):
+        return False
+    if any(inner.effects() for inner in op.payload):
+        return True
+    for init, map in enumerate(op.maps[op.num_inputs :]):
+        revisiting = [loop for loop in order if loop not in map.positions]
+        combiner = reduction_combiner(op, init)
+        if revisiting != sorted(revisiting) and not (combiner and combiner.name in _ORDERLESS):
+            return True
+    return op.has_buffer_semantics and any(
+        value in op.inits and map is not op.maps[op.num_inputs + op.inits.index(value)]
+        for value, map in zip(op.inputs, op.maps, strict=False)
+    )

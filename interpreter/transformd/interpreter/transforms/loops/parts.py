@@ -1,0 +1,153 @@
+"""What the loop transforms share: counter arithmetic, and copying and inlining loops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from transformd.interpreter.analysis.affine_composition import Applied, canonicalize
+from transformd.interpreter.analysis.bounds import provably_le
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.canonical.scf.regions import replace_by_block, with_results
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import (
+    AffineMap,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    Operation,
+    Type,
+    Value,
+)
+from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
+from transformd.ir.define import Op
+from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.rewrite import Point, Rewriter, constant_of
+
+Sequential = scf.For | affine.For
+LoopT = TypeVar("LoopT", scf.For, affine.For)
+
+_INDEX_WIDTH = 64
+
+
+def number(rw: Rewriter, value: int, type: Type) -> Value:
+    """A constant, wrapped to the width of its type."""
+    assert isinstance(type, IntegerType | IndexType)
+    half = 1 << (_width(type) - 1)
+    wrapped = (value + half) % (2 * half) - half
+    return rw.create(arith.Constant, value=IntegerAttr(wrapped, type), result=type).result
+
+
+def binary(rw: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
+    return rw.create(kind, lhs=lhs, rhs=rhs).results[0]
+
+
+def apply_map(rw: Rewriter, map: AffineMap, operands: Sequence[Value]) -> Value:
+    """An `affine.apply` exactly as given, with nothing composed or folded."""
+    return rw.create(affine.Apply, map=map, inputs=operands).result
+
+
+def apply_to_symbols(rw: Rewriter, expr: AffineExpr, symbols: Sequence[Value]) -> Value:
+    """As `apply_map`, but for a loop's variable, which may only stand as a dimension."""
+    applied = Applied(AffineMap(0, len(symbols), (expr,)), list(symbols))
+    if any(affine.is_valid_dim(each) and not affine.is_valid_symbol(each) for each in symbols):
+        applied = canonicalize(applied)
+    return apply_map(rw, *applied)
+
+
+def _width(type: Type) -> int:
+    return type.width if isinstance(type, IntegerType) else _INDEX_WIDTH
+
+
+def literal(loop: scf.For, value: Value) -> int | None:
+    """A constant bound or step, read as the loop compares."""
+    found = constant_of(value)
+    if not isinstance(found, IntegerAttr):
+        return None
+    return found.unsigned if loop.is_unsigned else found.signed
+
+
+def require_fits(loop: scf.For, value: int, what: str) -> None:
+    if value >> (_width(loop.step.type) - (not loop.is_unsigned)):
+        raise CannotApply(f"{what}, {value}, does not fit the loop's type '{loop.step.type}'")
+
+
+def require_forward(loop: scf.For) -> None:
+    if (step := literal(loop, loop.step)) is not None and step <= 0:
+        raise CannotApply(f"the loop's step is {step}, and it must be positive")
+
+
+def has_ordered_bounds(loop: scf.For) -> bool:
+    """Whether the upper bound is sure not to lie below the lower one."""
+    lower, upper = literal(loop, loop.lower_bound), literal(loop, loop.upper_bound)
+    if lower is not None and upper is not None:
+        return lower <= upper
+    return lower == 0 if loop.is_unsigned else provably_le(loop.lower_bound, loop.upper_bound)
+
+
+def size_of(ops: Iterable[Operation]) -> int:
+    return sum(len(op.walk()) for op in ops)
+
+
+def carried_positions(loop: Sequential) -> range:
+    """Where the inits lie among the operands."""
+    return range(len(loop.operands) - len(loop.results), len(loop.operands))
+
+
+def continued(rw: Rewriter, loop: LoopT) -> LoopT:
+    """A copy behind `loop` that starts from its results, and takes over their uses."""
+    rw.budget.reserve_ops(size_of([loop]), loop.location)
+    with rw.at(Point.after(loop)):
+        copy = rw.clone(loop)
+    for at, old, new in zip(carried_positions(loop), loop.results, copy.results, strict=True):
+        rw.replace_uses(old, new)
+        rw.set_operand(copy, at, old)
+    return copy
+
+
+def carrying_more(
+    rw: Rewriter, loop: LoopT, inits: Sequence[Value], yielded: Sequence[Value]
+) -> LoopT:
+    """Replaces `loop` by one with the same body and further iteration arguments."""
+    wider = with_results(rw, loop, [*loop.result_types, *(init.type for init in inits)])
+    field = "init_args" if isinstance(wider, scf.For) else "inits"
+    rw.update(wider, **{field: [*loop.inits, *inits]})
+    for init in inits:
+        wider.body.entry.add_argument(init.type, init.location)
+    end: Operation = wider.body.entry.terminator
+    rw.set_operands(end, [*end.operands, *yielded])
+    rw.replace(loop, wider.results[: len(loop.results)])
+    return wider
+
+
+def inline_trips(rw: Rewriter, loop: scf.For, trips: int | None) -> None:
+    """Removes a loop that runs once or never."""
+    if trips == 0:
+        rw.replace(loop, loop.inits)
+    elif trips == 1:
+        replace_by_block(rw, loop, loop.body.entry, [loop.lower_bound, *loop.inits])
+
+
+def inline_if_short(rw: Rewriter, loop: scf.For) -> None:
+    inline_trips(rw, loop, trip_counts(loop)[0])
+
+
+def inline_affine_trip(rw: Rewriter, loop: affine.For) -> None:
+    """Replaces a loop that runs once, and has one lower bound, by its body."""
+    start = loop.induction_variable
+    if start.uses:
+        with rw.at(Point.before(loop), loop.location):
+            start = _lower_bound(rw, loop)
+    replace_by_block(rw, loop, loop.body.entry, [start, *loop.inits])
+
+
+def _lower_bound(rw: Rewriter, loop: affine.For) -> Value:
+    [bound] = loop.lower_map.results
+    if isinstance(bound, Constant):
+        scope = affine.scope_of(loop)
+        with rw.at(Point.start(scope.entry) if scope else rw.point):
+            return index_constant(rw, bound.value)
+    if loop.lower_map is AffineMap(0, 1, (Symbol(0),)):
+        return loop.lower_operands[0]
+    return apply_map(rw, loop.lower_map, loop.lower_operands)
