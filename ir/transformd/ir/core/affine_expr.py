@@ -56,6 +56,10 @@ class AffineExpr(Interned):
         return ()
 
     @cached_property
+    def measure(self) -> tuple[int, int]:
+        return 3 * self.size, 0
+
+    @cached_property
     def size(self) -> int:
         """The number of operators and leaves."""
         return 1

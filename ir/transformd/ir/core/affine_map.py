@@ -7,7 +7,7 @@ from functools import cached_property
 
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
 from transformd.ir.core.attributes import Attribute
-from transformd.ir.core.interned import Speller
+from transformd.ir.core.interned import Interned, Speller
 
 
 class AffineMap(Attribute):
@@ -56,7 +56,14 @@ class AffineMap(Attribute):
 
     @property
     def alias_prefix(self) -> str:
-        return "map"
+        return "#map"
+
+    def parts(self) -> list[Interned]:
+        return []
+
+    @cached_property
+    def measure(self) -> tuple[int, int]:
+        return 4 * self.num_inputs + sum([each.measure[0] for each in self.results]), 0
 
     def with_results(self, results: Iterable[AffineExpr]) -> AffineMap:
         return AffineMap(self.num_dims, self.num_symbols, tuple(results))
@@ -115,7 +122,11 @@ class IntegerSet(Attribute):
 
     @property
     def alias_prefix(self) -> str:
-        return "set"
+        return "#set"
+
+    @cached_property
+    def measure(self) -> tuple[int, int]:
+        return AffineMap(self.num_dims, self.num_symbols, self.constraints).measure
 
     def spell(self, speller: Speller) -> str:
         pairs = zip(self.constraints, self.equalities, strict=True)

@@ -8,23 +8,19 @@ from functools import cached_property
 from typing import Any
 
 from transformd.ir.core import floats
-from transformd.ir.core.interned import Interned, Speller
+from transformd.ir.core.interned import Interned, Speller, spell_pieces
 from transformd.ir.core.location import Position
 from transformd.ir.core.types import DYNAMIC, F64, I1, I64, FloatType, IndexType, IntegerType, Type
 
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
-_NEEDS_ESCAPE = re.compile(r'[^ -~]|["\\]')
+_NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]+")
+_ESCAPES = {byte: f"\\{byte:02X}" for byte in range(256)} | {ord("\\"): "\\\\"}
 
 
 class Attribute(Interned):
     def spell_bare(self, speller: Speller) -> str:
         """The text where a default type may be left out, as inside an array."""
         return speller(self)
-
-    @property
-    def alias_prefix(self) -> str | None:
-        """The printer hoists attributes that have one, as `#map` or `#map1`."""
-        return None
 
     @property
     def is_identity_layout(self) -> bool:
@@ -173,25 +169,56 @@ class EnumAttr(Attribute):
 
 
 class OpaqueAttr(Attribute):
-    """An attribute of a dialect that is not built, kept as written."""
+    """An attribute of a dialect that is not built, kept as written.
+
+    `spelling` stops at the first alias in it; `rest` holds each alias's value and the text after.
+    """
 
     spelling: str
     type: Type | None = None
+    rest: tuple[str | Interned, ...] = ()
+
+    @property
+    def alias_prefix(self) -> str | None:
+        return "#sparse" if self.spelling.startswith("#sparse_tensor.encoding<") else None
 
     def spell(self, speller: Speller) -> str:
-        return self.spelling + (f" : {speller(self.type)}" if self.type else "")
+        text = self.spelling + spell_pieces(self.rest, speller)
+        return f"{text} : {speller(self.type)}" if self.type else text
+
+
+class DistinctAttr(Attribute):
+    """Equal only to itself: `number` tells it from the others of `scope`, which is its file."""
+
+    scope: object
+    number: int
+    referenced: Attribute
+
+    @property
+    def alias_prefix(self) -> str | None:
+        return None if self.referenced is UNIT else "#distinct"
+
+    def spell(self, speller: Speller) -> str:
+        number = speller.distinct_number(self, self.number)
+        return f"distinct[{number}]<{'' if self.referenced is UNIT else speller(self.referenced)}>"
 
 
 class LocationAttr(Attribute):
     """What `loc(...)` holds."""
 
     @property
+    def alias_prefix(self) -> str:
+        return "#loc"
+
+    @cached_property
     def position(self) -> Position | None:
         """The first file position that this names."""
         return None
 
 
 def as_signed(value: int, width: int) -> int:
+    if value.bit_length() < width:
+        return value
     half = 1 << width >> 1
     return (value + half) % (1 << width) - half
 
@@ -207,9 +234,7 @@ def quote(text: str) -> str:
 
 
 def _escape(match: re.Match[str]) -> str:
-    if match[0] == "\\":
-        return "\\\\"
-    return "".join(f"\\{byte:02X}" for byte in match[0].encode(errors="surrogateescape"))
+    return match[0].encode(errors="surrogateescape").decode("latin-1").translate(_ESCAPES)
 
 
 def spell_name(name: str) -> str:

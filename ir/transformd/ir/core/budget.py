@@ -21,6 +21,8 @@ class Limits:
     live_ops: int = 1_000_000
     nesting: int = 200
     steps: int = 200_000
+    rank: int = 1_000
+    constant_bits: int = 8_192
 
 
 class Budget:
@@ -67,6 +69,14 @@ class Budget:
     def check_nesting(self, depth: int, location: Location) -> None:
         if depth > self.limits.nesting:
             raise _past(f"{self.limits.nesting} levels of nesting", location)
+
+    def check_rank(self, rank: int, location: Location) -> None:
+        if rank > self.limits.rank:
+            raise _past(f"{self.limits.rank:,} dimensions in a shape", location)
+
+    def check_constant_width(self, bits: int, location: Location) -> None:
+        if bits > self.limits.constant_bits:
+            raise _past(f"{self.limits.constant_bits:,} bits in an integer constant", location)
 
 
 def _past(limit: str, location: Location) -> LimitExceeded:

@@ -40,7 +40,9 @@ def immediate_dominators(region: Region) -> dict[Block, Block]:
     while changed:
         changed = False
         for block in order[1:]:
-            common, *others = (each for each in predecessors[block] if each in parents)
+            reached = [each for each in predecessors[block] if each in parents]
+            # Deepest first, so that a long chain of them is climbed only once.
+            common, *others = sorted(reached, key=rank.__getitem__, reverse=True)
             for other in others:
                 while common is not other:
                     if rank[common] > rank[other]:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from transformd.ir.core import floats
 from transformd.ir.core.attributes import (
     Attribute,
     FloatAttr,
     IntegerAttr,
+    quote,
+    spell_name,
     spell_scalar,
     wrap_integer,
 )
@@ -26,11 +30,29 @@ from transformd.ir.core.types import (
 
 Scalar = IntegerType | IndexType | FloatType
 
-_MOST_ELEMENTS_IN_DECIMAL = 100
+_UNSIGNED_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_BITS_TO_DIGITS, _DIGITS_TO_BITS = bytes.maketrans(b"\0\1", b"01"), bytes.maketrans(b"01", b"\0\1")
 
 
 class ElementsAttr(Attribute):
     type: ShapedType
+    keyword: ClassVar[str] = "dense"
+
+    @property
+    def is_splat(self) -> bool:
+        return False
+
+    def is_elided(self, most: int) -> bool:
+        return not self.is_splat and self.type.count > most
+
+    def spell_data(self, speller: Speller) -> str:
+        """What stands between the angle brackets."""
+        raise NotImplementedError
+
+    def spell(self, speller: Speller) -> str:
+        if speller.most_elements is not None and self.is_elided(speller.most_elements):
+            return f"dense_resource<__elided__> : {speller(self.type)}"
+        return f"{self.keyword}<{self.spell_data(speller)}> : {speller(self.type)}"
 
 
 class DenseElementsAttr(ElementsAttr):
@@ -46,7 +68,7 @@ class DenseElementsAttr(ElementsAttr):
         type, data = fields
         first = data[: element_bytes(type.element)]
         if data.endswith(first) and data == first * (len(data) // len(first or b"0")):
-            data = first if type.count else b""
+            data = first
         return type, data
 
     @staticmethod
@@ -54,6 +76,8 @@ class DenseElementsAttr(ElementsAttr):
         """From integers, or the bits of floats: those of every element, or of one for a splat."""
         scalar = scalar_of(type.element)
         size, mask = element_bytes(scalar), (1 << scalar.width) - 1
+        if code := _UNSIGNED_CODES.get(size):
+            return DenseElementsAttr(type, array(code, map(mask.__and__, scalars)).tobytes())
         data = b"".join([(each & mask).to_bytes(size, "little") for each in scalars])
         return DenseElementsAttr(type, data)
 
@@ -77,15 +101,23 @@ class DenseElementsAttr(ElementsAttr):
         """What is stored, as `from_scalars` takes it."""
         scalar = scalar_of(self.type.element)
         size, data = element_bytes(scalar), self.data
-        raw = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-        return raw if isinstance(scalar, FloatType) else [wrap_integer(n, scalar) for n in raw]
+        raw = (
+            memoryview(data).cast(_UNSIGNED_CODES[size])  # type: ignore[call-overload]
+            if size in _UNSIGNED_CODES
+            else [
+                int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)
+            ]
+        )
+        if isinstance(scalar, FloatType):
+            return list(map(((1 << scalar.width) - 1).__and__, raw))
+        return [wrap_integer(each, scalar) for each in raw]
 
     def element(self, index: int) -> IntegerAttr | FloatAttr:
         """The integer or float at a row-major index."""
         scalar = scalar_of(self.type.element)
         size = element_bytes(scalar)
         at = 0 if self.is_splat else index * size
-        raw = int.from_bytes(self.data[at : at + size], "little")
+        raw = int.from_bytes(self.data[at : at + size], "little") & (1 << scalar.width) - 1
         return FloatAttr(raw, scalar) if isinstance(scalar, FloatType) else IntegerAttr(raw, scalar)
 
     def values(self) -> list[int] | list[float]:
@@ -99,17 +131,97 @@ class DenseElementsAttr(ElementsAttr):
     def reshaped(self, type: ShapedType) -> DenseElementsAttr:
         return DenseElementsAttr(type, self.data)
 
-    def spell(self, speller: Speller) -> str:
-        return f"dense<{self.spell_data()}> : {speller(self.type)}"
+    def spell_data(self, speller: Speller) -> str:
+        most = speller.most_in_decimal
+        if most is None or self.is_splat or self.type.count <= most:
+            return self.spell_decimal()
+        data = pack_bits(self.data) if is_bit_packed(self.type.element) else self.data
+        return f'"0x{data.hex().upper()}"'
 
-    def spell_data(self) -> str:
-        if not self.is_splat and self.type.count > _MOST_ELEMENTS_IN_DECIMAL:
-            return f'"0x{self.data.hex().upper()}"'
+    def spell_decimal(self) -> str:
         scalar = scalar_of(self.type.element)
         items = [spell_scalar(each, scalar) for each in self.scalars()]
         if isinstance(self.type.element, ComplexType):
             items = [f"({re},{im})" for re, im in zip(items[::2], items[1::2], strict=True)]
         return items[0] if self.is_splat else nest(items, self.type.shape)
+
+
+class DenseStringsAttr(ElementsAttr):
+    """A constant whose elements are not numbers. A splat holds one string."""
+
+    strings: tuple[str, ...]
+
+    @classmethod
+    def _canonical(cls, *fields: Any) -> tuple[Any, ...]:
+        type, strings = fields
+        return type, strings[:1] if len(set(strings)) == 1 else strings
+
+    @property
+    def is_splat(self) -> bool:
+        return len(self.strings) == 1
+
+    def spell_data(self, speller: Speller) -> str:
+        items = list(map(quote, self.strings))
+        return items[0] if self.is_splat else nest(items, self.type.shape)
+
+
+class SparseElementsAttr(ElementsAttr):
+    """Zero everywhere but at the rows of `indices`, which hold `values`."""
+
+    indices: DenseElementsAttr
+    values: ElementsAttr
+    keyword: ClassVar[str] = "sparse"
+
+    def is_elided(self, most: int) -> bool:
+        return self.indices.is_elided(most) or self.values.is_elided(most)
+
+    def spell_data(self, speller: Speller) -> str:
+        if not self.indices.type.count:
+            return ""
+        return f"{self.indices.spell_decimal()}, {self.values.spell_data(speller)}"
+
+
+@dataclass(eq=False)
+class Resource:
+    """A named blob. Its data comes at the end of the file, or never, if it was elided."""
+
+    name: str
+    alignment: int = 0
+    data: bytes | None = None
+
+
+class DenseResourceAttr(ElementsAttr):
+    resource: Resource
+    keyword: ClassVar[str] = "dense_resource"
+
+    def dense(self) -> DenseElementsAttr | None:
+        """The same numbers, if the file held data that fits the type."""
+        type, data = self.type, self.resource.data
+        if data is None or not type.is_static or not isinstance(type.element, Scalar | ComplexType):
+            return None
+        fits = len(data) == type.count * element_bytes(type.element)
+        return DenseElementsAttr(type, data) if fits else None
+
+    def is_elided(self, most: int) -> bool:
+        return False
+
+    def spell_data(self, speller: Speller) -> str:
+        return spell_name(speller.resource_name(self.resource))
+
+
+def is_bit_packed(element: Type) -> bool:
+    """Whether hex text holds eight elements a byte."""
+    return isinstance(element, IntegerType) and element.width == 1
+
+
+def pack_bits(flags: bytes) -> bytes:
+    number = int(flags.translate(_BITS_TO_DIGITS)[::-1], 2)
+    return number.to_bytes((len(flags) + 7) // 8, "little")
+
+
+def unpack_bits(data: bytes, count: int) -> bytes:
+    digits = f"{int.from_bytes(data, 'little'):0{count}b}"
+    return digits[::-1][:count].encode().translate(_DIGITS_TO_BITS)
 
 
 def scalar_of(element: Type) -> Scalar:

@@ -7,11 +7,19 @@ one dictionary probe; emptying that table never breaks identity.
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 from weakref import WeakValueDictionary
 
+if TYPE_CHECKING:
+    from transformd.ir.core.elements import Resource
+
+MOST_ELEMENTS_IN_DECIMAL = 100
+
 _RECENT_LIMIT = 50_000
+_LONGEST_QUOTED = 1 << 20
+_ABRIDGED_LENGTH = 200
 
 _recent: dict[tuple[type, tuple[Any, ...]], Any] = {}
 _live: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
@@ -76,15 +84,68 @@ class Interned:
     def text(self) -> str:
         return self.spell(PLAIN)
 
+    @property
+    def alias_prefix(self) -> str | None:
+        """The printer hoists values that have one, as `#map` or `#map1`."""
+        return None
+
+    def parts(self) -> list[Interned]:
+        """The types and attributes directly inside."""
+        return [each for each in self._leaves() if isinstance(each, Interned)]
+
+    @cached_property
+    def measure(self) -> tuple[int, int]:
+        """The rough length of the text, and how deeply it nests, found without building it."""
+        length, depth = 2, 0
+        for each in self._leaves():
+            if isinstance(each, Interned):
+                length += each.measure[0] + 2
+                depth = max(depth, each.measure[1] + 1)
+            else:
+                length += len(each) if isinstance(each, str | bytes) else 2
+        return length, depth
+
+    def _leaves(self) -> Iterator[object]:
+        return _flatten(tuple([getattr(self, name) for name in self._fields]))
+
     def __repr__(self) -> str:
-        return self.text
+        """The text as a diagnostic quotes it: abridged if it is huge."""
+        if self.measure[0] <= _LONGEST_QUOTED:
+            return self.text
+        return f"{self.spell(_Abridger())[:_ABRIDGED_LENGTH]}..."
+
+
+def _flatten(items: tuple[object, ...]) -> Iterator[object]:
+    for each in items:
+        if isinstance(each, tuple):
+            yield from _flatten(each)
+        else:
+            yield each
 
 
 class Speller:
     """Spells nested values in full. The printer's speller puts aliases in their place."""
 
+    most_elements: int | None = None
+    most_in_decimal: int | None = MOST_ELEMENTS_IN_DECIMAL
+
     def __call__(self, value: Interned) -> str:
         return value.text
+
+    def distinct_number(self, value: Interned, written: int) -> int:
+        return written
+
+    def resource_name(self, resource: Resource) -> str:
+        return resource.name
+
+
+class _Abridger(Speller):
+    def __call__(self, value: Interned) -> str:
+        return value.text if value.measure[0] < _ABRIDGED_LENGTH // 8 else "..."
+
+
+def spell_pieces(pieces: tuple[str | Interned, ...], speller: Speller) -> str:
+    return "".join([each if isinstance(each, str) else speller(each) for each in pieces])
 
 
 PLAIN = Speller()

@@ -6,13 +6,15 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from transformd.ir.core.interned import Interned, Speller
+from transformd.ir.core.interned import Interned, Speller, spell_pieces
 
 if TYPE_CHECKING:
     from transformd.ir.core.attributes import Attribute
 
 DYNAMIC = -(1 << 63)
 """Stands for `?` in shapes, strides and the static halves of mixed index lists."""
+
+_MOST_MEMBERS_IN_PLACE = 16
 
 
 class Type(Interned):
@@ -65,6 +67,10 @@ class ComplexType(Type):
 class TupleType(Type):
     members: tuple[Type, ...]
 
+    @property
+    def alias_prefix(self) -> str | None:
+        return "!tuple" if len(self.members) > _MOST_MEMBERS_IN_PLACE else None
+
     def spell(self, speller: Speller) -> str:
         return f"tuple<{', '.join(map(speller, self.members))}>"
 
@@ -79,12 +85,13 @@ class FunctionType(Type):
 
 
 class OpaqueType(Type):
-    """A type of a dialect that is not built, kept as written."""
+    """A type of a dialect that is not built, kept as written. The fields are `OpaqueAttr`'s."""
 
     spelling: str
+    rest: tuple[str | Interned, ...] = ()
 
     def spell(self, speller: Speller) -> str:
-        return self.spelling
+        return self.spelling + spell_pieces(self.rest, speller)
 
 
 class ContainerType(Type):

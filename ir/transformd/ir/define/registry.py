@@ -64,6 +64,11 @@ def find_type_parser(mnemonic: str) -> TypeParser | None:
     return _type_parsers.get(mnemonic) or _load_until(_type_parsers, mnemonic)
 
 
+def mnemonics(kind: str) -> Collection[str]:
+    """The names of each "attribute" or "type" of the modules loaded so far."""
+    return _attribute_parsers if kind == "attribute" else _type_parsers
+
+
 def load(dialect: str) -> None:
     """Loads a dialect's first module, which holds what the whole dialect needs."""
     import_module(dialects[dialect].modules[0])

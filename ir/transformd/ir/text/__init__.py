@@ -1,8 +1,9 @@
 """IR as text, in the custom and the generic form."""
 
+from transformd.ir.text.aliases import PrintOptions
 from transformd.ir.text.draft import Argument, Draft, Use, ensure_terminator
 from transformd.ir.text.parser import Parser, parse
-from transformd.ir.text.printer import Printer, PrintOptions, print_ir
+from transformd.ir.text.printer import Printer, print_ir
 
 __all__ = [
     "Argument",

@@ -6,19 +6,25 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from transformd.ir.core import AffineMap, Budget, IntegerSet, Unsupported, floats
+from transformd.ir.core import AffineMap, Budget, IntegerSet, floats
 from transformd.ir.core import attributes as a
 from transformd.ir.core import types as t
+from transformd.ir.core.elements import Resource, Scalar
+from transformd.ir.core.memo import Memo
 from transformd.ir.define import registry
 from transformd.ir.text.affine_parser import AffineReader
-from transformd.ir.text.elements_parser import read_dense
+from transformd.ir.text.dialect_symbols import read_symbol
+from transformd.ir.text.elements_parser import read_dense, read_resource, read_sparse
+from transformd.ir.text.location_parser import read_location
 from transformd.ir.text.scanner import ScannedSource
 from transformd.ir.text.type_parser import TypeParser
 
 if TYPE_CHECKING:
     from transformd.ir.text.parser import Parser
 
-_NUMBER = re.compile(r"-|[0-9]")
+_NUMBER = re.compile(r"-$|[0-9]")
+_ELEMENTS = {"dense": read_dense, "sparse": read_sparse, "dense_resource": read_resource}
+_OUT_OF_RANGE = "integer constant out of range for attribute"
 
 
 class AttributeParser(TypeParser):
@@ -34,8 +40,13 @@ class AttributeParser(TypeParser):
             "affine_map": self._affine,
             "affine_set": self._affine,
             "array": self._dense_array,
+            "distinct": self._distinct,
+            "loc": self._location,
             "strided": self._strided,
         }
+        self.resources = Memo(Resource)
+        self._distinct_scope = object()
+        self._distincts: dict[int, a.DistinctAttr] = {}
 
     def at_attribute(self) -> bool:
         token = self.token
@@ -43,7 +54,7 @@ class AttributeParser(TypeParser):
             token[:1] in ('"', "#", "@", "[", "{")
             or _NUMBER.match(token)
             or token in self.known_attributes
-            or token.partition("<")[0] in (*self._keyword_readers, "dense")
+            or token.partition("<")[0] in (*self._keyword_readers, *_ELEMENTS)
             or self.at_type()
         )
 
@@ -54,7 +65,10 @@ class AttributeParser(TypeParser):
         if found:
             self.at += 1
             return found
-        first, keyword = token[:1], token.partition("<")[0]
+        return self.bounded(self._new_attribute(token, type))
+
+    def _new_attribute(self, token: str, type: t.Type | None) -> a.Attribute:
+        first, keyword = token[:1], token[: token.find("<")] if "<" in token else token
         if first == '"':
             text = self.string()
             type = self.type() if type is None and self.accept(":") else type
@@ -67,18 +81,16 @@ class AttributeParser(TypeParser):
             return self._number(type)
         if first == "@":
             return self._symbol_reference()
-        if keyword == "dense":
-            return read_dense(self, type)
+        if keyword in _ELEMENTS:
+            return self.nested(lambda: _ELEMENTS[keyword](self, type))
         if first == "#" or keyword in self._keyword_readers:
             found = self.opened(self._keyword_readers.get(keyword, self._dialect_attribute))
             if isinstance(found, a.OpaqueAttr):
                 typed = type is None and self.accept(":")
-                return a.OpaqueAttr(found.spelling, self.type()) if typed else found
+                return a.OpaqueAttr(found.spelling, self.type(), found.rest) if typed else found
             if token[-1] == ">":
                 self.known_attributes[token] = found
             return found
-        if keyword in ("sparse", "dense_resource", "distinct", "loc"):
-            raise Unsupported(f"'{keyword}' attributes are not supported", self.location())
         if not self.at_type():
             raise self.missing("expected attribute value")
         return a.TypeAttr(self.type())
@@ -105,7 +117,7 @@ class AttributeParser(TypeParser):
         is_present = self.accept("attributes") if keyword else self.tokens[self.at] == "{"
         return self.dictionary() if is_present else {}
 
-    def scalar(self, type: t.IntegerType | t.IndexType | t.FloatType) -> int:
+    def scalar(self, type: Scalar, out_of_range: str = _OUT_OF_RANGE) -> int:
         """A literal of a known type: the integer, or the bits of the float."""
         if isinstance(type, t.FloatType):
             return self._float_bits(type)
@@ -114,14 +126,25 @@ class AttributeParser(TypeParser):
             if type.width != 1:
                 raise self.error("expected i1 type for 'true' or 'false' values")
             return int(self.take() == "true")
-        value = self.unbounded_integer()
-        signedness = type.signedness if isinstance(type, t.IntegerType) else "s"
-        if signedness == "u" and value < 0:
+        self.check_constant_width(type)
+        is_negative, value = self.token == "-", self.unbounded_integer()
+        if is_negative and isinstance(type, t.IntegerType) and type.signedness == "u":
             raise self.error("negative integer literal not valid for unsigned integer type", at)
-        bits = (~value).bit_length() + 1 if value < 0 else value.bit_length() + (signedness == "s")
-        if value and bits > type.width:
-            raise self.error("integer constant out of range for attribute", at)
+        if not self.fits(value, type) or (is_negative and not value):
+            raise self.error(out_of_range, at)
         return a.wrap_integer(value, type)
+
+    @staticmethod
+    def fits(value: int, type: t.IntegerType | t.IndexType) -> bool:
+        """A signless type takes both the signed and the unsigned range."""
+        signedness = type.signedness if isinstance(type, t.IntegerType) else "s"
+        if value < 0:
+            return signedness != "u" and (~value).bit_length() < type.width
+        return not value or value.bit_length() + (signedness == "s") <= type.width
+
+    def check_constant_width(self, type: Scalar) -> None:
+        if type.width > self.budget.limits.constant_bits:
+            self.budget.check_constant_width(type.width, self.location(self.at - 1))
 
     def _float_bits(self, type: t.FloatType) -> int:
         negative, token = self.accept("-"), self.token
@@ -186,7 +209,9 @@ class AttributeParser(TypeParser):
             raise self.error(f"expected integer or float type, got: '{element}'", start)
         if element is not t.I1 and element.width % 8:
             raise self.error("element type bitwidth must be a multiple of 8", start)
-        values = self.separated(lambda: self.scalar(element)) if self.accept(":") else []
+        values = []
+        if self.accept(":"):
+            values = self.separated(lambda: self.scalar(element, "integer constant out of range"))
         self.expect(">", "to close an array attribute")
         return a.DenseArrayAttr(element, tuple(values))
 
@@ -204,11 +229,34 @@ class AttributeParser(TypeParser):
         self.expect(">")
         return a.StridedLayoutAttr(tuple(strides), offset)
 
+    def _location(self) -> a.Attribute:
+        self.take()
+        self.expect("(", "in inline location")
+        found = read_location(self)
+        self.expect(")", "in inline location")
+        return found
+
+    def _distinct(self) -> a.Attribute:
+        start = self.at
+        self.take()
+        self.expect("[", "after 'distinct'")
+        if not self.at_digit() or not self.at_integer():
+            raise self.missing("expected distinct ID")
+        if (number := self.unbounded_integer()) >> 64:
+            raise self.error("expected an unsigned 64-bit integer")
+        self.expect("]", "to close distinct ID")
+        self.expect("<", "after distinct ID")
+        referenced = a.UNIT if self.token == ">" else self.attribute()
+        self.expect(">", "to close distinct attribute")
+        found = a.DistinctAttr(self._distinct_scope, number, referenced)
+        if (earlier := self._distincts.setdefault(number, found)) is not found:
+            problem = "referenced attribute does not match previous definition"
+            raise self.error(f"{problem}: {earlier.referenced}", start)
+        return found
+
     def _dialect_attribute(self) -> a.Attribute:
-        name = self.token[1:]
-        if parse := registry.find_attribute_parser(name):
-            self.at += 1
-            return parse(cast("Parser", self))
-        if "." not in name and self.peek() != "<":
-            raise self.error(f"undefined symbol alias id '{name}'")
-        return a.OpaqueAttr(self.opaque_spelling())
+        return read_symbol(
+            cast("Parser", self),
+            registry.find_attribute_parser,
+            lambda spelling, rest: a.OpaqueAttr(spelling, None, rest),
+        )

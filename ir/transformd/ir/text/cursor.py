@@ -7,12 +7,16 @@ from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from transformd.ir.core import Budget, InvalidIR, Location
-from transformd.ir.core.location import Source
-from transformd.ir.text.scanner import OpenedToken, ScannedSource
+from transformd.ir.core.interned import Interned
+from transformd.ir.text.scanner import STRING, Offsets, OpenedToken, ScannedSource
 
 T = TypeVar("T")
+ValueT = TypeVar("ValueT", bound=Interned)
 
 _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|["\\nt]|)')
+_STRING = re.compile(STRING)
+_HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
+_MOST_DIGITS = 4000
 _NAMED_ESCAPES = {b'"': b'"', b"\\": b"\\", b"n": b"\n", b"t": b"\t"}
 
 
@@ -23,6 +27,7 @@ class Cursor:
         self.tokens = source.tokens()
         self.at = 0
         self.depth = 0
+        self._growth = 0
 
     @property
     def token(self) -> str:
@@ -57,13 +62,27 @@ class Cursor:
 
     def missing(self, message: str) -> InvalidIR:
         """An error for something absent. It points just past the last token, as mlir-opt's does."""
-        if self.at == 0 or isinstance(self.source, OpenedToken):
+        if self.at == 0:
             return self.error(message)
-        source = self.source
-        end = source.offset(self.at - 1) + len(self.tokens[self.at - 1])
-        return InvalidIR(
-            message, Location(Source(source.name, source.text, source.first_line), end)
-        )
+        end = self.source.offset(self.at - 1) + len(self.tokens[self.at - 1])
+        return InvalidIR(message, self.place(end))
+
+    def place(self, offset: int) -> Location:
+        return Location(Offsets(self.source), offset)
+
+    def bounded(self, value: ValueT) -> ValueT:
+        """Refuses a value that its aliases make too long or too deep, before it has any text."""
+        length, depth = value.measure
+        limits = self.budget.limits
+        if depth > limits.nesting or length > limits.output_bytes:
+            self.budget.check_nesting(depth, self.location(self.at - 1))
+            self.budget.reserve_output(length, self.location(self.at - 1))
+        return value
+
+    def charge_growth(self, size: int) -> None:
+        """Pays for memory that a short text can ask much of."""
+        self._growth += size
+        self.budget.reserve_output(self._growth, self.location(self.at - 1))
 
     def nested(self, read: Callable[[], T]) -> T:
         """Runs `read` one level deeper, within the limit on nesting."""
@@ -77,7 +96,7 @@ class Cursor:
     def opened(self, read: Callable[[], T]) -> T:
         """Runs `read` over the inside of the next token, if that is a compound one."""
         token = self.tokens[self.at]
-        if token[-1:] != ">" or len(token) < 3:
+        if token[-1:] != ">" or len(token) < 3 or token[0] == '"':
             return self.nested(read)
         source, tokens, at = self.source, self.tokens, self.at
         self.source = OpenedToken(source, at, token)
@@ -118,6 +137,17 @@ class Cursor:
             raise self.error(f"expected one of [{', '.join(cases)}], got: {self.token}")
         return self.take().strip('"')
 
+    def key(self, problem: str) -> str:
+        """A bare or a quoted name."""
+        if self.token.startswith('"'):
+            return self.string()
+        if not self.at_keyword():
+            raise self.error(problem)
+        return self.take()
+
+    def at_digit(self) -> bool:
+        return "0" <= self.tokens[self.at][:1] <= "9"
+
     def at_integer(self) -> bool:
         token = self.peek() if self.token == "-" else self.token
         return token.isascii() and (token.isdigit() or token.startswith("0x"))
@@ -126,7 +156,7 @@ class Cursor:
         if not self.at_integer():
             raise self.error("expected integer value")
         sign = -1 if self.accept("-") else 1
-        if len(self.token) > 4000:
+        if len(self.token) > _MOST_DIGITS:
             raise self.error("integer value too large")
         token = self.take()
         return sign * int(token, 16 if token.startswith("0x") else 10)
@@ -139,10 +169,20 @@ class Cursor:
         return value
 
     def string(self) -> str:
-        if len(self.token) < 2 or self.token[0] != '"':
-            unclosed = self.token == '"'
-            raise self.error("expected '\"' in string literal" if unclosed else "expected string")
-        return self._unescape(self.take()[1:-1])
+        token = self.tokens[self.at]
+        if token[:1] != '"':
+            raise self.error("expected string")
+        if not _STRING.fullmatch(token):
+            raise self.error("expected '\"' in string literal")
+        self.at += 1
+        return self._unescape(token[1:-1])
+
+    def hex_string(self, problem: str) -> bytes:
+        digits = _HEX.fullmatch(self.token)
+        if not digits or len(self.token) % 2:
+            raise self.error(problem)
+        self.at += 1
+        return bytes.fromhex(digits[1])
 
     def symbol_name(self) -> str:
         if len(self.token) < 2 or self.token[0] != "@":

@@ -10,14 +10,15 @@ from transformd.ir.core import Block, Operation, Region, Value
 class Names:
     """A region is numbered whole before the regions inside it, which each go on from there.
 
-    Siblings reuse numbers, unless `unique`, which is the generic form's rule and takes no hints.
+    Siblings reuse numbers, unless `unique`. The `generic` form is unique, and takes no hints.
     """
 
-    def __init__(self, root: Operation, *, unique: bool = False) -> None:
+    def __init__(self, root: Operation, *, generic: bool = False, unique: bool = False) -> None:
         self.values: dict[Value, str] = {}
         self.definitions: dict[Operation, str] = {}  # only for ops with several results
         self.labels: dict[Block, str] = {}
-        self._unique = unique
+        self._generic = generic
+        self._unique = unique or generic
         self._taken: set[str] = set()
         self._added: list[str] = []
         self._next_value = self._next_argument = self._next_conflict = 0
@@ -38,7 +39,7 @@ class Names:
         """Returns the regions directly inside."""
         values = self.values
         inner: list[Region] = []
-        if self._unique:
+        if self._generic:
             region.expand()
         elif region.blocks and region.op:
             hints = region.op.argument_names(region)
@@ -66,7 +67,7 @@ class Names:
 
     def _name_results(self, op: Operation) -> None:
         results = op.results
-        hints = () if self._unique else op.result_names()
+        hints = () if self._generic else op.result_names()
         if len(results) == 1:
             self.values[results[0]] = (
                 self._claim(hints[0]) if hints and hints[0] else self._number()

@@ -24,7 +24,10 @@ from transformd.ir.core.attributes import LocationAttr
 from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.define import Op, registry
 from transformd.ir.text.attribute_parser import AttributeParser
+from transformd.ir.text.characters import admit, stray_character
 from transformd.ir.text.draft import Argument, Draft, Use
+from transformd.ir.text.location_parser import read_location
+from transformd.ir.text.resources import read_metadata
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
 
@@ -35,8 +38,18 @@ def parse(
     """The file as a module, wrapped in one if it is not one. It is not verified."""
     source = ScannedSource(name, text.removeprefix("\ufeff"), first_line)
     budget = budget or Budget()
-    budget.charge_input(len(text), Location(source))
-    return Parser(source, budget).file()
+    admit(source, budget)
+    parser = Parser(source, budget)
+    try:
+        return parser.file()
+    except (InvalidIR, Unsupported) as error:
+        raise stray_character(parser) or error from None
+
+
+class _LaterAlias(LocationAttr):
+    """Stands for a location whose alias is defined further down."""
+
+    name: str
 
 
 @dataclass(slots=True)
@@ -53,6 +66,10 @@ class Parser(AttributeParser):
         super().__init__(source, budget)
         self._values: dict[str, Value] = {}
         self._forward: dict[str, tuple[Value, Use]] = {}
+        self._defined_later: dict[Value, Value] = {}
+        self._later_aliases: dict[str, int] = {}
+        self._awaiting_alias: list[Location] = []
+        self._region_depth = 0
         self._scope = _Scope()
         self._default_dialect = "builtin"
 
@@ -106,7 +123,17 @@ class Parser(AttributeParser):
     def optional_location(self) -> LocationAttr | None:
         if self.tokens[self.at] != "loc":
             return None
-        raise Unsupported("locations are not supported", self.location())
+        self.at += 1
+        self.expect("(", "in location")
+        token = self.token
+        found: LocationAttr
+        if token[:1] == "#" and token not in self.known_attributes and "." not in token:
+            self._later_aliases.setdefault(token, self.at)
+            found = _LaterAlias(self.take())
+        else:
+            found = read_location(self)
+        self.expect(")", "in location")
+        return found
 
     def successor(self) -> Block:
         if not self.token.startswith("^"):
@@ -122,7 +149,10 @@ class Parser(AttributeParser):
         """`{...}`. It has no block if it is `{}`, takes no `arguments` and is not `nonempty`."""
         self.expect("{", "to begin a region")
         outer, self._scope = self._scope, _Scope()
-        region = self.nested(lambda: self._blocks(arguments, nonempty))
+        self._region_depth += 1
+        self.budget.check_nesting(self._region_depth, self.location(self.at - 1))
+        region = self._blocks(arguments, nonempty)
+        self._region_depth -= 1
         self._close_scope()
         self._scope = outer
         self.at += 1
@@ -162,13 +192,38 @@ class Parser(AttributeParser):
                 raise self.error(
                     f"definition of SSA value '{name}#{value.index}' has type '{value.type}'", at
                 ).note(f"previously used here with type '{placeholder.type}'", self.location(use))
-            placeholder.replace_uses_with(value)
+            self._defined_later[placeholder] = value
 
     def _close_scope(self) -> None:
         for at in self._scope.awaited.values():
             raise self.error("reference to an undefined block", at)
         for name in self._scope.values:
             del self._values[name]
+
+    def _declared(self, at: int, declared: LocationAttr | None) -> Location:
+        location = Location(self.source, at, declared)
+        if isinstance(declared, _LaterAlias):
+            self._awaiting_alias.append(location)
+        return location
+
+    def _resolve_later_names(self) -> None:
+        for _, use in self._forward.values():
+            raise self.error("use of undeclared SSA value name", use)
+        later = self._defined_later
+        for user in dict.fromkeys(user for placeholder in later for user in placeholder.uses):
+            for index, operand in enumerate(user.operands):
+                if operand in later:
+                    user.set_operand(index, later[operand])
+        aliases: dict[LocationAttr | None, LocationAttr] = {}
+        for name, at in self._later_aliases.items():
+            found = self.known_attributes.get(name)
+            if found is None:
+                raise self.error("operation location alias was never defined", at)
+            if not isinstance(found, LocationAttr):
+                raise self.error(f"expected location, but found '{found}'", at)
+            aliases[_LaterAlias(name)] = found
+        for location in self._awaiting_alias:
+            location.declared = aliases[location.declared]
 
     # Structure.
 
@@ -177,10 +232,11 @@ class Parser(AttributeParser):
         while token := self.token:
             if token[0] in "#!":
                 self._alias()
+            elif token == "{-#":
+                read_metadata(self)
             else:
                 block.insert(self._operation())
-        for _, use in self._forward.values():
-            raise self.error("use of undeclared SSA value name", use)
+        self._resolve_later_names()
         self._close_scope()
         module, only = registry.find_op("builtin.module"), block.first
         assert module
@@ -224,7 +280,7 @@ class Parser(AttributeParser):
         for each in arguments:
             if "#" in tokens[each.name]:
                 raise self.error("result number not allowed in argument list", each.name)
-            value = block.add_argument(each.type, Location(self.source, each.name, each.declared))
+            value = block.add_argument(each.type, self._declared(each.name, each.declared))
             self._define(tokens[each.name], value, each.name)
         while tokens[self.at][:1] not in ("}", "^"):
             block.insert(self._operation())
@@ -243,7 +299,7 @@ class Parser(AttributeParser):
         self.budget.charge_op(location)
         op = self._generic(location) if tokens[self.at][:1] == '"' else self._custom(location)
         if tokens[self.at] == "loc":
-            location.declared = self.optional_location()
+            op.location = self._declared(location.index, self.optional_location())
         if len(groups) == 1 == len(op.results) == groups[0][1]:
             self._define(tokens[start], op.results[0], start)
         elif groups:

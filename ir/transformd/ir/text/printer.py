@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
 from transformd.ir.core import (
@@ -13,38 +11,26 @@ from transformd.ir.core import (
     Budget,
     Operation,
     Region,
-    Speller,
     Type,
     UnknownOp,
     Value,
 )
 from transformd.ir.core.attributes import quote, spell_entries
-from transformd.ir.core.interned import Interned
+from transformd.ir.core.location_attributes import attribute_of
 from transformd.ir.core.memo import Memo
 from transformd.ir.core.types import spell_result_types
 from transformd.ir.define import Mixed, Op
+from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
 from transformd.ir.text.naming import Names
+from transformd.ir.text.resources import spell_metadata
 from transformd.ir.text.syntax_printer import printer_for
-
-
-@dataclass(frozen=True)
-class PrintOptions:
-    generic: bool = False
-    local_scope: bool = False
-    """Spell everything in place, with no aliases."""
 
 
 def print_ir(
     root: Operation, options: PrintOptions | None = None, budget: Budget | None = None
 ) -> str:
     """`root`, after the aliases that it uses. The IR must be valid, unless printed generically."""
-    printer = Printer(root, options or PrintOptions(), budget or Budget())
-    spent = printer.budget.output_bytes
-    body = printer.operation(root)
-    if printer.borrower.missed_an_alias():
-        printer.budget.output_bytes = spent
-        body = printer.operation(root)
-    return f"{printer.alias_definitions()}{body}\n"
+    return Printer(root, options or PrintOptions(), budget or Budget()).file(root)
 
 
 @Memo
@@ -53,56 +39,39 @@ def _unspoken(kind: type[Op]) -> dict[str, Attribute | None]:
     return {field.key: field.default_attribute for field in kind.schema.attributes}
 
 
-class _Borrower(Speller):
-    """Uses the aliases that the rest of the IR defines, and defines none of its own."""
-
-    def __init__(self, spelled: dict[Interned, str]) -> None:
-        self._spelled = spelled
-        self._in_place: list[Attribute] = []
-
-    def __call__(self, value: Interned) -> str:
-        if value in self._spelled:
-            return self._spelled[value]
-        if isinstance(value, Attribute) and value.alias_prefix:
-            self._in_place.append(value)
-        return value.spell(self)
-
-    def missed_an_alias(self) -> bool:
-        return any(value in self._spelled for value in self._in_place)
-
-
-class Printer(Speller):
+class Printer(AliasSpeller):
     """Aliases are numbered in order of first use, so spell things in the order that they print."""
 
     def __init__(self, root: Operation, options: PrintOptions, budget: Budget) -> None:
-        self.options = options
-        self.budget = budget
+        super().__init__(Aliases(options, budget))
         self.indent = ""
         *_, top = root, *root.ancestors()  # a nested op may use values from around it
-        self.naming = Names(top, unique=options.generic)
+        self.naming = Names(top, generic=options.generic, unique=options.unique_names)
         self.names = self.naming.values
         self._default_dialect = "builtin"
-        self._spelled: dict[Interned, str] = {}
-        self.borrower = _Borrower(self._spelled)
-        self._aliases: list[tuple[str, str]] = []
-        self._alias_counts = Counter[str]()
+        self._borrower = AliasSpeller(self.aliases, borrows=True)
+        self._trailing = AliasSpeller(self.aliases)  # its aliases may be defined after their use
 
-    def __call__(self, value: Interned) -> str:
-        return self._spelled.get(value) or self._spell(value)
-
-    def _spell(self, value: Interned) -> str:
-        text = value.spell(self)
-        prefix = value.alias_prefix if isinstance(value, Attribute) else None
-        if prefix and not self.options.local_scope:
-            alias = f"#{prefix}{self._alias_counts[prefix] or ''}"
-            self._alias_counts[prefix] += 1
-            self._aliases.append((prefix, f"{alias} = {text}\n"))
-            text = alias
-        self._spelled[value] = text
-        return text
-
-    def alias_definitions(self) -> str:
-        return "".join(line for _, line in sorted(self._aliases, key=lambda alias: alias[0]))
+    def file(self, root: Operation) -> str:
+        aliases, budget = self.aliases, self.budget
+        spent, body = budget.output_bytes, self.operation(root)
+        if self.options.local_scope:
+            return f"{body}\n"
+        is_stale = aliases.settle()
+        early = [each for each in aliases.names if each in self.spelled]
+        late = [each for each in aliases.names if each not in self.spelled]
+        if is_stale:
+            budget.output_bytes = spent
+            for speller in (self, self._borrower, self._trailing):
+                speller.spelled.clear()
+        head = self.definitions(early)
+        body = self.operation(root) if is_stale else body
+        tail = self.definitions(late)
+        metadata = spell_metadata(
+            aliases.resources, root.location.source, self.options.longest_resource
+        )
+        budget.charge_output(len(metadata), root.location)
+        return f"{head}{body}\n{tail}{metadata}"
 
     # For the syntax of ops.
 
@@ -141,7 +110,13 @@ class Printer(Speller):
 
     def argument(self, value: Value, attributes: Sequence[tuple[str, Attribute]] = ()) -> str:
         text = f"{self.names[value]}: {self(value.type)}"
-        return f"{text} {spell_entries(attributes, self.borrower)}" if attributes else text
+        if attributes:
+            text = f"{text} {spell_entries(attributes, self._borrower)}"
+        if self.options.debug_info:
+            location = attribute_of(value.location)
+            self(location)  # it has an alias, which mlir-opt does not use here
+            text = f"{text} {self.in_place(location)}"
+        return text
 
     def label(self, block: Block) -> str:
         return self.naming.labels[block]
@@ -205,7 +180,8 @@ class Printer(Speller):
     # Operations.
 
     def operation(self, op: Operation) -> str:
-        before = self.budget.output_bytes
+        before, self.aliases.location = self.budget.output_bytes, op.location
+        location = self._location(op) if self.options.debug_info else ""
         custom = printer_for[type(op)] if isinstance(op, Op) and not self.options.generic else None
         if custom:
             dialect, _, short = op.name.partition(".")
@@ -217,9 +193,14 @@ class Printer(Speller):
             text = f"{self.names[op.results[0]]} = {text}"
         elif op.results:
             text = f"{self.naming.definitions[op]} = {text}"
+        text += location
         self.budget.output_bytes = before  # the ops inside are part of `text`
-        self.budget.charge_output(len(text), op.location)
+        self.budget.charge_output(len(text) + len(self.indent), op.location)
         return text
+
+    def _location(self, op: Operation) -> str:
+        text = self._trailing(attribute_of(op.location))
+        return f" loc({text})" if text[0] == "#" else f" {text}"
 
     def _generic(self, op: Operation) -> str:
         # mlir-opt numbers aliases in this order, which is not the order of the text.

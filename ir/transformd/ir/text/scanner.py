@@ -8,7 +8,10 @@ too deep or unbalanced comes as plain tokens, which the parser reads just the sa
 from __future__ import annotations
 
 import re
+from array import array
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, islice
 
 from transformd.ir.core.location import Position, Source
 
@@ -16,7 +19,8 @@ WHOLE_FILE = -1
 """The location index of an implicit module, which mlir-opt puts at line 0."""
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
+SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
+_UNCLOSED_STRING = r'"[^\n]*+\n?'  # taken whole, so that no quote in it starts another search
 
 
 def _brackets(depth: int) -> str:
@@ -25,13 +29,13 @@ def _brackets(depth: int) -> str:
 
 
 _PLAIN = (
-    rf"%{_SUFFIX}(?:#[0-9]++)?|[A-Za-z_][\w$.]*+|{STRING}|0x[0-9A-Fa-f]++"
-    rf"|[0-9]++(?:\.[0-9]*+(?:[eE][+-]?[0-9]++)?)?|#-\}}|[#!^]{_SUFFIX}"
-    rf"|@(?:[A-Za-z_][\w$.]*+|{STRING})|->|\.\.\.|\{{-#|[^ \t\r\n]|\Z"
+    rf"%{SUFFIX}(?:#[0-9]++)?|[A-Za-z_][\w$.]*+|{STRING}|0x[0-9A-Fa-f]++(?!\w)"
+    rf"|[0-9]++(?:\.[0-9]*+(?:[eE][+-]?[0-9]++)?)?|#-\}}|[#!^]{SUFFIX}"
+    rf"|@(?:[A-Za-z_][\w$.]*+|{STRING})|->|\.\.\.|\{{-#|{_UNCLOSED_STRING}|[^ \t\r\n]|\Z"
 )
 _COMPOUND = rf"(?:tensor|memref|vector|affine_map|dense|array|[#!][A-Za-z_][\w$.]*+){_brackets(3)}"
 _TOKEN = re.compile(
-    rf"[ \t\r\n]*+(?://[^\n]*+[ \t\r\n]*+)*+([,:=()\[\]]|{_COMPOUND}|{_PLAIN})", re.ASCII
+    rf"[ \t\r\n]*+(?://[^\n\r]*+[ \t\r\n]*+)*+([,:=()\[\]]|{_COMPOUND}|{_PLAIN})", re.ASCII
 )
 
 
@@ -39,17 +43,31 @@ class ScannedSource(Source):
     """A source whose locations are token numbers. The list ends with empty tokens."""
 
     def tokens(self) -> list[str]:
-        return [*_TOKEN.findall(self.text), "", ""]
+        tokens = _TOKEN.findall(self.text)
+        tokens += "", ""
+        return tokens
+
+    def _starts(self) -> Iterator[int]:
+        return (token.start(1) for token in _TOKEN.finditer(self.text))
 
     @cached_property
-    def offsets(self) -> list[int]:
-        return [token.start(1) for token in _TOKEN.finditer(self.text)]
+    def _offsets(self) -> tuple[array[int], Iterator[int]]:
+        """Those found so far, and the search for the rest."""
+        return array("q"), self._starts()
 
     def offset(self, index: int) -> int:
-        return self.offsets[index] if index < len(self.offsets) else len(self.text)
+        found, rest = self._offsets
+        if index >= len(found):
+            found.extend(islice(rest, index + 1 - len(found)))
+        return found[index] if index < len(found) else len(self.text)
 
     def locate(self, index: int) -> Position:
-        return Position(self.name, 0, 0) if index == WHOLE_FILE else self.position(self.offset(index))
+        if index == WHOLE_FILE:
+            return Position(self.name, 0, 0)
+        return self.position(self.offset(index))
+
+    def __reduce__(self) -> tuple[type[ScannedSource], tuple[object, ...]]:
+        return ScannedSource, (self.name, self.text, self.first_line)
 
 
 class OpenedToken(ScannedSource):
@@ -63,9 +81,19 @@ class OpenedToken(ScannedSource):
     def tokens(self) -> list[str]:
         return [self._head, *super().tokens()]
 
-    @cached_property
-    def offsets(self) -> list[int]:
-        return [-len(self._head), *(token.start(1) for token in _TOKEN.finditer(self.text))]
+    def _starts(self) -> Iterator[int]:
+        return chain([-len(self._head)], super()._starts())
 
     def position(self, offset: int) -> Position:
         return self._outer.position(self._outer.offset(self._index) + len(self._head) + offset)
+
+
+class Offsets(Source):
+    """A view of a scanned source whose locations are offsets, for places between tokens."""
+
+    def __init__(self, scanned: ScannedSource) -> None:
+        super().__init__(scanned.name, scanned.text, scanned.first_line)
+        self._scanned = scanned
+
+    def position(self, offset: int) -> Position:
+        return self._scanned.position(offset)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from typing import TYPE_CHECKING, cast
 
-from transformd.ir.core import AffineMap, Attribute, Budget, StridedLayoutAttr
+from transformd.ir.core import AffineMap, Attribute, Budget, IntegerSet, StridedLayoutAttr
+from transformd.ir.core import attributes as a
 from transformd.ir.core import types as t
+from transformd.ir.core.diagnostics import did_you_mean
+from transformd.ir.core.elements import ElementsAttr
 from transformd.ir.define import registry
 from transformd.ir.text.cursor import Cursor
-from transformd.ir.text.scanner import STRING, ScannedSource
+from transformd.ir.text.dialect_symbols import read_symbol
+from transformd.ir.text.scanner import ScannedSource
 
 if TYPE_CHECKING:
     from transformd.ir.text.parser import Parser
@@ -22,10 +25,14 @@ _SCALARS: dict[str, t.Type] = {
 _CONTAINERS = ("tensor", "memref", "vector", "complex", "tuple")
 _INTEGER = re.compile(r"([su]?)i([0-9]+)")
 _EXTENT = re.compile(r"[0-9]+")
-_BRACKET = re.compile(rf"{STRING}|->|>=|[<>]")
 _MOST_INTEGER_BITS = (1 << 24) - 1
 
-_NUMBERS = (t.IntegerType, t.IndexType, t.FloatType)
+_LONGEST_EXTENT = len("x9223372036854775807")
+
+_NOT_MEMORY_SPACES = (
+    *(a.UnitAttr, a.FloatAttr, a.TypeAttr, a.SymbolRefAttr, a.ArrayAttr, a.DenseArrayAttr),
+    *(a.LocationAttr, a.DistinctAttr, ElementsAttr, IntegerSet),
+)
 _BUILTIN_COMPOSITES = (t.FunctionType, t.TupleType, t.NoneType, t.ContainerType, t.ComplexType)
 
 
@@ -55,7 +62,7 @@ class TypeParser(Cursor):
         if token == "(":
             return self.nested(self.function_type)
         start = self.at
-        found = self.opened(self._new_type)
+        found = self.bounded(self.opened(self._new_type))
         if self.at == start + 1 and (token[-1] == ">" or token[0] != "!"):
             self.known_types[token] = found
         return found
@@ -76,7 +83,7 @@ class TypeParser(Cursor):
             return found
         inputs = self.listed("()", self.type)
         self.expect("->", "in function type")
-        return t.FunctionType(tuple(inputs), tuple(self.result_types()))
+        return self.bounded(t.FunctionType(tuple(inputs), tuple(self.result_types())))
 
     def result_types(self) -> list[t.Type]:
         """What follows `->`: one type, or a list in parentheses."""
@@ -88,14 +95,16 @@ class TypeParser(Cursor):
     def _new_type(self) -> t.Type:
         token = self.token
         if token.startswith("!"):
-            return self._dialect_type()
+            return read_symbol(cast("Parser", self), registry.find_type_parser, t.OpaqueType)
         if integer := _INTEGER.fullmatch(token):
             if len(integer[2]) > 8 or int(integer[2]) > _MOST_INTEGER_BITS:
                 raise self.error(f"integer bitwidth is limited to {_MOST_INTEGER_BITS} bits")
             self.at += 1
             return t.IntegerType(int(integer[2]), integer[1])  # type: ignore[arg-type]
         if token not in _CONTAINERS:
-            raise self.missing("expected non-function type")
+            error = self.missing("expected non-function type")
+            error.diagnostic.help = did_you_mean(token, [*_SCALARS, *_CONTAINERS])
+            raise error
         self.at += 1
         if token == "tuple":
             return t.TupleType(tuple(self.listed("<>", self.type, "in tuple type")))
@@ -145,6 +154,8 @@ class TypeParser(Cursor):
                 raise self.error("expected memory space to be last in memref type")
             else:
                 layout = extra
+        if isinstance(space, _NOT_MEMORY_SPACES):
+            raise self.error("unsupported memory space Attribute", start)
         if shape is None:
             return t.UnrankedMemRefType(element, space)
         if isinstance(layout, AffineMap) and layout.num_dims != len(shape):
@@ -161,6 +172,7 @@ class TypeParser(Cursor):
             shape.append(self._extent())
             if scalable[-1] and not self.accept("]"):
                 raise self.missing("missing ']' closing scalable dimension")
+            self.budget.check_rank(len(shape), self.location())
             self.times()
         start, element = self.at, self.type()
         if isinstance(element, _BUILTIN_COMPOSITES):
@@ -179,6 +191,7 @@ class TypeParser(Cursor):
         shape = []
         while self.token == "?" or _EXTENT.match(self.token):
             shape.append(t.DYNAMIC if self.accept("?") else self._extent())
+            self.budget.check_rank(len(shape), self.location())
             self.times()
         return tuple(shape)
 
@@ -193,32 +206,11 @@ class TypeParser(Cursor):
     def times(self) -> None:
         if not self.token.startswith("x"):
             raise self.missing("expected 'x' in dimension list")
+        # Each step copies the rest of the token, so a huge one is refused at once.
+        self.budget.check_rank(len(self.token) // _LONGEST_EXTENT - 1, self.location())
         self._drop_prefix(1)
 
     def _drop_prefix(self, length: int) -> None:
         self.tokens[self.at] = self.token[length:]
         if not self.token:
             self.at += 1
-
-    def _dialect_type(self) -> t.Type:
-        name = self.token[1:]
-        if parse := registry.find_type_parser(name):
-            self.at += 1
-            return parse(cast("Parser", self))
-        if "." not in name and self.peek() != "<":
-            raise self.error(f"undefined symbol alias id '{name}'")
-        return t.OpaqueType(self.opaque_spelling())
-
-    def opaque_spelling(self) -> str:
-        """A dialect's name and its `<...>` body, as written."""
-        head = self.take()
-        if self.token != "<":
-            return head
-        source, depth = self.source, 0
-        start = source.offset(self.at)
-        for bracket in _BRACKET.finditer(source.text, start):
-            depth += {"<": 1, ">": -1}.get(bracket[0], 0)
-            if not depth:
-                self.at = bisect_left(source.offsets, bracket.end())
-                return head + source.text[start : bracket.end()]
-        raise self.error("unbalanced '<' character in pretty dialect name")
