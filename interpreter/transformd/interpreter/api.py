@@ -25,6 +25,7 @@ from transformd.ir.core import (
     Operation,
     Unsupported,
 )
+from transformd.ir.core.interned import forget_recent
 from transformd.ir.core.location import Source
 from transformd.ir.define import verify
 from transformd.ir.rewrite import Rewriter
@@ -79,7 +80,7 @@ def run(request: Request) -> Report:
     status: Status = "ok"
     ir = None
     try:
-        ir = job.run()
+        ir = _within_means(job)
     except DiagnosticError as error:
         status = job.status_of(error)
         job.log.diagnostics += error.diagnostics
@@ -90,6 +91,17 @@ def run(request: Request) -> Report:
     trace = job.tracer.trace if job.tracer else None
     hints = [*log.hints.values()]
     return Report(status, ir, "".join(log.output), log.diagnostics, hints, check, trace)
+
+
+def _within_means(job: _Job) -> str:
+    """The last resort, for a machine with less room than the stated limits need."""
+    try:
+        return job.run()
+    except (MemoryError, RecursionError) as error:
+        lacking = "memory" if isinstance(error, MemoryError) else "stack"
+    forget_recent()
+    start = Location(Source(job.request.payload_name, "", job.request.first_line))
+    raise LimitExceeded(f"exceeded the limit of this process's {lacking}", start)
 
 
 class _Job:

@@ -13,9 +13,17 @@ from transformd.ir.core.location import Source
 SPLIT_MARKER = "// -----"
 
 _EXPECTATION = re.compile(
-    r"expected-(error|note|remark|warning)(-re)? *(?:@([+-][0-9]+|above|below|unknown))? *"
-    r"\{\{(.*)\}\}[ \t\r]*$"
+    r"expected-(error|note|remark|warning)(-re)? *(?:@([+-][0-9]{1,9}|above|below|unknown))? *\{\{"
 )
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "digit": "0-9",
+    "lower": "a-z",
+    "space": r"\s",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Case(NamedTuple):
@@ -30,6 +38,15 @@ def split_cases(text: str, marker: str = SPLIT_MARKER) -> Iterator[Case]:
         line += part.count("\n")
 
 
+def near_misses(text: str, name: str, marker: str) -> list[Diagnostic]:
+    """A warning for each marker that lacks only its last one or two characters."""
+    source, stem, end = Source(name, text), re.escape(marker[:-2]), re.escape(marker[-2:])
+    return [
+        Diagnostic("warning", "near miss with file split marker", Location(source, found.end()))
+        for found in (re.finditer(f"{stem}(?!{end})", text) if stem else ())
+    ]
+
+
 @dataclass
 class _Expectation:
     severity: str
@@ -40,7 +57,9 @@ class _Expectation:
     is_met: bool = False
 
 
-def unmet(case: Case, name: str, diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+def unmet(
+    case: Case, name: str, diagnostics: Sequence[Diagnostic], *, only_expected: bool = False
+) -> list[Diagnostic]:
     """An error for each diagnostic that the case does not expect, and each one that it misses."""
     source = Source(name, case.text, case.first_line)
     try:
@@ -61,7 +80,7 @@ def unmet(case: Case, name: str, diagnostics: Sequence[Diagnostic]) -> list[Diag
         elif near:
             message = f"'{each.severity}' diagnostic emitted when expecting a '{near[0].severity}'"
             faults.append(Diagnostic("error", message, near[0].location))
-        else:
+        elif not only_expected:
             message = f"unexpected {each.severity}: {each.message}"
             faults.append(Diagnostic("error", message, each.location, help=each.help))
     return faults + [
@@ -76,9 +95,9 @@ def _read(source: Source) -> list[_Expectation]:
     waiting: list[_Expectation] = []  # for the next line that is not an expectation
     last_plain_line, offset = 0, 0
     for number, line in enumerate(source.text.split("\n"), source.first_line):
-        match = _EXPECTATION.search(line) if "expected-" in line else None
-        if match:
-            severity, is_regex, place, text = match.groups()
+        trimmed = line.rstrip()
+        if match := trimmed.endswith("}}") and _EXPECTATION.search(trimmed):
+            (severity, is_regex, place), text = match.groups(), trimmed[match.end() : -2]
             named = {None: number, "above": last_plain_line, "below": number, "unknown": None}
             target = named[place] if place in named else number + int(place)
             location = Location(source, offset + match.start())
@@ -95,4 +114,10 @@ def _read(source: Source) -> list[_Expectation]:
 def _pattern(text: str, is_regex: str | None) -> re.Pattern[str]:
     """In the `-re` form, `{{...}}` holds a regular expression and the rest is literal."""
     parts = re.split(r"\{\{(.*?)\}\}", text) if is_regex else [text]
-    return re.compile("".join(f"({p})" if n % 2 else re.escape(p) for n, p in enumerate(parts)))
+    return re.compile("".join((_group if n % 2 else re.escape)(p) for n, p in enumerate(parts)))
+
+
+def _group(posix: str) -> str:
+    for name, members in _POSIX_CLASSES.items():
+        posix = posix.replace(f"[:{name}:]", members)
+    return f"({posix})"

@@ -56,7 +56,7 @@ class AffineMap(Attribute):
 
     @property
     def alias_prefix(self) -> str:
-        return "#map"
+        return "map"
 
     def parts(self) -> list[Interned]:
         return []
@@ -122,7 +122,7 @@ class IntegerSet(Attribute):
 
     @property
     def alias_prefix(self) -> str:
-        return "#set"
+        return "set"
 
     @cached_property
     def measure(self) -> tuple[int, int]:

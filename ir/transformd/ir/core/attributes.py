@@ -180,7 +180,7 @@ class OpaqueAttr(Attribute):
 
     @property
     def alias_prefix(self) -> str | None:
-        return "#sparse" if self.spelling.startswith("#sparse_tensor.encoding<") else None
+        return "sparse" if self.spelling.startswith("#sparse_tensor.encoding<") else None
 
     def spell(self, speller: Speller) -> str:
         text = self.spelling + spell_pieces(self.rest, speller)
@@ -196,7 +196,7 @@ class DistinctAttr(Attribute):
 
     @property
     def alias_prefix(self) -> str | None:
-        return None if self.referenced is UNIT else "#distinct"
+        return None if self.referenced is UNIT else "distinct"
 
     def spell(self, speller: Speller) -> str:
         number = speller.distinct_number(self, self.number)
@@ -208,7 +208,7 @@ class LocationAttr(Attribute):
 
     @property
     def alias_prefix(self) -> str:
-        return "#loc"
+        return "loc"
 
     @cached_property
     def position(self) -> Position | None:

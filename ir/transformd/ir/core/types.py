@@ -69,7 +69,7 @@ class TupleType(Type):
 
     @property
     def alias_prefix(self) -> str | None:
-        return "!tuple" if len(self.members) > _MOST_MEMBERS_IN_PLACE else None
+        return "tuple" if len(self.members) > _MOST_MEMBERS_IN_PLACE else None
 
     def spell(self, speller: Speller) -> str:
         return f"tuple<{', '.join(map(speller, self.members))}>"

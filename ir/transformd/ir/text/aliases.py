@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from transformd.ir.core import UNKNOWN, Budget, Speller
+from transformd.ir.core import UNKNOWN, Budget, Speller, Type
 from transformd.ir.core.elements import Resource
 from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL, Interned
 from transformd.ir.core.memo import Memo
@@ -46,8 +46,9 @@ class Aliases:
         self.passed_over: list[Interned] = []
         self._counts = Counter[str]()
 
-    def add(self, value: Interned, prefix: str) -> str:
+    def add(self, value: Interned) -> str:
         if value not in self.names:
+            prefix = _prefix(value)
             self.names[value] = f"{prefix}{self._counts[prefix] or ''}"
             self._counts[prefix] += 1
         return self.names[value]
@@ -62,13 +63,17 @@ class Aliases:
 
         guessed, self.names = self.names, {}
         self._counts.clear()
-        for value in sorted(guessed, key=lambda each: (depth[each], each.alias_prefix)):
-            self.add(value, value.alias_prefix or "")
+        for value in sorted(guessed, key=lambda each: (depth[each], _prefix(each))):
+            self.add(value)
         is_stale = self.names != guessed or any(each in guessed for each in self.passed_over)
         if self.numbers and self.names:  # those in the definitions come first in the text
             self.numbers.clear()
             return True
         return is_stale
+
+
+def _prefix(value: Interned) -> str:
+    return f"{'!' if isinstance(value, Type) else '#'}{value.alias_prefix}"
 
 
 class AliasSpeller(Speller):
@@ -92,7 +97,7 @@ class AliasSpeller(Speller):
         if prefix and self._borrows and value not in aliases.names:
             aliases.passed_over.append(value)
         elif prefix:
-            text = aliases.add(value, prefix)
+            text = aliases.add(value)
         if len(text) > _LONGEST_UNCHARGED:  # each use pays, so that no op outgrows the limit
             self.budget.charge_output(len(text), aliases.location)
         else:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from codecs import BOM_UTF8
+from contextlib import nullcontext
 from pathlib import Path
 
 
@@ -10,9 +12,13 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
 
 
-def read_text(path: str) -> str:
-    """MLIR text is bytes: those that are not UTF-8 are kept, as surrogate escapes."""
-    data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+def read_text(path: str, limit: int | None = None) -> str:
+    """MLIR text is bytes: those that are not UTF-8 are kept, as surrogate escapes.
+
+    Of a file that is past `limit`, only enough is read to show that.
+    """
+    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
+        data = stream.read(-1 if limit is None else len(BOM_UTF8) + limit + 1)
     return data.decode("utf-8-sig", errors="surrogateescape")
 
 

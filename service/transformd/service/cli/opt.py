@@ -9,10 +9,15 @@ from typing import Any
 
 from transformd.interpreter import api
 from transformd.interpreter.passes.catalog import PASSES
+from transformd.ir.core import Diagnostic
+from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
+from transformd.service import cli
 from transformd.service.cli import files, terminal
 from transformd.service.cli.opt_flags import Flags, UsageError, parse_flags, usage
-from transformd.service.expectations import SPLIT_MARKER, Case, split_cases, unmet
+from transformd.service.expectations import SPLIT_MARKER, Case, near_misses, split_cases, unmet
+
+_HIDDEN = {"errors": ("warning", "remark"), "warnings": ("remark",), "remarks": ()}
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -24,25 +29,45 @@ def main(arguments: Sequence[str]) -> int:
     if "help" in flags.switches:
         print(usage(sorted([*PASSES, "transform-interpreter"])))
         return 0
-    text, template = files.read_text(flags.input), request_for(flags)
+    if "version" in flags.switches:
+        return cli.main(["--version"])
+    template = request_for(flags)
+    text = files.read_text(flags.input, template.limits.input_bytes)
     name, destination = template.payload_name, flags.values.get("o", "-")
-    outputs, has_failed = [], False
-    for case in split_cases(text, flags.split_marker) if flags.split_marker else [Case(text, 1)]:
+    marker, mode = flags.values.get("split-input-file"), flags.values.get("verify-diagnostics")
+    show = terminal.Terminal({name: text, **template.libraries}).show
+    outputs, has_failed, cases = [], False, [Case(text, 1)]
+    if marker and len(text.encode(errors="surrogateescape")) <= template.limits.input_bytes:
+        show(near_misses(text, name, marker))
+        cases = list(split_cases(text, marker))
+    for case in cases:
         report = api.run(replace(template, payload=case.text, first_line=case.first_line))
-        if "verify-diagnostics" in flags.switches:
-            shown = unmet(case, name, report.diagnostics)
+        if mode:
+            # What is not built, or is past a limit, never passes in silence.
+            is_lenient = mode == "only-expected" and report.status not in ("unsupported", "limit")
+            shown = unmet(case, name, report.diagnostics, only_expected=is_lenient)
             has_failed |= bool(shown)
         else:
-            shown = report.diagnostics + report.hints
+            shown = _wanted(report.diagnostics + report.hints, flags)
             has_failed |= report.status != "ok"
-        terminal.show(shown, {name: text, **template.libraries})
-        ir = "" if report.ir is None else f"{report.ir}\n"
+        show(shown)
+        blank_line = "" if template.printing.local_scope else "\n"
+        ir = "" if report.ir is None else report.ir + blank_line
         outputs.append(report.output + ir if destination == "-" else ir)
         if destination != "-":
             files.write_text("-", report.output)
     if destination == "-" or not has_failed:
-        files.write_text(destination, f"{SPLIT_MARKER}\n".join(outputs))
+        between = flags.values.get("output-split-marker", SPLIT_MARKER)
+        files.write_text(destination, (between and f"{between}\n").join(outputs))
     return int(has_failed)
+
+
+def _wanted(diagnostics: list[Diagnostic], flags: Flags) -> list[Diagnostic]:
+    hidden = _HIDDEN[flags.values.get("mlir-diagnostic-verbosity-level", "remarks")]
+    kept = [each for each in diagnostics if each.severity not in hidden]
+    if "mlir-disable-diagnostic-notes" in flags.switches:
+        return [replace(each, notes=[]) for each in kept]
+    return kept
 
 
 def request_for(flags: Flags) -> api.Request:
@@ -59,5 +84,12 @@ def request_for(flags: Flags) -> api.Request:
         printing=PrintOptions(
             generic="mlir-print-op-generic" in flags.switches,
             local_scope="mlir-print-local-scope" in flags.switches,
+            debug_info="mlir-print-debuginfo" in flags.switches,
+            unique_names="mlir-print-unique-ssa-ids" in flags.switches,
+            most_elements=flags.number("mlir-elide-elementsattrs-if-larger"),
+            most_in_decimal=flags.number(
+                "mlir-print-elementsattrs-with-hex-if-larger", MOST_ELEMENTS_IN_DECIMAL
+            ),
+            longest_resource=flags.number("mlir-elide-resource-strings-if-larger"),
         ),
     )

@@ -3,37 +3,58 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 
 from transformd.ir.core import Diagnostic
+from transformd.ir.core.attributes import LocationAttr
 from transformd.ir.core.location import Position
+from transformd.ir.core.location_attributes import CallSiteLoc, NameLoc
+from transformd.ir.core.memo import Memo
 
 _COLOURS = {"error": 31, "warning": 35, "remark": 34, "note": 90, "help": 32}
 _WIDEST_EXCERPT = 400
 
 
-def show(diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]) -> None:
+class Terminal:
     """Writes to standard error. `sources` holds each file's text, by name."""
-    in_colour = sys.stderr.isatty()
 
-    @cache
-    def lines_of(name: str) -> list[str]:
-        return sources.get(name, "").split("\n")
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._lines = Memo[str, list[str]](
+            lambda name: sources[name].split("\n") if name in sources else []
+        )
+        self._in_colour = sys.stderr.isatty()
 
-    def write(position: Position | None, label: str, message: str) -> None:
-        tag = f"\x1b[1;{_COLOURS[label]}m{label}:\x1b[0m" if in_colour else f"{label}:"
+    def show(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            location, code = diagnostic.location, f" [{diagnostic.code}]" if diagnostic.code else ""
+            self._write(location.position, diagnostic.severity, diagnostic.message + code)
+            for caller in _callers(location.declared):
+                self._write(caller.position, "note", "called from")
+            if location.position != location.written_at and location.written_at:
+                self._write(location.written_at, "note", "written here")
+            for note in diagnostic.notes:
+                self._write(note.location.position, "note", note.message)
+            if diagnostic.help:
+                self._write(None, "help", diagnostic.help)
+
+    def _write(self, position: Position | None, label: str, message: str) -> None:
+        tag = f"\x1b[1;{_COLOURS[label]}m{label}:\x1b[0m" if self._in_colour else f"{label}:"
         print(f"{position}: {tag}" if position else tag, message, file=sys.stderr)
-        if position and 0 < position.line <= len(lines := lines_of(position.file)):
+        if position and 0 < position.line <= len(lines := self._lines[position.file]):
             print(_excerpt(lines[position.line - 1], position.column), file=sys.stderr)
 
-    for diagnostic in diagnostics:
-        code = f" [{diagnostic.code}]" if diagnostic.code else ""
-        write(diagnostic.location.position, diagnostic.severity, diagnostic.message + code)
-        for note in diagnostic.notes:
-            write(note.location.position, "note", note.message)
-        if diagnostic.help:
-            write(None, "help", diagnostic.help)
+
+def show(diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]) -> None:
+    Terminal(sources).show(diagnostics)
+
+
+def _callers(location: LocationAttr | None) -> Iterator[LocationAttr]:
+    """Innermost first."""
+    while isinstance(location, NameLoc):
+        location = location.child
+    if isinstance(location, CallSiteLoc):
+        yield location.caller
+        yield from _callers(location.caller)
 
 
 def _excerpt(line: str, column: int) -> str:
