@@ -17,7 +17,7 @@ from transformd.interpreter.engine import (
 )
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import Nest, tile, tiling_of
-from transformd.ir.core import Operation, Unsupported
+from transformd.ir.core import Operation
 from transformd.ir.define import Mixed, attribute
 from transformd.ir.define.kinds import I64Array
 
@@ -69,10 +69,8 @@ class TileUsingFor(
             raise step.fail(
                 f"too many tiles provided, expected at most {rank} found {len(sizes)}"
             ).note("target op", op.location)
-        if any(self.scalable_sizes):
-            raise Unsupported("scalable tile sizes are not supported", self.location)
         try:
-            nest = tile(step.rewriter, tiling, sizes, self.interchange)
+            nest = tile(step.rewriter, tiling, sizes, self.interchange, self.scalable_sizes)
         except CannotApply as reason:
             raise step.abort(f"cannot tile '{op.name}': {reason}").note(
                 "target op", op.location

@@ -1,5 +1,10 @@
 """Folds and patterns of the arith dialect."""
 
-from transformd.interpreter.canonical.arith import casts, choice, floats, integers, regrouping
-
-__all__ = ["casts", "choice", "floats", "integers", "regrouping"]
+from transformd.interpreter.canonical.arith import (  # noqa: F401
+    casts,
+    choice,
+    floats,
+    integers,
+    of_vectors,
+    regrouping,
+)

@@ -7,6 +7,7 @@ from transformd.interpreter.canonical.tensor import (  # noqa: F401
     elements,
     of_linalg,
     of_loops,
+    of_vectors,
     pads,
     reshapes,
     sizes,

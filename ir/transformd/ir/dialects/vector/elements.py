@@ -168,7 +168,7 @@ class Insert(_Stored, Positioned, name="vector.insert"):
         whole, part, indices = self.dest.type, self.value.type, len(self.position)
         verify_element(self, "source operand", part)
         if isinstance(part, VectorType) and not part.rank:
-            raise self.error("expected a scalar instead of a 0-d vector as the source operand")
+            raise self.bare_error("expected a scalar instead of a 0-d vector as the source operand")
         if indices > whole.rank:
             raise self.error("expected position attribute of rank no greater than dest vector rank")
         if len(extents_of(part)) + indices != whole.rank:

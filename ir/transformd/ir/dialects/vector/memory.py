@@ -53,7 +53,8 @@ class _Plain(Access):
         if is_nested and base.element is not moved:
             raise self.error(f"base memref and {name} vector types should match")
         if element_of(base.element) is not moved.element:
-            raise self.error(f"base and {name} element types should match")
+            types = "types" if self.results else "type"
+            raise self.error(f"base and {name} element {types} should match")
         if len(indices) != base.rank:
             raise self.error(f"requires {base.rank} indices")
 

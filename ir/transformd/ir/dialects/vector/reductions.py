@@ -244,6 +244,8 @@ class Contract(Maskable, Inferring, name="vector.contract", traits=(Pure,)):
             if draft.operands:
                 p.expect(",")
             draft.operands[name] = [p.use()]
+        if p.token == ",":
+            raise refusal(p, draft, cls, "expected zero or exactly 2 vector mask operands")
         draft.attributes |= p.optional_dictionary() | dict(traits.entries)
         draft.types["lhs"] = [p.colon_type()]
         p.expect(",")
@@ -320,6 +322,8 @@ class Contract(Maskable, Inferring, name="vector.contract", traits=(Pure,)):
             return
         if len(extents) != len(self.iterator_types):
             raise self.error("expected all dimensions to be either a LHS or a RHS dimension")
-        wanted = vector_of([extents[loop] for loop in acc], element_of(result))
+        assert isinstance(result, VectorType)
+        shape = tuple(extents[loop].size for loop in acc)
+        wanted = VectorType(shape, result.element, result.scalable if result.rank == len(shape) else ())
         if result is not wanted or self.acc.type is not wanted:
             raise self.error(f"invalid accumulator/result vector shape, expected: '{wanted}'")

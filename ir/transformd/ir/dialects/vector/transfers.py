@@ -301,7 +301,8 @@ class TransferWrite(Transfer, name="vector.transfer_write", effects=WRITES):
         )
 
     def verify(self) -> None:
-        if Constant(0) in self.permutation_map.results:
+        is_indexed = len(self.indices) == self.base.type.rank
+        if is_indexed and Constant(0) in self.permutation_map.results:
             raise self.error("should not have broadcast dimensions")
         super().verify()
         if self.result_types != [self.base.type] * self.on_tensor:

@@ -1,0 +1,133 @@
+"""Rules for masks, and for the accesses whose mask is known."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.canonical.casts import skip_memref_casts
+from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.canonical.vector.values import dense_of, mask_state
+from transformd.ir.core import DenseElementsAttr, MemRefType, Type, Value, VectorType
+from transformd.ir.dialects import arith, vector
+from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.dialects.vector import Extent, extents_of
+from transformd.ir.rewrite import Point, Rewriter
+from transformd.ir.rewrite.rules import Folded
+
+
+def clipped_sizes(sizes: Sequence[int], type: VectorType) -> list[int]:
+    """As a `constant_mask` takes them: within the shape, and all 0 if one is."""
+    return list(map(min, sizes, type.shape or (1,))) if min(sizes) > 0 else [0] * len(sizes)
+
+
+@patterns.on(vector.CreateMask)
+def mask_of_constants(op: vector.CreateMask, rw: Rewriter) -> bool:
+    """create_mask(constants) -> constant_mask"""
+    type, sizes = op.result.type, []
+    for size, extent in zip(op.sizes, extents_of(type) or [Extent(1)], strict=True):
+        known = constant_int(size)
+        if known is None:
+            known = _vscale_multiple(size)
+            if known is None or known < extent.size:
+                return False
+        elif extent.scalable and known >= 0:
+            return False
+        sizes.append(known)
+    rw.replace_with(op, vector.ConstantMask, sizes=clipped_sizes(sizes, type), result=type)
+    return True
+
+
+def _vscale_multiple(size: Value) -> int | None:
+    if product := size.defined_by(arith.MulI):
+        for factor, other in (product.operands, product.operands[::-1]):
+            if other.defined_by(vector.VScale):
+                return constant_int(factor)
+    return 1 if size.defined_by(vector.VScale) else None
+
+
+@folds.on(vector.ConstantMask)
+def uniform_mask(op: vector.ConstantMask, rw: Rewriter) -> Folded | None:
+    """constant_mask -> splat, where all lanes are alike"""
+    state = mask_state(op.result)
+    return None if state is None else DenseElementsAttr.from_scalars(op.result.type, [state])
+
+
+@patterns.on(vector.Mask)
+def needless_mask(op: vector.Mask, rw: Rewriter) -> bool:
+    """mask(true) { f } -> f, and mask(m, p) { yield x } -> select(m, x, p)"""
+    values = list(op.body.entry.terminator.operands)
+    if op.masked:
+        if not mask_state(op.mask):
+            return False
+        rw.move(op.masked, Point.before(op))
+    elif op.passthru:
+        if len(values) != 1 or extents_of(values[0].type) != extents_of(op.mask.type):
+            return False
+        values = [select(rw, op.mask, values[0], op.passthru)]
+    rw.replace(op, values)
+    return True
+
+
+def select(rw: Rewriter, mask: Value, on: Value, off: Value) -> Value:
+    return rw.create(arith.Select, condition=mask, true_value=on, false_value=off).result
+
+
+folds.on(vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)(skip_memref_casts)
+
+
+@patterns.on(vector.LoadOfLanes, vector.Gather)
+def load_of_no_lane(op: vector.LoadOfLanes | vector.Gather, rw: Rewriter) -> bool:
+    """load(false, pass_thru) -> pass_thru"""
+    if mask_state(op.mask) is not False:
+        return False
+    rw.replace(op, [op.pass_thru])
+    return True
+
+
+@patterns.on(vector.StoreOfLanes, vector.Scatter)
+def store_of_no_lane(op: vector.StoreOfLanes | vector.Scatter, rw: Rewriter) -> bool:
+    """store(false) -> nothing"""
+    if mask_state(op.mask) is not False:
+        return False
+    rw.replace(op, [op.base for _ in op.results])
+    return True
+
+
+def _has_rows_for(base: Type, moved: VectorType) -> bool:
+    if not isinstance(base, MemRefType) or base.rank < moved.rank:
+        return False
+    layout = strided_layout(base)
+    return layout is not None and layout.strides[-1] == 1
+
+
+@patterns.on(vector.LoadOfLanes, vector.StoreOfLanes)
+def access_of_every_lane(op: vector.LoadOfLanes | vector.StoreOfLanes, rw: Rewriter) -> bool:
+    """maskedload(true) -> load, and maskedstore(true) -> store"""
+    if not mask_state(op.mask) or not _has_rows_for(op.base.type, op.mask.type):
+        return False
+    if isinstance(op, vector.LoadOfLanes):
+        rw.replace_with(op, vector.Load, base=op.base, indices=op.indices, result=op.result.type)
+    else:
+        rw.replace_with(op, vector.Store, value=op.value, base=op.base, indices=op.indices)
+    return True
+
+
+@patterns.on(vector.Gather, vector.Scatter)
+def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rw: Rewriter) -> bool:
+    """gather(step) -> maskedload, and scatter(step) -> maskedstore"""
+    lanes, known = op.indices.type, dense_of(op.indices)
+    if lanes.rank != 1 or lanes.is_scalable or not _has_rows_for(op.base.type, lanes):
+        return False
+    is_step = known and known.scalars() == list(range(len(known.scalars())))
+    is_step = is_step and known and (lanes.count == 1 or not known.is_splat)
+    if not (is_step or op.indices.defined_by(vector.Step)) or isinstance(op.parent, vector.Mask):
+        return False
+    place: dict[str, Any] = {"base": op.base, "indices": op.offsets, "mask": op.mask}
+    if isinstance(op, vector.Gather):
+        type = op.result.type
+        rw.replace_with(op, vector.MaskedLoad, pass_thru=op.pass_thru, result=type, **place)
+    else:
+        rw.replace_with(op, vector.MaskedStore, value=op.value, **place)
+    return True

@@ -1,0 +1,100 @@
+"""Rules for reductions over a single element."""
+
+from __future__ import annotations
+
+from transformd.interpreter.canonical.rules import create_folded, folds, patterns
+from transformd.interpreter.canonical.vector.masks import select
+from transformd.interpreter.canonical.vector.values import shape_of
+from transformd.ir.core import (
+    FloatType,
+    IntegerType,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    element_of,
+)
+from transformd.ir.define import Op
+from transformd.ir.dialects import arith, vector
+from transformd.ir.dialects.vector import Extent, extents_of
+from transformd.ir.rewrite import Rewriter
+from transformd.ir.rewrite.rules import Folded
+
+_OF_INTEGERS: dict[str, type[Op]] = {
+    "add": arith.AddI,
+    "mul": arith.MulI,
+    "and": arith.AndI,
+    "or": arith.OrI,
+    "xor": arith.XOrI,
+    "minsi": arith.MinSI,
+    "minui": arith.MinUI,
+    "maxsi": arith.MaxSI,
+    "maxui": arith.MaxUI,
+}
+_OF_FLOATS: dict[str, type[Op]] = {
+    "add": arith.AddF,
+    "mul": arith.MulF,
+    "minnumf": arith.MinNumF,
+    "maxnumf": arith.MaxNumF,
+    "minimumf": arith.MinimumF,
+    "maximumf": arith.MaximumF,
+}
+
+
+def combiner_of(kind: str, type: Type) -> type[Op] | None:
+    """The arith op for a combining kind on scalars or vectors of `type`."""
+    element = element_of(type)
+    if isinstance(element, IntegerType) and element.signedness:
+        return None
+    return (_OF_FLOATS if isinstance(element, FloatType) else _OF_INTEGERS).get(kind)
+
+
+def _as_result(rw: Rewriter, value: Value, result: Type) -> Value:
+    """`value` without its dimensions of size 1 that `result` lacks."""
+    if isinstance(result, VectorType):
+        type = result.with_element(element_of(value.type))
+        return rw.create(vector.ShapeCast, source=value, result=type).result
+    return rw.create(vector.Extract, source=value, position=[0] * len(shape_of(value))).result
+
+
+def _unwrap(
+    rw: Rewriter, op: vector.Reduction | vector.MultiReduction
+) -> tuple[Operation, Value | None, Value]:
+    """The op to replace, and the mask and the source in the shape of the result."""
+    root = op.parent if isinstance(op.parent, vector.Mask) else op
+    rw.set_before(root)
+    mask = _as_result(rw, root.mask, op.result.type) if isinstance(root, vector.Mask) else None
+    return root, mask, _as_result(rw, op.source, op.result.type)
+
+
+@folds.on(vector.MultiReduction)
+def reduction_of_no_axis(op: vector.MultiReduction, rw: Rewriter) -> Folded | None:
+    """multi_reduction(row, []) -> row, which is how MLIR defines it"""
+    return op.source if op.source.type.rank == 1 and not op.reduction_dims else None
+
+
+@patterns.on(vector.MultiReduction)
+def reduction_of_unit_axes(op: vector.MultiReduction, rw: Rewriter) -> bool:
+    """multi_reduction(x, acc) -> acc + x, where each reduced axis has size 1"""
+    combiner, extents = combiner_of(op.kind, op.result.type), enumerate(extents_of(op.source.type))
+    if not combiner or any(e != Extent(1) for axis, e in extents if axis in op.reduction_dims):
+        return False
+    root, mask, source = _unwrap(rw, op)
+    total = create_folded(rw, combiner, lhs=op.acc, rhs=source)
+    rw.replace(root, [select(rw, mask, total, op.acc) if mask else total])
+    return True
+
+
+@patterns.on(vector.Reduction)
+def reduction_of_one_element(op: vector.Reduction, rw: Rewriter) -> bool:
+    """reduction([x], acc) -> x + acc"""
+    combiner = combiner_of(op.kind, op.result.type)
+    if not combiner or op.source.type.count != 1 or op.source.type.is_scalable:
+        return False
+    root, mask, total = _unwrap(rw, op)
+    if op.acc:
+        flags = {"fastmath": op.fastmath} if isinstance(total.type, FloatType) else {}
+        total = create_folded(rw, combiner, lhs=total, rhs=op.acc, **flags)
+        total = select(rw, mask, total, op.acc) if mask else total
+    rw.replace(root, [total])
+    return True
