@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-import transformd.interpreter.ops  # noqa: F401 (makes the transform dialect known)
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
 from transformd.interpreter.engine.log import Log
+from transformd.interpreter.ops.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
 from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
 from transformd.ir.core import (
@@ -46,10 +46,13 @@ class Request:
     script: str | None = None
     libraries: Mapping[str, str] = field(default_factory=dict)
     entry_point: str | None = DEFAULT_ENTRY_POINT
+    payload_root_tag: str | None = None
+    bind_args: Sequence[str] = ()
     passes: Sequence[str] = ()
     keep_script: bool = False
     check: Literal["auto", "on", "off"] = "auto"
     trace: bool = False
+    strict: bool = False
     # For callers that hold files.
     payload_name: str = "payload"
     script_name: str = "script"
@@ -128,6 +131,7 @@ class _Job:
         run_passes = prepare(stages, PASSES | {"transform-interpreter": self._interpreter_pass()})
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         verify(root)
+        self.log.diagnostics += script_warnings(root)
         texts = [*request.libraries.items()]
         texts += [] if request.script is None else [(request.script_name, request.script)]
         self.libraries = Libraries([self._read_library(name, text) for name, text in texts])
@@ -139,10 +143,14 @@ class _Job:
             self.tracer = Tracer(root)
             rewriter.listeners.append(self.tracer.camera)
         if request.entry_point is not None:
-            self._interpret(rewriter, root, request.entry_point)
+            self._interpret(
+                rewriter, root, request.entry_point, request.payload_root_tag, request.bind_args
+            )
         if not request.keep_script:
-            remove_script(rewriter, root)
+            remove_script(rewriter, root, self.libraries)
         run_passes(rewriter, root)
+        if request.strict:
+            self.log.require_no_hints()
         if stages or request.entry_point is not None:
             verify(root)
         return print_ir(root, request.printing, self.budget)
@@ -151,17 +159,27 @@ class _Job:
         module = parse(text, name, self.budget)
         module.attributes[WITH_NAMED_SEQUENCE] = UNIT
         verify(module)
+        self.log.diagnostics += script_warnings(module)
         return module
 
     def _interpreter_pass(self) -> Pass:
-        return Pass(self._interpret, {"entry-point": str, "disable-expensive-checks": boolean})
+        options: dict[str, Callable[[str], object]] = {
+            "entry-point": str,
+            "debug-payload-root-tag": str,
+            "debug-bind-trailing-args": lambda text: text.split(",") if text else [],
+            "disable-expensive-checks": boolean,
+        }
+        return Pass(self._interpret, options)
 
     def _interpret(
         self,
         rewriter: Rewriter,
         root: Operation,
         entry_point: str = DEFAULT_ENTRY_POINT,
+        debug_payload_root_tag: str | None = None,
+        debug_bind_trailing_args: Sequence[str] = (),
         disable_expensive_checks: bool = False,  # accepted, yet the checks stay on
     ) -> None:
         observers = [self.tracer] if self.tracer else []
-        run_script(Interpreter(root, rewriter, self.libraries, self.log, observers), entry_point)
+        interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
+        run_script(interpreter, entry_point, debug_payload_root_tag, debug_bind_trailing_args)

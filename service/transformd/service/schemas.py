@@ -42,10 +42,13 @@ class TransformRequest(BaseModel):
     script: str | None = Field(None, description="Script text. It needs no wrapping module.")
     libraries: dict[str, str] = Field({}, description="More named sequences: name to text.")
     entry_point: str | None = Field(DEFAULT_ENTRY_POINT, description="null runs no script.")
+    payload_root_tag: str | None = Field(None, description="Start at the op with this target_tag.")
+    bind_args: list[str] = Field([], description="More arguments: op.name, ^op.name or #1;2.")
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
     keep_script: bool = Field(False, description="Leave an embedded script in the output.")
     check: Literal["auto", "on", "off"] = Field("auto", description="Compare the numbers.")
     trace: bool = Field(False, description="Return what each step did.")
+    strict: bool = Field(False, description="Fail on any hint.")
     engine: Literal["auto", "builtin"] = "auto"
 
     def to_api(self) -> api.Request:

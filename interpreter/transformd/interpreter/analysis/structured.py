@@ -92,14 +92,27 @@ def _binary(value: Value) -> tuple[Operation, list[Value]] | None:
 
 def contraction_ops(body: Block) -> tuple[Operation, Operation] | None:
     """`f` and `g`, if the body yields `g(out, f(lhs, rhs))` up to casts and operand order."""
-    if len(body.arguments) != 3 or len(body.terminator.operands) != 1:
-        return None
+    found = contraction_ops_or_reason(body)
+    return None if isinstance(found, str) else found
+
+
+def contraction_ops_or_reason(body: Block) -> tuple[Operation, Operation] | str:
+    if len(body.arguments) != 3:
+        return "expected block with 3 arguments"
+    if len(body.terminator.operands) != 1:
+        return "expected terminator with 1 operand"
     lhs, rhs, out = body.arguments
-    outer = _binary(body.terminator.operands[0])
-    if outer is None or out not in outer[1]:
-        return None
+    outer, casts = _binary(body.terminator.operands[0]), "(modulo unary casts)"
+    if outer is None:
+        return "expected reduction op to be binary"
+    if out not in outer[1]:
+        return f"expected reduction to take block argument #2 as one of the operands {casts}"
     inner = _binary(outer[1][outer[1][0] is out])
-    return (inner[0], outer[0]) if inner and inner[1] in ([lhs, rhs], [rhs, lhs]) else None
+    if inner is None:
+        return "expected elementwise op to be binary"
+    if inner[1] not in ([lhs, rhs], [rhs, lhs]):
+        return f"expected elementwise op to apply to block arguments {casts}"
+    return inner[0], outer[0]
 
 
 def has_contraction_maps(op: Structured) -> bool:

@@ -43,6 +43,9 @@ class Bindings:
         self._successors: dict[Tracked, Tracked | None] = {}
         self._behind: set[Value] = set()
 
+    def __contains__(self, handle: Value) -> bool:
+        return handle in self._payload
+
     def __getitem__(self, handle: Value) -> list[Any]:
         if handle in self._behind:
             current = map(self._current, self._payload[handle])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,16 +70,23 @@ def same_kind(first: Type, second: Type) -> bool:
     return any(kind.accepts(first) and kind.accepts(second) for kind in kinds)
 
 
+def wrong_kind(type: Type, payload: Sequence[Any]) -> str | None:
+    """What an entry point's argument of `type` is called, if `payload` is not of its kind."""
+    kinds: list[tuple[Constraint[Type], builtins.type, str]] = [
+        (OpHandle, Operation, "top-level operation handle"),
+        (ValueHandle, Value, "the top-level value handle"),
+        (Param, Attribute, "top-level parameter"),
+    ]
+    for kind, entity, name in kinds:
+        if kind.accepts(type):
+            return None if all(isinstance(each, entity) for each in payload) else name
+    return f"an argument of type '{type}', which is not a handle"
+
+
 def quote_op(op: Operation) -> str:
     """An op as an error message quotes it."""
     text = print_ir(op, PrintOptions(generic=True, local_scope=True)).rstrip()
     return f"\n{text}" if "\n" in text else text
-
-
-def describe_handle(handle: Value) -> str:
-    if handle.op:
-        return quote_op(handle.op).lstrip()
-    return f"<block argument> of type '{handle.type}' at index: {handle.index}"
 
 
 def misfit(type: Type, payload: Sequence[Any]) -> tuple[str, Operation | None] | None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from transformd.interpreter.engine.bindings import Bindings
 from transformd.interpreter.engine.declare import StrictTracking, TransformOp
 from transformd.interpreter.engine.failures import Definite, Silenceable
-from transformd.interpreter.engine.handles import ParamType, ValueHandleType, misfit
+from transformd.interpreter.engine.handles import ParamType, ValueHandleType, misfit, wrong_kind
+from transformd.interpreter.engine.hints import hint_unknown_attributes
 from transformd.interpreter.engine.invalidation import Consumption
 from transformd.interpreter.engine.libraries import Libraries
 from transformd.interpreter.engine.log import Log
@@ -24,6 +26,8 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.rewrite import Rewriter
+
+Recovery = Callable[[Silenceable], None]
 
 
 class Observer:
@@ -56,48 +60,97 @@ class Interpreter:
         """Selections for the tune ops, by name. They go before the ops' own."""
         self.bindings = Bindings()
         self.steps: list[Step] = []
+        self.is_probing = False
+        self._called: set[Block] = set()
+        self._inspected: set[Operation] = set()
 
-    def run(self, body: Block, arguments: Sequence[Iterable[Any]]) -> None:
+    def run(self, body: Block, arguments: Sequence[Sequence[Any]]) -> None:
+        for argument, payload in zip(body.arguments, arguments, strict=True):
+            if wanted := wrong_kind(argument.type, payload):
+                raise Definite(
+                    f"wrong kind of value provided for {wanted}",
+                    argument.location,
+                    "`op.name` binds ops, `^op.name` their results, and `#1;2` integers",
+                )
         with self.rewriter.listening(Tracker(self.bindings, self.steps)):
             self.call(body, arguments)
 
     def call(
-        self, body: Block, arguments: Sequence[Iterable[Any]], *, suppress: bool = False
+        self, body: Block, arguments: Sequence[Iterable[Any]], on_failure: Recovery | None = None
     ) -> list[list[Any]]:
         """As `run_block`, for the body of a named sequence."""
+        with self.frame(body):
+            return self.run_block(body, arguments, on_failure)
+
+    @contextmanager
+    def frame(self, body: Block) -> Iterator[None]:
+        """The time during which a named sequence runs."""
+        if body in self._called:
+            raise Definite("recursion not allowed in named sequences", self.steps[-1].op.location)
+        self._called.add(body)
         self.bindings.frame += 1
         try:
-            return self.run_block(body, arguments, suppress=suppress)
+            yield
         finally:
             self.bindings.frame -= 1
+            self._called.remove(body)
 
     def run_block(
-        self, block: Block, arguments: Sequence[Iterable[Any]], *, suppress: bool = False
+        self, block: Block, arguments: Sequence[Iterable[Any]], on_failure: Recovery | None = None
     ) -> list[list[Any]]:
-        """Returns what the block yields. `suppress` goes on past silenceable failures."""
-        ops = block.without_terminator()
-        terminator = block.terminator
-        try:
-            for argument, payload in zip(block.arguments, arguments, strict=True):
-                self._bind(argument, list(payload))
+        """Returns what the block yields. With `on_failure`, it goes on past silenceable ones."""
+        with self.scope(block, arguments) as ops:
             for op in ops:
                 try:
                     self.execute(op)
-                except Silenceable:
-                    if not suppress:
+                except Silenceable as failure:
+                    if on_failure is None:
                         raise
-            return [list(self.bindings[handle]) for handle in terminator.operands]
+                    on_failure(failure)
+            return self.yielded(block)
+
+    @contextmanager
+    def scope(self, block: Block, arguments: Sequence[Iterable[Any]]) -> Iterator[list[Operation]]:
+        """Keeps a block's handles alive, for an op that executes the given ops itself."""
+        ops = block.without_terminator()
+        if not ops:  # or a loop over empty blocks would be free
+            self.rewriter.budget.charge_step(block.terminator.location)
+        try:
+            for argument, payload in zip(block.arguments, arguments, strict=True):
+                self._bind(argument, list(payload))
+            yield ops
         finally:
             for handle in (*block.arguments, *(value for op in ops for value in op.results)):
                 self.bindings.release(handle)
 
+    def yielded(self, block: Block) -> list[list[Any]]:
+        """A handle whose op has not run yields nothing."""
+        bindings = self.bindings
+        return [list(bindings[h]) if h in bindings else [] for h in block.terminator.operands]
+
+    @contextmanager
+    def probing(self) -> Iterator[None]:
+        """Marks a time in which failure is an answer, and nobody will read the message."""
+        was_probing, self.is_probing = self.is_probing, True
+        try:
+            yield
+        finally:
+            self.is_probing = was_probing
+
     def execute(self, op: Operation) -> None:
         if not isinstance(op, TransformOp):
             kind = Unsupported if isinstance(op, UnknownOp) else Definite
-            raise kind(f"'{op.name}' is not a transform op that can be run", op.location)
+            raise kind(
+                f"'{op.name}' is not a transform op that can be run",
+                op.location,
+                "a script holds only transform ops; `transform.param.constant` makes a number",
+            )
         budget = self.rewriter.budget
         budget.charge_step(op.location)
         budget.check_nesting(len(self.steps), op.location)
+        if op not in self._inspected:
+            self._inspected.add(op)
+            hint_unknown_attributes(self.log, op)
         step = Step(self, op)
         self.steps.append(step)
         for observer in self.observers:
@@ -135,6 +188,8 @@ class Interpreter:
     def _check_handles(self, step: Step) -> None:
         op, consumed = step.op, step.op.consumed_positions()
         for position, handle in enumerate(op.operands):
+            if handle not in self.bindings:
+                raise step.abort(f"operand #{position} is not made by a transform op of this run")
             stale = self.bindings.invalidated.get(handle)
             if stale is None and not op.allows_repeated_handles:
                 stale = step.invalidated.get(handle)
@@ -162,6 +217,7 @@ class Interpreter:
     def _bind(self, handle: Value, payload: list[Any]) -> None:
         if fault := misfit(handle.type, payload):
             message, op = fault
-            failure = Definite(message, handle.location)
+            wider = "any_param" if isinstance(handle.type, ParamType) else "any_op"
+            failure = Definite(message, handle.location, f"!transform.{wider} takes any")
             raise failure.note("payload operation", op.location) if op else failure
         self.bindings.bind(handle, payload)

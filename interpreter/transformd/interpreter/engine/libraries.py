@@ -4,29 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import Operation
+from transformd.interpreter.engine.linking import link
+from transformd.ir.core import Operation, clone
+from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects.function_like import FunctionLike
+from transformd.ir.rewrite import Rewriter
 
 NAMED_SEQUENCE = "transform.named_sequence"
 WITH_NAMED_SEQUENCE = "transform.with_named_sequence"
 
 
 def named_sequences(root: Operation) -> list[FunctionLike]:
-    """Those in `root` and in the modules inside it, in textual order."""
-    found: list[FunctionLike] = []
-    for op in root.regions[0].entry:
+    """Those directly in `root`, and then those of the modules inside it, in textual order."""
+    own: list[FunctionLike] = []
+    nested: list[FunctionLike] = []
+    for op in (op for region in root.regions for block in region.blocks for op in block):
         if op.name == "builtin.module":
-            found += named_sequences(op)
+            nested += named_sequences(op)
         elif op.name == NAMED_SEQUENCE and isinstance(op, FunctionLike):
-            found.append(op)
-    return found
+            own.append(op)
+    return own + nested
 
 
 class Libraries:
-    def __init__(self, modules: Sequence[Operation] = ()) -> None:
-        self.modules = modules
+    """All of a request's libraries, linked into one `module`."""
 
-    def candidates(self, root: Operation) -> list[FunctionLike]:
-        """Every defined sequence, in the order in which an entry point is sought."""
-        every = [each for module in (root, *self.modules) for each in named_sequences(module)]
-        return [each for each in every if not each.is_declaration]
+    def __init__(self, modules: Sequence[Operation] = ()) -> None:
+        self.module = modules[0] if modules else None
+        self.lent: dict[Operation, list[Operation]] = {}
+        """The copies that each module of the payload was given."""
+        for other in modules[1:]:
+            link(Rewriter(), modules[0], other)
+
+    def holders(self, root: Operation) -> list[Operation]:
+        """The modules in which an entry point is sought, in order."""
+        return [root, self.module] if self.module else [root]
+
+    def lend_to(self, rewriter: Rewriter, table: Operation) -> None:
+        """Links copies of the libraries' symbols into a module of the payload."""
+        if self.module and not self.module.contains(table) and table not in self.lent:
+            copy = clone(self.module)
+            for op in copy.regions[0].entry:
+                if symbol_name(op) is None:
+                    op.erase()
+            self.lent[table] = link(rewriter, table, copy)

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from transformd.interpreter.engine.failures import Definite
 from transformd.ir.core import Diagnostic, Location, Operation
+
+HintKey = tuple[str, Location, str]
+"""A hint's code, its place, and what it is about where one place can have several."""
 
 
 @dataclass
@@ -14,9 +18,30 @@ class Log:
     """What `transform.print` wrote."""
     promises: dict[Operation, str] = field(default_factory=dict)
     """The transform ops that are right only on the author's word, and what that word is."""
-    hints: dict[tuple[str, Location], Diagnostic] = field(default_factory=dict)
+    hints: dict[HintKey, Diagnostic] = field(default_factory=dict)
+    refuted: set[HintKey] = field(default_factory=set)
 
-    def hint(self, code: str, message: str, location: Location, help: str | None = None) -> None:
+    def hint(
+        self, code: str, message: str, location: Location, help: str | None = None, topic: str = ""
+    ) -> None:
         """A hint is given once for each place, however often that place runs."""
-        hint = Diagnostic("warning", message, location, help=help, code=code)
-        self.hints.setdefault((code, location), hint)
+        if self.is_open(key := (code, location, topic)):
+            self.hints[key] = Diagnostic("warning", message, location, help=help, code=code)
+
+    def is_open(self, key: HintKey) -> bool:
+        return key not in self.hints and key not in self.refuted
+
+    def refute(self, key: HintKey) -> None:
+        """Withdraws a hint for good: one run of its place has shown that it is mistaken."""
+        self.hints.pop(key, None)
+        self.refuted.add(key)
+
+    def require_no_hints(self) -> None:
+        """Fails with each hint as an error."""
+        errors = [
+            Definite(f"{hint.message} [{hint.code}]", hint.location, hint.help)
+            for hint in self.hints.values()
+        ]
+        if errors:
+            errors[0].diagnostics = [error.diagnostic for error in errors]
+            raise errors[0]

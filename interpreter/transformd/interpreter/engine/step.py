@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from transformd.interpreter.engine.bindings import Invalidation
@@ -164,8 +164,13 @@ class Step:
     # Telling the user.
 
     def show(self, op: Operation) -> str:
-        """A payload op as a diagnostic quotes it."""
-        return quote_op(op)
+        """An op as a diagnostic quotes it."""
+        return f"'{op.name}'" if self.interpreter.is_probing else quote_op(op)
+
+    def show_handle(self, handle: Value) -> str:
+        if handle.op:
+            return self.show(handle.op).lstrip()
+        return f"<block argument> of type '{handle.type}' at index: {handle.index}"
 
     def emit(self, diagnostic: Diagnostic) -> None:
         """Reports it whatever becomes of this step."""
@@ -178,6 +183,20 @@ class Step:
     def hint(self, code: str, message: str, help: str | None = None) -> None:
         """Advice on something that mlir-opt passes in silence."""
         self.interpreter.log.hint(code, message, self.op.location, help)
+
+    def hint_unless_ever(
+        self, happened: bool, code: str, explain: Callable[[], tuple[str, str]], topic: str = ""
+    ) -> None:
+        """A hint that stands only if what it misses `happened` on no run of this op.
+
+        `explain` gives the message and the help, and is called at most once.
+        """
+        log, key = self.interpreter.log, (code, self.op.location, topic)
+        if happened:
+            log.refute(key)
+        elif log.is_open(key):
+            message, help = explain()
+            log.hint(code, message, self.op.location, help, topic)
 
     def promise(self, text: str) -> None:
         """Records that the result is right only if `text`, which the author vouches for, holds."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
+from transformd.interpreter.ops.spellings import advice_on_name, advice_on_syntax
 from transformd.ir.define import registry
 
 _MODULES = (
@@ -20,6 +21,13 @@ _MODULES = (
     "use_def",
     "patterns",
     "cleanups",
+    "predicates",
+    "matchers",
+    "match_structured",
+    "alternatives",
+    "tune",
+    "printing",
+    "registered_pass",
     "tile_using_for",
     "loops",
     "structured_forms",
@@ -33,5 +41,5 @@ def upstream_ops() -> frozenset[str]:
 
 
 registry.dialects["transform"] = registry.Dialect(
-    [f"{__name__}.{module}" for module in _MODULES], upstream_ops
+    [f"{__name__}.{module}" for module in _MODULES], upstream_ops, advice_on_name, advice_on_syntax
 )

@@ -7,13 +7,12 @@ from functools import cached_property
 
 from transformd.interpreter.engine import Step, TransformOp
 from transformd.interpreter.engine.libraries import NAMED_SEQUENCE
-from transformd.ir.core import I32, Block, Operation, SymbolRefAttr, Symbols, Value
+from transformd.interpreter.engine.linking import CONSUMED, READONLY
+from transformd.ir.core import I32, Block, Operation, SymbolRefAttr, Symbols, Type, Value
 from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.core.symbols import nearest_symbol_table
 from transformd.ir.define.kinds import integer_enum
 from transformd.ir.dialects.function_like import FunctionLike
-
-CONSUMED, READONLY = "transform.consumed", "transform.readonly"
 
 FailureMode = integer_enum({"propagate": 1, "suppress": 2}, I32)
 
@@ -23,6 +22,10 @@ class Caller(TransformOp):
 
     def references(self) -> Sequence[SymbolRefAttr]:
         raise NotImplementedError
+
+    def warnings(self) -> list[str]:
+        """What is valid about this op, yet surely not meant."""
+        return []
 
     @cached_property
     def _callees(self) -> dict[SymbolRefAttr, FunctionLike]:
@@ -82,6 +85,19 @@ def consumed_arguments(block: Block) -> list[int]:
 
 def any_changes_payload(ops: Iterable[Operation]) -> bool:
     return any(isinstance(op, TransformOp) and op.changes_payload() for op in ops)
+
+
+def verify_yield(terminator: Operation, wanted: Sequence[Type], *, named: bool = False) -> None:
+    """Checks what a block yields against its op's results. `named` errors name the terminator."""
+    error = terminator.error if named else terminator.bare_error
+    if len(terminator.operands) != len(wanted):
+        raise error("expected terminator to have as many operands as the parent op has results")
+    for index, (value, type) in enumerate(zip(terminator.operands, wanted, strict=True)):
+        if value.type is not type:
+            raise error(
+                f"the type of the terminator operand #{index} must match the type of the "
+                f"corresponding parent op result ('{value.type}' vs '{type}')"
+            )
 
 
 def verify_marks(sequence: FunctionLike, *, is_called: bool) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from transformd.interpreter.engine import (
@@ -15,9 +16,10 @@ from transformd.interpreter.engine import (
     reads_many,
     reads_optional,
 )
-from transformd.interpreter.engine.handles import describe_handle, same_kind
+from transformd.interpreter.engine.handles import same_kind
+from transformd.interpreter.engine.interpreter import Recovery
+from transformd.interpreter.engine.linking import CONSUMED
 from transformd.interpreter.ops.calls import (
-    CONSUMED,
     Caller,
     FailureMode,
     any_changes_payload,
@@ -155,9 +157,19 @@ class InlineSequence(Scoped, name="transform.sequence", traits=(Matcher,)):
         return any_changes_payload(self.body.entry)
 
     def apply(self, step: Step) -> None:
-        block, suppress = self.body.entry, self.failure_propagation_mode == "suppress"
+        block = self.body.entry
         arguments = self.scope_arguments(step, block)
-        step.bind_all(self.yielded, step.interpreter.run_block(block, arguments, suppress=suppress))
+        with _failures(step, self.failure_propagation_mode) as on_failure:
+            step.bind_all(self.yielded, step.interpreter.run_block(block, arguments, on_failure))
+
+
+@contextmanager
+def _failures(step: Step, mode: str) -> Iterator[Recovery | None]:
+    if mode == "propagate":
+        yield None
+    else:
+        with step.interpreter.probing():
+            yield lambda failure: None
 
 
 def _verify_one_consumer(owner: Operation, role: str, handle: Value) -> None:
@@ -232,8 +244,8 @@ class Include(Caller, name="transform.include", traits=(Matcher,)):
     def apply(self, step: Step) -> None:
         body = self.body_of(step, self.target, "unresolved external named sequence")
         arguments = [step.payload(handle) for handle in self.operands]
-        suppress = self.failure_propagation_mode == "suppress"
-        step.bind_all(self.yielded, step.interpreter.call(body, arguments, suppress=suppress))
+        with _failures(step, self.failure_propagation_mode) as on_failure:
+            step.bind_all(self.yielded, step.interpreter.call(body, arguments, on_failure))
 
 
 class Foreach(TransformOp, name="transform.foreach"):
@@ -278,7 +290,7 @@ class Foreach(TransformOp, name="transform.foreach"):
             if len(column) != len(columns[0]) and not self.with_zip_shortest:
                 raise step.fail(
                     f"prior targets' payload size ({len(columns[0])}) differs from payload size "
-                    f"({len(column)}) of target {describe_handle(handle)}",
+                    f"({len(column)}) of target {step.show_handle(handle)}",
                     "`with_zip_shortest` stops at the end of the shortest handle",
                 )
         joined: list[list[Any]] = [[] for _ in self.yielded]

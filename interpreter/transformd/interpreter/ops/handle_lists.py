@@ -15,7 +15,7 @@ from transformd.interpreter.engine import (
     reads,
     reads_many,
 )
-from transformd.interpreter.engine.handles import describe_handle, misfit, same_kind
+from transformd.interpreter.engine.handles import misfit, same_kind
 from transformd.ir.core import I64, IntegerAttr
 from transformd.ir.define import attribute, flag, optional_attribute
 from transformd.ir.define.kinds import Boolean, Int64, String
@@ -53,7 +53,7 @@ class SplitHandle(TransformOp, name="transform.split_handle", traits=(Navigation
             advice = "{fail_on_payload_too_small = false} leaves the last results empty"
         if advice:
             raise step.fail(
-                f"{describe_handle(self.handle)} expected to contain {count} payloads but it "
+                f"{step.show_handle(self.handle)} expected to contain {count} payloads but it "
                 f"contains {len(payload)} payloads",
                 advice,
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from transformd.interpreter.engine import (
     Matcher,
@@ -13,6 +14,8 @@ from transformd.interpreter.engine import (
     produces,
     reads,
 )
+from transformd.interpreter.ops.emptiness import is_tested_for_emptiness, nearest_names
+from transformd.interpreter.transforms.licm import is_loop
 from transformd.interpreter.transforms.tiling import is_tileable
 from transformd.ir.core import I32, Operation
 from transformd.ir.core.traits import Isolated
@@ -28,11 +31,10 @@ from transformd.ir.define.kinds import (
 )
 from transformd.ir.dialects import linalg
 
-_LOOPS = ("affine.for", "affine.parallel", "scf.for", "scf.forall", "scf.parallel", "scf.while")
 _INTERFACES: dict[str, Callable[[Operation], bool]] = {
     "LinalgOp": lambda op: isinstance(op, linalg.Structured),
     "TilingInterface": is_tileable,
-    "LoopLikeInterface": lambda op: op.name in _LOOPS,
+    "LoopLikeInterface": is_loop,
 }
 _BODY_OPS = ("arith.", "math.", "complex.", "linalg.yield", "linalg.index")
 
@@ -59,7 +61,7 @@ class Match(TransformOp, name="transform.structured.match", traits=(Navigation,)
         if len(roots) != 1:
             raise step.abort(
                 "requires exactly one target handle",
-                f"the handle points at {len(roots)} ops: `transform.foreach` takes them one by one",
+                step.advice_on_one(roots),
             )
         # Named linalg ops have bodies too, which are built only if something in them could match.
         if names is None:
@@ -68,7 +70,38 @@ class Match(TransformOp, name="transform.structured.match", traits=(Navigation,)
         else:
             in_bodies = any(name.startswith(_BODY_OPS) for name in names)
             found = [op for op in roots[0].walk(expand=in_bodies) if op.name in names]
-        step.bind(self.matched, [op for op in found if self._passes(step, op)])
+        matched = [op for op in found if self._passes(step, op)]
+        step.bind(self.matched, matched)
+        step.hint_unless_ever(
+            bool(matched) or self._may_be_empty,
+            "empty-match",
+            lambda: ("this match found nothing", self._advice(step, roots[0], found)),
+        )
+
+    @cached_property
+    def _may_be_empty(self) -> bool:
+        return is_tested_for_emptiness(self.matched)
+
+    def _advice(self, step: Step, root: Operation, named: Sequence[Operation]) -> str:
+        if named or self.ops is None:
+            stated = {
+                "the interface": self.interface,
+                "the attributes": self.op_attrs,
+                "the result type": self.filter_result_type,
+                "the operand types": self.attributes.get("filter_operand_types"),
+            }
+            filters = " and ".join(f"{key} {value}" for key, value in stated.items() if value)
+            among = f"the {len(named)} with that name" if self.ops else "its ops"
+            return (
+                f"in the '{root.name}' at {root.location.position}, none of {among} has {filters}"
+            )
+        everything = step.interpreter.root.walk()
+        if outside := next((op for op in everything if op.name in self.ops), None):
+            return (
+                f"the '{outside.name}' at {outside.location.position} lies outside the "
+                f"'{root.name}' that was searched"
+            )
+        return nearest_names(self.ops, everything)
 
     def _passes(self, step: Step, op: Operation) -> bool:
         if self.interface and not _INTERFACES[self.interface](op):

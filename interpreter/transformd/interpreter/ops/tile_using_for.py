@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.engine import (
     OpHandle,
     ParamOrHandle,
@@ -55,8 +56,28 @@ class TileUsingFor(
         step.require_innermost_first(targets)
         rows = step.one_per_target(self.sizes, targets)
         nests = [self._tile(step, op, row) for op, row in zip(targets, rows, strict=True)]
+        for row, nest in zip(rows, nests, strict=True):
+            if len(nest.loops) < len(self.loops):
+                self._hint_on_zero(step, row, len(nest.loops))
         step.bind(self.tiled, [nest.tile.op for nest in nests])
         step.bind_columns(self.loops, [nest.loops for nest in nests])
+
+    def _hint_on_zero(self, step: Step, sizes: Sequence[Mixed], count: int) -> None:
+        """A 0 in last place is harmless, as long as the handle that it empties is unused."""
+        order = [*self.interchange, *range(len(self.interchange), len(sizes))]
+        cut = [at for at in order if at < len(sizes) and self.sizes[at] != 0]
+        first = next((at for at in cut if constant_int(sizes[at]) == 0), None)
+        if first is None:
+            return
+        is_shifted = cut.index(first) < count
+        if is_shifted or not count or any(handle.uses for handle in self.loops[count:]):
+            effect = "the later loops moved up one result" if is_shifted else "its handle is empty"
+            step.hint(
+                "zero-tile-size",
+                f"tile size #{first} turned out to be 0, so it made no loop and {effect}",
+                f"only {count} of the {len(self.loops)} loop results got a loop: write a literal "
+                "0 and drop its result, or give a size that is not 0",
+            )
 
     def _tile(self, step: Step, op: Operation, sizes: Sequence[Mixed]) -> Nest:
         tiling = tiling_of(op)

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cache
+from pathlib import Path
+
 from transformd.interpreter.passes.cleanup import canonicalize
 from transformd.interpreter.passes.pipeline import Pass, boolean
+from transformd.interpreter.passes.symbols import erase_dead_symbols
+from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
 from transformd.ir.rewrite.cse import eliminate_common_subexpressions
 
 
@@ -29,4 +34,13 @@ PASSES = {
         },
     ),
     "cse": Pass(eliminate_common_subexpressions),
+    "loop-invariant-code-motion": Pass(hoist_all_loop_invariants),
+    "symbol-dce": Pass(erase_dead_symbols),
 }
+
+
+@cache
+def upstream_passes() -> dict[str, list[str]]:
+    """The passes that MLIR 22 has, each with its options."""
+    lines = Path(__file__).with_name("upstream_passes.txt").read_text().splitlines()
+    return {name: options for name, *options in map(str.split, lines)}

@@ -23,12 +23,13 @@ class Dialect:
     """`modules` load in turn until a name is found.
 
     `upstream_ops` are all of MLIR's names, where only some are built. `advice` gives the help for
-    a name that MLIR does not have.
+    a name that MLIR does not have, and `syntax_advice` for an op whose text does not parse.
     """
 
     modules: Sequence[str]
     upstream_ops: Callable[[], Collection[str]] = tuple
     advice: Callable[[str], str | None] = lambda name: None
+    syntax_advice: Callable[[str], str | None] = lambda name: None
 
 
 _BUILT_IN = (

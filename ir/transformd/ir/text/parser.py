@@ -334,7 +334,12 @@ class Parser(AttributeParser):
         self.at += 1
         draft = Draft(location)
         outer, self._default_dialect = self._default_dialect, kind.default_dialect
-        parser_for[kind](self, draft)
+        try:
+            parser_for[kind](self, draft)
+        except InvalidIR as error:
+            if dialect := registry.dialects.get(kind.name.partition(".")[0]):
+                error.diagnostic.help = error.diagnostic.help or dialect.syntax_advice(kind.name)
+            raise
         self._default_dialect = outer
         return draft.finish(self, kind)
 

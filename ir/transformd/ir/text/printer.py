@@ -18,6 +18,7 @@ from transformd.ir.core import (
 from transformd.ir.core.attributes import quote, spell_entries
 from transformd.ir.core.location_attributes import attribute_of
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.traits import Isolated
 from transformd.ir.core.types import spell_result_types
 from transformd.ir.define import Mixed, Op
 from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
@@ -45,7 +46,9 @@ class Printer(AliasSpeller):
     def __init__(self, root: Operation, options: PrintOptions, budget: Budget) -> None:
         super().__init__(Aliases(options, budget))
         self.indent = ""
-        *_, top = root, *root.ancestors()  # a nested op may use values from around it
+        *inner, top = root, *root.ancestors()  # a nested op may use values from around it
+        if options.local_scope:
+            top = next((op for op in inner if Isolated in op.traits), top)
         self.naming = Names(top, generic=options.generic, unique=options.unique_names)
         self.names = self.naming.values
         self._default_dialect = "builtin"

@@ -17,10 +17,13 @@ def _parser() -> ArgumentParser:
     add("script", nargs="?", help="the script, if it is in a file of its own")
     add("--library", action="append", default=[], metavar="FILE", help="more named sequences")
     add("--entry-point", default=DEFAULT_ENTRY_POINT, metavar="NAME")
+    add("--payload-root-tag", metavar="TAG", help="start at the op with this transform.target_tag")
+    add("--bind-arg", action="append", default=[], help="op.name, ^op.name or #1;2")
     add("--pass", action="append", default=[], dest="passes", help="run after the script")
     add("--keep-script", action="store_true", help="leave an embedded script in the output")
     add("--check", choices=("auto", "on", "off"), default="auto")
     add("--trace", action="store_true", help="show what each step did")
+    add("--strict", action="store_true", help="fail on any hint")
     add("--json", action="store_true", help="print the whole response")
     add("-o", "--output", default="-", metavar="FILE")
     return parser
@@ -35,6 +38,9 @@ def main(arguments: Sequence[str]) -> int:
         script_name=files.display_name(options.script or "script"),
         libraries={path: files.read_text(path) for path in options.library},
         entry_point=options.entry_point,
+        payload_root_tag=options.payload_root_tag,
+        bind_args=options.bind_arg,
+        strict=options.strict,
         passes=options.passes,
         keep_script=options.keep_script,
         check=options.check,

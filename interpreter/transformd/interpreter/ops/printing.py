@@ -1,0 +1,52 @@
+"""`transform.print`."""
+
+from __future__ import annotations
+
+from transformd.interpreter.engine import Matcher, OpHandle, Step, TransformOp, reads_optional
+from transformd.ir.core import Budget, Operation, Region
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.traits import WRITES, Effects
+from transformd.ir.define import flag, optional_attribute
+from transformd.ir.define.kinds import String
+from transformd.ir.text import Printer, PrintOptions
+
+
+class _Dump(Printer):
+    """Only a whole file has a place for aliases."""
+
+    def __init__(self, op: Operation, source: Print, budget: Budget) -> None:
+        super().__init__(op, PrintOptions(local_scope=source.use_local_scope), budget)
+        self.is_file = op.parent is None and not source.use_local_scope
+        self.skips_regions = source.skip_regions
+
+    def __call__(self, value: Interned) -> str:
+        return super().__call__(value) if self.is_file else self.in_place(value)
+
+    def region(self, region: Region, **how: bool) -> str:
+        return "{...}" if self.skips_regions else super().region(region, **how)
+
+    def dump(self, op: Operation) -> str:
+        return f"{self.file(op) if self.is_file else self.operation(op)}\n"
+
+
+class Print(TransformOp, name="transform.print", traits=(Matcher,)):
+    """Writes each target, or the whole payload, to the run's output."""
+
+    target = reads_optional(OpHandle)
+    title = optional_attribute(String, key="name")
+    assume_verified = flag()
+    use_local_scope = flag()
+    skip_regions = flag()
+    syntax = "target attributes [':' type(target)]"
+
+    def effects(self) -> Effects:
+        return WRITES
+
+    def apply(self, step: Step) -> None:
+        budget, output = step.rewriter.budget, step.interpreter.log.output
+        title = "" if self.title is None else f"{self.title} "
+        heading = f"[[[ IR printer: {title}{'' if self.target else 'top-level '}]]]\n"
+        budget.charge_output(len(heading), self.location)
+        output.append(heading)
+        for op in step.ops(self.target) if self.target else [step.interpreter.root]:
+            output.append(_Dump(op, self, budget).dump(op))
