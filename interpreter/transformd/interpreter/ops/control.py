@@ -29,6 +29,7 @@ from transformd.interpreter.ops.calls import (
     verify_marks,
 )
 from transformd.ir.core import Block, Operation, SymbolRefAttr, Symbols, Value
+from transformd.ir.core.traits import Terminator
 from transformd.ir.define import attribute, flag, optional_attribute, region
 from transformd.ir.define.kinds import DictionaryList, SymbolRef
 from transformd.ir.text import Draft, Parser, Printer
@@ -128,6 +129,9 @@ class InlineSequence(Scoped, name="transform.sequence", traits=(Matcher,)):
         super().verify()
         if self.extra_bindings and not self.root:
             raise self.error("does not expect extra operands when used as top-level")
+        last = self.body.entry.last
+        if last is None or Terminator not in last.traits:
+            raise self.error("expects to have a terminator in the body")
 
     def verify_regions(self) -> None:
         block = self.body.entry

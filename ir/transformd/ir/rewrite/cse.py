@@ -93,6 +93,5 @@ class _Merger:
             elif all(len(region.blocks) <= 1 for region in op.regions):
                 twin = (reads if effects else known).setdefault(structure(op), op)
                 if twin is not op:
-                    for old, new in zip(op.results, twin.results, strict=True):
-                        self.rewriter.replace_uses(old, new)
+                    self.rewriter.supersede(op, twin.results)
                     self.doomed.append(op)

@@ -68,12 +68,16 @@ class Rewriter(Builder):
 
     def replace(self, op: Operation, values: Sequence[Value]) -> None:
         """Gives each result's uses to its value, and erases `op`."""
+        self.supersede(op, values)
+        self.erase(op)
+
+    def supersede(self, op: Operation, values: Sequence[Value]) -> None:
+        """As `replace`, for a caller that erases `op` later."""
         replacements = list(values)
         for listener in self.listeners:
             listener.replacing(op, replacements)
         for old, new in zip(op.results, replacements, strict=True):
             self.replace_uses(old, new)
-        self.erase(op)
 
     def replace_with(self, op: Operation, kind: type[DeclaredT], **fields: Any) -> DeclaredT:
         """Replaces `op` by a new op at the insertion point."""

@@ -349,6 +349,8 @@ class Parser(AttributeParser):
         full = name if "." in name else f"{self._default_dialect}.{name}"
         if kind := registry.find_op(full):
             return kind
+        dialect = registry.dialects.get(self._default_dialect)
+        name = full if dialect and full in dialect.upstream_ops() else name
         raise _unknown_op(name, f"custom op '{name}' is unknown", self.location())
 
     def _generic(self, location: Location) -> Operation:
