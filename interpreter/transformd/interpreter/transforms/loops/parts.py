@@ -23,6 +23,7 @@ from transformd.ir.core import (
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
 from transformd.ir.define import Op
 from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.dialects.affine.scopes import scope_of
 from transformd.ir.rewrite import Point, Rewriter, constant_of
 
 Sequential = scf.For | affine.For
@@ -145,7 +146,7 @@ def inline_affine_trip(rw: Rewriter, loop: affine.For) -> None:
 def _lower_bound(rw: Rewriter, loop: affine.For) -> Value:
     [bound] = loop.lower_map.results
     if isinstance(bound, Constant):
-        scope = affine.scope_of(loop)
+        scope = scope_of(loop)
         with rw.at(Point.start(scope.entry) if scope else rw.point):
             return index_constant(rw, bound.value)
     if loop.lower_map is AffineMap(0, 1, (Symbol(0),)):
