@@ -47,7 +47,8 @@ def overwritten_insert(op: vector.Insert, rw: Rewriter) -> bool:
 @folds.on(vector.Insert, benefit=0)
 def insert_of_constants(op: vector.Insert, rw: Rewriter) -> Folded | None:
     """insert(constant, constant) -> constant"""
-    if not op.is_static or (op.dest.type.count > MOST_ELEMENTS and not op.result.has_one_use):
+    is_costly = op.dest.type.count > MOST_ELEMENTS and not op.result.has_one_use
+    if is_costly or not (op.is_static and op.is_exact):
         return None
     return constant_with(op.dest, op.static_position, op.value)
 
@@ -94,6 +95,8 @@ def _covering_inserts(last: vector.Insert) -> list[vector.Insert]:
     chain = [last]
     while earlier := chain[-1].dest.defined_by(vector.Insert):
         chain.append(earlier)
+    if not all(insert.is_exact for insert in chain):
+        return []
     positions = [insert.static_position for insert in chain]
     if any(not insert.result.has_one_use for insert in chain[1:]) or any(
         index < 0 for position in positions for index in position

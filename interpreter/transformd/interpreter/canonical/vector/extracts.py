@@ -58,7 +58,7 @@ def known_position(op: vector.Extract | vector.Insert, rw: Rewriter) -> Folded |
 @folds.on(vector.Extract)
 def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
     """constant[p] -> constant"""
-    if op.is_static:
+    if op.is_static and op.is_exact:
         return constant_part(op.source, op.static_position, op.result.type)
     return uniform_as(op.source, op.result.type)
 
@@ -67,7 +67,7 @@ def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
 def extract_at_origin(op: vector.Extract, rw: Rewriter) -> Folded | bool | None:
     """f(x)[p] -> x[q], where f only moves elements"""
     maker = op.source.op
-    if maker is None or op.result.type is not op.part(op.source.type, len(op.static_position)):
+    if maker is None or not op.is_exact:
         return None
     place = _behind_broadcast(op)
     if place is None and op.is_static and (trace := _TRACES.get(type(maker))):
@@ -104,9 +104,7 @@ def _behind_broadcast(op: vector.Extract) -> _Place | None:
 
 
 def _behind_extract(maker: vector.Extract, position: Sequence[int]) -> _Place | None:
-    is_plain = maker.is_static and maker.result.type is maker.part(
-        maker.source.type, len(maker.static_position)
-    )
+    is_plain = maker.is_static and maker.is_exact
     return (maker.source, (*maker.static_position, *position)) if is_plain else None
 
 
@@ -123,12 +121,12 @@ def _behind_inserts(
             value = step.source
             continue
         written = step.static_position
-        if any(index < 0 for index in written):
+        if POISON_INDEX in written or not step.is_exact:
             return None
         if tuple(at[: len(written)]) == written:
             value, at = step.value, at[len(written) :]
             break
-        if all(own < 0 or own == index for own, index in zip(at, written, strict=False)):
+        if all(min(pair) < 0 or pair[0] == pair[1] for pair in zip(at, written, strict=False)):
             return None
         value = step.dest
     fixed = len(at) - len(whole)

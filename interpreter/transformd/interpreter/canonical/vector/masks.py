@@ -120,8 +120,8 @@ def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rw: Rewriter
     lanes, known = op.indices.type, dense_of(op.indices)
     if lanes.rank != 1 or lanes.is_scalable or not _has_rows_for(op.base.type, lanes):
         return False
-    is_step = known and known.scalars() == list(range(len(known.scalars())))
-    is_step = is_step and known and (lanes.count == 1 or not known.is_splat)
+    numbers = known.scalars() if known else []
+    is_step = len(numbers) == lanes.count and numbers == list(range(lanes.count))
     if not (is_step or op.indices.defined_by(vector.Step)) or isinstance(op.parent, vector.Mask):
         return False
     place: dict[str, Any] = {"base": op.base, "indices": op.offsets, "mask": op.mask}

@@ -28,16 +28,21 @@ def box_extents(op: vector.Transfer) -> list[Extent]:
 
 
 def are_disjoint(first: vector.Transfer, second: vector.Transfer) -> bool:
-    """Whether constant indices keep two transfers of one vector type apart."""
+    """Whether constant indices keep two transfers of one vector type apart.
+
+    mlir-opt measures as if neither were permuted. Asking for that too keeps to what it folds.
+    """
     if first.vector_type is not second.vector_type:
         return False
+    rank = len(first.indices)
+    unpermuted = ((Extent(1),) * rank + extents_of(first.vector_type))[-rank:]
     starts = zip(map(constant_int, first.indices), map(constant_int, second.indices), strict=True)
-    for (one, other), *extents in zip(starts, box_extents(first), box_extents(second), strict=True):
-        if one is not None and other is not None:
-            lower = extents[one > other]
-            if not lower.scalable and abs(one - other) >= lower.size:
-                return True
-    return False
+    reaches = zip(box_extents(first), box_extents(second), unpermuted, strict=False)
+    return any(
+        all(not extent.scalable and abs(one - other) >= extent.size for extent in extents)
+        for (one, other), extents in zip(starts, reaches, strict=True)
+        if one is not None and other is not None
+    )
 
 
 def _same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import cycle, zip_longest
 
 from transformd.interpreter.analysis.constants import constant_int, constant_scalar
 from transformd.ir.core import (
@@ -149,13 +149,15 @@ def constant_part(whole: Value, offsets: Sequence[int], type: Type) -> Attribute
 
 def constant_with(whole: Value, offsets: Sequence[int], part: Value) -> Attribute | None:
     """A constant with the element or box at `offsets` replaced by another constant."""
-    type, old, new = vector_type(whole), dense_of(whole), dense_of(part)
-    uniform = constant_scalar(part)
-    if old is None or not (new or uniform) or type.is_scalable or type.count > _MOST_EXPANDED:
+    type, old = vector_type(whole), dense_of(whole)
+    new = dense_of(part) or uniform_as(part, type)
+    if old is None or not isinstance(new, DenseElementsAttr) or type.is_scalable:
         return None
-    elements = [old.element(number) for number in range(type.count)]
-    for own, number in enumerate(box_of(type, offsets, shape_of(part))):
-        element = new.element(own) if new else uniform
-        assert element
-        elements[number] = element
-    return DenseElementsAttr.of(type, elements)
+    if old.is_splat and old.data == new.data:
+        return old
+    if type.count > _MOST_EXPANDED:
+        return None
+    scalars = old.scalars() * (type.count if old.is_splat else 1)
+    for number, scalar in zip(box_of(type, offsets, shape_of(part)), cycle(new.scalars())):
+        scalars[number] = scalar
+    return DenseElementsAttr.from_scalars(type, scalars)

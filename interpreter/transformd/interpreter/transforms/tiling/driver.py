@@ -14,7 +14,7 @@ from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.define import Mixed
-from transformd.ir.dialects import scf
+from transformd.ir.dialects import arith, scf
 from transformd.ir.rewrite import Point, Rewriter
 
 _CLIPPED_SIZE = AffineMap(1, 2, (Symbol(0) - Dim(0), Symbol(1)))
@@ -29,11 +29,16 @@ class Nest(NamedTuple):
 
 
 def tile(
-    rw: Rewriter, tiling: Tiling[Any], sizes: Sequence[Mixed], interchange: Sequence[int] = ()
+    rw: Rewriter,
+    tiling: Tiling[Any],
+    sizes: Sequence[Mixed],
+    interchange: Sequence[int] = (),
+    scalable: Sequence[int] = (),
 ) -> Nest:
     """Builds a loop for each size that is not 0, in front of the op, which is left in place.
 
-    `sizes` are in the op's own order of loops; `interchange` then orders the new ones.
+    `sizes` are in the op's own order of loops; `interchange` then orders the new ones. A number
+    that `scalable` marks is multiplied by `vector.vscale`.
     """
     rank = len(tiling.iterators())
     sizes = [*sizes, *[0] * (rank - len(sizes))]
@@ -42,6 +47,9 @@ def tile(
     tiling.check(sizes)
     rw.set_before(tiling.op)
     extents = tiling.domain(rw)
+    for number, (size, is_scalable) in enumerate(zip(sizes, scalable, strict=False)):
+        if is_scalable and isinstance(size, int) and size:
+            sizes[number] = _times_vscale(rw, size)
     into = tiling.destinations(rw)
     cut = [loop for loop in order if constant_int(sizes[loop]) != 0]
     if not cut:
@@ -59,6 +67,13 @@ def tile(
         parts = zip(made.values, into, boxes, strict=True)
         _close_loops(rw, loops, [insert_slice(rw, part, whole, *at) for part, whole, at in parts])
     return Nest(made, loops, loops[0].results)
+
+
+def _times_vscale(rw: Rewriter, size: int) -> Value:
+    from transformd.ir.dialects import vector  # few schedules need it
+
+    factor = as_value(rw, size)
+    return rw.create(arith.MulI, lhs=factor, rhs=rw.create(vector.VScale).result).result
 
 
 def _loop_order(interchange: Sequence[int], rank: int) -> list[int]:

@@ -138,6 +138,11 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
     def part(whole: VectorType, indices: int) -> Type:
         return part_of(extents_of(whole)[indices:], whole.element)
 
+    @property
+    def is_exact(self) -> bool:
+        """MLIR also lets a scalar and a vector of one element stand for each other."""
+        return self.result.type is self.part(self.source.type, len(self.static_position))
+
     def verify(self) -> None:
         whole, result = self.source.type, self.result.type
         verify_element(self, "operand", whole)
@@ -163,6 +168,11 @@ class Insert(_Stored, Positioned, name="vector.insert"):
 
     result = result_of(Vector, like="dest")
     syntax = "value ',' dest position attributes ':' type(value) 'into' type(dest)"
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the value has the shape of its place. MLIR checks only the rank."""
+        return self.value.type is Extract.part(self.dest.type, len(self.static_position))
 
     def verify(self) -> None:
         whole, part, indices = self.dest.type, self.value.type, len(self.position)

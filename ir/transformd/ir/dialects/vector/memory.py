@@ -49,7 +49,8 @@ class _Plain(Access):
             raise self.error("most minor memref dim must have unit stride")
         is_nested = isinstance(base.element, VectorType)
         if base.rank < moved.rank and not is_nested:
-            raise self.error(f"base memref has lower rank than the {name} vector")
+            which = "destination" if self.results else "source"
+            raise self.error(f"{which} memref has lower rank than the {name} vector")
         if is_nested and base.element is not moved:
             raise self.error(f"base memref and {name} vector types should match")
         if element_of(base.element) is not moved.element:

@@ -324,6 +324,8 @@ class Contract(Maskable, Inferring, name="vector.contract", traits=(Pure,)):
             raise self.error("expected all dimensions to be either a LHS or a RHS dimension")
         assert isinstance(result, VectorType)
         shape = tuple(extents[loop].size for loop in acc)
-        wanted = VectorType(shape, result.element, result.scalable if result.rank == len(shape) else ())
+        wanted = VectorType(
+            shape, result.element, result.scalable if result.rank == len(shape) else ()
+        )
         if result is not wanted or self.acc.type is not wanted:
             raise self.error(f"invalid accumulator/result vector shape, expected: '{wanted}'")
