@@ -1,0 +1,44 @@
+"""The ways in which a run stops early."""
+
+from __future__ import annotations
+
+from transformd.interpreter.executor.verdicts import FaultKind
+from transformd.ir.core import Operation
+
+
+class Stop(Exception):
+    op: Operation | None = None
+    """The innermost op that was running."""
+
+    def describe(self) -> str:
+        return f"'{self.op.name}' {self}" if self.op else str(self)
+
+
+class CannotRun(Stop):
+    """The executor falls short, which says nothing about the program."""
+
+
+class OverBudget(CannotRun):
+    pass
+
+
+class Fault(Stop):
+    """The program has undefined behaviour on these inputs."""
+
+    kind: FaultKind = "undefined_behavior"
+
+
+class Race(Fault):
+    kind = "race"
+
+
+class OutOfBounds(Fault):
+    kind = "out_of_bounds"
+
+
+class WrongSize(OutOfBounds):
+    """It would have gone well had a size of `found` been `wanted`."""
+
+    def __init__(self, message: str, found: int, wanted: int) -> None:
+        super().__init__(message)
+        self.found, self.wanted = found, wanted

@@ -1,0 +1,89 @@
+"""Seeded arguments: never zero, since zeros hide faults of padding and indexing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from transformd.interpreter.executor.elementwise import storer, width_of
+from transformd.interpreter.executor.faults import CannotRun
+from transformd.interpreter.executor.machine import Machine
+from transformd.interpreter.executor.semantics.tensor import require_scalar_elements
+from transformd.interpreter.executor.values import Array, Datum, Shape, native_dtype
+from transformd.ir.core import (
+    ComplexType,
+    FloatType,
+    IndexType,
+    MemRefType,
+    Type,
+    UnrankedMemRefType,
+)
+from transformd.ir.core.types import ContainerType, element_of
+
+Signs = Literal["mixed", "negative", "positive"]
+BUFFER_TYPES = (MemRefType, UnrankedMemRefType)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One set of arguments."""
+
+    shapes: tuple[Shape, ...]
+    """For each argument, its sizes. One size for an integer is its value."""
+    signs: Signs = "mixed"
+    seed: int = 0
+
+
+def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Datum]:
+    made = []
+    for number, (type, shape) in enumerate(zip(types, trial.shapes, strict=True)):
+        rng = np.random.default_rng([trial.seed, number])
+        if shape and not isinstance(type, ContainerType):
+            contents = storer(machine, type)(np.int64(shape[0]))
+        else:
+            lanes = machine.shape(element_of(type)) if isinstance(type, BUFFER_TYPES) else ()
+            machine.meter.allocate(number, math.prod(shape + lanes), 8, 2)
+            contents = _random(rng, element_of(element_of(type)), shape + lanes, trial)
+        made.append(as_argument(machine, type, contents))
+    return made
+
+
+def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
+    contents = np.asarray(contents).astype(machine.dtype(type), copy=False)
+    if isinstance(type, BUFFER_TYPES):
+        return machine.buffer_of(object(), type, contents)
+    if isinstance(type, ContainerType):
+        require_scalar_elements(type)
+        return contents
+    if contents.ndim:
+        raise CannotRun(f"was given an array for an argument of type {type}")
+    return int(contents) if isinstance(type, IndexType) else contents[()]
+
+
+def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial) -> Array:
+    """Floats are multiples of 1/16 up to 2, so that sums of their products are exact."""
+    dtype = native_dtype(element)
+    if isinstance(element, ComplexType):
+        real, imaginary = (_random(rng, element.element, shape, trial) for _ in range(2))
+        return real + 1j * imaginary
+    if dtype.kind == "b":  # a lone flag takes each value in some trial
+        return rng.integers(0, 2, shape, bool) if shape else _flag(rng, trial)
+    if isinstance(element, FloatType):
+        sizes = (np.arange(1, 33) / 16).astype(dtype).astype(np.float64)
+        sizes = sizes[sizes > 0]
+    elif isinstance(element, IndexType) or trial.signs == "positive":  # these may be indices
+        sizes = np.arange(1, min(3, 1 << width_of(element) - 1))
+    else:
+        sizes = np.arange(1, min(100, 1 << width_of(element) - 1))
+    is_unsigned = isinstance(element, IndexType) or str(element) == "f8E8M0FNU"
+    signs = {"mixed": (1, -1), "negative": (-1,), "positive": (1,)}
+    choices = np.outer(signs["positive" if is_unsigned else trial.signs], sizes).astype(dtype)
+    return choices.ravel()[rng.integers(0, choices.size, shape, np.uint8)]
+
+
+def _flag(rng: np.random.Generator, trial: Trial) -> bool:
+    return bool(rng.integers(2)) != (trial.signs == "negative")

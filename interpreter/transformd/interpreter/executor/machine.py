@@ -1,0 +1,248 @@
+"""Compiles each block once into a list of closures, and runs them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import index, itemgetter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from transformd.interpreter.executor.buffers import Buffer, RaceWatch, Storage, reach, row_major
+from transformd.interpreter.executor.faults import CannotRun, Stop
+from transformd.interpreter.executor.meter import Meter
+from transformd.interpreter.executor.ownership import can_take
+from transformd.interpreter.executor.rules import Run, find_rule
+from transformd.interpreter.executor.values import (
+    Datum,
+    DType,
+    Shape,
+    copy_of,
+    data_of,
+    native_dtype,
+    require_sizes,
+    spell_shape,
+)
+from transformd.ir.core import (
+    DYNAMIC,
+    Block,
+    ComplexType,
+    FloatType,
+    MemRefType,
+    Operation,
+    Region,
+    ShapedType,
+    Type,
+    Value,
+    VectorType,
+)
+from transformd.ir.core.symbols import Symbols
+from transformd.ir.core.types import element_of
+from transformd.ir.dialects.layouts import strided_layout
+
+VSCALE = 2
+_DEEPEST_CALL = 50
+
+Body = Callable[..., Sequence[Datum]]
+T = TypeVar("T")
+
+
+class Machine:
+    """One run. With `is_wide`, every float is an f64, save where an op narrows one by name."""
+
+    def __init__(self, meter: Meter, *, is_wide: bool = False) -> None:
+        self.meter = meter
+        self.is_wide = is_wide
+        self.values: dict[object, Datum] = {}
+        self.symbols = Symbols()
+        self.globals: dict[Operation, Datum] = {}
+        self.printed: list[Datum] = []
+        self.watches: list[RaceWatch] = []
+        self.longest_reduction = 1
+        self._functions: dict[Operation, Body] = {}
+        self._calls: list[Operation] = []
+
+    def call(self, function: Operation, arguments: Sequence[Datum]) -> Sequence[Datum]:
+        if not function.regions[0].blocks:
+            raise CannotRun(f"calls {function.attributes['sym_name']}, which has no body")
+        if len(self._calls) > _DEEPEST_CALL:
+            raise CannotRun(f"nests calls more than {_DEEPEST_CALL} deep")
+        if function not in self._functions:
+            self._functions[function] = self.region(function.regions[0])
+        outer = dict(self.values) if function in self._calls else {}
+        self.meter.charge(30 * len(outer))
+        self._calls.append(function)
+        with np.errstate(all="ignore"):
+            results = self._functions[function](*arguments)
+        self._calls.pop()
+        self.values.update(outer)
+        return results
+
+    def region(self, region: Region) -> Body:
+        """A function from the region's arguments to the operands of the op that leaves it."""
+        entry = region.entry
+        if not entry.successors and find_rule(entry.terminator) is None:
+            return self.block(entry)
+        blocks = {block: self.block(block) for block in region.blocks}
+        jumps = {
+            block: self.compile(block.terminator)[0]
+            for block in region.blocks
+            if block.successors or find_rule(block.terminator)
+        }
+
+        def run(*arguments: Datum) -> Sequence[Datum]:
+            block, values = entry, blocks[entry](*arguments)
+            while block in jumps:
+                block, passed = jumps[block](*values)
+                values = blocks[block](*passed)
+            return values
+
+        return run
+
+    def block(
+        self,
+        block: Block,
+        ops: Iterable[Operation] | None = None,
+        yields: Sequence[Value] | None = None,
+    ) -> Body:
+        """`ops` and `yields` run a part of the block."""
+        values, charge, parameters = self.values, self.meter.charge, block.arguments
+        steps, cost = [], 1_000
+        for op in block.without_terminator() if ops is None else ops:
+            run, work = self.compile(op)
+            cost += work
+            only = op.results[0] if len(op.results) == 1 else None
+            steps.append((op, run, _fetcher(op.operands), only))
+        leave = _fetcher(block.terminator.operands if yields is None else yields)
+
+        def body(*arguments: Datum) -> Sequence[Datum]:
+            charge(cost)
+            values.update(zip(parameters, arguments, strict=True))
+            try:
+                for op, run, fetch, only in steps:
+                    if only is not None:
+                        values[only] = run(*fetch(values))
+                    elif (results := run(*fetch(values))) is not None:
+                        values.update(zip(op.results, results, strict=True))
+            except Stop as stop:
+                stop.op = stop.op or op
+                raise
+            except (ArithmeticError, LookupError, TypeError, ValueError, MemoryError) as error:
+                # Valid IR can hold what no rule foresees. That must never pass for a verdict.
+                stop = CannotRun(f"is beyond the executor ({error})")
+                stop.op = op
+                raise stop from error
+            return leave(values)
+
+        return body
+
+    def compile(self, op: Operation) -> tuple[Run, int]:
+        """The function from the op's operands to its results, and the work that a call takes."""
+        try:
+            rule = find_rule(op)
+            if rule is None:
+                raise CannotRun("is an op that the executor does not know")
+            self.meter.charge(20_000)
+            for type in op.result_types:
+                if isinstance(type, VectorType):
+                    self.meter.allocate(op, math.prod(self.shape(type)), effort=0)
+            return rule.compile(op, self), rule.cost + _lanes(op)
+        except Stop as stop:
+            stop.op = stop.op or op
+            raise
+
+    def dtype(self, type: Type) -> DType:
+        """Of a scalar type, or of the scalars in a container."""
+        scalar = element_of(element_of(type))
+        native = native_dtype(scalar)
+        if self.is_wide and isinstance(scalar, FloatType | ComplexType):
+            return np.dtype(np.float64 if isinstance(scalar, FloatType) else np.complex128)
+        return native
+
+    def shape(self, type: Type, dynamic_sizes: Iterable[Datum] = ()) -> Shape:
+        if isinstance(type, VectorType) and type.is_scalable:
+            pairs = zip(type.shape, type.scalable, strict=True)
+            return tuple(size * VSCALE if scalable else size for size, scalable in pairs)
+        if not isinstance(type, ShapedType):
+            return ()
+        given = iter(dynamic_sizes)
+        return require_sizes([index(next(given)) if n == DYNAMIC else n for n in type.shape])
+
+    def integers(self, mixed: Sequence[int | Value]) -> Callable[[], Sequence[int]]:
+        """Reads a list of static and dynamic integers."""
+        values = self.values
+        if all(isinstance(each, int) for each in mixed):
+            return lambda: mixed  # type: ignore[return-value]
+        return lambda: [n if isinstance(n, int) else index(values[n]) for n in mixed]
+
+    def copy(self, site: object, value: Datum) -> Datum:
+        data = data_of(value)
+        if isinstance(data, np.ndarray):
+            self.meter.allocate(site, data.size, data.itemsize)
+            return copy_of(value)
+        return value
+
+    def taker(self, op: Operation, value: Value) -> Callable[[Datum], Datum]:
+        """Makes an operand `op`'s own to write into, copying it unless no one else can see it."""
+        if can_take(op, value):
+            return lambda datum: datum
+        return lambda datum: self.copy((op, value), datum)
+
+    def allocate(self, site: object, type: Type, shape: Shape) -> Buffer:
+        """A buffer of undefined contents, laid out as `type` says."""
+        offset, strides = 0, row_major(shape)
+        if isinstance(type, MemRefType) and type.layout is not None:
+            offset, strides = _placement(type, shape)
+        first, last = reach(offset, shape, strides) if math.prod(shape) else (0, -1)
+        if first < 0:
+            raise CannotRun(f"lays out {spell_shape(shape)} before the start of its memory")
+        flat, dtype = (last + 1, *self.shape(element_of(type))), self.dtype(type)
+        self.meter.allocate(site, math.prod(flat), dtype.itemsize + 1)
+        storage = Storage(np.zeros(flat, dtype), np.ones(flat, bool), self.watches)
+        return Buffer(storage, offset, shape, strides)
+
+    def buffer_of(self, site: object, type: Type, contents: Datum) -> Buffer:
+        shape = np.shape(contents)
+        buffer = self.allocate(site, type, shape[: len(shape) - len(self.shape(element_of(type)))])
+        buffer[...] = contents
+        return buffer
+
+    def paced(self, items: Iterable[T], count: int) -> Iterator[T]:
+        """Yields a loop's iterations, and gives up early if the first shows they cannot fit."""
+        meter, iterator = self.meter, iter(items)
+        before = meter.left
+        for item in iterator:
+            yield item
+            meter.foresee((before - meter.left) * (count - 1))
+            break
+        yield from iterator
+
+    def note_reduction(self, length: int) -> None:
+        self.longest_reduction = max(self.longest_reduction, length)
+
+
+def _lanes(op: Operation) -> int:
+    types = (*op.operand_types, *op.result_types)
+    return max((math.prod(t.shape) for t in types if isinstance(t, VectorType)), default=0)
+
+
+def _placement(type: MemRefType, shape: Shape) -> tuple[int, Shape]:
+    """An offset and strides that the type allows, under which no two elements meet."""
+    layout = strided_layout(type)
+    if layout is None:  # no view can be taken of it, so any placement behaves alike
+        return 0, row_major(shape)
+    strides = list(layout.strides)
+    span = 1 + sum(max(n - 1, 0) * abs(s) for n, s in zip(shape, strides, strict=True) if s != DYNAMIC)
+    for axis in reversed(range(len(shape))):
+        if strides[axis] == DYNAMIC:
+            strides[axis] = span
+            span *= max(shape[axis], 1)
+    return (0 if layout.offset == DYNAMIC else layout.offset), tuple(strides)
+
+
+def _fetcher(keys: Sequence[Value]) -> Callable[[dict[object, Datum]], Any]:
+    if len(keys) == 1:
+        key = keys[0]
+        return lambda values: (values[key],)
+    return itemgetter(*keys) if keys else lambda values: ()

@@ -1,0 +1,45 @@
+"""Counts work and memory, never seconds, so that the same request always gets the same answer."""
+
+from __future__ import annotations
+
+from transformd.interpreter.executor.faults import OverBudget
+
+# A unit is roughly a nanosecond: one light operation on one element.
+SCALAR_OP = 700
+ARRAY_OP = 4_000
+MULTIPLY_ADDS_PER_UNIT = 12
+
+DEFAULT_WORK = 1_500_000_000
+REQUESTED_WORK = 10 * DEFAULT_WORK
+MOST_BYTES = 1 << 30
+
+
+class Meter:
+    def __init__(self, work: int) -> None:
+        self.left = work
+        self._held: dict[object, int] = {}
+        self._bytes = 0
+
+    def charge(self, work: int) -> None:
+        if work > self.left:
+            raise OverBudget("needs more work than the check's budget allows")
+        self.left -= work
+
+    def foresee(self, work: int) -> None:
+        """Gives up at once on an estimate that is plainly too much."""
+        if work > self.left * 3 // 2:
+            self.charge(work)
+
+    def allocate(self, site: object, count: int, itemsize: int = 4, effort: int = 1) -> None:
+        """Charges for an array before it is made. A site holds one array at a time."""
+        size = count * itemsize
+        if size > 4096 and (growth := size - self._held.get(site, 0)) > 0:
+            if self._bytes + growth > MOST_BYTES:
+                raise OverBudget("needs more memory than the check's budget allows")
+            self._bytes += growth
+            self._held[site] = size
+        self.charge(size * effort // 4)
+
+    def release_memory(self) -> None:
+        self._held.clear()
+        self._bytes = 0

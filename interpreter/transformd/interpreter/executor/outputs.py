@@ -1,0 +1,105 @@
+"""Runs a function, gathers all that its caller can see, and compares two such runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import ml_dtypes
+import numpy as np
+
+from transformd.interpreter.executor.buffers import Buffer, differs
+from transformd.interpreter.executor.faults import CannotRun
+from transformd.interpreter.executor.inputs import Trial, arguments
+from transformd.interpreter.executor.machine import Machine
+from transformd.interpreter.executor.meter import Meter
+from transformd.interpreter.executor.values import (
+    Array,
+    Datum,
+    data_of,
+    mask_of,
+    native_dtype,
+)
+from transformd.ir.core import ComplexType, FloatType, Type
+from transformd.ir.core.types import element_of
+from transformd.ir.dialects import func, memref
+
+# Below this, with inputs of the order of 1, a difference is the noise of f64.
+_NOISE = 2.0**-36
+# However long a reduction is, rounding alone never excuses more than this without a second look.
+_MOST_EXCUSED = 2.0**-13
+
+
+class Output(NamedTuple):
+    value: Datum
+    element: Type
+
+
+@dataclass(frozen=True)
+class Outcome:
+    outputs: dict[str, Output]
+    """The results, the memref arguments, the mutable globals and what was printed, by name."""
+    longest_reduction: int
+
+
+def run_trial(function: func.Func, trial: Trial, meter: Meter, *, is_wide: bool = False) -> Outcome:
+    meter.release_memory()
+    machine = Machine(meter, is_wide=is_wide)
+    return run_on(machine, function, arguments(machine, function.function_type.inputs, trial))
+
+
+def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Outcome:
+    signature = function.function_type
+    try:
+        results = machine.call(function, given)
+    except RecursionError as error:
+        raise CannotRun("nests too deeply for the executor") from error
+    named = [
+        *((f"result {n}", *pair) for n, pair in enumerate(zip(results, signature.results, strict=True))),
+        *(
+            (f"argument {n}", each, signature.inputs[n])
+            for n, each in enumerate(given)
+            if isinstance(each, Buffer) and not each.storage.is_freed
+        ),
+        *(
+            (f"global @{op.sym_name}", buffer, op.type)
+            for op, buffer in machine.globals.items()
+            if isinstance(op, memref.Global) and not op.constant
+        ),
+        *((f"print {n}", *pair) for n, pair in enumerate(machine.printed)),
+    ]
+    outputs = {}
+    for name, value, type in named:
+        element = element_of(element_of(type))
+        native_dtype(element)
+        machine.meter.allocate(name, np.size(value), 8)
+        outputs[name] = Output(value[...] if isinstance(value, Buffer) else value, element)
+    return Outcome(outputs, machine.longest_reduction)
+
+
+def wrong_elements(before: Output, after: Output, reduction_length: int = 1) -> Array:
+    """Where `after` fails to match an element that is defined in `before`."""
+    old, new = np.asarray(data_of(before.value)), np.asarray(data_of(after.value))
+    with np.errstate(all="ignore"):
+        wrong = differs(old, new)
+        if isinstance(before.element, FloatType | ComplexType) and wrong.any():
+            tolerance = _tolerance(before.element, reduction_length)
+            wrong = wrong & ~_is_close(old, new, ~mask_of(before.value), tolerance)
+    return (wrong | mask_of(after.value)) & ~mask_of(before.value)
+
+
+def _tolerance(element: Type, reduction_length: int) -> float:
+    """Rounding errors grow with the root of the number of terms."""
+    unit = max(float(ml_dtypes.finfo(native_dtype(element)).eps), _NOISE)
+    return max(unit, min(4 * unit * math.sqrt(reduction_length), _MOST_EXCUSED))
+
+
+def _is_close(old: Array, new: Array, is_defined: Array, tolerance: float) -> Array:
+    """A sum that nearly cancels is as uncertain as a typical one, hence the median."""
+    old, new = (each.astype(complex if each.dtype.kind == "c" else float) for each in (old, new))
+    sizes = abs(old)
+    finite = sizes[np.isfinite(sizes) & is_defined]
+    typical = np.median(finite[:: finite.size // 4096 + 1]) if finite.size else 0
+    return np.isfinite(sizes) & (abs(old - new) <= tolerance * (sizes + typical) + _NOISE / 64)

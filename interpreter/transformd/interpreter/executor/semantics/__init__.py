@@ -1,0 +1,1 @@
+"""What the ops mean: a module for each dialect, named after it."""

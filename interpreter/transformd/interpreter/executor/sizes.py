@@ -1,0 +1,151 @@
+"""Chooses the dynamic sizes of a function's arguments.
+
+No op states its constraints twice: the original is run on distinct sizes, and when an op finds
+that one size should have been another, that size is changed and the run is tried again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
+
+from transformd.interpreter.executor.faults import CannotRun, Fault, WrongSize
+from transformd.interpreter.executor.machine import VSCALE
+from transformd.interpreter.executor.values import Shape, spell_shape
+from transformd.ir.core import (
+    DYNAMIC,
+    INDEX,
+    IntegerAttr,
+    IntegerType,
+    Operation,
+    ShapedType,
+    Type,
+    Value,
+    VectorType,
+)
+from transformd.ir.core.affine_expr import Constant
+from transformd.ir.core.affine_map import AffineMap
+from transformd.ir.core.types import ContainerType
+
+_MOST_REPAIRS = 40
+_LARGEST_TILE = 1 << 14
+
+
+class Template:
+    """The shapes of the arguments, with a hole for each size, or index, that is free."""
+
+    def __init__(self, types: Sequence[Type], given: Sequence[Sequence[int]] | None) -> None:
+        self.types = types
+        self.shapes = [_open_shape(type) for type in types]
+        if given is not None:
+            self._pin(given)
+        self.is_value = [
+            type is INDEX
+            for type, shape in zip(types, self.shapes, strict=True)
+            for size in shape
+            if size == DYNAMIC
+        ]
+        self.holes = len(self.is_value)
+
+    def _pin(self, given: Sequence[Sequence[int]]) -> None:
+        if len(given) != len(self.types):
+            raise CannotRun(f"has {len(self.types)} arguments, and `shapes` lists {len(given)}")
+        for number, (type, sizes) in enumerate(zip(self.types, given, strict=True)):
+            if sizes and not _fits(type, self.shapes[number], sizes):
+                raise CannotRun(f"cannot take {spell_shape(sizes)} for argument {number}, a {type}")
+            self.shapes[number] = tuple(sizes) or self.shapes[number]
+
+    def fill(self, sizes: Sequence[int]) -> tuple[Shape, ...]:
+        rest = iter(sizes)
+        return tuple(tuple(next(rest) if n == DYNAMIC else n for n in row) for row in self.shapes)
+
+
+def _open_shape(type: Type) -> Shape:
+    if isinstance(type, VectorType) and type.is_scalable:
+        return tuple(n * VSCALE**flag for n, flag in zip(type.shape, type.scalable, strict=True))
+    if isinstance(type, ShapedType):
+        return type.shape
+    return (DYNAMIC,) if type is INDEX or isinstance(type, ContainerType) else ()
+
+
+def _fits(type: Type, shape: Shape, sizes: Sequence[int]) -> bool:
+    if not isinstance(type, ContainerType):
+        is_integer = type is INDEX or isinstance(type, IntegerType)
+        return is_integer and len(sizes) == 1 and abs(sizes[0]) < 1 << 63
+    if min(sizes) < 0 or not isinstance(type, ShapedType):
+        return min(sizes) >= 0
+    return len(sizes) == len(shape) and all(
+        n in (size, DYNAMIC) for n, size in zip(shape, sizes, strict=True)
+    )
+
+
+def awkward(above: int, how_many: int) -> list[int]:
+    """Distinct sizes that no small tile divides."""
+    odd = (n for n in count(max(above + 1, 3)) if n % 2 and (n < 8 or (n % 3 and n % 5)))
+    return list(islice(odd, how_many))
+
+
+def largest_tile(function: Operation) -> int:
+    """The largest step, vector or static piece that the function may cut a dynamic size by."""
+    found = [1]
+    for op in function.walk():
+        for type in op.result_types:
+            if isinstance(type, VectorType):
+                found += _open_shape(type)
+        if op.name in ("scf.for", "scf.forall", "scf.parallel"):
+            found += map(_known, op.steps)  # type: ignore[attr-defined]
+        if op.name in ("scf.forall", "tensor.pad"):
+            found += map(_known, getattr(op, "upper_bounds", ()))
+            found += [n for t in op.result_types if op.name == "tensor.pad" for n in _open_shape(t)]
+        if op.name in ("linalg.pack", "linalg.unpack"):
+            found += map(_known, op.tiles)  # type: ignore[attr-defined]
+        if op.name == "affine.for":
+            found.append(op.step)  # type: ignore[attr-defined]
+        if op.dialect == "affine" and isinstance(map_ := op.attributes.get("map"), AffineMap):
+            nodes = (node for expr in map_.results for node in expr.walk())
+            found += [abs(node.value) for node in nodes if isinstance(node, Constant)]
+    return max(size for size in found if size <= _LARGEST_TILE)
+
+
+def _known(size: int | Value) -> int:
+    if isinstance(size, int):
+        return size
+    value = size.op and size.op.attributes.get("value")
+    return value.signed if isinstance(value, IntegerAttr) else 1
+
+
+def repair(sizes: list[int], attempt: Callable[[list[int]], object]) -> list[int]:
+    """Sizes near these that `attempt` accepts. Failing that, it raises the first fault."""
+    seen: list[list[int]] = []
+    pending, faults = [sizes], []
+    while pending and len(seen) < _MOST_REPAIRS:
+        if (sizes := pending.pop()) in seen:
+            continue
+        seen.append(sizes)
+        try:
+            attempt(sizes)
+        except Fault as fault:
+            faults.append(fault)
+            if isinstance(fault, WrongSize):
+                pending += reversed([*_mended(sizes, fault.found, fault.wanted)])
+        else:
+            return sizes
+    raise faults[0]
+
+
+def _mended(sizes: list[int], found: int, wanted: int) -> Iterator[list[int]]:
+    """Likeliest first. Equal sizes change together, since an earlier repair tied them."""
+    direct = [(old, new) for old, new in ((found, wanted), (wanted, found)) if old in sizes]
+    for old, new in direct:
+        yield replaced(sizes, old, new)
+    if found in sizes and sizes.count(found) > 1:
+        for hole in (n for n, size in enumerate(sizes) if size == found):
+            yield [*sizes[:hole], wanted, *sizes[hole + 1 :]]
+    for old in () if direct else dict.fromkeys(sizes):  # the size was computed from an argument's
+        for new in (old + wanted - found, old + found - wanted):
+            if new > 0:
+                yield replaced(sizes, old, new)
+
+
+def replaced(sizes: list[int], old: int, new: int) -> list[int]:
+    return [new if size == old else size for size in sizes]

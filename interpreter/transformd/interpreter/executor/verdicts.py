@@ -1,0 +1,43 @@
+"""What a check finds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from transformd.ir.core import Location
+
+FaultKind = Literal["out_of_bounds", "race", "undefined_behavior"]
+DifferenceKind = Literal["values", "shape", "undefined_contents", FaultKind]
+Shapes = Mapping[str, Sequence[Sequence[int]]]
+"""By function name, the sizes of each argument. One size for an integer argument is its value."""
+
+
+@dataclass(frozen=True)
+class Example:
+    output: str
+    index: list[int]
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class BadStep:
+    name: str
+    location: Location
+
+
+@dataclass(frozen=True)
+class Check:
+    verdict: Literal["same", "different", "not_checked"]
+    reason: str | None = None
+    # The rest describe a difference.
+    kind: DifferenceKind | None = None
+    function: str | None = None
+    shapes: list[list[int]] | None = None
+    wrong_elements: int | None = None
+    total_elements: int | None = None
+    example: Example | None = None
+    location: Location | None = None
+    first_bad_step: BadStep | None = None
