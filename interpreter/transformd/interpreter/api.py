@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
+from transformd.interpreter import checking
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
 from transformd.interpreter.engine.log import Log
+from transformd.interpreter.executor.meter import REQUESTED_WORK
+from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.ops.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
 from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
@@ -51,6 +54,7 @@ class Request:
     passes: Sequence[str] = ()
     keep_script: bool = False
     check: Literal["auto", "on", "off"] = "auto"
+    shapes: Shapes = field(default_factory=dict)
     trace: bool = False
     strict: bool = False
     # For callers that hold files.
@@ -62,9 +66,15 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Check:
-    verdict: Literal["same", "different", "not_checked"]
-    reason: str | None = None
+class CompareRequest:
+    """The fields of `POST /v1/check`."""
+
+    before: str
+    after: str
+    shapes: Shapes = field(default_factory=dict)
+    before_name: str = "before"
+    after_name: str = "after"
+    limits: Limits = field(default_factory=Limits)
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,10 @@ class Report:
 
 
 def run(request: Request) -> Report:
-    job = _Job(request)
+    return _report(_Job(request))
+
+
+def _report(job: _Job) -> Report:
     status: Status = "ok"
     ir = None
     try:
@@ -90,13 +103,17 @@ def run(request: Request) -> Report:
         if job.tracer:
             job.tracer.failed(error)
     log = job.log
-    check = Check("not_checked", "no transform in this run rests on a promise")
     trace = job.tracer.trace if job.tracer else None
     hints = [*log.hints.values()]
-    return Report(status, ir, "".join(log.output), log.diagnostics, hints, check, trace)
+    return Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
 
 
-def _within_means(job: _Job) -> str:
+def compare(request: CompareRequest) -> Report:
+    """Whether two payloads compute the same, whichever compiler made them. It returns no IR."""
+    return _report(_Comparison(request))
+
+
+def _within_means(job: _Job) -> str | None:
     """The last resort, for a machine with less room than the stated limits need."""
     try:
         return job.run()
@@ -108,7 +125,9 @@ def _within_means(job: _Job) -> str:
 
 
 class _Job:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, probe: checking.Probe | None = None) -> None:
+        self.probe = probe
+        self.check = Check("not_checked", "the run ended before the check")
         self.request = request
         self.budget = Budget(request.limits)
         self.log = Log()
@@ -117,16 +136,44 @@ class _Job:
         self.tracer: Tracer | None = None
 
     def status_of(self, error: DiagnosticError) -> Status:
+        if isinstance(error, checking.Mismatch):
+            return "mismatch"
         if isinstance(error, Unsupported):
             return "unsupported"
         if isinstance(error, LimitExceeded):
             return "limit"
         return "invalid" if isinstance(error, InvalidIR) and not self.is_transforming else "failed"
 
-    def run(self) -> str:
+    def run(self) -> str | None:
+        root = self._transform()
+        text = print_ir(root, self.request.printing, self.budget)
+        self._check(root)
+        if self.request.strict:
+            self.log.require_no_hints()
+        return text
+
+    def _check(self, root: Operation) -> None:
+        request, promises = self.request, self.log.promises
+        if request.check == "off":
+            self.check = Check("not_checked", "the check is off")
+        elif request.check == "auto" and not promises:
+            self.check = Check("not_checked", "no transform in this run rests on a promise")
+        else:
+            again, budget = replace(request, trace=False), Budget(request.limits)
+            self.check = checking.check_result(
+                parse(request.payload, request.payload_name, budget, request.first_line),
+                root,
+                request.shapes,
+                is_requested=request.check == "on",
+                replay=lambda probe: _Job(again, probe)._transform(),
+            )
+            if self.check.verdict == "different":
+                raise checking.mismatch(self.check, promises.items())
+            if self.check.verdict == "not_checked":
+                checking.hint_at_promises(self.log, self.check)
+
+    def _transform(self) -> Operation:
         request = self.request
-        if request.check == "on":
-            raise Unsupported("check: 'on' is not supported", Location(Source("check", "")))
         stages = [stage for text in request.passes for stage in parse_pipeline(text)]
         run_passes = prepare(stages, PASSES | {"transform-interpreter": self._interpreter_pass()})
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
@@ -137,6 +184,7 @@ class _Job:
         self.libraries = Libraries([self._read_library(name, text) for name, text in texts])
         self.is_transforming = True
         rewriter = Rewriter(self.budget)
+        rewriter.listeners += [self.probe] if self.probe else []
         if request.trace:
             from transformd.interpreter.trace.tracer import Tracer
 
@@ -149,11 +197,9 @@ class _Job:
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
         run_passes(rewriter, root)
-        if request.strict:
-            self.log.require_no_hints()
         if stages or request.entry_point is not None:
             verify(root)
-        return print_ir(root, request.printing, self.budget)
+        return root
 
     def _read_library(self, name: str, text: str) -> Operation:
         module = parse(text, name, self.budget)
@@ -180,6 +226,23 @@ class _Job:
         debug_bind_trailing_args: Sequence[str] = (),
         disable_expensive_checks: bool = False,  # accepted, yet the checks stay on
     ) -> None:
-        observers = [self.tracer] if self.tracer else []
+        observers = [each for each in (self.tracer, self.probe) if each]
         interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
         run_script(interpreter, entry_point, debug_payload_root_tag, debug_bind_trailing_args)
+
+
+class _Comparison(_Job):
+    def __init__(self, request: CompareRequest) -> None:
+        super().__init__(Request("", payload_name=request.before_name, limits=request.limits))
+        self.texts = (request.before, request.before_name), (request.after, request.after_name)
+        self.shapes = request.shapes
+
+    def run(self) -> None:
+        from transformd.interpreter.executor import check
+
+        before, after = (parse(text, name, self.budget) for text, name in self.texts)
+        verify(before)
+        verify(after)
+        self.check = check.compare(before, after, self.shapes, REQUESTED_WORK).check
+        if self.check.verdict == "different":
+            raise checking.mismatch(self.check)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
+from transformd.interpreter.executor.verdicts import DifferenceKind
 from transformd.interpreter.trace.records import Outcome
 from transformd.ir import core
 
@@ -26,6 +27,26 @@ transform.named_sequence @__transform_main(%root: !op) {
   transform.yield
 }
 """
+
+
+Shapes = Annotated[
+    dict[str, list[list[int]]],
+    Field(description="For the check: by function name, a list of sizes for each argument."),
+]
+
+
+class CheckRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={"examples": [{"before": _EXAMPLE_PAYLOAD, "after": _EXAMPLE_PAYLOAD}]},
+    )
+
+    before: str = Field(description="IR text: the original.")
+    after: str = Field(description="IR text that should compute the same.")
+    shapes: Shapes = {}
+
+    def to_api(self) -> api.CompareRequest:
+        return api.CompareRequest(**self.model_dump())
 
 
 class TransformRequest(BaseModel):
@@ -47,6 +68,7 @@ class TransformRequest(BaseModel):
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
     keep_script: bool = Field(False, description="Leave an embedded script in the output.")
     check: Literal["auto", "on", "off"] = Field("auto", description="Compare the numbers.")
+    shapes: Shapes = {}
     trace: bool = Field(False, description="Return what each step did.")
     strict: bool = Field(False, description="Fail on any hint.")
     engine: Literal["auto", "builtin"] = "auto"
@@ -94,9 +116,34 @@ class Hint(Diagnostic):
     code: str
 
 
+class Example(Answer):
+    output: Text = Field(description="Such as `result 0`, or `argument 2` for a memref.")
+    index: list[int]
+    before: str = Field(description="Text, since JSON has no NaN.")
+    after: str
+
+
+class BadStep(Answer):
+    name: str = Field(description="A transform op, or `passes`.")
+    location: Place
+
+
 class Check(Answer):
     verdict: Literal["same", "different", "not_checked"]
-    reason: str | None
+    reason: Text | None
+    kind: DifferenceKind | None = Field(description="This and the rest describe a difference.")
+    function: Text | None
+    shapes: list[list[int]] | None = Field(description="The arguments' sizes, as in a request.")
+    wrong_elements: int | None
+    total_elements: int | None
+    example: Example | None
+    first_bad_step: BadStep | None
+
+
+class CheckResponse(Answer):
+    status: api.Status = Field(description="ok does not mean same: read the verdict.")
+    diagnostics: list[Diagnostic]
+    check: Check
 
 
 class Target(Answer):

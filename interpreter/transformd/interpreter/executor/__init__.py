@@ -1,5 +1,5 @@
 """Runs payloads with NumPy, and compares what two of them compute.
 
-Nothing here shares code with the folds, so that each checks the other. `verdicts` is the only
-module that can be imported without loading NumPy.
+Nothing here shares code with the folds, so that each checks the other. `verdicts`, `faults` and
+`meter` can be imported without loading NumPy.
 """

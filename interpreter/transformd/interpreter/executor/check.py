@@ -193,7 +193,9 @@ class _Pair:
             place = fault.op.location if fault.op else base.location
             return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
         self._weigh(expected)
-        counts = [sum(name.startswith("print") for name in run.outputs) for run in (expected, actual)]
+        counts = [
+            sum(name.startswith("print") for name in run.outputs) for run in (expected, actual)
+        ]
         if counts[0] != counts[1]:
             return replace(base, kind="shape", reason=f"prints {counts[1]} values, not {counts[0]}")
         length = max(expected.longest_reduction, actual.longest_reduction)

@@ -119,5 +119,5 @@ def collector(map: AffineMap) -> Callable[[Datum], Datum]:
     """Undoes the spreading by a projected permutation."""
     positions = [position for position in map.positions if position is not None]
     order = [*positions, *(loop for loop in range(map.num_dims) if loop not in positions)]
-    index = (..., *[0] * (map.num_dims - len(positions)))
+    index: Array = (..., *[0] * (map.num_dims - len(positions)))
     return lambda value: rearrange(lambda array: np.asarray(array).transpose(order)[index], value)

@@ -73,7 +73,7 @@ def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial)
     if dtype.kind == "b":  # a lone flag takes each value in some trial
         return rng.integers(0, 2, shape, bool) if shape else _flag(rng, trial)
     if isinstance(element, FloatType):
-        sizes = (np.arange(1, 33) / 16).astype(dtype).astype(np.float64)
+        sizes: Array = (np.arange(1, 33) / 16).astype(dtype).astype(np.float64)
         sizes = sizes[sizes > 0]
     elif isinstance(element, IndexType) or trial.signs == "positive":  # these may be indices
         sizes = np.arange(1, min(3, 1 << width_of(element) - 1))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import index, itemgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -130,9 +130,9 @@ class Machine:
                 raise
             except (ArithmeticError, LookupError, TypeError, ValueError, MemoryError) as error:
                 # Valid IR can hold what no rule foresees. That must never pass for a verdict.
-                stop = CannotRun(f"is beyond the executor ({error})")
-                stop.op = op
-                raise stop from error
+                gap = CannotRun(f"is beyond the executor ({error})")
+                gap.op = op
+                raise gap from error
             return leave(values)
 
         return body
@@ -233,7 +233,9 @@ def _placement(type: MemRefType, shape: Shape) -> tuple[int, Shape]:
     if layout is None:  # no view can be taken of it, so any placement behaves alike
         return 0, row_major(shape)
     strides = list(layout.strides)
-    span = 1 + sum(max(n - 1, 0) * abs(s) for n, s in zip(shape, strides, strict=True) if s != DYNAMIC)
+    span = 1 + sum(
+        max(n - 1, 0) * abs(s) for n, s in zip(shape, strides, strict=True) if s != DYNAMIC
+    )
     for axis in reversed(range(len(shape))):
         if strides[axis] == DYNAMIC:
             strides[axis] = span
@@ -241,7 +243,7 @@ def _placement(type: MemRefType, shape: Shape) -> tuple[int, Shape]:
     return (0 if layout.offset == DYNAMIC else layout.offset), tuple(strides)
 
 
-def _fetcher(keys: Sequence[Value]) -> Callable[[dict[object, Datum]], Any]:
+def _fetcher(keys: Sequence[Value]) -> Callable[[dict[object, Datum]], Sequence[Datum]]:
     if len(keys) == 1:
         key = keys[0]
         return lambda values: (values[key],)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from transformd.interpreter.executor.buffers import Buffer, differs
@@ -19,6 +18,7 @@ from transformd.interpreter.executor.values import (
     Array,
     Datum,
     data_of,
+    float_info,
     mask_of,
     native_dtype,
 )
@@ -56,8 +56,11 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         results = machine.call(function, given)
     except RecursionError as error:
         raise CannotRun("nests too deeply for the executor") from error
-    named = [
-        *((f"result {n}", *pair) for n, pair in enumerate(zip(results, signature.results, strict=True))),
+    named: list[tuple[str, Datum, Type]] = [
+        *(
+            (f"result {n}", *pair)
+            for n, pair in enumerate(zip(results, signature.results, strict=True))
+        ),
         *(
             (f"argument {n}", each, signature.inputs[n])
             for n, each in enumerate(given)
@@ -92,7 +95,7 @@ def wrong_elements(before: Output, after: Output, reduction_length: int = 1) -> 
 
 def _tolerance(element: Type, reduction_length: int) -> float:
     """Rounding errors grow with the root of the number of terms."""
-    unit = max(float(ml_dtypes.finfo(native_dtype(element)).eps), _NOISE)
+    unit = max(float(float_info(element).eps), _NOISE)
     return max(unit, min(4 * unit * math.sqrt(reduction_length), _MOST_EXCUSED))
 
 

@@ -76,6 +76,10 @@ def native_dtype(type: Type) -> DType:
     return dtype
 
 
+def float_info(type: Type) -> Any:
+    return ml_dtypes.finfo(native_dtype(type))  # type: ignore[no-untyped-call]
+
+
 def partial(data: Array, undefined: Array) -> Datum:
     if not np.count_nonzero(undefined):
         return data
@@ -125,7 +129,9 @@ def transpose(value: Datum, order: Sequence[int]) -> Datum:
 
 
 def choose(condition: Datum, if_true: Datum, if_false: Datum) -> Datum:
-    chosen = rearrange(lambda x, y: np.where(data_of(condition), x, y)[()], if_true, if_false)
+    chosen = rearrange(
+        lambda x, y: np.asarray(np.where(data_of(condition), x, y))[()], if_true, if_false
+    )
     return taint(chosen, condition.undefined) if type(condition) is Partial else chosen
 
 

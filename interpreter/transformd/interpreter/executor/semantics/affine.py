@@ -136,7 +136,9 @@ def conditional(op: affine.If, machine: Machine) -> Run:
 
     def run(*operands: Datum) -> Datum:
         inputs = read()
-        return choose(all(test(inputs) == 0 if is_eq else test(inputs) >= 0 for test, is_eq in rows))
+        return choose(
+            all(test(inputs) == 0 if is_eq else test(inputs) >= 0 for test, is_eq in rows)
+        )
 
     return run
 

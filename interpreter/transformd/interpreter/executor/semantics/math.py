@@ -6,7 +6,6 @@ import math
 from functools import partial as bind
 from typing import TYPE_CHECKING
 
-import ml_dtypes
 import numpy as np
 
 from transformd.interpreter.executor.elementwise import (
@@ -17,7 +16,7 @@ from transformd.interpreter.executor.elementwise import (
     width_of,
 )
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.values import Array, Datum, native_dtype, partial
+from transformd.interpreter.executor.values import Array, Datum, float_info, partial
 from transformd.ir.core import Operation
 from transformd.ir.core.types import element_of
 
@@ -86,7 +85,7 @@ def on_integers(op: Operation, machine: Machine) -> Run:
 
 @rule("math.isnormal", pointwise=True)
 def is_normal(op: Operation, machine: Machine) -> Run:
-    least = float(ml_dtypes.finfo(native_dtype(element_of(op.operands[0].type))).smallest_normal)
+    least = float(float_info(element_of(op.operands[0].type)).smallest_normal)
     return lift_op(op, machine, lambda x: np.isfinite(x) & (abs(x) >= least))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from transformd.interpreter.executor.buffers import Buffer, Storage, row_major
@@ -224,7 +225,7 @@ def collapse_shape(op: memref.CollapseShape, machine: Machine) -> Run:
 
     def stride_of(source: Buffer, group: Sequence[int]) -> int:
         axes = [axis for axis in group if source.shape[axis] != 1] or group[-1:]
-        for outer, inner in zip(axes, axes[1:], strict=False):
+        for outer, inner in pairwise(axes):
             if source.size and source.strides[outer] != source.strides[inner] * source.shape[inner]:
                 raise Fault("collapses axes that are not contiguous")
         return source.strides[axes[-1]]

@@ -280,7 +280,9 @@ def gather(op: tensor.Gather, machine: Machine) -> Run:
         found, batch = source[index], indices.shape[:-1]
         if len(found.shape) == op.result.type.rank:
             return found
-        return reshape(found, [*batch, *(1 if n in axes else s for n, s in enumerate(source.shape))])
+        return reshape(
+            found, [*batch, *(1 if n in axes else s for n, s in enumerate(source.shape))]
+        )
 
     return run
 

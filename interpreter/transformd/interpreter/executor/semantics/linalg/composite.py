@@ -86,7 +86,11 @@ def unpack(op: linalg.UnPack, machine: Machine) -> Run:
 
 @rule(linalg.Softmax, cost=8 * ARRAY_OP)
 def softmax(op: linalg.Softmax, machine: Machine) -> Run:
-    axis, load, store = op.dimension, loader(machine, op.input.type), storer(machine, op.output.type)
+    axis, load, store = (
+        op.dimension,
+        loader(machine, op.input.type),
+        storer(machine, op.output.type),
+    )
 
     def run(source: Datum, dest: Datum) -> Datum:
         require_shape(dest.shape, source.shape)

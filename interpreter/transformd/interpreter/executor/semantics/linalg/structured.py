@@ -36,7 +36,11 @@ if TYPE_CHECKING:
 Strategy = Callable[[list[Datum], Shape], list[Datum]]
 """From the operands' contents and the loops' extents to the new contents of the inits."""
 
-_PRODUCT_FOR_SUM = {"arith.addf": "arith.mulf", "arith.addi": "arith.muli", "complex.add": "complex.mul"}
+_PRODUCT_FOR_SUM = {
+    "arith.addf": "arith.mulf",
+    "arith.addi": "arith.muli",
+    "complex.add": "complex.mul",
+}
 
 
 @rule(linalg.Index, cost=SCALAR_OP, pointwise=True)
@@ -67,7 +71,9 @@ def structured(op: linalg.Structured, machine: Machine) -> Run:
             (each[...] if reads else each.data) if type(each) is Buffer else each
             for each, reads in zip(operands, is_read, strict=True)
         ]
-        results = [machine.copy((op, n), each) for n, each in enumerate(strategy(contents, extents))]
+        results = [
+            machine.copy((op, n), each) for n, each in enumerate(strategy(contents, extents))
+        ]
         if op.results:
             return as_results(results)
         for buffer, result in zip(inits, results, strict=True):
@@ -154,7 +160,9 @@ def _reduce_at_once(op: linalg.Structured, machine: Machine) -> Strategy | None:
             machine.values[op] = grids(extents)
         factors = [_with_rank(each, len(extents)) for each in body(*views)]
         results = []
-        for init, (total, count, axes, combine, collect) in zip(views[first_init:], rows, strict=True):
+        for init, (total, count, axes, combine, collect) in zip(
+            views[first_init:], rows, strict=True
+        ):
             machine.meter.charge(8 * ARRAY_OP)
             results.append(collect(combine(init, total(*factors[:count], extents, axes))))
             del factors[:count]
@@ -210,7 +218,9 @@ def _step_through(op: linalg.Structured, machine: Machine) -> Strategy:
         cost = 2 * ARRAY_OP * len(contents) + 10 * math.prod(extents) // count
         machine.meter.foresee(count * cost)
         machine.note_reduction(count)
-        views = [spread(x, extents) for spread, x in zip(spreaders, contents[:first_init], strict=False)]
+        views = [
+            spread(x, extents) for spread, x in zip(spreaders, contents[:first_init], strict=False)
+        ]
         inits = [machine.copy((run, n), each) for n, each in enumerate(contents[first_init:])]
         free = iter(grids(tuple(extents[loop] for loop in loops if loop not in stepped)))
         indices = machine.values[op] = [0 if loop in stepped else next(free) for loop in loops]
