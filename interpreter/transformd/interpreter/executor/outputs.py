@@ -58,8 +58,8 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         raise CannotRun("nests too deeply for the executor") from error
     named: list[tuple[str, Datum, Type]] = [
         *(
-            (f"result {n}", *pair)
-            for n, pair in enumerate(zip(results, signature.results, strict=True))
+            (f"result {n}", value, type)
+            for n, (value, type) in enumerate(zip(results, signature.results, strict=True))
         ),
         *(
             (f"argument {n}", each, signature.inputs[n])
@@ -71,7 +71,7 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
             for op, buffer in machine.globals.items()
             if isinstance(op, memref.Global) and not op.constant
         ),
-        *((f"print {n}", *pair) for n, pair in enumerate(machine.printed)),
+        *((f"print {n}", value, type) for n, (value, type) in enumerate(machine.printed)),
     ]
     outputs = {}
     for name, value, type in named:
