@@ -31,6 +31,10 @@ _MODULES = (
     "tile_using_for",
     "loops",
     "structured_forms",
+    "tile_using_forall",
+    "fusion",
+    "splitting",
+    "reductions",
 )
 
 

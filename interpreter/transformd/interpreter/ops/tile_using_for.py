@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.engine import (
+    EachOp,
+    Entity,
     OpHandle,
     ParamOrHandle,
     Step,
@@ -16,11 +19,19 @@ from transformd.interpreter.engine import (
     produces_many,
     reads_mixed,
 )
-from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.tiling import Nest, tile, tiling_of
+from transformd.interpreter.ops.tiling_support import refusals, report_risks, untileable
+from transformd.interpreter.transforms.tiling import (
+    ForNest,
+    Nest,
+    StructuredTiling,
+    Tiling,
+    tile,
+    tiling_of,
+)
 from transformd.ir.core import Operation
 from transformd.ir.define import Mixed, attribute
 from transformd.ir.define.kinds import I64Array
+from transformd.ir.dialects import linalg
 
 
 class TileUsingFor(
@@ -84,17 +95,32 @@ class TileUsingFor(
         if tiling is None:
             raise step.fail(
                 "only ops implementing TilingInterface are supported",
-                f"'{op.name}' cannot be tiled: match a linalg op",
+                untileable(op),
             ).note("target op", op.location)
         if len(sizes) > (rank := len(tiling.iterators())):
             raise step.fail(
                 f"too many tiles provided, expected at most {rank} found {len(sizes)}"
             ).note("target op", op.location)
-        try:
-            nest = tile(step.rewriter, tiling, sizes, self.interchange, self.scalable_sizes)
-        except CannotApply as reason:
-            raise step.abort(f"cannot tile '{op.name}': {reason}").note(
-                "target op", op.location
-            ) from None
-        step.rewriter.replace(op, nest.results)
-        return nest
+        return _tile(step, tiling, ForNest(sizes, self.interchange, self.scalable_sizes))
+
+
+class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTracking,)):
+    """Tiles by 1 each loop whose extent is dynamic, so that what is left has static shapes."""
+
+    target = consumes(OpHandle)
+    result = produces(OpHandle)
+    accepts = linalg.Structured
+    syntax = "target attributes ':' functional(operands, results)"
+
+    def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
+        tiling = StructuredTiling(target)
+        sizes = [int(constant_int(extent) is None) for extent in tiling.domain(step.rewriter)]
+        return [_tile(step, tiling, ForNest(sizes)).tile.op]
+
+
+def _tile(step: Step, tiling: Tiling[Any], loops: ForNest) -> Nest:
+    with refusals(step, tiling.op):
+        report_risks(step, tiling, loops)
+        nest = tile(step.rewriter, tiling, loops)
+    step.rewriter.replace(tiling.op, nest.results)
+    return nest

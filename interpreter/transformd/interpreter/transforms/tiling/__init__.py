@@ -2,22 +2,49 @@
 
 from __future__ import annotations
 
+from pkgutil import resolve_name
 from typing import Any
 
 from transformd.interpreter.transforms.tiling.driver import Nest, tile
 from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
+from transformd.interpreter.transforms.tiling.loops import ForallOfTiles, ForNest, Loops, Threads
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import Operation
 from transformd.ir.dialects import linalg
 
-__all__ = ["Box", "Nest", "Tile", "Tiling", "is_tileable", "tile", "tiling_of"]
+__all__ = [
+    "Box",
+    "ForNest",
+    "ForallOfTiles",
+    "Loops",
+    "Nest",
+    "StructuredTiling",
+    "Threads",
+    "Tile",
+    "Tiling",
+    "is_tileable",
+    "tile",
+    "tiling_of",
+]
 
-_TILINGS: dict[type[Operation], type[Tiling[Any]]] = {linalg.Structured: StructuredTiling}
+# Each is imported when its op is first tiled.
+_OTHER_TILINGS = {
+    "tensor.pad": "pad:PadTiling",
+    "linalg.pack": "relayout:PackTiling",
+    "linalg.unpack": "relayout:UnPackTiling",
+    "linalg.softmax": "composite:SoftmaxTiling",
+    "linalg.winograd_filter_transform": "composite:WinogradFilterTiling",
+    "linalg.winograd_input_transform": "composite:WinogradInputTiling",
+    "linalg.winograd_output_transform": "composite:WinogradOutputTiling",
+}
 
 
 def tiling_of(op: Operation) -> Tiling[Any] | None:
-    return next((tiling(op) for kind, tiling in _TILINGS.items() if isinstance(op, kind)), None)
+    if isinstance(op, linalg.Structured):
+        return StructuredTiling(op)
+    path = _OTHER_TILINGS.get(op.name)
+    return resolve_name(f"{__name__}.{path}")(op) if path else None
 
 
 def is_tileable(op: Operation) -> bool:
-    return isinstance(op, tuple(_TILINGS))
+    return isinstance(op, linalg.Structured) or op.name in _OTHER_TILINGS

@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
-from transformd.ir.core import Operation, Value
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import Cloner, Operation, Value
 from transformd.ir.core.operation import OpT
 from transformd.ir.define import Mixed
+from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.dialects.linalg import PARALLEL
 from transformd.ir.rewrite import Rewriter
+
+Steps = Sequence[int | None]
+"""For each loop, a number that every tile's offset is a multiple of.
+
+It is 0 where one tile spans the loop, and None where the tile size is not a constant.
+"""
 
 
 class Box(NamedTuple):
@@ -30,20 +39,36 @@ class Tiling(Generic[OpT]):
     def __init__(self, op: OpT) -> None:
         self.op = op
 
-    def iterators(self) -> Sequence[str]:
-        """`parallel` or `reduction`, for each loop."""
+    def extents(self) -> Sequence[int]:
+        """What the types say of each loop's extent: a number, or `DYNAMIC`."""
         raise NotImplementedError
 
-    def check(self, sizes: Sequence[Mixed]) -> None:
-        """Raises `CannotApply` if tiles of these sizes, 0 being none, would change the result."""
+    def iterators(self) -> Sequence[str]:
+        """`parallel` or `reduction`, for each loop."""
+        return [PARALLEL] * len(self.extents())
+
+    def check(self, steps: Steps) -> None:
+        """Raises `CannotApply` if such tiles would change the result."""
+
+    def check_in_sequence(self, steps: Steps) -> None:
+        """Raises `CannotApply` if a tile cannot go on from where the one before it stopped."""
+
+    def allows_empty_tile(self, loop: int) -> bool:
+        """Whether a tile may start past the end of a loop, and have size 0."""
+        return False
+
+    def origin(self, rw: Rewriter) -> Mixed:
+        """The 0 that each loop starts at."""
+        return 0
 
     def domain(self, rw: Rewriter) -> list[Mixed]:
-        """The extent of each loop. All start at 0."""
+        """The extent of each loop."""
         raise NotImplementedError
 
     def destinations(self, rw: Rewriter) -> list[Value]:
         """The tensor that each result's tiles are written into."""
-        raise NotImplementedError
+        assert isinstance(self.op, DestinationStyle)
+        return self.op.inits if self.op.results else []
 
     def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         """Builds the op for one box of the domain, with `into` in place of the destinations."""
@@ -51,4 +76,23 @@ class Tiling(Generic[OpT]):
 
     def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
         """The part of a result that a box of the domain computes."""
-        raise NotImplementedError
+        return box
+
+    def check_result(self, number: int, wanted: Box) -> None:
+        """Raises `CannotApply` if no tile computes just that part of a result."""
+        raise CannotApply(f"'{self.op.name}' cannot compute a slice of its result")
+
+    def box_for_result(self, rw: Rewriter, number: int, wanted: Box, into: Sequence[Value]) -> Box:
+        """The box of the domain that computes a part of a result."""
+        return wanted
+
+    def reads_destination(self, number: int) -> bool:
+        """Whether a result depends on what its destination held."""
+        return False
+
+    def on_slices(self, rw: Rewriter, operands: Sequence[Value], slices: Sequence[Value]) -> Tile:
+        """A copy of the op on other operands, whose results take the types of its inits."""
+        assert isinstance(self.op, DestinationStyle)
+        types = [operands[at].type for at in self.op.init_positions()] if self.op.results else []
+        copy = rw.insert(Cloner().clone(self.op, operands, types))
+        return Tile(copy, copy.results, slices)

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.canonical.indices import affine_apply, as_value
 from transformd.interpreter.canonical.shapes import dim, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
-from transformd.ir.core import AffineMap, Cloner, RankedTensorType, ShapedType, Value, VectorType
+from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
+from transformd.interpreter.transforms.tiling.loops import replace_other_uses
+from transformd.ir.core import AffineMap, Operation, RankedTensorType, ShapedType, Value, VectorType
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg
@@ -21,11 +23,13 @@ _COUNT_UP_TO = Symbol(0) + 1
 
 
 class StructuredTiling(Tiling[linalg.Structured]):
+    def extents(self) -> Sequence[int]:
+        return self.op.static_loop_ranges
+
     def iterators(self) -> Sequence[str]:
         return self.op.iterators
 
-    def check(self, sizes: Sequence[Mixed]) -> None:
-        steps = [constant_int(size) for size in sizes]
+    def check(self, steps: Steps) -> None:
         for number, map in enumerate(self.op.maps):
             for index in map.results:
                 is_cut = any(steps[loop] != 0 for loop in index.dims)
@@ -36,38 +40,72 @@ class StructuredTiling(Tiling[linalg.Structured]):
                         "size 0, or for a division, a multiple of the divisor"
                     )
 
+    def allows_empty_tile(self, loop: int) -> bool:
+        indices = (index for map in self.op.maps for index in map.results)
+        return all(isinstance(index, Dim) for index in indices if loop in index.dims)
+
     def domain(self, rw: Rewriter) -> list[Mixed]:
-        sizes = [sizes_of(rw, value) if _is_sliced(value) else None for value in self.op.operands]
+        return self._domain(rw, self.op.operands)
+
+    def _domain(self, rw: Rewriter, operands: Sequence[Value]) -> list[Mixed]:
+        sizes = [sizes_of(rw, value) if _is_sliced(value) else None for value in operands]
         known = self.op.static_loop_ranges
         return [
             found[axis] if (found := sizes[number]) else known[loop]
             for loop, (number, axis) in enumerate(self.op.loop_sources)
         ]
 
-    def destinations(self, rw: Rewriter) -> list[Value]:
-        return self.op.inits if self.op.results else []
-
     def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
-        op = self.op
-        operands = [*op.inputs, *(into or op.inits)]
+        operands = [*self.op.inputs, *(into or self.op.inits)]
+        made = self.on_slices(rw, *self.slice_operands(rw, box, operands))
+        shift_indices(rw, made.op, box.offsets)
+        return made
+
+    def slice_operands(
+        self, rw: Rewriter, box: Box, operands: Sequence[Value]
+    ) -> tuple[list[Value], list[Value]]:
+        """What a tile takes in place of the first operands, and which of those are slices."""
         lasts = last_indices(rw, box)
         boxes = [
-            operand_box(rw, value, map, box, lasts) if self._needs_slice(number) else None
-            for number, (value, map) in enumerate(zip(operands, op.maps, strict=True))
+            operand_box(rw, value, self.op.maps[n], box, lasts) if self._needs_slice(n) else None
+            for n, value in enumerate(operands)
         ]
         tiles = [
             slice_of(rw, value, *part) if part else value
             for value, part in zip(operands, boxes, strict=True)
         ]
-        types = [tile.type for tile in tiles[op.num_inputs :]] if op.results else []
-        tiled = rw.insert(Cloner().clone(op, tiles, types))
-        shift_indices(rw, tiled, box.offsets)
-        return Tile(tiled, tiled.results, [t for t, part in zip(tiles, boxes, strict=True) if part])
+        return tiles, [tile for tile, part in zip(tiles, boxes, strict=True) if part]
 
     def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
         position = self.op.num_inputs + number
         lasts = last_indices(rw, box)
         return operand_box(rw, self.op.operands[position], self.op.maps[position], box, lasts)
+
+    def check_result(self, number: int, wanted: Box) -> None:
+        map, extents = self.result_map(number), self.extents()
+        if not map.is_projected_permutation:
+            raise CannotApply(f"result #{number} is written through `{map.body}`, not to a box")
+        steps = [0] * len(extents)
+        for index, offset, size in zip(map.results, *wanted, strict=True):
+            (loop,) = index.dims
+            if (constant_int(offset), constant_int(size)) != (0, extents[loop]):
+                steps[loop] = known_divisor(offset) or constant_int(size) or 1
+        self.check(steps)
+
+    def box_for_result(self, rw: Rewriter, number: int, wanted: Box, into: Sequence[Value]) -> Box:
+        map = self.result_map(number)
+        offsets: list[Mixed] = [0] * map.num_dims
+        sizes = self._domain(rw, [*self.op.inputs, *into])
+        for index, offset, size in zip(map.results, *wanted, strict=True):
+            offsets[index.dims[0]], sizes[index.dims[0]] = offset, size
+        return Box(offsets, sizes)
+
+    def reads_destination(self, number: int) -> bool:
+        is_written_once = self.result_map(number).is_permutation
+        return not is_written_once or self.op.payload_uses(self.op.num_inputs + number)
+
+    def result_map(self, number: int) -> AffineMap:
+        return self.op.maps[self.op.num_inputs + number]
 
     def _needs_slice(self, number: int) -> bool:
         value = self.op.operands[number]
@@ -102,17 +140,19 @@ def operand_box(
     return Box(offsets, sizes)
 
 
-def shift_indices(rw: Rewriter, op: linalg.Structured, offsets: Sequence[Mixed]) -> None:
+def index_ops(op: Operation) -> list[linalg.Index]:
+    """The `linalg.index` ops that read the loops of `op`."""
+    assert isinstance(op, linalg.Structured)
+    inside = op.walk() if op.has_index_semantics else ()
+    return [each for each in inside if isinstance(each, linalg.Index) and each.parent is op]
+
+
+def shift_indices(rw: Rewriter, op: Operation, offsets: Sequence[Mixed]) -> None:
     """Makes each `linalg.index` of a tile give the index in the whole domain."""
-    for index in op.payload if op.has_index_semantics else ():
-        if isinstance(index, linalg.Index):
-            _shift(rw, index, offsets[index.dim])
-
-
-def _shift(rw: Rewriter, index: linalg.Index, offset: Mixed) -> None:
-    with rw.at(Point.after(index), index.location):
-        shifted = as_value(rw, affine_apply(rw, Dim(0) + Dim(1), [index.result, offset]))
-    rw.replace_uses(index.result, shifted, lambda user: user is not shifted.op)
+    for index in index_ops(op):
+        with rw.at(Point.after(index), index.location):
+            shifted = affine_apply(rw, Dim(0) + Dim(1), [index.result, offsets[index.dim]])
+            replace_other_uses(rw, index.result, as_value(rw, shifted))
 
 
 def _is_sliced(value: Value) -> bool:
@@ -144,7 +184,7 @@ def _never_falls(index: AffineExpr) -> bool:
     return index.operator != "mod" and is_positive and _never_falls(index.lhs)
 
 
-def _shifts_evenly(index: AffineExpr, steps: Sequence[int | None]) -> bool:
+def _shifts_evenly(index: AffineExpr, steps: Steps) -> bool:
     """Whether moving on by a tile moves every index of the tile by the same amount."""
     starts = [Dim(loop) * (1 if step is None else step) for loop, step in enumerate(steps)]
     zeros = [Constant(0)] * len(steps)

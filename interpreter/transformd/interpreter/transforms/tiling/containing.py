@@ -1,0 +1,223 @@
+"""Fuses a producer into a loop, or any other op, that already uses it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.sweeps import Sweep, sweep
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.tiling import Box, Tile, Tiling, is_tileable
+from transformd.interpreter.transforms.tiling.fusion import (
+    NO_INTERFERENCE,
+    compute_slice,
+    fusable_tiling,
+    inits_of,
+)
+from transformd.interpreter.transforms.tiling.loops import insert_in_parallel
+from transformd.ir.core import Operation, Value
+from transformd.ir.core.dominance import Dominance
+from transformd.ir.dialects import linalg, scf, tensor
+from transformd.ir.rewrite import Point, Rewriter
+
+_PARTITION = "the loop's slices of the fused producer cover its result, each element once"
+
+
+class ContainerFuser:
+    """`container` follows the op, which is rebuilt when it gains a result."""
+
+    def __init__(self, rw: Rewriter, container: Operation, promise: Callable[[str], None]) -> None:
+        self.rw, self.container, self.promise = rw, container, promise
+
+    def uses(self, producer: Operation) -> int:
+        """How many operands of the container, and of the ops in it, `producer` defines."""
+        return sum(
+            count
+            for value in producer.results
+            for user, count in value.uses.items()
+            if self.container.contains(user)
+        )
+
+    def fuse(self, producer: Operation) -> Operation:
+        """Serves the newest use by a tile of the producer if it can, else by a copy."""
+        if producer.effects():
+            self.promise(NO_INTERFERENCE)
+        inside = [
+            (value, user)
+            for value in producer.results
+            for user in value.users
+            if self.container.contains(user)
+        ]
+        parts = [user for _, user in inside if isinstance(user, tensor.ExtractSlice)]
+        if parts and (tiling := _tiling_for(parts[0].source, parts[0])):
+            return self._fuse_slice(tiling, parts[0])
+        for value, user in inside:
+            if user is self.container:
+                return self._fuse_init(value)
+        value, user = inside[0]
+        place = user.parent if isinstance(user, tensor.ParallelInsertSlice) else user
+        assert place
+        self.rw.set_before(place)
+        copy = self.rw.clone(producer)
+        self.rw.set_operand(user, user.operands.index(value), copy.results[value.index])
+        return copy
+
+    def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
+        result, inits = part.source, inits_of(tiling.op)
+        into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
+        made, value = compute_slice(self.rw, tiling, result.index, part, into)
+        if isinstance(tiling.op, linalg.Generic) and len(inits) == 1:
+            self._yield_to_later_users(tiling, part, made)
+        self.rw.replace(part, [value])
+        return made.op
+
+    def _carried(
+        self, tiling: Tiling[Any], number: int, init: Value, part: tensor.ExtractSlice
+    ) -> Value:
+        """The loop's own copy of `init`, if it has one that the producer can start from."""
+        loop = part.parent
+        if not isinstance(loop, scf.CountedLoop):
+            return init
+        for argument in reversed(loop.iter_args):
+            if (outermost := _carrier(argument, init)) is None:
+                continue
+            if not tiling.reads_destination(number) or init.defined_by(tensor.Empty):
+                return argument
+            written = _written_box(argument)
+            is_own = number == part.source.index and written and _same_box(written, part)
+            if is_own and (is_disjoint := _sweep(part, outermost).is_disjoint) is not False:
+                if is_disjoint is None:
+                    self.promise(_PARTITION)
+                return argument
+        return init
+
+    def _fuse_init(self, value: Value) -> Operation:
+        """The loop then starts from the producer's own init, and each tile produces its part."""
+        loop = self.container
+        if not isinstance(loop, scf.CountedLoop) or value not in loop.inits:
+            raise CannotApply("the containing op itself uses the producer, and not as an init")
+        if not value.op or not is_tileable(value.op):
+            raise CannotApply("the loop starts from the producer, which cannot be tiled")
+        number = loop.inits.index(value)
+        argument = loop.iter_args[number]
+        part = _only_slice(argument)
+        tiling = fusable_tiling(value, part)
+        found, written = _sweep(part, loop), _written_box(argument)
+        if found.is_disjoint is False:
+            raise CannotApply(
+                "several iterations update the same slice, so the producer would reset it each "
+                "time: fuse it into the loops around the reduction loop"
+            )
+        if found.covers is False:
+            raise CannotApply("the loop leaves part of the producer's result as it is")
+        if None in found or not (written and _same_box(written, part)):
+            self.promise(_PARTITION)
+        self.rw.set_before(tiling.op)
+        into = tiling.destinations(self.rw)
+        start, into[value.index] = into[value.index], argument
+        made, computed = compute_slice(self.rw, tiling, value.index, part, into)
+        self.rw.replace(part, [computed])
+        self.rw.set_operand(loop, len(loop.operands) - len(loop.results) + number, start)
+        return made.op
+
+    def _yield_to_later_users(
+        self, tiling: Tiling[Any], part: tensor.ExtractSlice, made: Tile
+    ) -> None:
+        """Makes the tiles a new result of a forall, for the producer's users after it."""
+        rw, loop, result = self.rw, self.container, part.source
+        if not isinstance(loop, scf.Forall) or part.parent is not loop:
+            return
+        later = [user for user in result.users if _comes_after(loop, user)]
+        if not later:
+            return
+        found, is_read = _sweep(part, loop), tiling.reads_destination(0)
+        if found.covers is False or (is_read and found.is_disjoint is False):
+            return
+        if found.covers is None or (is_read and found.is_disjoint is None):
+            self.promise(_PARTITION)
+        (init,) = inits_of(tiling.op)
+        self.container = wider = _with_output(rw, loop, init)
+        own = made.slices[-1].op
+        is_scratch = init.defined_by(tensor.Empty) is not None
+        shared = wider.iter_args[-1]
+        rw.replace_uses(
+            init,
+            shared,
+            lambda user: user is own or (is_scratch and user is not wider and wider.contains(user)),
+        )
+        with rw.at(Point.start(wider.in_parallel.body.entry)):
+            insert_in_parallel(rw, made.values[0], shared, Box(part.offsets, part.sizes))
+        rw.replace_uses(result, wider.results[-1], later.__contains__)
+
+
+def _tiling_for(value: Value, part: tensor.ExtractSlice) -> Tiling[Any] | None:
+    try:
+        return fusable_tiling(value, part)
+    except CannotApply:
+        return None
+
+
+def _sweep(part: tensor.ExtractSlice, loop: Operation) -> Sweep:
+    return sweep(part, part.source.type.shape, loop)
+
+
+def _carrier(argument: Value, init: Value) -> Operation | None:
+    """The outermost of the loops that hand `init` down to `argument`."""
+    loop = argument.block.parent if argument.block and argument.op is None else None
+    if not isinstance(loop, scf.CountedLoop) or argument not in loop.iter_args:
+        return None
+    start = loop.inits[loop.iter_args.index(argument)]
+    return loop if start is init else _carrier(start, init)
+
+
+def _only_slice(argument: Value) -> tensor.ExtractSlice:
+    """The one slice through which a loop reads what it carries."""
+    readers = [
+        user
+        for user in argument.users
+        if not isinstance(user, tensor.Dim)
+        and not (isinstance(user, tensor.Insertion) and user.source is not argument)
+        and not (isinstance(user, tensor.ExtractSlice) and not user.is_used)
+    ]
+    if len(readers) != 1 or not isinstance(readers[0], tensor.ExtractSlice):
+        raise CannotApply(
+            "the loop starts from the producer's result, and must read that through one "
+            "`tensor.extract_slice`"
+        )
+    return readers[0]
+
+
+def _written_box(argument: Value) -> tensor.Insertion | None:
+    writes = [user for user in argument.users if isinstance(user, tensor.Insertion)]
+    return writes[0] if len(writes) == 1 else None
+
+
+def _same_box(first: tensor.Slice, second: tensor.Slice) -> bool:
+    pairs = zip(_entries(first), _entries(second), strict=True)
+    return all(one is other or provably_equal(one, other) for one, other in pairs)
+
+
+def _entries(part: tensor.Slice) -> Sequence[Value | int]:
+    return *part.offsets, *part.sizes, *part.strides
+
+
+def _comes_after(loop: scf.Forall, user: Operation) -> bool:
+    if loop.results:
+        return Dominance().is_available(loop.results[0], user)
+    place = loop.block.ancestor_of(user) if loop.block else None
+    return place is not None and loop.is_before(place)
+
+
+def _with_output(rw: Rewriter, loop: scf.Forall, init: Value) -> scf.Forall:
+    rw.set_before(loop)
+    outs = [*loop.inits, init]
+    wider = scf.Forall.empty(
+        loop.location, loop.lower_bounds, loop.upper_bounds, loop.steps, outs, loop.mapping
+    )
+    wider.attributes.update(loop.discardable)
+    body = rw.insert(wider).body.entry
+    rw.erase(wider.in_parallel)
+    rw.inline_block(loop.body.entry, Point.end(body), body.arguments[:-1])
+    rw.replace(loop, wider.results[:-1])
+    return wider
