@@ -67,7 +67,7 @@ class ContainerFuser:
         result, inits = part.source, inits_of(tiling.op)
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
         made, value = compute_slice(self.rw, tiling, result.index, part, into)
-        if isinstance(tiling.op, linalg.Generic) and len(inits) == 1:
+        if isinstance(tiling.op, linalg.Generic):
             self._yield_to_later_users(tiling, part, made)
         self.rw.replace(part, [value])
         return made.op
@@ -131,23 +131,26 @@ class ContainerFuser:
         later = [user for user in result.users if _comes_after(loop, user)]
         if not later:
             return
-        found, is_read = _sweep(part, loop), tiling.reads_destination(0)
+        found, is_read = _sweep(part, loop), tiling.reads_destination(result.index)
         if found.covers is False or (is_read and found.is_disjoint is False):
             return
         if found.covers is None or (is_read and found.is_disjoint is None):
             self.promise(_PARTITION)
-        (init,) = inits_of(tiling.op)
+        init = inits_of(tiling.op)[result.index]
+        own = inits_of(made.op)[result.index].op
         self.container = wider = _with_output(rw, loop, init)
-        own = made.slices[-1].op
-        is_scratch = init.defined_by(tensor.Empty) is not None
         shared = wider.iter_args[-1]
-        rw.replace_uses(
-            init,
-            shared,
-            lambda user: user is own or (is_scratch and user is not wider and wider.contains(user)),
-        )
+
+        def sees_no_update(user: Operation) -> bool:
+            if user is wider or not wider.contains(user):
+                return False
+            if user is own or isinstance(user, tensor.Dim) or init.defined_by(tensor.Empty):
+                return True
+            return isinstance(user, tensor.ExtractSlice) and is_read and _same_box(user, part)
+
+        rw.replace_uses(init, shared, sees_no_update)
         with rw.at(Point.start(wider.in_parallel.body.entry)):
-            insert_in_parallel(rw, made.values[0], shared, Box(part.offsets, part.sizes))
+            insert_in_parallel(rw, made.values[result.index], shared, Box(part.offsets, part.sizes))
         rw.replace_uses(result, wider.results[-1], later.__contains__)
 
 
