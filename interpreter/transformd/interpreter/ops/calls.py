@@ -100,18 +100,30 @@ def verify_yield(terminator: Operation, wanted: Sequence[Type], *, named: bool =
             )
 
 
+def _argument_consumers(sequence: FunctionLike, index: int) -> list[tuple[Operation, int]]:
+    return [] if sequence.is_declaration else consumers(sequence.body.entry.arguments[index])
+
+
+def advice_if_unmarked(sequence: FunctionLike, index: int) -> str | None:
+    if sequence.argument_attributes(index).keys() & {CONSUMED, READONLY}:
+        return None
+    mark = CONSUMED if _argument_consumers(sequence, index) else READONLY
+    return f"write {{{mark}}} after the type of argument #{index} of @{sequence.sym_name}"
+
+
 def verify_marks(sequence: FunctionLike, *, is_called: bool) -> None:
     """Checks `transform.consumed` and `transform.readonly` against what the body does."""
     for index in range(len(sequence.function_type.inputs)):
         marks = sequence.argument_attributes(index)
         if CONSUMED in marks and READONLY in marks:
             raise sequence.bare_error(f"argument #{index} cannot be both readonly and consumed")
-        users = [] if sequence.is_declaration else consumers(sequence.body.entry.arguments[index])
-        if (is_called or sequence.is_declaration) and not marks.keys() & {CONSUMED, READONLY}:
+        advice = advice_if_unmarked(sequence, index)
+        if advice and (is_called or sequence.is_declaration):
             raise sequence.bare_error(
                 "must provide consumed/readonly status for arguments of external or called ops",
-                f"write {{{CONSUMED if users else READONLY}}} after the type of argument #{index}",
+                advice,
             )
+        users = _argument_consumers(sequence, index)
         if READONLY in marks and users:
             user = users[0][0]
             raise sequence.bare_error(

@@ -22,11 +22,11 @@ from transformd.interpreter.engine.linking import CONSUMED
 from transformd.interpreter.ops.calls import (
     Caller,
     FailureMode,
+    advice_if_unmarked,
     any_changes_payload,
     consumed_arguments,
     consumers,
     resolve_calls,
-    verify_marks,
 )
 from transformd.ir.core import Block, Operation, SymbolRefAttr, Symbols, Value
 from transformd.ir.core.traits import Terminator
@@ -232,7 +232,12 @@ class Include(Caller, name="transform.include", traits=(Matcher,)):
                     "interface as the corresponding callee result",
                     advice,
                 )
-        verify_marks(callee, is_called=True)
+        for index in () if callee.is_declaration else range(len(self.operands)):
+            if mark := advice_if_unmarked(callee, index):
+                raise self.bare_error(
+                    "TransformOpInterface requires memory effects on operands to be specified",
+                    mark,
+                ).note(f"no effects specified for operand #{index}", self.location)
 
     def consumed_positions(self) -> Collection[int]:
         callee = self.callee(self.target)

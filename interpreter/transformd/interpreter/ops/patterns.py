@@ -14,7 +14,15 @@ from pkgutil import resolve_name
 from types import new_class
 
 from transformd.interpreter.canonical.rules import folder, patterns
-from transformd.interpreter.engine import EachOp, Entity, OpHandle, Step, StrictTracking, reads
+from transformd.interpreter.engine import (
+    EachOp,
+    Entity,
+    OpHandle,
+    Silenceable,
+    Step,
+    StrictTracking,
+    reads,
+)
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import GraphRegions, NoTerminator
 from transformd.ir.define import Op, attribute, flag, region
@@ -97,11 +105,12 @@ class ApplyPatterns(
         )
         for _ in range(_ROUNDS):
             if not driver.run(target):
-                raise step.fail(
+                raise Silenceable(
                     "greedy pattern application failed",
-                    "the patterns still applied at the limit: raise `max_iterations`, or look "
-                    "for two sets that undo each other",
-                ).note("target op", target.location)
+                    target.location,
+                    f"the patterns at {self.location.position} still applied at the limit: raise "
+                    "`max_iterations`, or look for two sets that undo each other",
+                )
             if not (self.apply_cse and eliminate_common_subexpressions(step.rewriter, target)):
                 return ()
         raise step.abort(f"greedy pattern application and CSE did not settle in {_ROUNDS} rounds")
