@@ -50,10 +50,11 @@ class StructuredTiling(Tiling[linalg.Structured]):
     def _domain(self, rw: Rewriter, operands: Sequence[Value]) -> list[Mixed]:
         sizes = [sizes_of(rw, value) if _is_sliced(value) else None for value in operands]
         known = self.op.static_loop_ranges
-        return [
+        extents = [
             found[axis] if (found := sizes[number]) else known[loop]
             for loop, (number, axis) in enumerate(self.op.loop_sources)
         ]
+        return [n if isinstance(n, int) else affine_apply(rw, Dim(0), [n]) for n in extents]
 
     def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         operands = [*self.op.inputs, *(into or self.op.inits)]
