@@ -56,6 +56,13 @@ def provably_equal(lhs: Quantity, rhs: Quantity) -> bool:
     return _is_at_most_zero(difference) and _is_at_most_zero(difference * -1)
 
 
+def provably_ends_before(offset: Mixed, size: Mixed, stride: int, other: Mixed) -> bool:
+    """Whether the last of `size` indices from `offset` lies below `other`."""
+    reader = _Reader()
+    last = reader.form(offset) + (reader.form(size) - 1) * stride
+    return _is_at_most_zero(last + 1 - reader.form(other))
+
+
 def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:
     """`lhs - rhs`, if it is always the same."""
     reader = _Reader()

@@ -35,6 +35,8 @@ _MODULES = (
     "fusion",
     "splitting",
     "reductions",
+    "parallel_loops",
+    "loop_motion",
 )
 
 

@@ -9,7 +9,12 @@ from transformd.interpreter.engine import EachOp, Entity, OpHandle, Step, consum
 from transformd.interpreter.engine.handles import OpHandleType
 from transformd.interpreter.ops.patterns import pattern_set
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.parts import Sequential
+from transformd.interpreter.transforms.loops.parts import Sequential, inline_if_short
+from transformd.interpreter.transforms.licm import is_loop
+from transformd.interpreter.transforms.loops.coalescing import bands_under, coalesce, may_gain_iterations
+from transformd.interpreter.transforms.loops.jamming import jamming_reorders, unroll_and_jam
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.scf.parallel import inline_only_iteration
 from transformd.interpreter.transforms.loops.peeling import peel_first, peel_last
 from transformd.interpreter.transforms.loops.unrolling import unroll
 from transformd.ir.core import Operation
@@ -88,3 +93,51 @@ class Peel(EachOp, name="transform.loop.peel"):
         peel, which = (peel_first, "first") if self.peel_front else (peel_last, "last")
         with failing_as(step, f"failed to peel the {which} iteration"):
             return [target, peel(step.rewriter, target)]
+
+
+class UnrollAndJam(_ByFactor, name="transform.loop.unroll_and_jam"):
+    """Unrolls each loop, and merges the copies of the loops inside it."""
+
+    def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
+        loop = self.sequential(step, target, "unroll and jam")
+        reorders = self.factor > 1 and jamming_reorders(loop)
+        with failing_as(step, "failed to unroll and jam"):
+            unroll_and_jam(step.rewriter, loop, self.factor)
+        if reorders:
+            step.promise("the jammed iterations may be interleaved")
+        return ()
+
+
+class Coalesce(EachOp, name="transform.loop.coalesce"):
+    """Turns the perfect nest under each loop into one loop."""
+
+    target = consumes(OpHandle)
+    transformed = produces(OpHandle)
+    syntax = FUNCTIONAL
+
+    def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
+        with failing_as(step, "failed to coalesce"):
+            if not isinstance(target, Sequential):
+                raise CannotApply(f"'{target.name}' is neither an scf.for nor an affine.for")
+            bands = bands_under(target)
+            is_unsure = any(map(may_gain_iterations, bands))
+            coalesce(step.rewriter, bands)
+        if is_unsure:
+            step.promise("no two of the coalesced loops have an upper bound below the lower one")
+        return [target]
+
+
+class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteration"):
+    """Replaces each scf.for or scf.forall that runs once by its body."""
+
+    target = consumes(OpHandle)
+    syntax = WITHOUT_RESULTS
+
+    def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
+        if not is_loop(target):
+            raise step.wrong_kind(target)
+        if isinstance(target, scf.For):
+            inline_if_short(step.rewriter, target)
+        elif isinstance(target, scf.Forall) and set(trip_counts(target)) <= {1}:
+            inline_only_iteration(step.rewriter, target)
+        return ()

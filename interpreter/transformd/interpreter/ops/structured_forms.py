@@ -10,10 +10,17 @@ from transformd.interpreter.engine import (
     OpHandle,
     Step,
     StrictTracking,
+    TransformOp,
     consumes,
     produces,
 )
 from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.loops.from_linalg import convert_to_loops, indexes_only_buffers
+from transformd.interpreter.transforms.softmax import decompose_softmax
+from transformd.interpreter.transforms.specialization import named_form, specialize
+from transformd.interpreter.transforms.tiling import tiling_of
+from transformd.ir.core import Operation
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects import linalg
@@ -70,3 +77,52 @@ class Interchange(_Respelling, name="transform.structured.interchange"):
             step.promise("the result does not depend on the order of the interchanged loops")
         interchange(step.rewriter, target, order)
         return [target]
+
+
+class Specialize(_Respelling, name="transform.structured.specialize"):
+    """Turns each linalg.generic into the named op that computes the same."""
+
+    accepts = linalg.Structured
+
+    def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
+        if not isinstance(target, linalg.Generic):
+            return [target]
+        named = named_form(target)
+        if order_matters(target, named.order):
+            step.promise("the result does not depend on the order of the reduction loops")
+        return [specialize(step.rewriter, target, named)]
+
+
+class DecomposeInterface(_Respelling, name="transform.structured.decompose_interface"):
+    """Spells each linalg.softmax as simpler ops, and gives the last of them."""
+
+    def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
+        if not isinstance(target, linalg.Softmax):
+            raise CannotApply(f"'{target.name}' is not made of simpler ops, as linalg.softmax is")
+        return [decompose_softmax(step.rewriter, target)]
+
+
+class ConvertToLoops(
+    TransformOp, name="transform.structured.convert_to_loops", traits=(StrictTracking,)
+):
+    """Writes out each linalg op on buffers as scf.for loops, and gives all the loops."""
+
+    target = consumes(OpHandle)
+    loops = produces(OpHandle)
+    syntax = _Respelling.syntax
+
+    def apply(self, step: Step) -> None:
+        targets = step.ops(self.target)
+        step.require_innermost_first(targets)
+        step.bind(self.loops, [loop for op in targets for loop in self._convert(step, op)])
+
+    def _convert(self, step: Step, op: Operation) -> Sequence[Operation]:
+        if tiling_of(op) is None:
+            raise step.fail("expected the payload to implement TilingInterface").note(
+                "payload op", op.location
+            )
+        if not (isinstance(op, linalg.Structured) and indexes_only_buffers(op)):
+            raise step.abort(
+                "failed to apply", "only an op with indexing maps, on memrefs, can become loops"
+            ).note("attempted to apply to this op", op.location)
+        return convert_to_loops(step.rewriter, op)

@@ -27,7 +27,7 @@ from transformd.ir.dialects.affine.scopes import scope_of
 from transformd.ir.rewrite import Point, Rewriter, constant_of
 
 Sequential = scf.For | affine.For
-LoopT = TypeVar("LoopT", scf.For, affine.For)
+LoopT = TypeVar("LoopT", bound=Sequential)
 
 _INDEX_WIDTH = 64
 
@@ -94,6 +94,10 @@ def size_of(ops: Iterable[Operation]) -> int:
 def carried_positions(loop: Sequential) -> range:
     """Where the inits lie among the operands."""
     return range(len(loop.operands) - len(loop.results), len(loop.operands))
+
+
+def control_operands(loop: Sequential) -> list[Value]:
+    return loop.operands[: carried_positions(loop).start]
 
 
 def continued(rw: Rewriter, loop: LoopT) -> LoopT:

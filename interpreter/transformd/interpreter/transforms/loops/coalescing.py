@@ -1,0 +1,203 @@
+"""Turns a perfect nest of loops into one loop over all its points."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+from transformd.interpreter.analysis.affine_composition import Applied
+from transformd.interpreter.analysis.bounds import provably_ordered
+from transformd.interpreter.analysis.constants import as_mixed, constant_int
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.indices import affine_apply, as_value
+from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.canonical.scf.regions import only_op, replace_by_block
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.loops.affine_trips import upper_of
+from transformd.interpreter.transforms.loops.parts import (
+    Sequential,
+    apply_map,
+    binary,
+    control_operands,
+    has_ordered_bounds,
+    number,
+    require_fits,
+    require_forward,
+)
+from transformd.ir.core import INDEX, AffineMap, Value
+from transformd.ir.core.affine_expr import Dim, Symbol
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.rewrite import Point, Rewriter
+
+Band = Sequence[Sequential]
+
+_TIMES, _MODULO, _OVER = (
+    AffineMap(1, 1, (result,))
+    for result in (Dim(0) * Symbol(0), Dim(0) % Symbol(0), Dim(0) // Symbol(0))
+)
+
+
+def bands_under(root: Sequential) -> list[Band]:
+    """The runs of the nest at `root` that can each become one loop, innermost first."""
+    nest = [root]
+    while inner := only_op(nest[-1].body.entry, type(root)):
+        nest.append(inner)
+    bands: list[Band] = []
+    reason = "its body holds something other than one loop of the same kind"
+    while len(nest) > 1:
+        start = len(nest) - 1
+        while start and not (reason := _obstacle(nest[start - 1 :])):
+            start -= 1
+        if start < len(nest) - 1:
+            bands.append(nest[start:])
+        del nest[start:]
+    if not bands:
+        raise CannotApply(reason)
+    return bands
+
+
+def _obstacle(band: Band) -> str:
+    """Why the first loop cannot join the others; empty if it can."""
+    outer, inner = band[:2]
+    if any(outer.defines_inside(each) for loop in band[1:] for each in control_operands(loop)):
+        return "the bounds of an inner loop depend on an outer one"
+    if isinstance(outer, affine.For):
+        loops = [loop for loop in band if isinstance(loop, affine.For)]
+        is_plain = all((each.constant_lower, each.step, each.inits) == (0, 1, []) for each in loops)
+        if not all(affine.is_valid_symbol(v) for each in loops for v in each.upper_operands):
+            return "the bounds of affine loops must be symbols, since they are multiplied"
+        return "" if is_plain else "affine loops must count from 0 by 1, and carry no values"
+    assert isinstance(inner, scf.For)
+    if outer.step.type is not inner.step.type or outer.is_unsigned or inner.is_unsigned:
+        return "the loops must count in one signed type"
+    if inner.inits != outer.iter_args or outer.yielded != inner.results:
+        return "the carried values must pass in order from the outer loop through the inner one"
+    if not all(value.has_one_use for value in outer.iter_args):
+        return "the body reads a value that the outer loop carries, which one loop would not keep"
+    return ""
+
+
+def may_gain_iterations(band: Band) -> bool:
+    """Two ranges that both run backwards are empty, yet their sizes have a positive product."""
+    zero = Applied(AffineMap.constant(0), [])
+    ordered = [
+        has_ordered_bounds(loop) or trip_counts(loop) == [0]
+        if isinstance(loop, scf.For)
+        else provably_ordered(zero, upper_of(loop))
+        for loop in band
+    ]
+    return ordered.count(False) > 1
+
+
+def coalesce(rw: Rewriter, bands: Sequence[Band]) -> None:
+    """The outermost loop of each band takes over the whole of it."""
+    counted = [[loop for loop in band if isinstance(loop, scf.For)] for band in bands]
+    for loops in filter(None, counted):
+        for loop in loops:
+            require_forward(loop)
+        require_fits(loops[0], prod(trip_counts(loop)[0] or 1 for loop in loops), "the trip count")
+    for band, loops in zip(bands, counted, strict=True):
+        outer = band[0]
+        users = dict(outer.induction_variable.uses)
+        with rw.at(Point.before(outer), outer.location):
+            if loops:
+                first, *others = _merge_counted(rw, loops)
+            else:
+                first, *others = _merge_affine(rw, [e for e in band if isinstance(e, affine.For)])
+        rw.replace_uses(outer.induction_variable, first, users.__contains__)
+        for loop, variable in zip(band[1:], others, strict=True):
+            replace_by_block(rw, loop, loop.body.entry, [variable, *loop.inits])
+
+
+def _merge_counted(rw: Rewriter, band: Sequence[scf.For]) -> list[Value]:
+    """Gives the first loop the whole range, and returns what stands for each loop's variable."""
+    outer, is_index = band[0], band[0].step.type is INDEX
+    ranges = [(loop.lower_bound, loop.step) for loop in band]
+    normal = [_normalized(rw, loop) for loop in band]
+    sizes = [size for _, size, _ in normal]
+    total = _index_product(rw, sizes) if is_index else _integer_product(rw, sizes)
+    rw.update(outer, lower_bound=normal[0][0], upper_bound=total, step=normal[0][2])
+    with rw.at(Point.start(outer.body.entry)):
+        digits = _digits(rw, outer.induction_variable, sizes)
+        pairs = reversed(list(zip(digits, ranges, strict=True)))
+        return [_scaled(rw, digit, *range) for digit, range in pairs][::-1]
+
+
+def _normalized(rw: Rewriter, loop: scf.For) -> tuple[Value, Value, Value]:
+    """Zero, the trip count and one."""
+    lower, upper, step = loop.operands[:3]
+    is_empty = trip_counts(loop) == [0]
+    if step.type is INDEX:
+        span = (Symbol(1) - Symbol(0)).ceildiv(Symbol(2))
+        count = 0 if is_empty else affine_apply(rw, span, [lower, upper, step])
+        return as_value(rw, 0), as_value(rw, count), as_value(rw, 1)
+    if is_empty:
+        size = number(rw, 0, step.type)
+    elif (constant_int(lower), constant_int(step)) == (0, 1):
+        return lower, upper, step
+    else:
+        size = create_folded(rw, arith.SubI, lhs=upper, rhs=lower)
+        size = create_folded(rw, arith.CeilDivSI, lhs=size, rhs=step)
+    return number(rw, 0, step.type), size, number(rw, 1, step.type)
+
+
+def _index_product(rw: Rewriter, sizes: Sequence[Value]) -> Value:
+    total: Mixed = 1
+    for size in sizes:
+        total = affine_apply(rw, Symbol(0) * Symbol(1), [total, size])
+    return as_value(rw, total)
+
+
+def _integer_product(rw: Rewriter, sizes: Sequence[Value]) -> Value:
+    total, *others = [size for size in sizes if constant_int(size) != 1] or sizes[:1]
+    for size in others:
+        total = binary(rw, arith.MulI, total, size)
+    return total
+
+
+def _digits(rw: Rewriter, count: Value, sizes: Sequence[Value]) -> list[Value]:
+    if count.type is INDEX:
+        basis = [as_mixed(size) or 1 for size in sizes]  # with a size of 0, this never runs
+        types = [INDEX] * len(sizes)
+        return rw.create(
+            affine.DelinearizeIndex, linear_index=count, basis=basis, multi_index=types
+        ).results
+    leading = next((at for at, size in enumerate(sizes) if constant_int(size) != 1), None)
+    digits = []
+    for at, size in reversed(list(enumerate(sizes))):
+        if constant_int(size) == 1:
+            digits.append(number(rw, 0, count.type))
+        elif at == leading:
+            digits.append(count)
+        else:
+            digits.append(binary(rw, arith.RemSI, count, size))
+            count = binary(rw, arith.DivSI, count, size)
+    return digits[::-1]
+
+
+def _scaled(rw: Rewriter, digit: Value, lower: Value, step: Value) -> Value:
+    if digit.type is INDEX:
+        return as_value(rw, affine_apply(rw, Dim(0) * Symbol(1) + Symbol(0), [digit, lower, step]))
+    scaled = digit if constant_int(step) == 1 else binary(rw, arith.MulI, digit, step)
+    return scaled if constant_int(lower) == 0 else binary(rw, arith.AddI, scaled, lower)
+
+
+def _merge_affine(rw: Rewriter, band: Sequence[affine.For]) -> list[Value]:
+    outer, sizes = band[0], []
+    total = _upper_bound(rw, outer)
+    for loop in band[1:]:
+        sizes.append(_upper_bound(rw, loop))
+        total = apply_map(rw, _TIMES, [total, sizes[-1]])
+    rw.update(outer, upper_map=AffineMap(0, 1, (Symbol(0),)), upper_operands=[total])
+    count, digits = outer.induction_variable, []
+    with rw.at(Point.start(outer.body.entry)):
+        for size in reversed(sizes):
+            digits.append(apply_map(rw, _MODULO, [count, size]))
+            count = apply_map(rw, _OVER, [count, size])
+    return [count, *reversed(digits)]
+
+
+def _upper_bound(rw: Rewriter, loop: affine.For) -> Value:
+    kind = affine.Apply if len(loop.upper_map.results) == 1 else affine.Min
+    return rw.create(kind, map=loop.upper_map, inputs=loop.upper_operands).result

@@ -1,0 +1,196 @@
+"""Unrolls a loop, and merges the copies of the loops inside it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+
+from transformd.interpreter.analysis.dependences import may_conflict
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.scf.regions import is_bare
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.loops import affine_trips
+from transformd.interpreter.transforms.loops.parts import (
+    LoopT,
+    Sequential,
+    binary,
+    carrying_more,
+    control_operands,
+    inline_trips,
+    literal,
+    number,
+    require_fits,
+)
+from transformd.interpreter.transforms.loops.unrolling import affine_offset, reserve_copies
+from transformd.ir.core import Cloner, FloatAttr, FloatType, IndexType, IntegerType, Operation, Value
+from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.rewrite import Point, Rewriter
+
+# What a further accumulator starts from. None is for the init itself, which may count twice.
+_SEEDS: dict[str, float | None] = {
+    "arith.addf": -0.0,
+    "arith.mulf": 1,
+    "arith.addi": 0,
+    "arith.muli": 1,
+} | dict.fromkeys(
+    f"arith.{name}"
+    for names in ("andi ori maxsi maxui minsi minui", "maximumf minimumf maxnumf minnumf")
+    for name in names.split()
+)
+
+
+def jamming_reorders(loop: Sequential) -> bool:
+    """Whether jamming moves accesses to memory past each other, or regroups a float reduction."""
+    has_inner_loop = next(_inner_loops(loop), None) is not None
+    rounds = any(isinstance(type, FloatType) for type in loop.result_types)
+    return rounds or (has_inner_loop and may_conflict([loop], [loop]))
+
+
+def unroll_and_jam(rw: Rewriter, loop: Sequential, factor: int) -> None:
+    with rw.at(Point.before(loop), loop.location):
+        if isinstance(loop, affine.For):
+            _jam_affine(rw, loop, factor)
+        elif factor > 1:
+            _jam_counted(rw, loop, factor)
+
+
+def _jam_counted(rw: Rewriter, loop: scf.For, factor: int) -> None:
+    _require_rectangular(loop)
+    [trips], step, type = trip_counts(loop), literal(loop, loop.step), loop.step.type
+    if loop.results:
+        raise CannotApply("the loop carries values from one iteration to the next")
+    if trips is None or step is None:
+        raise CannotApply("the trip count is not a constant: tile the loop by the factor first")
+    factor = min(factor, trips)
+    if not trips or is_bare(loop.body.entry):
+        return
+    if trips % factor:
+        raise CannotApply(f"the factor {factor} does not divide the trip count {trips}")
+    if trips > factor:
+        require_fits(loop, step * factor, "the unrolled step")
+    reserve_copies(rw, loop, factor)
+    number(rw, factor, type)  # unused, but mlir-opt's text has it
+    rw.update(loop, step=number(rw, step * factor, type))
+    variable = loop.induction_variable
+    jammer = _Jammer(
+        rw, variable, factor, lambda n: binary(rw, arith.AddI, variable, number(rw, n * step, type))
+    )
+    jammer.repeat_body(loop)
+    inline_trips(rw, loop, trips // factor)
+
+
+def _jam_affine(rw: Rewriter, loop: affine.For, factor: int) -> None:
+    if factor > 1 and is_bare(loop.body.entry):
+        return
+    if factor > 1:
+        has_remainder = affine_trips.needs_remainder(loop, factor)
+        _require_rectangular(loop)
+        combiners = [_combiner(loop, lane) for lane in range(len(loop.results))]
+        reserve_copies(rw, loop, factor)
+        if has_remainder:
+            affine_trips.split_remainder(rw, loop, factor)
+        variable, step = loop.induction_variable, loop.step
+        rw.update(loop, step=step * factor)
+        jammer = _Jammer(rw, variable, factor, lambda n: affine_offset(rw, variable, n * step))
+        seeds = [_seed(rw, *each) for each in zip(combiners, loop.inits, strict=True)]
+        loop = jammer.jam(loop, seeds * (factor - 1))
+        _join_accumulators(rw, loop, combiners)
+    affine_trips.inline_if_single(rw, loop)
+
+
+def _inner_loops(loop: Sequential) -> Iterator[Sequential]:
+    for op in loop.body.entry:
+        if isinstance(op, type(loop)):
+            yield op
+            yield from _inner_loops(op)
+
+
+def _require_rectangular(loop: Sequential) -> None:
+    for inner in _inner_loops(loop):
+        if any(map(loop.defines_inside, control_operands(inner))):
+            raise CannotApply(
+                "the bounds of an inner loop are computed inside the target, so its copies may "
+                "differ: hoist them first, with `transform.apply_licm`"
+            )
+
+
+def _combiner(loop: affine.For, lane: int) -> Operation:
+    carried, result = loop.iter_args[lane], loop.body.entry.terminator.operands[lane]
+    op = result.op
+    is_private = carried.has_one_use and result.has_one_use and op in carried.uses
+    is_scalar = isinstance(result.type, FloatType | IntegerType | IndexType)
+    if op is None or op.name not in _SEEDS or not (is_private and is_scalar):
+        raise CannotApply(f"carried value #{lane} is not a plain sum, product, minimum or maximum")
+    return op
+
+
+def _seed(rw: Rewriter, combiner: Operation, init: Value) -> Value:
+    seed = _SEEDS[combiner.name]
+    if seed is None:
+        return init
+    if isinstance(init.type, FloatType):
+        value = FloatAttr.of(seed, init.type)
+        return rw.create(arith.Constant, value=value, result=init.type).result
+    return number(rw, int(seed), init.type)
+
+
+def _join_accumulators(rw: Rewriter, loop: affine.For, combiners: Sequence[Operation]) -> None:
+    with rw.at(Point.after(loop)):
+        for lane, combiner in enumerate(combiners):
+            first, *others = loop.results[lane :: len(combiners)]
+            total, users = first, dict(first.uses)
+            for other in reversed(others):
+                total = rw.insert(Cloner().clone(combiner, [total, other])).results[0]
+            rw.replace_uses(first, total, users.__contains__)
+
+
+class _Jammer:
+    """Keeps, for each copy of the outer loop's body, what became of its values."""
+
+    def __init__(
+        self, rw: Rewriter, variable: Value, factor: int, counter: Callable[[int], Value]
+    ) -> None:
+        self.rw = rw
+        self.variable = variable
+        self.counter = counter
+        self.copies = [Cloner() for _ in range(factor - 1)]
+
+    def jam(self, loop: LoopT, inits: Sequence[Value]) -> LoopT:
+        """Makes `loop` run every copy. `inits` start the values that the further copies carry."""
+        count, yielded = len(loop.results), list(loop.body.entry.terminator.operands)
+        if inits:
+            loop = carrying_more(self.rw, loop, inits, yielded * len(self.copies))
+        for values in (loop.iter_args, loop.results):
+            for n, copy in enumerate(self.copies, 1):
+                copy.values.update(zip(values[:count], values[n * count :], strict=False))
+        self.repeat_body(loop)
+        end = loop.body.entry.terminator
+        self.rw.set_operands(end, [*end.operands[:count], *self._copied(end, end.operands[:count])])
+        return loop
+
+    def repeat_body(self, loop: Sequential) -> None:
+        ops = loop.body.entry.without_terminator()
+        for is_loop, group in groupby(ops, lambda op: isinstance(op, type(loop))):
+            run = list(group)
+            if not is_loop:
+                self._repeat(run)
+            for inner in run if is_loop else ():
+                assert isinstance(inner, Sequential)
+                self.jam(inner, self._copied(inner, inner.inits))
+
+    def _repeat(self, run: Sequence[Operation]) -> None:
+        with self.rw.at(Point.after(run[-1])):
+            for n, copy in enumerate(self.copies, 1):
+                if self.variable.uses:
+                    copy.values[self.variable] = self.counter(n)
+                for op in run:
+                    self.rw.clone(op, copy)
+
+    def _copied(self, user: Operation, values: Sequence[Value]) -> list[Value]:
+        """Each copy's version of `values`, for use by `user`."""
+        with self.rw.at(Point.before(user)):
+            return [
+                self.counter(n) if value is self.variable else copy[value]
+                for n, copy in enumerate(self.copies, 1)
+                for value in values
+            ]

@@ -1,0 +1,70 @@
+"""Moves an op into a function of its own."""
+
+from __future__ import annotations
+
+from itertools import chain, count
+
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import INDEX, Block, FunctionType, Operation, Region, Value
+from transformd.ir.core.symbols import Symbols
+from transformd.ir.core.traits import Isolated, SymbolTable, Terminator
+from transformd.ir.dialects import arith, func, scf
+from transformd.ir.dialects.function_like import FunctionLike
+from transformd.ir.rewrite import Point, Rewriter
+
+
+class Outliner:
+    """Names its functions `name`, `name_0`, `name_1` and so on, passing over those in use."""
+
+    def __init__(self, rw: Rewriter, name: str) -> None:
+        self.rw = rw
+        self._symbols = Symbols()
+        self._name = name
+        self._suffixes = count()
+
+    def outline(self, op: Operation) -> tuple[func.Func, func.Call]:
+        """The call stands in an `scf.execute_region`, where `op` was."""
+        rw, caller = self.rw, op.enclosing(FunctionLike)
+        if len(op.regions) != 1 or op.traits & {Isolated, Terminator}:
+            raise CannotApply(f"'{op.name}' is not a loop, or another op around one region")
+        if not (caller and caller.parent and SymbolTable in caller.parent.traits):
+            raise CannotApply("it is not inside a function of a module")
+        inside = dict.fromkeys(op.walk())
+        used = dict.fromkeys(value for inner in inside for value in inner.operands)
+        captured = [value for value in used if not op.defines_inside(value)]
+        function = self._declare(caller, caller.parent, captured, op)
+        body, wrapped = function.body.entry, Block()
+        with rw.at(Point.before(op), op.location):
+            wrapper = rw.create(scf.ExecuteRegion, outputs=op.result_types, body=Region([wrapped]))
+            for old, new in zip(op.results, wrapper.results, strict=True):
+                rw.replace_uses(old, new)
+            rw.move(op, Point.end(body))
+            rw.point = Point.end(body)
+            rw.insert(func.Return(op.results))
+            for value, argument in zip(captured, body.arguments, strict=True):
+                rw.point = Point.start(body)
+                constant = value.defined_by(arith.Constant) if value.type is INDEX else None
+                local = rw.clone(constant).result if constant else argument
+                rw.replace_uses(value, local, inside.__contains__)
+            rw.point = Point.end(wrapped)
+            call = rw.create(
+                func.Call, callee=function.sym_name, arguments=captured, outputs=op.result_types
+            )
+            rw.insert(scf.Yield(call.results))
+        return function, call
+
+    def _declare(
+        self, caller: Operation, module: Operation, captured: list[Value], op: Operation
+    ) -> func.Func:
+        taken = self._symbols.table(module)
+        names = chain([self._name], (f"{self._name}_{suffix}" for suffix in self._suffixes))
+        name = next(each for each in names if each not in taken)
+        types = tuple(value.type for value in captured)
+        with self.rw.at(Point.before(caller), op.location):
+            taken[name] = function = self.rw.create(
+                func.Func,
+                sym_name=name,
+                function_type=FunctionType(types, tuple(op.result_types)),
+                body=Region([Block(types, op.location)]),
+            )
+        return function

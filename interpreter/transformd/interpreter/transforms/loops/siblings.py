@@ -1,0 +1,119 @@
+"""Merges two loops over one range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from transformd.interpreter.analysis.dependences import certain_dependences, may_conflict
+from transformd.interpreter.canonical.scf.regions import splice
+from transformd.ir.core import Operation, Value
+from transformd.ir.dialects import scf
+from transformd.ir.rewrite import Point, Rewriter
+
+_UNFUSABLE = "operations cannot be fused"
+
+
+class Obstacle(NamedTuple):
+    op: Operation
+    message: str
+    help: str | None = None
+
+
+def obstacle_to_fusing(target: Operation, source: Operation) -> Obstacle | None:
+    if target is source:
+        return Obstacle(source, "target and source need to be different loops")
+    if target.block is not source.block:
+        return Obstacle(source, "target and source are not in the same block")
+    if found := _obstacle_to_moving(target, source):
+        return found
+    if reason := _mismatch(target, source) or _reversed_dependence(target, source):
+        return Obstacle(target, _UNFUSABLE, reason)
+    return None
+
+
+def _obstacle_to_moving(target: Operation, source: Operation) -> Obstacle | None:
+    block, wanted = source.block, "should be properly dominated by source"
+    assert block
+    if target.is_before(source):
+        places = (block.ancestor_of(user) for value in target.results for user in value.uses)
+        if any(place and not source.is_before(place) for place in places):
+            help = "the fused loop stands where the source does, which is too late for that user"
+            return Obstacle(target, f"user of results of target {wanted}", help)
+        return None
+
+    def comes_late(value: Value) -> bool:
+        return value.op is not None and value.block is block and not value.op.is_before(source)
+
+    help = "the fused loop stands where the source does, before that value exists"
+    if any(map(comes_late, target.operands)):
+        return Obstacle(target, f"operands of target {wanted}", help)
+    user = next((op for op in target.walk() if any(map(comes_late, op.operands))), None)
+    return user and Obstacle(user, f"values used inside regions of target {wanted}", help)
+
+
+def _mismatch(target: Operation, source: Operation) -> str | None:
+    if isinstance(target, scf.For) and isinstance(source, scf.For):
+        if (target.operands[:3], target.is_unsigned) != (source.operands[:3], source.is_unsigned):
+            return "the bounds and steps must be the same values: `apply_cse` merges equal ones"
+    elif isinstance(target, scf.Forall) and isinstance(source, scf.Forall):
+        fields = ("lower_bounds", "upper_bounds", "steps", "mapping")
+        if field := next((f for f in fields if getattr(target, f) != getattr(source, f)), None):
+            return f"the loops differ in their {field.replace('_', ' ')}"
+    else:
+        return "both must be scf.for, or both scf.forall"
+    return None
+
+
+def _reversed_dependence(target: Operation, source: Operation) -> str | None:
+    if not (isinstance(target, scf.For) and isinstance(source, scf.For)):
+        return None
+    keeps_order = target.is_before(source)
+    loops = (target, source) if keeps_order else (source, target)
+    for first, second, distance in certain_dependences(*loops):
+        if distance < 0 or (distance == 0 and not keeps_order):
+            return (
+                f"the '{second.name}' of the later loop would reach an element before the "
+                f"'{first.name}' of the earlier loop does"
+            )
+    return None
+
+
+def fusing_reorders(target: Operation, source: Operation) -> bool:
+    """Whether the target's accesses to memory pass others that they may conflict with."""
+    first, last = (target, source) if target.is_before(source) else (source, target)
+    between = takewhile(lambda op: op is not last, _following(first))
+    return may_conflict([target], [source, *between])
+
+
+def _following(op: Operation) -> Iterator[Operation]:
+    while op.next:
+        op = op.next
+        yield op
+
+
+def fuse_siblings(rw: Rewriter, target: scf.CountedLoop, source: scf.CountedLoop) -> Operation:
+    """Replaces both by one loop in the place of `source`. The target's body and results lead."""
+    inits, count = [*target.inits, *source.inits], len(target.results)
+    fused: scf.CountedLoop
+    if isinstance(source, scf.Forall):
+        box = source.lower_bounds, source.upper_bounds, source.steps
+        fused = scf.Forall.empty(source.location, *box, inits, source.mapping)
+    else:
+        assert isinstance(source, scf.For)
+        range = source.lower_bound, source.upper_bound, source.step
+        fused = scf.For.empty(source.location, *range, inits, is_unsigned=source.is_unsigned)
+        fused.body.entry.insert(scf.Yield.build(source.location))
+    with rw.at(Point.after(source)):
+        rw.insert(fused)
+    end = fused.body.entry.terminator
+    for loop, lanes in ((target, slice(count)), (source, slice(count, None))):
+        if isinstance(loop, scf.Forall):
+            for update in loop.in_parallel.updates:
+                rw.move(update, Point.end(end.regions[0].entry))
+        arguments = [*fused.induction_variables, *fused.iter_args[lanes]]
+        yielded = splice(rw, loop.body.entry, Point.before(end), arguments)
+        rw.set_operands(end, [*end.operands, *yielded])
+        rw.replace(loop, fused.results[lanes])
+    return fused
