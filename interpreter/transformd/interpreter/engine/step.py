@@ -144,7 +144,7 @@ class Step:
         return Definite(message, self.op.location, help)
 
     def failed_to_apply(self, target: Operation, reason: CannotApply) -> Silenceable:
-        return self.fail("failed to apply", str(reason)).note(
+        return self.fail(f"{self.op.name} failed to apply", str(reason)).note(
             "when applied to this op", target.location
         )
 

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.canonical.scf.parallel import inline_only_iteration
 from transformd.interpreter.engine import EachOp, Entity, OpHandle, Step, consumes, produces
 from transformd.interpreter.engine.handles import OpHandleType
 from transformd.interpreter.ops.patterns import pattern_set
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.parts import Sequential, inline_if_short
 from transformd.interpreter.transforms.licm import is_loop
-from transformd.interpreter.transforms.loops.coalescing import bands_under, coalesce, may_gain_iterations
+from transformd.interpreter.transforms.loops.coalescing import (
+    bands_under,
+    coalesce,
+    may_gain_iterations,
+)
 from transformd.interpreter.transforms.loops.jamming import jamming_reorders, unroll_and_jam
-from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.scf.parallel import inline_only_iteration
+from transformd.interpreter.transforms.loops.parts import Sequential, inline_if_short
 from transformd.interpreter.transforms.loops.peeling import peel_first, peel_last
 from transformd.interpreter.transforms.loops.unrolling import unroll
 from transformd.ir.core import Operation

@@ -14,9 +14,12 @@ from transformd.interpreter.engine import (
     consumes,
     produces,
 )
-from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.from_linalg import convert_to_loops, indexes_only_buffers
+from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
+from transformd.interpreter.transforms.loops.from_linalg import (
+    convert_to_loops,
+    indexes_only_buffers,
+)
 from transformd.interpreter.transforms.softmax import decompose_softmax
 from transformd.interpreter.transforms.specialization import named_form, specialize
 from transformd.interpreter.transforms.tiling import tiling_of

@@ -7,7 +7,15 @@ from collections.abc import Callable, Sequence
 
 from transformd.interpreter.canonical.shapes import empty_tensor, sizes_of
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import AffineMap, Block, FloatAttr, FloatType, RankedTensorType, Region, Value
+from transformd.ir.core import (
+    AffineMap,
+    Block,
+    FloatAttr,
+    FloatType,
+    RankedTensorType,
+    Region,
+    Value,
+)
 from transformd.ir.define import Op
 from transformd.ir.dialects import arith, linalg
 from transformd.ir.dialects import math as math_ops
@@ -30,7 +38,9 @@ def decompose_softmax(rw: Rewriter, op: linalg.Softmax) -> linalg.Generic:
     ) -> linalg.Generic:
         body = Block([element] * len(operands), op.location)
         kinds = [linalg.PARALLEL if n in maps[-1].positions else linalg.REDUCTION for n in loops]
-        made = rw.insert(linalg.Generic.of(operands[:-1], operands[-1:], maps, kinds, Region([body])))
+        made = rw.insert(
+            linalg.Generic.of(operands[:-1], operands[-1:], maps, kinds, Region([body]))
+        )
         with rw.at(Point.end(body)):
             rw.create(linalg.Yield, values=[compute(*body.arguments[:2])])
         return made
@@ -50,7 +60,9 @@ def decompose_softmax(rw: Rewriter, op: linalg.Softmax) -> linalg.Generic:
         sizes = sizes_of(rw, op.input)
         scratch = empty_tensor(rw, sizes[:axis] + sizes[axis + 1 :], element)
         largest = reduce(op.input, arith.MaxNumF, -math.nan)
-        [powers] = generic([op.input, largest, op.output], [whole, rows, whole], shifted_exp).results
+        [powers] = generic(
+            [op.input, largest, op.output], [whole, rows, whole], shifted_exp
+        ).results
         total = reduce(powers, arith.AddF, 0.0)
         quotient = generic([powers, total, op.output], [whole, rows, whole], binary(arith.DivF))
     rw.replace(op, quotient.results)

@@ -77,7 +77,9 @@ def _movements(op: linalg.Generic) -> Iterator[Named]:
         return
     kept = [loop for loop in range(result.num_dims) if loop in source.positions]
     if result.is_identity and source.is_permutation:
-        yield Named(linalg.Transpose, fields | {"permutation": [*map(source.positions.index, kept)]})
+        yield Named(
+            linalg.Transpose, fields | {"permutation": [*map(source.positions.index, kept)]}
+        )
     if result.is_identity and list(source.positions) == kept:
         added = [loop for loop in range(result.num_dims) if loop not in kept]
         yield Named(linalg.Broadcast, fields | {"dimensions": added})
@@ -104,7 +106,8 @@ def _products(op: linalg.Generic) -> Iterator[Named]:
     loops = dict(zip(kind.loops, order, strict=True))
     for number, (map, layout) in enumerate(zip(op.maps, kind.layouts, strict=True)):
         transposed = layout[:-2] + layout[:-3:-1] if number < op.num_inputs else layout
-        if list(map.positions) not in ([loops[e] for e in axes] for axes in (layout, transposed)):
+        allowed = [tuple(loops[letter] for letter in axes) for axes in (layout, transposed)]
+        if map.positions not in allowed:
             return
     renamed = [Dim(order.index(loop)) for loop in range(len(order))]
     maps = [map.substitute(renamed, (), len(order), 0) for map in op.maps]

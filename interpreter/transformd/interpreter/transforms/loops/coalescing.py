@@ -106,8 +106,8 @@ def coalesce(rw: Rewriter, bands: Sequence[Band]) -> None:
             else:
                 first, *others = _merge_affine(rw, [e for e in band if isinstance(e, affine.For)])
         rw.replace_uses(outer.induction_variable, first, users.__contains__)
-        for loop, variable in zip(band[1:], others, strict=True):
-            replace_by_block(rw, loop, loop.body.entry, [variable, *loop.inits])
+        for inner, variable in zip(band[1:], others, strict=True):
+            replace_by_block(rw, inner, inner.body.entry, [variable, *inner.inits])
 
 
 def _merge_counted(rw: Rewriter, band: Sequence[scf.For]) -> list[Value]:

@@ -22,7 +22,15 @@ from transformd.interpreter.transforms.loops.parts import (
     require_fits,
 )
 from transformd.interpreter.transforms.loops.unrolling import affine_offset, reserve_copies
-from transformd.ir.core import Cloner, FloatAttr, FloatType, IndexType, IntegerType, Operation, Value
+from transformd.ir.core import (
+    Cloner,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerType,
+    Operation,
+    Value,
+)
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.rewrite import Point, Rewriter
 

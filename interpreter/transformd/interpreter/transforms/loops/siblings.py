@@ -49,8 +49,10 @@ def _obstacle_to_moving(target: Operation, source: Operation) -> Obstacle | None
     help = "the fused loop stands where the source does, before that value exists"
     if any(map(comes_late, target.operands)):
         return Obstacle(target, f"operands of target {wanted}", help)
-    user = next((op for op in target.walk() if any(map(comes_late, op.operands))), None)
-    return user and Obstacle(user, f"values used inside regions of target {wanted}", help)
+    for user in target.walk():
+        if any(map(comes_late, user.operands)):
+            return Obstacle(user, f"values used inside regions of target {wanted}", help)
+    return None
 
 
 def _mismatch(target: Operation, source: Operation) -> str | None:

@@ -1,4 +1,4 @@
-"""Hoists the read and the write of a part of a carried tensor, so that the loop carries the part."""
+"""Hoists the read and the write of part of a carried tensor, so that the loop carries the part."""
 
 from __future__ import annotations
 
@@ -66,8 +66,10 @@ def _access(op: Operation) -> Access | None:
 
 
 def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
-    """All that touches a carried tensor on its way to the yield, with each write after the reads
-    of its destination. None if it is used in another way."""
+    """All that touches a carried tensor on its way to the yield, in the order of its versions.
+
+    None if it is used in another way.
+    """
     found: list[Access] = []
     value, end = loop.iter_args[lane], loop.body.entry.terminator
     while True:
@@ -131,7 +133,9 @@ def _ends_before(first: Access, second: Access, axis: int) -> bool:
     stride, other_stride = constant_int(first.strides[axis]), constant_int(second.strides[axis])
     if stride is None or other_stride is None or min(stride, other_stride) < 1:
         return False
-    return provably_ends_before(first.offsets[axis], first.sizes[axis], stride, second.offsets[axis])
+    return provably_ends_before(
+        first.offsets[axis], first.sizes[axis], stride, second.offsets[axis]
+    )
 
 
 def _hoist(rw: Rewriter, loop: LoopT, lane: int, read: Operation, write: Operation) -> LoopT:
