@@ -146,8 +146,9 @@ module attributes {transform.with_named_sequence} {
 
 // That branch is never taken.
 !op = !transform.any_op
-func.func @f(%c: i1, %x: f32, %y: f32) -> f32 {
+func.func @f(%x: f32, %y: f32) -> f32 {
   %true = arith.constant true
+  %never = arith.cmpf olt, %x, %x : f32
   // expected-note @below {{when applied to this op}}
   %r = scf.if %true -> f32 {
     scf.yield %x : f32

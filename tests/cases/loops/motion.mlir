@@ -102,9 +102,10 @@ module attributes {transform.with_named_sequence} {
 
 // An assumed branch.
 !op = !transform.any_op
-func.func @f(%c: i1, %x: f32, %y: f32) -> f32 {
+func.func @f(%x: f32, %y: f32) -> f32 {
   %true = arith.constant true
-  %r = scf.if %c -> f32 {
+  %never = arith.cmpf olt, %x, %x : f32
+  %r = scf.if %never -> f32 {
     scf.yield %x : f32
   } else {
     scf.yield %y : f32

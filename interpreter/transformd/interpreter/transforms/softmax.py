@@ -54,7 +54,7 @@ def decompose_softmax(rw: Rewriter, op: linalg.Softmax) -> linalg.Generic:
         return generic([terms, *filled.results], [whole, rows], binary(kind)).results[0]
 
     def shifted_exp(x: Value, largest: Value) -> Value:
-        return rw.create(math_ops.Exp, operand=binary(arith.SubF)(x, largest)).results[0]
+        return rw.create(math_ops.Exp, input=binary(arith.SubF)(x, largest)).results[0]
 
     with rw.at(Point.before(op), op.location):
         sizes = sizes_of(rw, op.input)
