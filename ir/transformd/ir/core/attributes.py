@@ -27,6 +27,10 @@ class Attribute(Interned):
         return False
 
     @property
+    def is_data_layout(self) -> bool:
+        return False
+
+    @property
     def is_default_memory_space(self) -> bool:
         return False
 

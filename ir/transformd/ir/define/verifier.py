@@ -55,8 +55,13 @@ class _Verifier:
         self.check_op(self.root)
         for user in self.symbol_users:
             user.verify_symbol_uses(self.symbols)
-        dominance = Dominance()
-        for op, value in self.doubtful:
+        self.check_dominance(0)
+
+    def check_dominance(self, first: int) -> None:
+        """Settles the doubtful uses from number `first` on."""
+        dominance, doubtful = Dominance(), self.doubtful[first:]
+        del self.doubtful[first:]
+        for op, value in doubtful:
             _check_isolation(op, value)
             assert op.block
             if dominance.is_reachable(op.block) and not dominance.is_available(value, op):
@@ -92,7 +97,7 @@ class _Verifier:
             self.check_regions(op)
 
     def check_regions(self, op: Operation) -> None:
-        outer = self.visible
+        outer, doubts = self.visible, len(self.doubtful)
         if Isolated in op.traits:
             self.visible = set()
         for region in op.regions:
@@ -104,6 +109,19 @@ class _Verifier:
         if SymbolTable in op.traits:
             _check_distinct_symbols(op)
         op.verify_regions()
+        if Isolated in op.traits and len(self.doubtful) > doubts:
+            self.check_dominance(doubts)
+
+    def add_faults_of_siblings(self, op: Operation, error: InvalidIR) -> None:
+        """Isolated ops, such as functions, stand alone: each reports its own first fault."""
+        sibling = op.next
+        while sibling:
+            if Isolated in sibling.traits:
+                try:
+                    self.check_op(sibling)
+                except InvalidIR as other:
+                    error.diagnostics += other.diagnostics
+            sibling = sibling.next
 
     def check_block(self, parent: Operation, region: Region, block: Block) -> None:
         may_lack_terminator = len(region.blocks) == 1 and (
@@ -118,7 +136,12 @@ class _Verifier:
         while op:
             if op.successors:
                 _check_successors(op, region)
-            self.check_op(op)
+            try:
+                self.check_op(op)
+            except InvalidIR as error:
+                if Isolated in op.traits:
+                    self.add_faults_of_siblings(op, error)
+                raise
             if op.results:
                 visible.update(op.results)
                 defined += op.results

@@ -36,6 +36,13 @@ class Module(
                 raise self.error(
                     f"can only contain attributes with dialect-prefixed names, found: '{key}'"
                 )
+        layouts = [key for key, value in sorted(self.discardable.items()) if value.is_data_layout]
+        if len(layouts) > 1:
+            raise (
+                self.error("expects at most one data layout attribute")
+                .note(f"'{layouts[0]}' is a data layout attribute", self.location)
+                .note(f"'{layouts[1]}' is a data layout attribute", self.location)
+            )
 
 
 class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast", traits=(Pure,)):

@@ -95,6 +95,10 @@ class LayoutSpec(Queryable):
     mnemonic = "dlti.dl_spec"
     may_be_empty = True
 
+    @property
+    def is_data_layout(self) -> bool:
+        return True
+
 
 class DeviceSpec(Queryable):
     mnemonic = "dlti.target_device_spec"

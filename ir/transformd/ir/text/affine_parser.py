@@ -121,8 +121,8 @@ class AffineReader:
             return symbol
         if self.reads_values and p.token.startswith("%"):
             return self._value(Dim, self.dim_uses)
-        if p.token in ("+", "*"):
-            follows_operator = p.tokens[p.at - 1] in ("+", "-", *_TIGHT_OPERATORS)
+        follows_operator = p.tokens[p.at - 1] in ("+", "-", *_TIGHT_OPERATORS)
+        if p.token in ("+", "*") or (follows_operator and not p.at_keyword()):
             raise p.error(
                 f"missing {'right' if follows_operator else 'left'} operand of binary operator"
             )

@@ -16,6 +16,7 @@ from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL, Interned
 from transformd.ir.core.memo import Memo
 
 _LONGEST_UNCHARGED = 200
+_ROOM_FOR_LONG_TEXTS = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -86,13 +87,19 @@ class AliasSpeller(Speller):
         self.most_elements = self.options.most_elements
         self.most_in_decimal = self.options.most_in_decimal
         self.spelled: dict[Interned, str] = {}
+        self._long: dict[Interned, str] = {}
+        self._room = _ROOM_FOR_LONG_TEXTS
         self._borrows = borrows
+
+    def forget(self) -> None:
+        self.spelled.clear()
+        self._long.clear()
 
     def __call__(self, value: Interned) -> str:
         return self.spelled.get(value) or self._spell(value)
 
     def _spell(self, value: Interned) -> str:
-        aliases, text = self.aliases, self.in_place(value)
+        aliases, text = self.aliases, self._long.get(value) or self.in_place(value)
         prefix = None if self.options.local_scope else value.alias_prefix
         if prefix and self._borrows and value not in aliases.names:
             aliases.passed_over.append(value)
@@ -100,6 +107,9 @@ class AliasSpeller(Speller):
             text = aliases.add(value)
         if len(text) > _LONGEST_UNCHARGED:  # each use pays, so that no op outgrows the limit
             self.budget.charge_output(len(text), aliases.location)
+            if len(text) <= self._room and value not in self._long:
+                self._long[value] = text
+                self._room -= len(text)
         else:
             self.spelled[value] = text
         return text

@@ -217,6 +217,8 @@ class AttributeParser(TypeParser):
 
     def _strided(self) -> a.Attribute:
         def entry() -> int:
+            if self.token != "?" and not self.at_integer():
+                raise self.error("expected a 64-bit signed integer or '?'")
             return t.DYNAMIC if self.accept("?") else self.integer()
 
         self.take()

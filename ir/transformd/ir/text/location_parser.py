@@ -17,7 +17,7 @@ from transformd.ir.core.location_attributes import (
 if TYPE_CHECKING:
     from transformd.ir.text.attribute_parser import AttributeParser
 
-_BYTES_A_PART = 32
+_BYTES_A_PART = 256
 
 
 def read_location(p: AttributeParser) -> LocationAttr:

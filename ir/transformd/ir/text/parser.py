@@ -22,6 +22,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import LocationAttr
 from transformd.ir.core.diagnostics import did_you_mean
+from transformd.ir.core.traits import Terminator
 from transformd.ir.define import Op, registry
 from transformd.ir.text.attribute_parser import AttributeParser
 from transformd.ir.text.characters import admit, stray_character
@@ -118,7 +119,9 @@ class Parser(AttributeParser):
 
     def argument(self) -> Argument:
         """`%name: type`."""
-        return Argument(self.use(), self.colon_type(), self.optional_location())
+        name = self.use()
+        self.expect(":", "and type for SSA operand")
+        return Argument(name, self.type(), self.optional_location())
 
     def optional_location(self) -> LocationAttr | None:
         if self.tokens[self.at] != "loc":
@@ -263,6 +266,13 @@ class Parser(AttributeParser):
         region, labelled = Region(), self.token.startswith("^")
         if arguments and labelled:
             raise self.error("invalid block name in region with named arguments")
+        for each in arguments:
+            name = self.tokens[each.name]
+            if name in self._values or name in self._forward:
+                earlier = self._values.get(name)
+                error = self.error(f"region entry argument '{name}' is already in use", each.name)
+                use = earlier.location if earlier else self.location(self._forward[name][1])
+                raise error.note("previously referenced here", use)
         if arguments or (not labelled and (nonempty or self.token != "}")):
             self._fill(region.add(Block()), arguments)
         while self.token != "}":
@@ -308,7 +318,10 @@ class Parser(AttributeParser):
 
     def _result_group(self) -> tuple[Use, int]:
         name = self.use()
-        count = self.integer() if self.accept(":") else 1
+        has_count = self.accept(":")
+        if has_count and not self.at_digit():
+            raise self.missing("expected integer number of results")
+        count = self.integer() if has_count else 1
         if count < 1:
             raise self.error("expected named operation to have at least 1 result", name)
         return name, count
@@ -344,14 +357,15 @@ class Parser(AttributeParser):
         return draft.finish(self, kind)
 
     def _find_custom(self, name: str) -> type[Op]:
-        if not self.at_keyword():
+        if not self.at_keyword() or self.at_type():
             raise self.missing("expected operation name in quotes")
         full = name if "." in name else f"{self._default_dialect}.{name}"
         if kind := registry.find_op(full):
             return kind
         dialect = registry.dialects.get(self._default_dialect)
         name = full if dialect and full in dialect.upstream_ops() else name
-        raise _unknown_op(name, f"custom op '{name}' is unknown", self.location())
+        tried = "" if "." in name else f" (tried '{full}' as well)"
+        raise _unknown_op(name, f"custom op '{name}' is unknown{tried}", self.location())
 
     def _generic(self, location: Location) -> Operation:
         at, name = self.at, self.string()
@@ -363,6 +377,8 @@ class Parser(AttributeParser):
             message = f"unregistered operation '{name}' found in dialect ('{dialect}')"
             raise _unknown_op(name, f"{message} that does not allow unknown operations", location)
         uses = self.listed("()", self.use, "in operand list")
+        if self.token == "[" and kind and Terminator not in kind.traits:
+            raise self.error("successors in non-terminator")
         successors = self.listed("[]", self.successor) if self.token == "[" else ()
         properties = None
         if self.accept("<"):

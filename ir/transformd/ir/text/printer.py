@@ -66,7 +66,7 @@ class Printer(AliasSpeller):
         if is_stale:
             budget.output_bytes = spent
             for speller in (self, self._borrower, self._trailing):
-                speller.spelled.clear()
+                speller.forget()
         head = self.definitions(early)
         body = self.operation(root) if is_stale else body
         tail = self.definitions(late)

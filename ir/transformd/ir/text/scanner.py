@@ -31,11 +31,11 @@ def _brackets(depth: int) -> str:
 _PLAIN = (
     rf"%{SUFFIX}(?:#[0-9]++)?|[A-Za-z_][\w$.]*+|{STRING}|0x[0-9A-Fa-f]++(?!\w)"
     rf"|[0-9]++(?:\.[0-9]*+(?:[eE][+-]?[0-9]++)?)?|#-\}}|[#!^]{SUFFIX}"
-    rf"|@(?:[A-Za-z_][\w$.]*+|{STRING})|->|\.\.\.|\{{-#|{_UNCLOSED_STRING}|[^ \t\r\n]|\Z"
+    rf"|@(?:[A-Za-z_][\w$.]*+|{STRING})|->|\.\.\.|\{{-#|{_UNCLOSED_STRING}|[^ \t\r\n\0]|\Z"
 )
 _COMPOUND = rf"(?:tensor|memref|vector|affine_map|dense|array|[#!][A-Za-z_][\w$.]*+){_brackets(3)}"
 _TOKEN = re.compile(
-    rf"[ \t\r\n]*+(?://[^\n\r]*+[ \t\r\n]*+)*+([,:=()\[\]]|{_COMPOUND}|{_PLAIN})", re.ASCII
+    rf"[ \t\r\n\0]*+(?://[^\n\r]*+[ \t\r\n\0]*+)*+([,:=()\[\]]|{_COMPOUND}|{_PLAIN})", re.ASCII
 )
 
 
@@ -65,9 +65,6 @@ class ScannedSource(Source):
         if index == WHOLE_FILE:
             return Position(self.name, 0, 0)
         return self.position(self.offset(index))
-
-    def __reduce__(self) -> tuple[type[ScannedSource], tuple[object, ...]]:
-        return ScannedSource, (self.name, self.text, self.first_line)
 
 
 class OpenedToken(ScannedSource):

@@ -143,6 +143,8 @@ class TypeParser(Cursor):
         layout: AffineMap | StridedLayoutAttr | None = None
         space: Attribute | None = None
         while self.accept(","):
+            if self.token == ">":
+                raise self.missing("expected list element")
             extra = self.attribute()
             if not isinstance(extra, AffineMap | StridedLayoutAttr):
                 if space:
