@@ -113,6 +113,13 @@ def compare(request: CompareRequest) -> Report:
     return _report(_Comparison(request))
 
 
+def read(text: str, name: str, budget: Budget | None = None) -> Operation:
+    """Parses and verifies, or raises a `DiagnosticError`."""
+    root = parse(text, name, budget or Budget())
+    verify(root)
+    return root
+
+
 def _within_means(job: _Job) -> str | None:
     """The last resort, for a machine with less room than the stated limits need."""
     try:
@@ -240,9 +247,7 @@ class _Comparison(_Job):
     def run(self) -> None:
         from transformd.interpreter.executor import check
 
-        before, after = (parse(text, name, self.budget) for text, name in self.texts)
-        verify(before)
-        verify(after)
+        before, after = (read(text, name, self.budget) for text, name in self.texts)
         self.check = check.compare(before, after, self.shapes, REQUESTED_WORK).check
         if self.check.verdict == "different":
             raise checking.mismatch(self.check)

@@ -13,7 +13,14 @@ from transformd.interpreter.executor.inputs import BUFFER_TYPES, Signs, Trial
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
 from transformd.interpreter.executor.outputs import Outcome, Output, run_trial, wrong_elements
 from transformd.interpreter.executor.pairing import Key, Payload
-from transformd.interpreter.executor.sizes import Template, awkward, largest_tile, repair, replaced
+from transformd.interpreter.executor.sizes import (
+    Template,
+    awkward,
+    largest_tile,
+    repair,
+    replaced,
+    suitable,
+)
 from transformd.interpreter.executor.values import (
     Array,
     data_of,
@@ -107,7 +114,11 @@ class _Pair:
     def search(self, shapes: Shapes) -> tuple[Check, Trial] | None:
         """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
         template = Template(self.before.function_type.inputs, shapes.get(self.before.sym_name))
-        sizes, signs = self._first_inputs(template)
+        try:
+            sizes, signs = suitable(template, self._original)
+        except Fault as fault:
+            advice = "; `shapes` can give sizes that suit it" if template.holes else ""
+            raise CannotRun(f"the original is undefined: {fault.describe()}{advice}") from fault
         first = Trial(template.fill(sizes), signs)
         start = self.meter.left
         if found := self.difference(first):
@@ -130,24 +141,7 @@ class _Pair:
         return self._latest[1]
 
     def _fit(self, template: Template, sizes: list[int], signs: Signs) -> list[int]:
-        return repair(sizes, lambda tried: self._original(Trial(template.fill(tried), signs)))
-
-    def _first_inputs(self, template: Template) -> tuple[list[int], Signs]:
-        """Small sizes on which the original is defined. An index may be a size or an offset."""
-        distinct = awkward(2, template.holes)
-        starts = [distinct]
-        for value, size in ((1, None), (2, 12), (0, None), (1, 1), (8, 8)):
-            pairs = zip(template.is_value, distinct, strict=True)
-            starts.append([value if is_value else size or n for is_value, n in pairs])
-        faults = []
-        for signs in ("mixed", "positive"):
-            for sizes in dict.fromkeys(map(tuple, starts)):
-                try:
-                    return self._fit(template, list(sizes), signs), signs
-                except Fault as fault:
-                    faults.append(fault)
-        advice = "; `shapes` can give sizes that suit it" if template.holes else ""
-        raise CannotRun(f"the original is undefined: {faults[0].describe()}{advice}")
+        return repair(template, sizes, signs, self._original)
 
     def _further_trials(
         self, template: Template, small: list[int], first: Trial, cost: int

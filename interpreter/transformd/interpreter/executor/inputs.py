@@ -13,7 +13,7 @@ from transformd.interpreter.executor.elementwise import storer, width_of
 from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.semantics.tensor import require_scalar_elements
-from transformd.interpreter.executor.values import Array, Datum, Shape, native_dtype
+from transformd.interpreter.executor.values import Array, Datum, Shape, native_dtype, require_shape
 from transformd.ir.core import (
     ComplexType,
     FloatType,
@@ -21,6 +21,8 @@ from transformd.ir.core import (
     MemRefType,
     Type,
     UnrankedMemRefType,
+    UnrankedTensorType,
+    VectorType,
 )
 from transformd.ir.core.types import ContainerType, element_of
 
@@ -53,14 +55,20 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
 
 
 def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
-    contents = np.asarray(contents).astype(machine.dtype(type), copy=False)
+    given, dtype = np.asarray(contents), machine.dtype(type)
+    if (given.dtype.kind in "fc" and dtype.kind in "ib") or given.dtype.kind in "OSUMm":
+        raise CannotRun(f"was given {given.dtype} for an argument of type {type}")
+    if not isinstance(type, UnrankedTensorType | UnrankedMemRefType):
+        declared = (
+            machine.shape(type) if isinstance(type, VectorType) else getattr(type, "shape", ())
+        )
+        require_shape(given.shape, declared + machine.shape(element_of(type)))
+    contents = given.astype(dtype, copy=False)
     if isinstance(type, BUFFER_TYPES):
         return machine.buffer_of(object(), type, contents)
     if isinstance(type, ContainerType):
         require_scalar_elements(type)
         return contents
-    if contents.ndim:
-        raise CannotRun(f"was given an array for an argument of type {type}")
     return int(contents) if isinstance(type, IndexType) else contents[()]
 
 

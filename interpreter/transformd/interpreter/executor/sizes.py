@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 
 from transformd.interpreter.executor.faults import CannotRun, Fault, WrongSize
+from transformd.interpreter.executor.inputs import Signs, Trial
 from transformd.interpreter.executor.machine import VSCALE
 from transformd.interpreter.executor.values import Shape, spell_shape
 from transformd.ir.core import (
@@ -114,7 +115,26 @@ def _known(size: int | Value) -> int:
     return value.signed if isinstance(value, IntegerAttr) else 1
 
 
-def repair(sizes: list[int], attempt: Callable[[list[int]], object]) -> list[int]:
+def suitable(template: Template, attempt: Callable[[Trial], object]) -> tuple[list[int], Signs]:
+    """Small sizes that `attempt` accepts. An index may be a size, an offset or a step."""
+    distinct = awkward(2, template.holes)
+    starts = [distinct]
+    for value, size in ((1, None), (2, 12), (0, None), (1, 1), (8, 8)):
+        pairs = zip(template.is_value, distinct, strict=True)
+        starts.append([value if is_value else size or n for is_value, n in pairs])
+    faults = []
+    for signs in ("mixed", "positive"):
+        for sizes in dict.fromkeys(map(tuple, starts)):
+            try:
+                return repair(template, list(sizes), signs, attempt), signs
+            except Fault as fault:
+                faults.append(fault)
+    raise faults[0]
+
+
+def repair(
+    template: Template, sizes: list[int], signs: Signs, attempt: Callable[[Trial], object]
+) -> list[int]:
     """Sizes near these that `attempt` accepts. Failing that, it raises the first fault."""
     seen: list[list[int]] = []
     pending, faults = [sizes], []
@@ -123,7 +143,7 @@ def repair(sizes: list[int], attempt: Callable[[list[int]], object]) -> list[int
             continue
         seen.append(sizes)
         try:
-            attempt(sizes)
+            attempt(Trial(template.fill(sizes), signs))
         except Fault as fault:
             faults.append(fault)
             if isinstance(fault, WrongSize):

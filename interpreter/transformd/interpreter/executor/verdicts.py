@@ -41,3 +41,7 @@ class Check:
     example: Example | None = None
     location: Location | None = None
     first_bad_step: BadStep | None = None
+
+    def __str__(self) -> str:
+        verdict = self.verdict.replace("_", " ") + (f" ({self.kind})" if self.kind else "")
+        return f"{verdict}: {self.reason}" if self.reason else verdict

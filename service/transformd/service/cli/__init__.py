@@ -9,6 +9,8 @@ from importlib import import_module
 _COMMANDS = {
     "run": "run a script on a payload",
     "opt": "a drop-in for mlir-opt",
+    "check": "compare what two payloads compute",
+    "exec": "run a function with NumPy",
     "serve": "start the HTTP service",
 }
 

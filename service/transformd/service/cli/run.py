@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
-from transformd.service.cli import files, terminal
+from transformd.service.cli import files, shapes, terminal
 
 
 def _parser() -> ArgumentParser:
@@ -22,6 +23,7 @@ def _parser() -> ArgumentParser:
     add("--pass", action="append", default=[], dest="passes", help="run after the script")
     add("--keep-script", action="store_true", help="leave an embedded script in the output")
     add("--check", choices=("auto", "on", "off"), default="auto")
+    shapes.add_option(parser)
     add("--trace", action="store_true", help="show what each step did")
     add("--strict", action="store_true", help="fail on any hint")
     add("--json", action="store_true", help="print the whole response")
@@ -44,6 +46,7 @@ def main(arguments: Sequence[str]) -> int:
         passes=options.passes,
         keep_script=options.keep_script,
         check=options.check,
+        shapes=dict(options.shapes),
         trace=options.trace,
     )
     report = api.run(request)
@@ -59,6 +62,8 @@ def main(arguments: Sequence[str]) -> int:
             show_trace(TransformResponse.of(report))
         sources = {request.payload_name: request.payload, request.script_name: request.script or ""}
         terminal.show(report.diagnostics + report.hints, {**sources, **request.libraries})
+        if options.check == "on" and report.status == "ok":
+            print(f"check: {report.check}", file=sys.stderr)
         files.write_text("-", report.output)
         if report.ir is not None:
             files.write_text(options.output, report.ir)

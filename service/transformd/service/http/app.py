@@ -9,7 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from transformd.interpreter import api
-from transformd.service.schemas import TransformRequest, TransformResponse
+from transformd.service.schemas import (
+    CheckRequest,
+    CheckResponse,
+    TransformRequest,
+    TransformResponse,
+)
 
 
 def create_app() -> FastAPI:
@@ -37,6 +42,17 @@ def create_app() -> FastAPI:
     def transform(request: TransformRequest) -> Response:  # not async: it runs on a thread
         """Runs a script on a payload."""
         response = TransformResponse.of(api.run(request.to_api()))
+        code = 200 if response.status == "ok" else 422
+        return Response(response.model_dump_json(), code, media_type="application/json")
+
+    @app.post(
+        "/v1/check",
+        response_model=CheckResponse,
+        responses={422: {"model": CheckResponse, "description": "Any status but ok"}},
+    )
+    def check(request: CheckRequest) -> Response:
+        """Compares what two payloads compute."""
+        response = CheckResponse.model_validate(api.compare(request.to_api()))
         code = 200 if response.status == "ok" else 422
         return Response(response.model_dump_json(), code, media_type="application/json")
 
