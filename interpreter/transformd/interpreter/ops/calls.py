@@ -79,10 +79,6 @@ def consumers(handle: Value) -> list[tuple[Operation, int]]:
     ]
 
 
-def consumed_arguments(block: Block) -> list[int]:
-    return [argument.index for argument in block.arguments if consumers(argument)]
-
-
 def any_changes_payload(ops: Iterable[Operation]) -> bool:
     return any(isinstance(op, TransformOp) and op.changes_payload() for op in ops)
 

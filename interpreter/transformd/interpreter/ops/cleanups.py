@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from transformd.interpreter.engine import (
     EachOp,
     Entity,
+    Navigation,
     OpHandle,
     Param,
     Step,
@@ -56,7 +57,7 @@ class ApplyLicm(_Cleanup, name="transform.apply_licm"):
         return ()
 
 
-class Verify(EachOp, name="transform.verify"):
+class Verify(EachOp, name="transform.verify", traits=(Navigation,)):
     """Ends the run if a target does not verify."""
 
     target = reads(OpHandle)

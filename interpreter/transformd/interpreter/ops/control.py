@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from transformd.interpreter.engine import (
@@ -24,7 +25,6 @@ from transformd.interpreter.ops.calls import (
     FailureMode,
     advice_if_unmarked,
     any_changes_payload,
-    consumed_arguments,
     consumers,
     resolve_calls,
 )
@@ -90,7 +90,22 @@ class Scoped(TransformOp):
                 )
 
 
-class InlineSequence(Scoped, name="transform.sequence", traits=(Matcher,)):
+class _Wrapper(TransformOp):
+    """Hands its operands to its block, and has the effects of the ops in that."""
+
+    @cached_property
+    def _consumed(self) -> list[int]:
+        arguments = self.regions[0].entry.arguments[: len(self.operands)]
+        return [argument.index for argument in arguments if consumers(argument)]
+
+    def consumed_positions(self) -> Collection[int]:
+        return self._consumed
+
+    def changes_payload(self) -> bool:
+        return any_changes_payload(self.regions[0].entry)
+
+
+class InlineSequence(Scoped, _Wrapper, name="transform.sequence", traits=(Matcher,)):
     """Runs its ops in order. `failures(suppress)` goes on past those that fail silenceably."""
 
     failure_propagation_mode = attribute(FailureMode)
@@ -153,12 +168,6 @@ class InlineSequence(Scoped, name="transform.sequence", traits=(Matcher,)):
         for child in block:
             for result in child.results:
                 _verify_one_consumer(child, "result", result)
-
-    def consumed_positions(self) -> Collection[int]:
-        return [at for at in consumed_arguments(self.body.entry) if at < len(self.operands)]
-
-    def changes_payload(self) -> bool:
-        return any_changes_payload(self.body.entry)
 
     def apply(self, step: Step) -> None:
         block = self.body.entry
@@ -250,14 +259,22 @@ class Include(Caller, name="transform.include", traits=(Matcher,)):
     def changes_payload(self) -> bool:
         return True
 
+    @cached_property
+    def length(self) -> int:
+        """How many steps it takes at least, if none fails."""
+        callee = self.callee(self.target)
+        ops = callee.body.entry.without_terminator() if callee and callee.body.blocks else []
+        return len(ops) + sum(op.length for op in ops if isinstance(op, Include))
+
     def apply(self, step: Step) -> None:
         body = self.body_of(step, self.target, "unresolved external named sequence")
+        step.rewriter.budget.reserve_steps(self.length, self.location)
         arguments = [step.payload(handle) for handle in self.operands]
         with _failures(step, self.failure_propagation_mode) as on_failure:
             step.bind_all(self.yielded, step.interpreter.call(body, arguments, on_failure))
 
 
-class Foreach(TransformOp, name="transform.foreach"):
+class Foreach(_Wrapper, name="transform.foreach"):
     """Runs its body once for each entity of the handles, in step, and joins what it yields."""
 
     targets = reads_many(ParamOrHandle)
@@ -286,12 +303,6 @@ class Foreach(TransformOp, name="transform.foreach"):
             raise self.error(
                 "expects co-indexed results and yield operands to have the same op/value/param type"
             )
-
-    def consumed_positions(self) -> Collection[int]:
-        return consumed_arguments(self.body.entry)
-
-    def changes_payload(self) -> bool:
-        return any_changes_payload(self.body.entry)
 
     def apply(self, step: Step) -> None:
         columns = [step.payload(handle) for handle in self.targets]

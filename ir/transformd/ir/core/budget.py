@@ -59,7 +59,11 @@ class Budget:
 
     def charge_step(self, location: Location) -> None:
         self.steps += 1
-        if self.steps > self.limits.steps:
+        self.reserve_steps(0, location)
+
+    def reserve_steps(self, count: int, location: Location) -> None:
+        """Refuses a run of steps that would not fit, before the first."""
+        if self.steps + count > self.limits.steps:
             raise _past(f"{self.limits.steps:,} transform steps", location)
 
     def check_handle(self, length: int, location: Location) -> None:
