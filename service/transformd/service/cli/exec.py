@@ -59,7 +59,7 @@ def main(arguments: Sequence[str]) -> int:
     else:
         for label, output in outputs.items():
             files.write_text("-", f"{label}: {spell_shape(output.shape)}\n{output}\n")
-    undefined = {label: n for label, each in outputs.items() if (n := np.ma.count_masked(each))}
+    undefined = {label: n for label, each in outputs.items() if (n := np.count_nonzero(each.mask))}
     for label, count in undefined.items():
         print(f"error: {count} elements of {label} are undefined", file=sys.stderr)
     return int(bool(undefined))

@@ -13,7 +13,7 @@ from transformd.ir.core import Diagnostic
 from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service import cli
-from transformd.service.cli import files, terminal
+from transformd.service.cli import files, shapes, terminal
 from transformd.service.cli.opt_flags import Flags, UsageError, parse_flags, usage
 from transformd.service.expectations import SPLIT_MARKER, Case, near_misses, split_cases, unmet
 
@@ -72,7 +72,10 @@ def _wanted(diagnostics: list[Diagnostic], flags: Flags) -> list[Diagnostic]:
 
 def request_for(flags: Flags) -> api.Request:
     """The request that the flags mean, with no payload yet."""
-    check: Any = flags.values.get("check", "auto")
+    # The payloads of a lit test are never run, so its promises need not hold.
+    is_lit_test = "split-input-file" in flags.values or "verify-diagnostics" in flags.values
+    check: Any = flags.values.get("check", "off" if is_lit_test else "auto")
+    given = flags.values.get("shapes", "").split()
     return api.Request(
         payload="",
         payload_name=files.display_name(flags.input),
@@ -81,6 +84,7 @@ def request_for(flags: Flags) -> api.Request:
         passes=flags.passes,
         keep_script=True,
         check=check,
+        shapes=dict(map(shapes.parse, given)),
         printing=PrintOptions(
             generic="mlir-print-op-generic" in flags.switches,
             local_scope="mlir-print-local-scope" in flags.switches,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from transformd.interpreter.passes.pipeline import boolean
 from transformd.ir.core.diagnostics import did_you_mean
+from transformd.service.cli.shapes import SHAPES
 from transformd.service.expectations import SPLIT_MARKER
 
 SWITCHES = {
@@ -28,6 +29,7 @@ VALUED = {
     "o": "write the IR to this file",
     "output-split-marker": "what stands between the outputs of a split file",
     "pass-pipeline": "run a pipeline, such as builtin.module(canonicalize,cse)",
+    "shapes": "the sizes to check with, such as 'f=4x8,8x2 g=16'",
     "transform-preload-library": "transform-library-paths=FILE,...: load named sequences",
 }
 OPTIONALLY_VALUED = {
@@ -54,6 +56,7 @@ _VALUE_PATTERNS = {
     "mlir-elide-elementsattrs-if-larger": "[0-9]{1,18}",
     "mlir-elide-resource-strings-if-larger": "[0-9]{1,18}",
     "mlir-print-elementsattrs-with-hex-if-larger": "-1|[0-9]{1,18}",
+    "shapes": rf"{SHAPES}( {SHAPES})*",
     "verify-diagnostics": "all|only-expected",
 }
 _DEFAULTS = {"split-input-file": SPLIT_MARKER, "verify-diagnostics": "all"}

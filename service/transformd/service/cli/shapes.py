@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 
+_SIZES = "(-?[0-9]{1,18}(x[0-9]{1,18})*)?"
+SHAPES = rf"\S+={_SIZES}(,{_SIZES})*"
+
 
 def add_option(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -18,8 +21,8 @@ def add_option(parser: ArgumentParser) -> None:
 
 
 def parse(text: str) -> tuple[str, list[list[int]]]:
+    if not re.fullmatch(SHAPES, text):
+        raise ArgumentTypeError(f"expected a function and its sizes, such as f=4x8,8x2: {text}")
     name, _, listed = text.rpartition("=")
     shapes = listed.split(",")
-    if not name or not all(re.fullmatch(r"(-?[0-9]{1,18}(x[0-9]{1,18})*)?", n) for n in shapes):
-        raise ArgumentTypeError(f"expected a function and its sizes, such as f=4x8,8x2: {text}")
     return name.removeprefix("@"), [[int(n) for n in shape.split("x") if n] for shape in shapes]
