@@ -29,6 +29,7 @@ from transformd.ir.define import Op, attribute, flag, region
 from transformd.ir.define.kinds import Int64
 from transformd.ir.rewrite import GreedyDriver, RuleTable
 from transformd.ir.rewrite.cse import eliminate_common_subexpressions
+from transformd.ir.text import Draft, Parser, Printer
 
 _ROUNDS = 50
 _UNLIMITED_ITERATIONS = 1000
@@ -79,7 +80,14 @@ class ApplyPatterns(
     max_iterations = attribute(Int64, default=-1)
     max_num_rewrites = attribute(Int64, default=-1)
     sets = region("at most one")
-    syntax = "'to' target sets attributes ':' type(target)"
+    syntax = "'to' target <sets> attributes ':' type(target)"
+
+    @classmethod
+    def parse_sets(cls, p: Parser, draft: Draft) -> None:
+        draft.regions["sets"] = [p.region(nonempty=True)]
+
+    def print_sets(self, p: Printer) -> str:
+        return f" {p.region(self.sets)}"
 
     def verify(self) -> None:
         for op in self._children():

@@ -14,7 +14,7 @@ from transformd.interpreter.engine import (
 )
 from transformd.interpreter.ops.calls import any_changes_payload, verify_yield
 from transformd.interpreter.ops.control import YIELD
-from transformd.ir.core import I64, ArrayAttr, Attribute, DenseArrayAttr, IntegerAttr
+from transformd.ir.core import INDEX, ArrayAttr, Attribute, DenseArrayAttr, IntegerAttr
 from transformd.ir.core.attributes import quote
 from transformd.ir.define import attribute, optional_attribute, regions_of
 from transformd.ir.define.kinds import AnyAttr, String, attribute_of
@@ -91,7 +91,7 @@ class TuneAlternatives(_Choice, name="transform.tune.alternatives"):
             if p.at_use():
                 draft.operands["selected_region_param"] = [p.use()]
             else:
-                draft.attributes["selected_region_attr"] = IntegerAttr(p.integer(), I64)
+                draft.attributes["selected_region_attr"] = IntegerAttr(p.integer(), INDEX)
 
     def print_selected(self, p: Printer) -> str:
         if self.selected_region_attr:

@@ -82,9 +82,10 @@ class GetDefiningOp(TransformOp, name="transform.get_defining_op", traits=(Match
         values = step.values(self.target)
         for value in values:
             if value.op is None:
-                raise step.fail("cannot get defining op of block argument").note(
-                    "target value", value.location
-                )
+                raise step.fail(
+                    "cannot get defining op of block argument",
+                    "no op defines it: under `failures(suppress)` the result is empty",
+                ).note("target value", value.location)
         step.bind(self.definer, [value.op for value in values if value.op])
 
 
