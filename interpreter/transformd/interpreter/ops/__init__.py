@@ -31,6 +31,7 @@ _MODULES = (
     "tile_using_for",
     "loops",
     "structured_forms",
+    "layout_patterns",
     "tile_using_forall",
     "fusion",
     "splitting",

@@ -113,7 +113,7 @@ def unpack_into_init(op: linalg.UnPack, rewriter: Rewriter) -> bool:
 def absorb_slice(op: linalg.UnPack, rewriter: Rewriter) -> bool:
     """slice(unpack(x, y)) -> unpack(x, slice(y)), if the slice drops less than a tile"""
     user = op.result.users[0] if op.result.has_one_use else None
-    if not isinstance(user, tensor.ExtractSlice) or not _only_trims_padding(op, user):
+    if not isinstance(user, tensor.ExtractSlice) or not only_trims_padding(op, user):
         return False
     dest = slice_of(rewriter, op.dest, [0] * op.dest.type.rank, user.result.type.shape)
     rewriter.set_operand(op, 1, dest)
@@ -122,7 +122,7 @@ def absorb_slice(op: linalg.UnPack, rewriter: Rewriter) -> bool:
     return True
 
 
-def _only_trims_padding(op: linalg.UnPack, slice: tensor.ExtractSlice) -> bool:
+def only_trims_padding(op: linalg.UnPack, slice: tensor.ExtractSlice) -> bool:
     kept = slice.result.type
     if kept.rank != op.dest.type.rank or not kept.is_static or not op.source.type.is_static:
         return False

@@ -1,0 +1,1 @@
+"""Moves tensors into layouts of tiles, and the ops that compute on them."""

@@ -1,0 +1,73 @@
+"""How a pack cuts a tensor into tiles, apart from the tensors that it works on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from transformd.interpreter.canonical.indices import affine_apply
+from transformd.interpreter.canonical.shapes import empty_tensor, shaped_type, sizes_of
+from transformd.interpreter.transforms.builders import is_permutation, permuted, sorting_order
+from transformd.ir.core import Value
+from transformd.ir.core.affine_expr import Symbol
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import linalg
+from transformd.ir.rewrite import Rewriter
+
+
+class Layout(NamedTuple):
+    rank: int
+    """Of the plain tensor."""
+    axes: tuple[int, ...]
+    tiles: tuple[Mixed, ...]
+    outer: tuple[int, ...] = ()
+    """As `outer_dims_perm`: empty if the outer axes keep their order."""
+
+    @staticmethod
+    def of(op: linalg.Relayout) -> Layout:
+        return Layout(op.unpacked.type.rank, op.inner_dims_pos, op.tiles, op.outer_dims_perm)
+
+    @property
+    def outer_order(self) -> tuple[int, ...]:
+        return self.outer or tuple(range(self.rank))
+
+    def with_packed_axes(self, order: Sequence[int]) -> Layout | None:
+        """The layout that gives the packed tensor transposed, if the tiles stay innermost."""
+        outer, inner = order[: self.rank], [axis - self.rank for axis in order[self.rank :]]
+        if not is_permutation(outer):
+            return None
+        axes, tiles = permuted(self.axes, inner), permuted(self.tiles, inner)
+        return Layout(self.rank, axes, tiles, permuted(self.outer_order, outer))
+
+    def with_plain_axes(self, order: Sequence[int]) -> Layout:
+        """The layout that gives the same packed tensor from the plain one transposed."""
+        moved = sorting_order(order)
+        return self._replace(
+            axes=permuted(moved, self.axes), outer=permuted(moved, self.outer_order)
+        )
+
+    def destination(self, rw: Rewriter, source: Value) -> Value:
+        """An empty tensor that `source` can be packed into."""
+        sizes = sizes_of(rw, source)
+        for axis, tile in zip(self.axes, self.tiles, strict=True):
+            sizes[axis] = affine_apply(rw, Symbol(0).ceildiv(Symbol(1)), [sizes[axis], tile])
+        packed = [*permuted(sizes, self.outer_order), *self.tiles]
+        return empty_tensor(rw, packed, shaped_type(source).element)
+
+    def pack(self, rw: Rewriter, source: Value, dest: Value, padding: Value | None) -> linalg.Pack:
+        return rw.create(
+            linalg.Pack, source=source, dest=dest, padding_value=padding, **self._attributes()
+        )
+
+    def pack_anew(self, rw: Rewriter, source: Value, padding: Value | None) -> linalg.Pack:
+        return self.pack(rw, source, self.destination(rw, source), padding)
+
+    def unpack(self, rw: Rewriter, source: Value, dest: Value) -> linalg.UnPack:
+        return rw.create(linalg.UnPack, source=source, dest=dest, **self._attributes())
+
+    def _attributes(self) -> dict[str, Any]:
+        return {
+            "outer_dims_perm": self.outer or None,
+            "inner_dims_pos": self.axes,
+            "inner_tiles": self.tiles,
+        }

@@ -1,0 +1,1 @@
+"""The rule tables behind `transform.apply_patterns.{linalg,tensor,memref}.*`."""

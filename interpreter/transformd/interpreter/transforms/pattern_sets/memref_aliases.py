@@ -1,0 +1,189 @@
+"""Makes loads and stores address a buffer itself, and not a view of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import dropwhile
+from typing import Any, get_args
+
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.canonical.casts import replace_by_cast
+from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.canonical.slices import Box
+from transformd.interpreter.transforms.builders import permuted
+from transformd.interpreter.transforms.pattern_sets.boxes import (
+    are_dense,
+    box_in_whole,
+    indices_in_whole,
+    kept_axes,
+    map_on_whole,
+    room_before,
+)
+from transformd.ir.core import DYNAMIC, INDEX, AffineMap, Value, VectorType, element_of
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import affine, memref, vector
+from transformd.ir.dialects.layouts import with_layout
+from transformd.ir.dialects.reassociation import Regrouping
+from transformd.ir.rewrite import Rewriter, RuleTable
+
+RULES = RuleTable()
+
+_Scalar = memref.Load | memref.Store
+_Access = _Scalar | vector.Load | vector.Store | vector.MaskedLoad | vector.MaskedStore
+_Transfer = vector.TransferRead | vector.TransferWrite
+_Read = vector.Load | vector.MaskedLoad | vector.TransferRead
+_ACCESSES = get_args(_Access)
+
+
+def _buffer(op: _Access | _Transfer) -> Value:
+    return op.memref if isinstance(op, _Scalar) else op.base
+
+
+def _span(op: _Access | _Transfer) -> int:
+    """Along how many of the buffer's last axes the access moves."""
+    if isinstance(op, _Scalar):
+        return 0
+    moved = op.result.type if isinstance(op, _Read) else op.value.type
+    if not isinstance(moved, VectorType) or moved is element_of(op.base.type):
+        return 0
+    lanes = zip(moved.shape, moved.scalable or [False] * moved.rank, strict=True)
+    return len(list(dropwhile(lambda axis: axis == (1, False), lanes)))
+
+
+def _redirect(
+    rw: Rewriter, op: _Access | _Transfer, buffer: Value, indices: list[Value], **more: Any
+) -> None:
+    for key in [*op.discardable, "alignment"]:
+        rw.set_attribute(op, key, None)
+    field = "memref" if isinstance(op, _Scalar) else "base"
+    rw.update(op, indices=indices, **{field: buffer}, **more)
+
+
+@RULES.on(*_ACCESSES)
+def access_of_subview(op: _Access, rw: Rewriter) -> bool:
+    """load(subview(m), i) -> load(m, offset + i * stride), if a vector stays on the last axes"""
+    view = _buffer(op).defined_by(memref.SubView)
+    if view is None:
+        return False
+    rank, kept = len(view.sizes), kept_axes(view)
+    for back in range(1, _span(op) + 1):
+        if back > len(kept) or kept[-back] != rank - back or constant_int(view.strides[-back]) != 1:
+            return False
+    _redirect(rw, op, view.source, indices_in_whole(rw, view, op.indices))
+    return True
+
+
+@RULES.on(vector.TransferRead, vector.TransferWrite)
+def transfer_of_subview(op: _Transfer, rw: Rewriter) -> bool:
+    """transfer(subview(m), i) -> transfer(m, offset + i), if it is in bounds and has no stride"""
+    view = op.base.defined_by(memref.SubView)
+    if view is None or not op.is_in_bounds or not are_dense(view):
+        return False
+    with rw.at(room_before(op)):
+        indices = indices_in_whole(rw, view, op.indices)
+    _redirect(rw, op, view.source, indices, permutation_map=map_on_whole(view, op.permutation_map))
+    return True
+
+
+def _keeps_last_axes(reshape: Regrouping, count: int) -> bool:
+    groups = reshape.reassociation
+    return count <= 0 or (count <= len(groups) and all(len(g) == 1 for g in groups[-count:]))
+
+
+def _keeps_rows(reshape: Regrouping, op: _Access | _Transfer) -> bool:
+    """Only the outermost axis that a vector moves along may be part of a larger group."""
+    span = _span(op)
+    return span <= len(reshape.reassociation) and _keeps_last_axes(reshape, span - 1)
+
+
+def _joined_indices(
+    rw: Rewriter, view: memref.ExpandShape, indices: Sequence[Value], *, disjoint: bool
+) -> list[Value]:
+    return [
+        create_folded(
+            rw,
+            affine.LinearizeIndex,
+            multi_index=permuted(indices, group),
+            basis=permuted(view.output_shape, group),
+            disjoint=disjoint,
+            linear_index=INDEX,
+        )
+        if len(group) > 1
+        else indices[group[0]]
+        for group in view.reassociation
+    ]
+
+
+@RULES.on(*_ACCESSES)
+def access_of_expansion(op: _Access, rw: Rewriter) -> bool:
+    """load(expand_shape(m), i, j) -> load(m, linearize(i, j))"""
+    view = _buffer(op).defined_by(memref.ExpandShape)
+    if view is None or not _keeps_rows(view, op):
+        return False
+    indices = _joined_indices(rw, view, op.indices, disjoint=isinstance(op, _Scalar))
+    _redirect(rw, op, view.src, indices)
+    return True
+
+
+@RULES.on(vector.TransferRead)
+def read_of_expansion(op: vector.TransferRead, rw: Rewriter) -> bool:
+    """transfer_read(expand_shape(m), i, j) -> transfer_read(m, linearize(i, j))"""
+    view = op.base.defined_by(memref.ExpandShape)
+    if view is None or not op.is_minor_identity or not _keeps_rows(view, op):
+        return False
+    rank, count = view.src.type.rank, len(op.permutation_map.results)
+    if count > rank or not (op.is_in_bounds or _keeps_last_axes(view, count)):
+        return False
+    with rw.at(room_before(op)):
+        indices = _joined_indices(rw, view, op.indices, disjoint=False)
+    last_axes = AffineMap.selecting(rank, range(rank - count, rank))
+    _redirect(rw, op, view.src, indices, permutation_map=last_axes)
+    return True
+
+
+@RULES.on(*_ACCESSES)
+def access_of_collapse(op: _Access, rw: Rewriter) -> bool:
+    """load(collapse_shape(m), i) -> load(m, delinearize(i))"""
+    view = _buffer(op).defined_by(memref.CollapseShape)
+    if view is None or not _keeps_rows(view, op) or 0 in view.src.type.shape:
+        return False
+    shape = view.src.type.shape
+    sizes: Sequence[Mixed] = shape
+    if DYNAMIC in shape:
+        known = rw.create(
+            memref.ExtractStridedMetadata,
+            source=view.src,
+            base_buffer=with_layout(view.src.type, (), None),
+            offset=INDEX,
+            sizes=[INDEX] * len(shape),
+            strides=[INDEX] * len(shape),
+        ).sizes
+        sizes = [known[axis] if size == DYNAMIC else size for axis, size in enumerate(shape)]
+    indices = [] if view.reassociation else [index_constant(rw, 0) for _ in shape]
+    for index, group in zip(op.indices, view.reassociation, strict=True):
+        if len(group) == 1:
+            indices.append(index)
+            continue
+        indices += rw.create(
+            affine.DelinearizeIndex,
+            linear_index=index,
+            basis=permuted(sizes, group),
+            multi_index=[INDEX] * len(group),
+        ).results
+    _redirect(rw, op, view.src, indices)
+    return True
+
+
+@RULES.on(memref.SubView)
+def subview_of_subview(op: memref.SubView, rw: Rewriter) -> bool:
+    """subview(subview(m, a), b) -> subview(m, a + b), where neither has a stride"""
+    view = op.source.defined_by(memref.SubView)
+    if view is None or not are_dense(view, op):
+        return False
+    box = box_in_whole(rw, view, Box.of(op))
+    dropped = [*view.dropped_dims, *permuted(kept_axes(view), op.dropped_dims)]
+    type = op.view_type(view.source.type, *box, dropped)
+    new = rw.create(memref.SubView, source=view.source, result=type, **box._asdict())
+    replace_by_cast(rw, op, new.result)
+    return True

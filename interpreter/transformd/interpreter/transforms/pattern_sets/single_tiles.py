@@ -1,0 +1,87 @@
+"""Spells a pack or unpack of one tile as a transpose between slices."""
+
+from __future__ import annotations
+
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.canonical.casts import cast_if_needed
+from transformd.interpreter.canonical.indices import affine_apply
+from transformd.interpreter.canonical.shapes import dim, empty_tensor, insert_slice, slice_of
+from transformd.interpreter.transforms.builders import pad_with, permuted, sorting_order, transpose
+from transformd.ir.core import DYNAMIC, Value
+from transformd.ir.core.affine_expr import Dim
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import linalg, tensor
+from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import without
+from transformd.ir.rewrite import Rewriter, RuleTable
+
+RULES = RuleTable()
+
+
+def _tile_counts(op: linalg.Relayout) -> dict[int, int] | None:
+    """The outer size for each plain axis, in the packed order, if each tiled one has one tile."""
+    counts = dict(zip(op.outer_order, op.packed.type.shape, strict=False))
+    return counts if all(counts[axis] == 1 for axis in op.inner_dims_pos) else None
+
+
+def _whole_tile(rw: Rewriter, op: linalg.Pack, sizes: dict[int, Mixed]) -> Value:
+    """The source with each tiled axis as long as `sizes` says, by padding or by a cast."""
+    old = op.source.type
+    shape = static_shape([sizes.get(axis, size) for axis, size in enumerate(old.shape)])
+    if op.padding_value is None:
+        return cast_if_needed(rw, op.source, old.with_shape(shape))
+    high: list[Mixed] = [0] * old.rank
+    for axis in sorted(sizes):
+        high[axis] = affine_apply(rw, Dim(0) - Dim(1), [sizes[axis], dim(rw, op.source, axis)])
+    return pad_with(rw, op.source, op.padding_value, shape, high).result
+
+
+@RULES.on(linalg.Pack)
+def pack_one_tile(op: linalg.Pack, rw: Rewriter) -> bool:
+    """pack(x, y) -> insert_slice(transpose(pad(x)), y)"""
+    counts, tiled, shape = _tile_counts(op), op.inner_dims_pos, op.source.type.shape
+    if counts is None:
+        return False
+    wide = [axis for axis, count in counts.items() if count != 1]
+    if wide != sorted(wide):
+        return False
+    sizes: dict[int, Mixed] = {
+        axis: as_mixed(tile) if op.padding_value or shape[axis] == DYNAMIC else shape[axis]
+        for axis, tile in zip(tiled, op.tiles, strict=True)
+    }
+    source = _whole_tile(rw, op, sizes)
+    untiled = without(range(len(shape)), tiled)
+    sizes |= {axis: dim(rw, source, axis) for axis in untiled}
+    order = (*untiled, *tiled)
+    init = empty_tensor(rw, [sizes[axis] for axis in order], op.source.type.element)
+    moved = transpose(rw, source, init, order).results[0]
+    box: list[Mixed] = [1 if axis in tiled else sizes[axis] for axis in op.outer_order]
+    box += [sizes[axis] for axis in tiled]
+    rw.replace(op, [insert_slice(rw, moved, op.dest, [0] * len(box), box)])
+    return True
+
+
+@RULES.on(linalg.UnPack)
+def unpack_one_tile(op: linalg.UnPack, rw: Rewriter) -> bool:
+    """unpack(x, y) -> insert_slice(extract_slice(transpose(extract_slice(x))), y)"""
+    counts, type = _tile_counts(op), op.source.type
+    if counts is None:
+        return False
+    box = [*(dim(rw, op.source, axis) for axis in range(len(counts))), *op.tiles]
+    units = [position for position, count in enumerate(counts.values()) if count == 1]
+    sizes, axes = without(box, units), without([*counts, *op.inner_dims_pos], units)
+    tile = rw.create(
+        tensor.ExtractSlice,
+        source=op.source,
+        offsets=[0] * type.rank,
+        sizes=box,
+        strides=[1] * type.rank,
+        result=type.with_shape(static_shape(sizes)),
+    )
+    order = sorting_order(axes)
+    init = empty_tensor(rw, permuted(sizes, order), type.element)
+    moved = transpose(rw, tile.result, init, order).results[0]
+    wanted = [dim(rw, op.dest, axis) if axis in axes else 1 for axis in range(len(counts))]
+    trimmed = slice_of(rw, moved, [0] * len(axes), permuted(wanted, sorted(axes)))
+    rw.replace(op, [insert_slice(rw, trimmed, op.dest, [0] * len(wanted), wanted)])
+    return True

@@ -1,0 +1,137 @@
+"""Drops loops that run once and axes of size 1, by way of reshapes or of slices."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import pairwise
+
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.canonical.shapes import (
+    empty_tensor,
+    insert_slice,
+    shaped_type,
+    sizes_of,
+)
+from transformd.interpreter.transforms.builders import collapse, expand, pad_with, padding_outside
+from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Region, Type, Value
+from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim
+from transformd.ir.dialects import linalg, memref, tensor
+from transformd.ir.dialects.layouts import is_plain
+from transformd.ir.dialects.linalg.loop_bounds import loop_sources
+from transformd.ir.dialects.reassociation import Groups
+from transformd.ir.dialects.slicing import rank_reduction, without
+from transformd.ir.rewrite import Point, Rewriter, RuleTable
+
+_ZERO = Constant(0)
+
+
+def _groups(rank: int, units: Collection[int]) -> Groups:
+    """A unit axis joins the axis in front of it, or else the first that stays."""
+    kept = without(range(rank), units)
+    cuts = [0, *kept[1:], rank] if kept else []
+    return tuple([tuple(range(start, end)) for start, end in pairwise(cuts)])
+
+
+def _squeeze(rw: Rewriter, value: Value, units: Collection[int], by_slices: bool) -> Value:
+    type = shaped_type(value)
+    if not by_slices:
+        return collapse(rw, value, _groups(type.rank, units))
+    offsets, sizes, strides = [0] * type.rank, sizes_of(rw, value), [1] * type.rank
+    box = {"source": value, "offsets": offsets, "sizes": sizes, "strides": strides}
+    shape = without(type.shape, units)
+    if isinstance(type, MemRefType):
+        dropped = rank_reduction(type.shape, shape) or ()
+        viewed = memref.SubView.view_type(type, offsets, sizes, strides, dropped)
+        return rw.create(memref.SubView, result=viewed, **box).result
+    return rw.create(tensor.ExtractSlice, result=type.with_shape(shape), **box).result
+
+
+def _unsqueeze(
+    rw: Rewriter, value: Value, like: Value, units: Collection[int], by_slices: bool
+) -> Value:
+    type = shaped_type(like)
+    if by_slices:
+        return insert_slice(rw, value, like, [0] * type.rank, sizes_of(rw, like))
+    return expand(rw, value, _groups(type.rank, units), type)
+
+
+def _can_lose_axes(type: Type) -> bool:
+    if isinstance(type, MemRefType):
+        return is_plain(type)
+    return isinstance(type, RankedTensorType) and type.encoding is None
+
+
+def drop_unit_loops(op: linalg.Generic, rw: Rewriter, *, by_slices: bool) -> bool:
+    """generic(xs) -> unsqueeze(generic(squeeze(xs))), less each loop that runs once"""
+    shapes = [linalg.shape_of(type) for type in op.operand_types]
+    if not any(1 in shape for shape in shapes):
+        return False
+    once = [loop for loop, extent in enumerate(op.static_loop_ranges) if extent == 1]
+    kept = without(range(len(op.iterators)), once)
+    moved: list[AffineExpr] = [
+        Dim(kept.index(loop)) if loop in kept else _ZERO for loop in range(len(op.iterators))
+    ]
+    maps: list[AffineMap] = []
+    units: list[list[int]] = []
+    for shape, old in zip(shapes, op.maps, strict=True):
+        map = old.substitute(moved, (), len(kept), old.num_symbols)
+        units.append([n for n, size in enumerate(shape) if size == 1 and map.results[n] is _ZERO])
+        maps.append(map.with_results(without(map.results, units[-1])))
+    if tuple(maps) == op.maps or loop_sources(tuple(maps)) is None:
+        return False
+    pairs = list(zip(op.operands, units, strict=True))
+    if not all(_can_lose_axes(value.type) for value, axes in pairs if axes):
+        return False
+    operands = [_squeeze(rw, value, axes, by_slices) if axes else value for value, axes in pairs]
+    count, body = op.num_inputs, Region(op.regions[0].take_blocks())
+    iterators = without(op.iterators, once)
+    new = rw.insert(linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body))
+    _renumber_indices(rw, new, kept)
+    results = [
+        _unsqueeze(rw, result, init, axes, by_slices) if axes else result
+        for result, (init, axes) in zip(new.results, pairs[count:], strict=False)
+    ]
+    rw.replace(op, results)
+    return True
+
+
+def _renumber_indices(rw: Rewriter, op: linalg.Generic, kept: Sequence[int]) -> None:
+    for index in op.payload:
+        if isinstance(index, linalg.Index) and index.dim in kept:
+            rw.update(index, dim=kept.index(index.dim))
+        elif isinstance(index, linalg.Index):
+            with rw.at(Point.before(index)):
+                rw.replace(index, [index_constant(rw, 0)])
+
+
+def drop_unpadded_units(op: tensor.Pad, rw: Rewriter, *, by_slices: bool) -> bool:
+    """pad(x) -> unsqueeze(pad(squeeze(x))), less each axis of size 1 that is not padded"""
+    type = op.result.type
+    rows = zip(op.source.type.shape, op.low, op.high, type.shape, strict=True)
+    units = [axis for axis, row in enumerate(rows) if tuple(map(constant_int, row)) == (1, 0, 0, 1)]
+    if not units or op.padding_value is None or not _can_lose_axes(op.source.type):
+        return False
+    source = _squeeze(rw, op.source, units, by_slices)
+    shape, high, low = without(type.shape, units), without(op.high, units), without(op.low, units)
+    new = pad_with(rw, source, padding_outside(rw, op), shape, high, low, nofold=op.nofold).result
+    like: Value = op.result
+    if by_slices:
+        sizes = sizes_of(rw, new)
+        for axis in units:
+            sizes.insert(axis, 1)
+        like = empty_tensor(rw, sizes, type.element)
+    rw.replace(op, [_unsqueeze(rw, new, like, units, by_slices)])
+    return True
+
+
+def _table(*, by_slices: bool) -> RuleTable:
+    table = RuleTable()
+    table.on(linalg.Generic)(partial(drop_unit_loops, by_slices=by_slices))
+    table.on(tensor.Pad)(partial(drop_unpadded_units, by_slices=by_slices))
+    return table
+
+
+VIA_RESHAPES = _table(by_slices=False)
+VIA_SLICES = _table(by_slices=True)
