@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.canonical.indices import as_value, index_constant
 from transformd.interpreter.canonical.rules import create_folded, load_rules
 from transformd.ir.core import DYNAMIC, INDEX, MemRefType, RankedTensorType, ShapedType, Type, Value
 from transformd.ir.define import Mixed, split_mixed
 from transformd.ir.dialects import arith, memref, tensor
+from transformd.ir.dialects.reassociation import Groups, collapsed_shape
 from transformd.ir.dialects.shaped import static_shape
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -81,6 +82,18 @@ def empty_tensor(rw: Rewriter, sizes: Sequence[Mixed], element: Type) -> Value:
     return rw.create(
         tensor.Empty, dynamic_sizes=dynamic, result=RankedTensorType(shape, element)
     ).result
+
+
+def collapsed(rw: Rewriter, source: Value, groups: Groups) -> Value:
+    type = shaped_type(source)
+    merged = type.with_shape(collapsed_shape(type.shape, groups))
+    return rw.create(tensor.CollapseShape, src=source, reassociation=groups, result=merged).result
+
+
+def as_stated(rw: Rewriter, sizes: Sequence[Mixed], shape: Sequence[int]) -> list[Mixed]:
+    """The sizes that give a type this very shape: values where it has `?`, else numbers."""
+    pairs = zip(sizes, shape, strict=True)
+    return [as_value(rw, size) if stated == DYNAMIC else stated for size, stated in pairs]
 
 
 def as_operand(size: Mixed) -> Value | None:

@@ -38,6 +38,9 @@ _MODULES = (
     "reductions",
     "parallel_loops",
     "loop_motion",
+    "promotion",
+    "reformulation",
+    "padding",
 )
 
 

@@ -20,6 +20,8 @@ def sizes_from_loops(op: linalg.Structured, rewriter: Rewriter) -> list[list[Mix
             if loop is not None and linalg.shape_of(op.operands[position].type)[axis] == DYNAMIC:
                 number, origin = sources[loop]
                 sizes[axis] = extents[number][origin]
+                if number >= op.num_inputs:
+                    sizes[axis] = dim(rewriter, op.operands[position], axis)
         found.append(sizes)
     return found
 

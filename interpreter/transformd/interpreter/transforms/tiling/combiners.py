@@ -44,7 +44,7 @@ _INTEGER_NEUTRALS: dict[str, Callable[[int], int]] = {
 }
 
 
-def _neutral(combiner: Operation) -> FloatAttr | IntegerAttr | None:
+def neutral_of(combiner: Operation) -> FloatAttr | IntegerAttr | None:
     type, name = combiner.results[0].type, combiner.name
     if isinstance(type, IntegerType | IndexType) and name in _INTEGER_NEUTRALS:
         return IntegerAttr(_INTEGER_NEUTRALS[name](type.width), type)
@@ -61,7 +61,7 @@ def _neutral(combiner: Operation) -> FloatAttr | IntegerAttr | None:
 def is_regroupable(op: linalg.Structured) -> bool:
     """Whether its terms may be taken in any order, rounding aside."""
     combiners = (reduction_combiner(op, init) for init in range(len(op.inits)))
-    return all(each and (_neutral(each) or each.name == "complex.add") for each in combiners)
+    return all(each and (neutral_of(each) or each.name == "complex.add") for each in combiners)
 
 
 class Combiner:
@@ -74,7 +74,7 @@ class Combiner:
                 f"result #{init} is not one op that joins the old value with a term, so partial "
                 "results cannot be merged"
             )
-        neutral = _neutral(found)
+        neutral = neutral_of(found)
         if neutral is None:
             raise CannotApply(
                 f"'{found.name}' is not known to be associative with a neutral element"

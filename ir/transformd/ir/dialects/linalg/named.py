@@ -187,8 +187,11 @@ class Pointwise(Named):
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
+        """An input with no axes gives its one element to every iteration."""
         rank = len(shape_of(self.operands[-1].type))
-        return identity_maps(rank, len(self.operands), self.scalars)
+        maps = identity_maps(rank, len(self.operands), self.scalars)
+        pairs = zip(maps, self.operands, strict=True)
+        return tuple([map if shape_of(x.type) else map.with_results(()) for map, x in pairs])
 
     @property
     def iterators(self) -> tuple[str, ...]:

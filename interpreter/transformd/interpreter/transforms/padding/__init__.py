@@ -1,0 +1,1 @@
+"""Pads the operands of structured ops, and hoists pads out of loops."""

@@ -1,0 +1,125 @@
+"""Pads the iteration domain of a structured op, and its operands to suit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
+
+from transformd.interpreter.analysis.bounds import Size, constant_upper_bound, provably_le
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.canonical.indices import affine_apply, affine_max
+from transformd.interpreter.canonical.shapes import dim, shaped_type
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
+from transformd.interpreter.transforms.padding.fillers import constant, filler_for, pad_high
+from transformd.interpreter.transforms.padding.padded_op import (
+    Padded,
+    compute_on,
+    ramp_of,
+    require_paddable,
+)
+from transformd.interpreter.transforms.tiling.structured import StructuredTiling
+from transformd.ir.core import DYNAMIC, AffineMap, Attribute, RankedTensorType, Value
+from transformd.ir.core.affine_expr import Dim, Symbol
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import linalg
+from transformd.ir.rewrite import Rewriter
+
+
+def pad_domain(
+    rw: Rewriter,
+    op: linalg.Structured,
+    sizes: Sequence[Mixed],
+    given: Sequence[Attribute],
+    *,
+    to_multiples: bool,
+) -> Padded:
+    """Each loop grows to its size, or a multiple; 0 leaves it. The caller replaces `op`."""
+    rank = len(op.iterators)
+    sizes = [*map(as_mixed, sizes), *[0] * rank][:rank]
+    growing = [
+        loop
+        for loop, extent in enumerate(op.static_loop_ranges)
+        if _may_grow(loop, extent, sizes[loop], to_multiples)
+    ]
+    require_paddable(op, growing)
+    fillers = [
+        filler_for(op, number, given) if isinstance(value.type, RankedTensorType) else None
+        for number, value in enumerate(op.operands)
+    ]
+    promises = [
+        f"loop {loop} is no longer than its padding size"
+        for loop, (number, axis) in enumerate(op.loop_sources)
+        if not to_multiples
+        and loop in growing
+        and not provably_le(Size(op.operands[number], axis), sizes[loop])
+    ]
+    if doubt := doubt_about_growing(op, growing, fillers):
+        promises.append(doubt)
+    domain = _Domain(rw, StructuredTiling(op).domain(rw), sizes, to_multiples, promises)
+    operands = [
+        domain.pad(value, map, filler) if filler else value
+        for value, map, filler in zip(op.operands, op.maps, fillers, strict=True)
+    ]
+    return compute_on(rw, op, operands, promises)
+
+
+def _may_grow(loop: int, extent: int, size: Mixed, to_multiples: bool) -> bool:
+    if isinstance(size, Value):
+        return True
+    if size < 0:
+        raise CannotApply(f"the padding size of loop {loop} is {size}, and cannot be negative")
+    if size == 0 or (to_multiples and size == 1):
+        return False
+    if not to_multiples and size < extent:
+        raise CannotApply(
+            f"loop {loop} is {extent} long, which is more than its padding size, {size}: "
+            "add `pad_to_multiple_of`, or tile it first"
+        )
+    return extent == DYNAMIC or extent % size != 0 or (not to_multiples and extent != size)
+
+
+class _Domain:
+    def __init__(
+        self,
+        rw: Rewriter,
+        extents: Sequence[Mixed],
+        sizes: Sequence[Mixed],
+        to_multiples: bool,
+        promises: list[str],
+    ) -> None:
+        self.rw, self.extents, self.sizes = rw, extents, sizes
+        self.to_multiples, self.promises = to_multiples, promises
+
+    def pad(self, value: Value, map: AffineMap, filler: Attribute) -> Value:
+        sizes = [self._size(value, map, axis) for axis in range(len(map.results))]
+        return pad_high(
+            self.rw, value, sizes, constant(self.rw, filler, shaped_type(value).element)
+        )
+
+    def _size(self, value: Value, map: AffineMap, axis: int) -> Mixed:
+        ramp = ramp_of(map.results[axis], map.num_dims)
+        if ramp is None or not ramp.factors:
+            return dim(self.rw, value, axis)
+        lasts = [self._last(loop, factor) for loop, factor in ramp.factors.items()]
+        total = reduce(add, [Dim(n) for n in range(len(lasts))]) + (ramp.start + 1)
+        reach = affine_apply(self.rw, total, lasts)
+        if map.positions[axis] is not None or provably_le(Size(value, axis), reach):
+            return reach
+        if shaped_type(value).shape[axis] == DYNAMIC and max(ramp.factors.values()) == 1:
+            self.promises.append("no operand is larger than its padded loops reach")
+            return reach
+        # A strided window often stops short of the end of its image.
+        return affine_max(self.rw, AffineMap.identity(2), [reach, dim(self.rw, value, axis)])
+
+    def _last(self, loop: int, factor: int) -> Mixed:
+        """`factor` times the last index of the padded loop."""
+        extent, size = self.extents[loop], self.sizes[loop]
+        is_one_tile = isinstance(extent, Value) and constant_upper_bound(extent) == size
+        if self.to_multiples and size != 0 and not is_one_tile:
+            rounded = Dim(0).ceildiv(Symbol(0)) * Symbol(0)
+            end = affine_apply(self.rw, rounded * factor, [extent, size])
+        else:
+            end = affine_apply(self.rw, Dim(0) * factor, [size or extent])
+        return affine_apply(self.rw, Dim(0) - factor, [end])

@@ -1,0 +1,89 @@
+"""The values that padding is made of, and the `tensor.pad` that adds them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.canonical.indices import affine_apply
+from transformd.interpreter.canonical.shapes import dim
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import (
+    DYNAMIC,
+    INDEX,
+    ArrayAttr,
+    Attribute,
+    Block,
+    ComplexType,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    RankedTensorType,
+    Region,
+    Type,
+    Value,
+)
+from transformd.ir.core.affine_expr import Dim
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import arith, complex, linalg, tensor, ub
+from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.rewrite import Builder, Rewriter
+
+
+def zero_of(type: Type) -> Attribute | None:
+    """None for a type that `constant` cannot make."""
+    match type:
+        case FloatType():
+            return FloatAttr.of(0, type)
+        case IndexType() | IntegerType(_, ""):
+            return IntegerAttr(0, type)
+        case ComplexType(element) if part := zero_of(element):
+            return ArrayAttr((part, part))
+    return None
+
+
+def constant(rw: Builder, filler: Attribute, type: Type) -> Value:
+    if filler is ub.POISON:
+        return rw.create(ub.Poison, result=type).result
+    kind = complex.Constant if isinstance(filler, ArrayAttr) else arith.Constant
+    return rw.insert(kind([], [type], {"value": filler})).results[0]
+
+
+def filler_for(op: linalg.Structured, number: int, given: Sequence[Attribute]) -> Attribute:
+    """What to pad an operand with: zero, if the author gave no values at all."""
+    type = linalg.scalar_of(op.operands[number].type)
+    found = (given[number] if number < len(given) else None) if given else zero_of(type)
+    if found is None:
+        raise CannotApply(f"`padding_values` has no value for operand #{number}, of '{type}'")
+    if isinstance(type, IntegerType) and type.signedness and found is not ub.POISON:
+        raise CannotApply(f"no constant has the type of operand #{number}, '{type}'")
+    return found
+
+
+def pad_high(
+    rw: Rewriter,
+    source: Value,
+    sizes: Sequence[Mixed | None],
+    filler: Value,
+    *,
+    nofold: bool = False,
+) -> Value:
+    """Extends each axis at its end, to its size. None leaves a dynamic axis as it is."""
+    high = [
+        0 if size is None else affine_apply(rw, Dim(0) - Dim(1), [size, dim(rw, source, axis)])
+        for axis, size in enumerate(sizes)
+    ]
+    body = Block([INDEX] * len(sizes), rw.location)
+    body.insert(tensor.Yield.build(rw.location, value=filler))
+    shape = static_shape([DYNAMIC if size is None else size for size in sizes])
+    assert isinstance(source.type, RankedTensorType)
+    return rw.create(
+        tensor.Pad,
+        source=source,
+        low=[0] * len(sizes),
+        high=high,
+        nofold=nofold,
+        body=Region([body]),
+        result=source.type.with_shape(shape),
+    ).result

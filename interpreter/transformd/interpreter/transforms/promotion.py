@@ -1,0 +1,230 @@
+"""Copies the subviews that a structured op works on into small buffers of their own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.canonical.indices import as_value, index_constant
+from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.canonical.shapes import dim_value, slice_of
+from transformd.interpreter.transforms.destinations import copy_into, elements_matter
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
+from transformd.interpreter.transforms.padding.fillers import constant, zero_of
+from transformd.ir.core import (
+    DYNAMIC,
+    I8,
+    Attribute,
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    OpaqueAttr,
+    Type,
+    UnknownOp,
+    Value,
+    VectorType,
+)
+from transformd.ir.dialects import arith, complex, func, linalg, memref
+from transformd.ir.rewrite import Point, Rewriter
+
+
+@dataclass(frozen=True)
+class PromoteOptions:
+    """`operands` are the numbers of those to promote, and `full` of those to use at full size."""
+
+    operands: Sequence[int]
+    full: Sequence[int] = ()
+    uses_exact_sizes: bool = False
+    uses_stack: bool = False
+    alignment: int | None = None
+    memory_space: Attribute | None = None
+    gpu_memory: str | None = None
+    """`workgroup` or `private`. Such a buffer lasts for the whole function."""
+
+
+class _Buffer(NamedTuple):
+    """`full` has the largest size that the subview may have, and `part` its actual size."""
+
+    allocation: Value
+    full: Value
+    part: Value
+
+
+def promote(rw: Rewriter, op: linalg.Structured, options: PromoteOptions) -> str | None:
+    """Changes `op` in place. Gives what must hold for its full-size buffers to be harmless."""
+    if not op.has_buffer_semantics:
+        raise CannotApply("the op must be on memrefs: `structured.promote_tensor` takes tensors")
+    views = {
+        number: view
+        for number, value in enumerate(op.operands)
+        if number in options.operands and (view := value.defined_by(memref.SubView))
+    }
+    if not views:
+        raise CannotApply(
+            "none of the operands to promote is a 'memref.subview': tile the op first"
+        )
+    for number, view in views.items():
+        _check(number, view, options)
+    doubt = _doubt(op, views, options)
+    buffers = {
+        number: _allocate(rw, view, options, number in options.full)
+        for number, view in views.items()
+    }
+    for number, buffer in buffers.items():
+        if not isinstance(op, linalg.Generic) or elements_matter(op, number):
+            _copy(rw, views[number].result, buffer.part, options)
+        rw.set_operand(op, number, buffer.full if number in options.full else buffer.part)
+    with rw.at(Point.after(op)):
+        for number, buffer in buffers.items():
+            if number >= op.num_inputs:
+                _copy(rw, buffer.part, views[number].result, options)
+        for buffer in () if options.uses_stack or options.gpu_memory else buffers.values():
+            rw.create(memref.Dealloc, memref=buffer.allocation)
+    return doubt
+
+
+def _check(number: int, view: memref.SubView, options: PromoteOptions) -> None:
+    element = view.result.type.element
+    if number in options.full and zero_of(element) is None:
+        raise CannotApply(f"a full tile is padded with zero, and '{element}' has none")
+    if not options.gpu_memory:
+        _bytes_of(element)
+        return
+    if not view.enclosing(func.Func):
+        raise CannotApply("GPU memory is allocated in a 'func.func', and there is none around")
+    bound = constant_int if options.uses_exact_sizes else constant_upper_bound
+    if any(bound(size) is None for size in view.part_sizes):
+        raise CannotApply(f"GPU memory needs a constant size, and operand #{number} has none")
+
+
+def _doubt(
+    op: linalg.Structured, views: dict[int, memref.SubView], options: PromoteOptions
+) -> str | None:
+    """A full buffer that may be larger than its subview pads the op with zeros."""
+    larger = [
+        (number, axis)
+        for number, view in views.items()
+        if number in options.full and not options.uses_exact_sizes
+        for axis, size in enumerate(view.part_sizes)
+        if constant_upper_bound(size) not in (None, constant_lower_bound(size))
+    ]
+    growing = sorted({loop for n, axis in larger for loop in op.maps[n].results[axis].dims})
+    for loop in growing:
+        axes = [
+            (n, axis)
+            for n, map in enumerate(op.maps)
+            for axis, index in enumerate(map.results)
+            if loop in index.dims
+        ]
+        if any(
+            (n, axis) not in larger or op.maps[n].positions[axis] is None for n, axis in axes
+        ) or (len({constant_upper_bound(views[n].part_sizes[axis]) for n, axis in axes}) > 1):
+            return f"the operands still agree on the length of loop {loop}, as full tiles"
+    return doubt_about_growing(
+        op, growing, [zero_of(linalg.scalar_of(x.type)) for x in op.operands]
+    )
+
+
+def _allocate(
+    rw: Rewriter, view: memref.SubView, options: PromoteOptions, is_full: bool
+) -> _Buffer:
+    ranges = [
+        [as_value(rw, each) for each in axis]
+        for axis in zip(view.offsets, view.sizes, view.strides, strict=True)
+    ]
+    kept = [size for axis, (_, size, _) in enumerate(ranges) if axis not in view.dropped_dims]
+    largest, actual = [], []
+    for axis, size in enumerate(kept):
+        bound = None if options.uses_exact_sizes else constant_upper_bound(size)
+        largest.append(size if bound is None else index_constant(rw, max(bound, 0)))
+        actual.append(dim_value(rw, view.result, axis))
+    element = view.result.type.element
+    if options.gpu_memory:
+        allocation = full = _on_gpu(rw, view, largest, options.gpu_memory)
+    else:
+        start = index_constant(rw, 0)
+        allocation = _bytes_for(rw, largest, element, options)
+        type = MemRefType((DYNAMIC,) * len(kept), element, None, options.memory_space)
+        full = rw.create(
+            memref.View, source=allocation, byte_shift=start, sizes=largest, result=type
+        ).result
+    part = slice_of(rw, full, [0] * len(kept), actual) if kept else full
+    if is_full:
+        rw.create(linalg.Fill, inputs=[_zero(rw, element)], outputs=[full])
+    return _Buffer(allocation, full, part)
+
+
+def _bytes_for(
+    rw: Rewriter, sizes: Sequence[Value], element: Type, options: PromoteOptions
+) -> Value:
+    count = index_constant(rw, 1)
+    for size in sizes:
+        count = create_folded(rw, arith.MulI, lhs=count, rhs=size)
+    known, width = constant_int(count), _bytes_of(element)
+    dynamic = []
+    if known is None:
+        dynamic = [create_folded(rw, arith.MulI, lhs=index_constant(rw, width), rhs=count)]
+    type = MemRefType(
+        (DYNAMIC if known is None else known * width,), I8, None, options.memory_space
+    )
+    kind = memref.Alloca if options.uses_stack else memref.Alloc
+    return rw.create(kind, dynamic_sizes=dynamic, alignment=options.alignment, memref=type).results[
+        0
+    ]
+
+
+def _bytes_of(element: Type) -> int:
+    """How far apart elements lie: LLVM rounds an odd width up to a power of two."""
+    match element:
+        case IntegerType() | IndexType() | FloatType():
+            return 1 << ((max(element.width, 1) - 1) // 8).bit_length()
+        case ComplexType():
+            return 2 * _bytes_of(element.element)
+        case VectorType() if not element.is_scalable:
+            *rows, lanes = element.shape or (1,)
+            return math.prod(rows) * _bytes_of(element.element) << (lanes - 1).bit_length()
+    raise CannotApply(f"the size of '{element}' in bytes is not known")
+
+
+def _on_gpu(rw: Rewriter, view: memref.SubView, sizes: Sequence[Value], memory: str) -> Value:
+    function = view.enclosing(func.Func)
+    assert function
+    shape = tuple(constant_int(size) or 0 for size in sizes)
+    space = OpaqueAttr(f"#gpu.address_space<{memory}>")
+    kind = memref.Alloca if memory == "private" else memref.Alloc
+    with rw.at(Point.start(function.regions[0].entry)):
+        return rw.create(
+            kind, memref=MemRefType(shape, view.result.type.element, None, space)
+        ).results[0]
+
+
+def _zero(rw: Rewriter, type: Type) -> Value:
+    if isinstance(type, ComplexType):
+        part = _zero(rw, type.element)
+        return rw.insert(complex.Create([part, part], [type])).results[0]
+    zero = zero_of(type)
+    assert zero
+    return constant(rw, zero, type)
+
+
+def _copy(rw: Rewriter, source: Value, target: Value, options: PromoteOptions) -> None:
+    if not options.gpu_memory:
+        copy_into(rw, source, target)
+        return
+    _synchronize(rw, options)
+    rw.create(memref.Copy, source=source, target=target)
+    _synchronize(rw, options)
+
+
+def _synchronize(rw: Rewriter, options: PromoteOptions) -> None:
+    if options.gpu_memory == "workgroup":
+        barrier = UnknownOp([], [])
+        barrier.name, barrier.properties = "gpu.barrier", None
+        rw.insert(barrier)

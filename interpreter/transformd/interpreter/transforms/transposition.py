@@ -1,0 +1,63 @@
+"""Transposes one operand of a matmul or a convolution, and the op to suit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.canonical.shapes import dim, empty_tensor, shaped_type
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.ir.core import MemRefType, Operation, Value
+from transformd.ir.define import registry, split_mixed
+from transformd.ir.dialects import linalg, memref
+from transformd.ir.rewrite import Rewriter
+
+_FILTERS_LAST = {
+    "linalg.conv_2d_nhwc_fhwc": "linalg.conv_2d_nhwc_hwcf",
+    "linalg.conv_2d_nhwc_fhwc_q": "linalg.conv_2d_nhwc_hwcf_q",
+}
+
+
+def transpose_into(rw: Rewriter, source: Value, init: Value, permutation: Sequence[int]) -> Value:
+    op = rw.create(linalg.Transpose, input=source, init=init, permutation=tuple(permutation))
+    return op.results[0] if op.results else init
+
+
+def transposed(rw: Rewriter, source: Value, permutation: Sequence[int]) -> Value:
+    """A new tensor or buffer, whose axis `n` is axis `permutation[n]` of `source`."""
+    type = shaped_type(source)
+    sizes = [dim(rw, source, axis) for axis in permutation]
+    if not isinstance(type, MemRefType):
+        return transpose_into(rw, source, empty_tensor(rw, sizes, type.element), permutation)
+    shape, dynamic = split_mixed(sizes)
+    buffer = rw.create(memref.Alloc, dynamic_sizes=dynamic, memref=MemRefType(shape, type.element))
+    return transpose_into(rw, source, buffer.memref, permutation)
+
+
+def transpose_matmul(rw: Rewriter, op: Operation, number: int) -> Operation:
+    """A @ B -> the same product, reading input `number` from its transpose"""
+    if not isinstance(op, linalg.Matmul | linalg.BatchMatmul):
+        raise CannotApply(f"'{op.name}' is neither 'linalg.matmul' nor 'linalg.batch_matmul'")
+    if not op.has_default_maps:
+        raise CannotApply("the op already has `indexing_maps` of its own")
+    if not op.has_tensor_semantics:
+        raise CannotApply("the op must be on tensors")
+    inputs, maps = op.inputs, list(op.maps)
+    *batch, row, column = range(len(maps[number].results))
+    order = [*batch, column, row]
+    inputs[number] = transposed(rw, inputs[number], order)
+    maps[number] = maps[number].with_results(maps[number].results[axis] for axis in order)
+    cast = op.cast if "cast" in op.attributes else None
+    return rw.replace_with(
+        op, type(op), inputs=inputs, outputs=op.inits, indexing_maps=maps, cast=cast
+    )
+
+
+def transpose_filter(rw: Rewriter, op: linalg.Structured) -> Operation:
+    """conv(image, fhwc) -> conv(image, hwcf)"""
+    kind = registry.find_op(_FILTERS_LAST[op.name]) if op.name in _FILTERS_LAST else None
+    if kind is None or not isinstance(op, linalg.Windowed):
+        raise CannotApply(f"it applies to {' and '.join(_FILTERS_LAST)}, not to '{op.name}'")
+    image, filter, *zero_points = op.inputs
+    inputs = [image, transposed(rw, filter, (1, 2, 3, 0)), *zero_points]
+    steps = {key: op.attributes[key] for key in ("strides", "dilations") if key in op.attributes}
+    return rw.replace_with(op, kind, extra=steps, inputs=inputs, outputs=op.inits)

@@ -1,0 +1,252 @@
+"""Padding, promotion and the changes of layout keep the numbers, or say what they take on trust."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from transformd.interpreter.api import Request, run
+
+CASES = Path(__file__).parents[1] / "cases" / "layout"
+RUNNABLE = [
+    "copies",
+    "decompose",
+    "destination_style",
+    "flatten",
+    "hoist_pad",
+    "img2col",
+    "pad",
+    "pad_domain",
+    "padding_mended",
+    "promote",
+    "promote_tensor",
+    "transpose_conv2d",
+    "transpose_matmul",
+]
+
+
+def script(*steps):
+    """A step is `(text, number of results)`. The payload's linalg ops are `%op`."""
+    match = "%op = transform.structured.match interface{LinalgOp} in %root", 1
+    lines = [
+        f"{text} : (!op) -> ({', '.join(['!op'] * count)})" if count else f"{text} : !op"
+        for text, count in (match, *steps)
+    ]
+    body = "\n".join(lines)
+    return f"""!op = !transform.any_op
+    module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !op) {{
+        {body}
+        transform.yield
+      }}
+    }}"""
+
+
+def function(op, shapes, element="f32", kind="tensor", body=""):
+    types = [f"{kind}<{'x'.join([*map(str, shape), element])}>" for shape in shapes]
+    names = [f"%a{n}" for n in range(len(types))]
+    arguments = ", ".join(f"{name}: {type}" for name, type in zip(names, types, strict=True))
+    call = (
+        f"linalg.{op} ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) "
+        f"outs({names[-1]} : {types[-1]}) {body}"
+    )
+    if kind == "memref":
+        return f"func.func @f({arguments}) {{\n{call}\nreturn\n}}"
+    out = types[-1]
+    return f"func.func @f({arguments}) -> {out} {{\n%r = {call} -> {out}\nreturn %r : {out}\n}}"
+
+
+def assert_same(payload, schedule=None, shapes=None):
+    report = run(Request(payload, schedule, check="on", shapes={"f": shapes} if shapes else {}))
+    assert (report.status, report.check.verdict) == ("ok", "same"), (
+        [(each.message, each.help) for each in report.diagnostics],
+        report.check.reason,
+        payload,
+        schedule,
+    )
+
+
+def hidden(rng, shapes):
+    """The shapes, with some sizes made dynamic."""
+    return [[size if rng.random() < 0.7 else "?" for size in shape] for shape in shapes]
+
+
+def tiled(sizes):
+    loops = sum(size != 0 for size in sizes)
+    return f"%t, %l:{loops} = transform.structured.tile_using_for %op tile_sizes {sizes}", loops + 1
+
+
+def matmul_shapes(rng):
+    m, n, k = (rng.randint(1, 9) for _ in range(3))
+    return [[m, k], [k, n], [m, n]]
+
+
+def convolution(rng, name, height=None, dilations=None):
+    """The op and its shapes. The image may be larger than the windows reach."""
+    strides = [rng.randint(1, 3) for _ in range(2)]
+    dilations = dilations or [rng.randint(1, 2) for _ in range(2)]
+    sizes = {letter: rng.randint(1, 3) for letter in "ncfhwHW"}
+    sizes |= {"h": height, "H": height} if height else {}
+    image = dict(sizes)
+    for axis, stride, dilation in zip("hw", strides, dilations, strict=True):
+        reach = (sizes[axis] - 1) * stride + (sizes[axis.upper()] - 1) * dilation + 1
+        image[axis] = reach + rng.randrange(stride)
+    *_, layout, filter = name.split("_")
+    shapes = [
+        [image[axis] for axis in layout],
+        [sizes[axis.upper() if axis in "hw" else axis] for axis in filter],
+        [sizes[axis] for axis in layout.replace("c", "f")],
+    ]
+    steps = ", ".join(
+        f"{key} = dense<{values}> : tensor<2xi64>"
+        for key, values in (("strides", strides), ("dilations", dilations))
+    )
+    return f"{name} {{{steps}}}", shapes
+
+
+@pytest.mark.parametrize("name", RUNNABLE)
+def test_the_stored_cases_keep_their_numbers(name):
+    for payload in (CASES / f"{name}.mlir").read_text().split("// -----"):
+        assert_same(payload)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_padded_and_hoisted_tiles(seed):
+    rng = random.Random(seed)
+    shapes, operand = matmul_shapes(rng), rng.randrange(2)
+    copy = rng.choice(["none", "linalg.copy", "bufferization.materialize_in_destination"])
+    pad = (
+        f"%p:3 = transform.structured.pad %t pad_to_multiple_of "
+        f"{[rng.randint(1, 3) for _ in range(3)]} {{padding_dimensions = [0, 1, 2], "
+        f'nofold_flags = [1, 1], copy_back_op = "{copy}"}}'
+    )
+    how = f"{rng.randint(1, 4)} loops{rng.choice(['', ', transpose by [1, 0]'])}"
+    schedule = script(
+        tiled([rng.randint(1, 5) for _ in range(3)]),
+        (pad, 3),
+        (f"%pad = transform.get_producer_of_operand %p#0[{operand}]", 1),
+        (f"%h = transform.structured.hoist_pad %pad by {how}", 1),
+    )
+    assert_same(function("matmul", hidden(rng, shapes)), schedule, shapes)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_pads_hoisted_from_two_levels_of_tiles(seed):
+    rng = random.Random(seed)
+    shapes, inner = matmul_shapes(rng), [rng.randint(1, 3) for _ in range(3)]
+    schedule = script(
+        tiled([rng.randint(3, 6) for _ in range(3)]),
+        (f"%u, %m:3 = transform.structured.tile_using_for %t tile_sizes {inner}", 4),
+        ("%p:3 = transform.structured.pad %u {padding_dimensions=[0,1,2], nofold_flags=[1]}", 3),
+        ("%pad = transform.get_producer_of_operand %p#0[0]", 1),
+        (f"%h = transform.structured.hoist_pad %pad by {rng.randint(1, 3)} loops", 1),
+    )
+    assert_same(function("matmul", hidden(rng, shapes)), schedule, shapes)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_padded_domains(seed):
+    rng = random.Random(seed)
+    op, shapes = convolution(rng, "conv_2d_nhwc_hwcf")
+    sizes = [rng.choice([0, 0, 1, 2, 4]) for _ in range(7)]
+    pad = f"%p:2 = transform.structured.pad_tiling_interface %op to padding_sizes {sizes}"
+    schedule = script((f"{pad} pad_to_multiple_of", 2))
+    assert_same(function(op, hidden(rng, shapes), "i32"), schedule, shapes)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_promoted_tiles(seed):
+    rng = random.Random(seed)
+    shapes = matmul_shapes(rng)
+    options = rng.choice(
+        [
+            "use_full_tiles_by_default",
+            "use_alloca, operands_to_promote = [1, 2]",
+            "use_original_subview_size",
+            "alignment = 64",
+        ]
+    )
+    schedule = script(
+        tiled([rng.randint(1, 5) for _ in range(3)]),
+        (f"%p = transform.structured.promote %t {{{options}}}", 1),
+    )
+    element = rng.choice(["f32", "f64", "i16"])
+    assert_same(function("matmul", hidden(rng, shapes), element, "memref"), schedule, shapes)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(
+    "transform", ["convert_conv2d_to_img2col", "decompose", "transpose_conv2d"]
+)
+def test_rewritten_convolutions(transform, seed):
+    rng = random.Random(seed)
+    results = 1
+    if transform == "decompose":
+        op, shapes = convolution(rng, rng.choice(["conv_2d_nhwc_hwcf", "conv_2d_nchw_fchw"]), 1)
+    elif transform == "transpose_conv2d":
+        op, shapes = convolution(rng, "conv_2d_nhwc_fhwc")
+    else:
+        name = rng.choice(["conv_2d_nhwc_hwcf", "conv_2d_nhwc_fhwc", "conv_2d_nchw_fchw"])
+        (op, shapes), results = convolution(rng, name, dilations=[1, 1]), 2
+    stated = hidden(rng, shapes) if transform == "transpose_conv2d" else shapes
+    schedule = script((f"%r:{results} = transform.structured.{transform} %op", results))
+    assert_same(function(op, stated), schedule, shapes)
+
+
+def padded_reduction(body, element, filler):
+    maps = "affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i)>"
+    op = f'generic {{indexing_maps = [{maps}], iterator_types = ["parallel", "reduction"]}}'
+    typed = re.sub(r";|$", f" : {element}\n", f"{body}; linalg.yield %y")
+    payload = function(
+        op, [[3, 5], [3]], element, body=f"{{^bb0(%x: {element}, %o: {element}): {typed}}}"
+    )
+    values = f"padding_values = [{filler} : {element}], padding_dimensions = [1]"
+    pad = f"%p:3 = transform.structured.pad %op pad_to_multiple_of [4] {{{values}}}"
+    return run(Request(payload, script((pad, 3))))
+
+
+@pytest.mark.parametrize(
+    ("body", "element", "filler"),
+    [
+        ("%y = arith.addf %x, %o", "f32", "0.0"),
+        ("%y = arith.mulf %o, %x", "f32", "1.0"),
+        ("%y = arith.maximumf %x, %o", "f32", "0xFF800000"),
+        ("%e = arith.mulf %x, %x; %y = arith.addf %e, %o", "f32", "0.0"),
+        ("%y = arith.minsi %x, %o", "i8", "127"),
+        ("%y = arith.andi %x, %o", "i8", "-1"),
+    ],
+)
+def test_neutral_padding_needs_no_check(body, element, filler):
+    report = padded_reduction(body, element, filler)
+    assert (report.status, report.check.verdict) == ("ok", "not_checked")
+
+
+@pytest.mark.parametrize(
+    ("body", "element", "filler"),
+    [
+        ("%y = arith.addf %x, %o", "f32", "1.0"),
+        ("%y = arith.maximumf %x, %o", "f32", "0.0"),
+        ("%e = math.exp %x; %y = arith.addf %e, %o", "f32", "0.0"),
+        ("%y = arith.subf %x, %o", "f32", "0.0"),
+        ("%y = arith.muli %x, %o", "i32", "0"),
+    ],
+)
+def test_padding_that_changes_a_reduction_is_caught(body, element, filler):
+    report = padded_reduction(body, element, filler)
+    assert report.status == "mismatch"
+    assert "the padding of loop 1 adds nothing" in report.diagnostics[0].help
+
+
+def test_a_dynamic_image_that_outreaches_its_padded_windows_is_caught():
+    payload = function("conv_1d", [["?"], [3], ["?"]])
+    pad = "%p:2 = transform.structured.pad_tiling_interface %op to padding_sizes [4]"
+    schedule = script((f"{pad} pad_to_multiple_of", 2))
+    assert_same(payload, schedule, [[7], [3], [5]])
+    assert run(Request(payload, schedule, shapes={"f": [[20], [3], [5]]})).status == "mismatch"
+
+
+def test_padding_a_divisor_with_zero_is_caught():
+    pad = "%p:3 = transform.structured.pad %op pad_to_multiple_of [4] {padding_dimensions = [0]}"
+    report = run(Request(function("div", [[3]] * 3, "i32"), script((pad, 3))))
+    assert report.status == "mismatch"
