@@ -5,7 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.engine import Matcher, OpHandle, Step, TransformOp, reads_optional
 from transformd.ir.core import Budget, Operation, Region
 from transformd.ir.core.interned import Interned
-from transformd.ir.core.traits import WRITES, Effects
+from transformd.ir.core.traits import WRITES, Effects, Isolated
 from transformd.ir.define import flag, optional_attribute
 from transformd.ir.define.kinds import String
 from transformd.ir.text import Printer, PrintOptions
@@ -16,7 +16,7 @@ class _Dump(Printer):
 
     def __init__(self, op: Operation, source: Print, budget: Budget) -> None:
         super().__init__(op, PrintOptions(local_scope=source.use_local_scope), budget)
-        self.is_file = op.parent is None and not source.use_local_scope
+        self.is_file = False
         self.skips_regions = source.skip_regions
 
     def __call__(self, value: Interned) -> str:
@@ -26,6 +26,7 @@ class _Dump(Printer):
         return "{...}" if self.skips_regions else super().region(region, **how)
 
     def dump(self, op: Operation) -> str:
+        self.is_file = op.parent is None and not self.options.local_scope
         return f"{self.file(op) if self.is_file else self.operation(op)}\n"
 
 
@@ -48,5 +49,9 @@ class Print(TransformOp, name="transform.print", traits=(Matcher,)):
         heading = f"[[[ IR printer: {title}{'' if self.target else 'top-level '}]]]\n"
         budget.charge_output(len(heading), self.location)
         output.append(heading)
+        printers: dict[Operation, _Dump] = {}  # naming a scope's values once serves all its ops
         for op in step.ops(self.target) if self.target else [step.interpreter.root]:
-            output.append(_Dump(op, self, budget).dump(op))
+            scope = next((each for each in (op, *op.ancestors()) if Isolated in each.traits), op)
+            if scope not in printers:
+                printers[scope] = _Dump(scope, self, budget)
+            output.append(printers[scope].dump(op))
