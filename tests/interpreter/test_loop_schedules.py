@@ -99,7 +99,7 @@ def hashing_nest(rng):
 
 
 def affine_nest(rng):
-    (lo, hi, st), shapes = a_range(rng, dynamic=0.3)
+    (lo, hi, _), shapes = a_range(rng, dynamic=0.3)
     lo, hi = (bound.removeprefix("%c") for bound in (lo, hi))
     combine = rng.choice(["addi", "muli", "maxsi"])
     return (
@@ -298,3 +298,39 @@ def test_a_decomposed_softmax_keeps_the_numbers(shape, axis):
     step = "transform.structured.decompose_interface %t : (!op) -> !op"
     script = SCRIPT.format(match='ops{["linalg.softmax"]}', handle="!op", step=step)
     assert verdict_of(payload, [shape, shape], script) == "same"
+
+
+def test_the_default_check_catches_a_jam_across_a_diagonal_dependence():
+    payload = f"""func.func @f(%m: memref<5x5xf32>) {{
+      {constants()}
+      scf.for %i = %c0 to %c4 step %c1 {{
+        scf.for %j = %c0 to %c4 step %c1 {{
+          %below = arith.addi %i, %c1 : index
+          %right = arith.addi %j, %c1 : index
+          %0 = memref.load %m[%i, %right] : memref<5x5xf32>
+          memref.store %0, %m[%below, %j] : memref<5x5xf32>
+        }}
+      }} {{target}}
+      return
+    }}"""
+    step = "transform.loop.unroll_and_jam %t {factor = 2} : !op"
+    script = SCRIPT.format(match="attributes {target}", handle="!op", step=step)
+    assert run(Request(payload, script)).status == "mismatch"
+
+
+@pytest.mark.parametrize(("bounds", "status"), [([[2], [5]], "ok"), ([[5], [2]], "mismatch")])
+def test_the_default_check_catches_coalescing_two_backward_ranges(bounds, status):
+    payload = f"""func.func @f(%lo: index, %hi: index) -> index {{
+      {constants()}
+      %r = scf.for %i = %lo to %hi step %c1 iter_args(%a = %c0) -> index {{
+        %s = scf.for %j = %lo to %hi step %c1 iter_args(%b = %a) -> index {{
+          %0 = arith.addi %b, %c1 : index
+          scf.yield %0 : index
+        }}
+        scf.yield %s : index
+      }} {{target}}
+      return %r : index
+    }}"""
+    step = "transform.loop.coalesce %t : (!op) -> !op"
+    script = SCRIPT.format(match="attributes {target}", handle="!op", step=step)
+    assert run(Request(payload, script, shapes={"f": bounds})).status == status

@@ -144,4 +144,10 @@ class PromoteIfOneIteration(EachOp, name="transform.loop.promote_if_one_iteratio
             inline_if_short(step.rewriter, target)
         elif isinstance(target, scf.Forall) and set(trip_counts(target)) <= {1}:
             inline_only_iteration(step.rewriter, target)
+        elif not isinstance(target, scf.Forall):
+            step.hint(
+                "loop-not-promoted",
+                f"'{target.name}' is never promoted, however often it runs",
+                "canonicalization inlines an scf.parallel, and unrolling by 1 an affine.for",
+            )
         return ()

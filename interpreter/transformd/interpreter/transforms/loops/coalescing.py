@@ -69,8 +69,11 @@ def _obstacle(band: Band) -> str:
             return "the bounds of affine loops must be symbols, since they are multiplied"
         return "" if is_plain else "affine loops must count from 0 by 1, and carry no values"
     assert isinstance(inner, scf.For)
-    if outer.step.type is not inner.step.type or outer.is_unsigned or inner.is_unsigned:
-        return "the loops must count in one signed type"
+    if (outer.step.type, outer.is_unsigned) != (inner.step.type, inner.is_unsigned):
+        return "the loops must count in one type, and compare alike"
+    known = map(constant_int, [*control_operands(outer), *control_operands(inner)])
+    if outer.is_unsigned and any(each is None or each < 0 for each in known):
+        return "unsigned loops must have constant bounds and steps, below the sign bit"
     if inner.inits != outer.iter_args or outer.yielded != inner.results:
         return "the carried values must pass in order from the outer loop through the inner one"
     if not all(value.has_one_use for value in outer.iter_args):

@@ -78,7 +78,8 @@ def _jam_counted(rw: Rewriter, loop: scf.For, factor: int) -> None:
         require_fits(loop, step * factor, "the unrolled step")
     reserve_copies(rw, loop, factor)
     number(rw, factor, type)  # unused, but mlir-opt's text has it
-    rw.update(loop, step=number(rw, step * factor, type))
+    if factor > 1:
+        rw.update(loop, step=number(rw, step * factor, type))
     variable = loop.induction_variable
     jammer = _Jammer(
         rw, variable, factor, lambda n: binary(rw, arith.AddI, variable, number(rw, n * step, type))

@@ -74,7 +74,7 @@ def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
     value, end = loop.iter_args[lane], loop.body.entry.terminator
     while True:
         onward = []
-        for user in value.uses:
+        for user in value.users:
             access = _access(user)
             if access and not access.writes:
                 found.append(access)
