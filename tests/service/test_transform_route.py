@@ -1,14 +1,12 @@
-from pathlib import Path
+import json
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
-PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
-SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+from servers import JOB, PAYLOAD, SCRIPT
 
 
 def transform(server, **fields):
-    return server.post("/v1/transform", json={"payload": PAYLOAD, "script": SCRIPT} | fields)
+    return server.post("/v1/transform", json=JOB | fields)
 
 
 def test_tiles_by_the_size_in_the_target_description(server):
@@ -62,3 +60,31 @@ def test_the_openapi_example_works(server):
     schemas = server.get("/openapi.json").json()["components"]["schemas"]
     example = schemas["TransformRequest"]["examples"][0]
     assert "scf.for" in server.post("/v1/transform", json=example).json()["ir"]
+
+
+def test_files_in_a_form_give_the_same_answer_as_json(server):
+    saved = b"\xef\xbb\xbf" + PAYLOAD.replace("\n", "\r\n").encode() + b"// caf\xe9"
+    response = server.post(
+        "/v1/transform",
+        files={"payload": ("model.mlir", saved), "script": ("tile.mlir", SCRIPT)},
+        data={"passes": ["canonicalize", "cse"], "keep_script": "false"},
+    )
+    assert response.json() == transform(server, passes=["canonicalize", "cse"]).json()
+
+
+def test_plain_text_is_the_ir_alone_or_the_diagnostics(server):
+    def as_text(job):
+        return server.post("/v1/transform", json=job, headers={"Accept": "text/plain"})
+
+    assert as_text(JOB).text == transform(server).json()["ir"]
+    refused = as_text({"payload": "}"})
+    assert refused.status_code == 422
+    assert refused.text.startswith("payload:1:1: error: ")
+
+
+def test_a_bad_job_does_not_spoil_its_batch(server):
+    jobs = [JOB, {"payload": "}"}, {"pay": ""}, 7, *[JOB] * 5]
+    lines = server.post("/v1/batch", json={"jobs": jobs}).text.splitlines()
+    answers = {answer.pop("index"): answer for answer in map(json.loads, lines)}
+    assert [answers[n]["status"] for n in range(9)] == ["ok", *["invalid"] * 3, *["ok"] * 5]
+    assert answers[8] == transform(server).json()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import resource
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
@@ -125,10 +126,17 @@ def _within_means(job: _Job) -> str | None:
     try:
         return job.run()
     except (MemoryError, RecursionError) as error:
-        lacking = "memory" if isinstance(error, MemoryError) else "stack"
+        lacking = _memory_limit() if isinstance(error, MemoryError) else "this process's stack"
     forget_recent()
     start = Location(Source(job.request.payload_name, "", job.request.first_line))
-    raise LimitExceeded(f"exceeded the limit of this process's {lacking}", start)
+    raise LimitExceeded(f"exceeded the limit of {lacking}", start)
+
+
+def _memory_limit() -> str:
+    most, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return (
+        "this process's memory" if most == resource.RLIM_INFINITY else f"{most >> 20} MiB of memory"
+    )
 
 
 class _Job:

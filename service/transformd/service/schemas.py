@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
-from transformd.interpreter.executor.verdicts import DifferenceKind
+from transformd.interpreter.executor import verdicts
 from transformd.interpreter.trace.records import Outcome
 from transformd.ir import core
 
@@ -27,6 +27,11 @@ transform.named_sequence @__transform_main(%root: !op) {
   transform.yield
 }
 """
+EXAMPLE: dict[str, Any] = {
+    "payload": _EXAMPLE_PAYLOAD,
+    "script": _EXAMPLE_SCRIPT,
+    "passes": ["canonicalize"],
+}
 
 
 Shapes = Annotated[
@@ -50,14 +55,7 @@ class CheckRequest(BaseModel):
 
 
 class TransformRequest(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        json_schema_extra={
-            "examples": [
-                {"payload": _EXAMPLE_PAYLOAD, "script": _EXAMPLE_SCRIPT, "passes": ["canonicalize"]}
-            ]
-        },
-    )
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
 
     payload: str = Field(description="IR text. It may hold the script too.")
     script: str | None = Field(None, description="Script text. It needs no wrapping module.")
@@ -72,9 +70,10 @@ class TransformRequest(BaseModel):
     trace: bool = Field(False, description="Return what each step did.")
     strict: bool = Field(False, description="Fail on any hint.")
     engine: Literal["auto", "builtin"] = "auto"
+    timeout_ms: int | None = Field(None, gt=0, description="May only lower the server's limit.")
 
     def to_api(self) -> api.Request:
-        return api.Request(**self.model_dump(exclude={"engine"}))
+        return api.Request(**self.model_dump(exclude={"engine", "timeout_ms"}))
 
 
 def _printable(text: str) -> str:
@@ -111,6 +110,13 @@ class Diagnostic(Answer):
     notes: list[Diagnostic]
     help: Text | None
 
+    def as_text(self) -> str:
+        """`file:line:col: severity: message`, with a line for each note and for the help."""
+        at = self.location
+        place = f"{at.file}:{at.line}:{at.column}: " if at else ""
+        lines = [f"{place}{self.severity}: {self.message}", *(n.as_text() for n in self.notes)]
+        return "\n".join([*lines, f"help: {self.help}"] if self.help else lines)
+
 
 class Hint(Diagnostic):
     code: str
@@ -131,7 +137,9 @@ class BadStep(Answer):
 class Check(Answer):
     verdict: Literal["same", "different", "not_checked"]
     reason: Text | None
-    kind: DifferenceKind | None = Field(description="This and the rest describe a difference.")
+    kind: verdicts.DifferenceKind | None = Field(
+        description="This and the rest describe a difference."
+    )
     function: Text | None
     shapes: list[list[int]] | None = Field(description="The arguments' sizes, as in a request.")
     wrong_elements: int | None
@@ -188,3 +196,26 @@ class TransformResponse(Answer):
     @classmethod
     def of(cls, report: api.Report) -> Self:
         return cls.model_validate(vars(report) | (vars(report.trace) if report.trace else {}))
+
+    @classmethod
+    def refusal(cls, status: api.Status, message: str) -> Self:
+        """The answer for a job that never gave one. It is located at the payload as a whole."""
+        whole = {"file": "payload", "line": 0, "column": 0}
+        error: dict[str, Any] = {
+            "severity": "error",
+            "message": message,
+            "location": whole,
+            "notes": [],
+            "help": None,
+        }
+        check = verdicts.Check("not_checked", "the job did not finish")
+        return cls.model_validate(
+            {
+                "status": status,
+                "ir": None,
+                "output": "",
+                "diagnostics": [error],
+                "hints": [],
+                "check": check,
+            }
+        )

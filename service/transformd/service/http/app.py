@@ -1,59 +1,88 @@
-"""The routes."""
+"""Puts the service together."""
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
+from pydantic.json_schema import models_json_schema
+from starlette.requests import ClientDisconnect
 
-from transformd.interpreter import api
-from transformd.service.schemas import (
-    CheckRequest,
-    CheckResponse,
-    TransformRequest,
-    TransformResponse,
+from transformd.service import jobs
+from transformd.service.http import bodies, status_routes, transform_routes
+from transformd.service.http.dispatch import Dispatcher
+from transformd.service.http.gate import Gate, TooLarge
+from transformd.service.schemas import TransformResponse
+from transformd.service.settings import Settings
+from transformd.service.workers.pool import Busy
+
+_ROUTERS = (
+    transform_routes.router,
+    status_routes.router,
 )
 
 
-def create_app() -> FastAPI:
-    app = FastAPI(
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds the schemas of the bodies that routes read themselves."""
+        document = super().openapi()
+        _, found = models_json_schema(
+            [(model, "validation") for model in bodies.schemas.values()],
+            ref_template="#/components/schemas/{model}",
+        )
+        document["components"]["schemas"] |= found["$defs"]
+        return document
+
+
+def create_app(settings: Settings) -> FastAPI:
+    dispatcher = Dispatcher(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        await dispatcher.pool.start()
+        yield
+        dispatcher.pool.stop()
+
+    app = _App(
         title="transformd",
         summary="Runs MLIR transform-dialect scripts.",
         version=version("transformd"),
+        lifespan=lifespan,
     )
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(request: Request, error: RequestValidationError) -> Response:
-        faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()]
-        return JSONResponse({"detail": ascii("; ".join(faults))[1:-1]}, 400)
-
-    @app.get("/healthz")
-    async def healthz() -> dict[str, str]:
-        """Answers while the process is alive."""
-        return {"status": "ok"}
-
-    @app.post(
-        "/v1/transform",
-        response_model=TransformResponse,
-        responses={422: {"model": TransformResponse, "description": "Any status but ok"}},
-    )
-    def transform(request: TransformRequest) -> Response:  # not async: it runs on a thread
-        """Runs a script on a payload."""
-        response = TransformResponse.of(api.run(request.to_api()))
-        code = 200 if response.status == "ok" else 422
-        return Response(response.model_dump_json(), code, media_type="application/json")
-
-    @app.post(
-        "/v1/check",
-        response_model=CheckResponse,
-        responses={422: {"model": CheckResponse, "description": "Any status but ok"}},
-    )
-    def check(request: CheckRequest) -> Response:
-        """Compares what two payloads compute."""
-        response = CheckResponse.model_validate(api.compare(request.to_api()))
-        code = 200 if response.status == "ok" else 422
-        return Response(response.model_dump_json(), code, media_type="application/json")
-
+    app.state.dispatcher = dispatcher
+    for router in _ROUTERS:
+        app.include_router(router)
+    for refusal in (bodies.Malformed, RequestValidationError, Busy, TooLarge, ClientDisconnect):
+        app.add_exception_handler(refusal, _refuse)
+    app.add_middleware(Gate, settings=settings, metrics=dispatcher.metrics)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins.replace(",", " ").split(),
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
     return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    match error:
+        case Busy():
+            return JSONResponse({"detail": "the server is busy: retry"}, 503, {"Retry-After": "1"})
+        case TooLarge():
+            most = Dispatcher.of(request).settings.body_mib
+            limit = f"exceeded the limit of {most} MiB of request body"
+            reply = jobs.render(TransformResponse.refusal("limit", limit))
+            return Response(reply.body, 413, media_type="application/json")
+        case ClientDisconnect():
+            return Response(status_code=499)
+        case RequestValidationError():
+            return JSONResponse({"detail": bodies.describe(error.errors())}, 400)
+    return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)

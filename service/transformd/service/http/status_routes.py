@@ -1,0 +1,46 @@
+"""What an operator asks of the service."""
+
+from __future__ import annotations
+
+from importlib.metadata import version
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel
+
+from transformd.service.http.dispatch import Dispatcher
+
+router = APIRouter()
+
+
+class Version(BaseModel):
+    version: str
+    mlir: int = 22
+    engines: list[str]
+
+
+@router.get("/healthz")
+async def healthz() -> dict[str, str]:
+    """Answers while the process is alive."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", responses={503: {"description": "The queue is full"}})
+async def readyz(request: Request) -> dict[str, str]:
+    """Answers while a job would be taken."""
+    Dispatcher.of(request).pool.admit()
+    return {"status": "ok"}
+
+
+@router.get("/v1/version")
+async def get_version(request: Request) -> Version:
+    """The release, the MLIR version that it speaks, and the engines that this server has."""
+    delegates = Dispatcher.of(request).settings.mlir_opt is not None
+    return Version(version=version("transformd"), engines=["builtin", "mlir-opt"][: 1 + delegates])
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(request: Request) -> Response:
+    """Figures for Prometheus."""
+    registry = Dispatcher.of(request).metrics.registry
+    return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,93 @@
+"""Running one job, or many."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from transformd.service import jobs
+from transformd.service.http import bodies
+from transformd.service.http.dispatch import REFUSALS, Dispatcher
+from transformd.service.schemas import (
+    EXAMPLE,
+    CheckRequest,
+    CheckResponse,
+    TransformRequest,
+    TransformResponse,
+)
+
+router = APIRouter(prefix="/v1", responses=REFUSALS)
+
+
+class BatchRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"jobs": [EXAMPLE]}]})
+
+    jobs: list[Any] = Field(max_length=10_000, description="Bodies of /v1/transform.")
+
+
+@router.post(
+    "/transform",
+    response_model=TransformResponse,
+    responses={
+        200: {"content": {"text/plain": {}}},
+        422: {
+            "model": TransformResponse,
+            "content": {"text/plain": {}},
+            "description": "Any status but ok",
+        },
+    },
+    openapi_extra=bodies.documented(TransformRequest, as_form=True),
+)
+async def transform(request: Request) -> Response:
+    """Runs a script on a payload. With `Accept: text/plain`, the answer is the IR alone."""
+    dispatcher, job = Dispatcher.of(request), await bodies.read(request, TransformRequest)
+    as_text = request.headers.get("accept", "").startswith("text/plain")
+    reply = await dispatcher.run(request, lambda: dispatcher.transform(job, as_text=as_text))
+    return _response(reply, "text/plain" if as_text else "application/json")
+
+
+@router.post(
+    "/check",
+    response_model=CheckResponse,
+    responses={422: {"model": CheckResponse, "description": "Any status but ok"}},
+    openapi_extra=bodies.documented(CheckRequest, as_form=True),
+)
+async def check(request: Request) -> Response:
+    """Compares what two payloads compute."""
+    dispatcher, job = Dispatcher.of(request), await bodies.read(request, CheckRequest)
+    return _response(await dispatcher.run(request, lambda: dispatcher.reply(jobs.check, job)))
+
+
+def _response(reply: jobs.Reply, media_type: str = "application/json") -> Response:
+    return Response(reply.body, 200 if reply.status == "ok" else 422, media_type=media_type)
+
+
+@router.post(
+    "/batch",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"application/x-ndjson": {}}}},
+    openapi_extra=bodies.documented(BatchRequest),
+)
+async def batch(request: Request) -> Response:
+    """Runs many jobs. Each line is one job's answer, with its `index`, sent when that job ends."""
+    dispatcher, given = Dispatcher.of(request), await bodies.read(request, BatchRequest)
+    dispatcher.pool.admit()
+
+    async def answer(fields: object) -> jobs.Reply:
+        try:
+            job = TransformRequest.model_validate(fields)
+        except ValidationError as error:
+            return jobs.render(
+                TransformResponse.refusal("invalid", bodies.describe(error.errors()))
+            )
+        return await dispatcher.transform(job)
+
+    async def lines() -> AsyncIterator[bytes]:
+        async for index, reply in dispatcher.spread(given.jobs, answer):
+            yield b'{"index":%d,%b\n' % (index, reply.body[1:])
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")

@@ -1,0 +1,44 @@
+"""What a worker does for a request. It also renders the answer, to keep the event loop free."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from transformd.interpreter import api
+from transformd.service.schemas import (
+    CheckRequest,
+    CheckResponse,
+    TransformRequest,
+    TransformResponse,
+)
+
+
+class Reply(NamedTuple):
+    status: api.Status
+    body: bytes
+
+
+def respond(request: TransformRequest, mlir_opt: str | None) -> TransformResponse:
+    return TransformResponse.of(api.run(request.to_api()))
+
+
+def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = False) -> Reply:
+    return render(respond(request, mlir_opt), as_text)
+
+
+def check(request: CheckRequest) -> Reply:
+    return _as_json(CheckResponse.model_validate(api.compare(request.to_api())))
+
+
+def render(response: TransformResponse, as_text: bool = False) -> Reply:
+    """As text, an answer is the IR alone, or if there is none, the diagnostics."""
+    if not as_text:
+        return _as_json(response)
+    lines = [f"{each.as_text()}\n" for each in response.diagnostics]
+    return Reply(response.status, ("".join(lines) if response.ir is None else response.ir).encode())
+
+
+def _as_json(response: TransformResponse | CheckResponse) -> Reply:
+    return Reply(response.status, to_json(response))

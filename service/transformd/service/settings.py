@@ -1,0 +1,50 @@
+"""The service's settings. Each is a flag of `serve` and a TRANSFORMD_* variable; the flag wins."""
+
+from __future__ import annotations
+
+import os
+from ipaddress import ip_address
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="TRANSFORMD_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    host: str = Field("127.0.0.1", description="the address to listen on")
+    port: int = Field(8000, ge=0, le=65535, description="the port to listen on")
+    public: bool = Field(False, description="allow a non-loopback address with no token")
+    token: SecretStr | None = Field(None, description="the bearer token that /v1/ requires")
+    cors_origins: str = Field("", description="origins that browsers may call from, with commas")
+    workers: PositiveInt = Field(default_factory=_cores, description="processes; one a core")
+    queue: NonNegativeInt = Field(256, description="requests that may wait for a worker")
+    timeout_ms: PositiveInt = Field(60_000, description="the time limit of a job")
+    memory_mib: int = Field(2048, ge=512, description="the memory limit of a worker")
+    body_mib: PositiveInt = Field(80, description="the largest request body")
+    buffer_mib: PositiveInt = Field(1024, description="the most that all request bodies may hold")
+    mlir_opt: str | None = Field(None, description="an mlir-opt 22 to run what is not builtin")
+    log_level: Literal["info", "warning", "error"] = Field("info", description="info logs requests")
+
+    @model_validator(mode="after")
+    def _refuse_open_door(self) -> Self:
+        if not (self.token or self.public or _is_loopback(self.host)):
+            raise ValueError(
+                f"{self.host} is not a loopback address: set TRANSFORMD_TOKEN, or give --public "
+                "to let anyone who reaches it run jobs"
+            )
+        return self
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False

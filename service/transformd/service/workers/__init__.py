@@ -1,0 +1,1 @@
+"""Warm processes that run jobs under limits on time and memory."""

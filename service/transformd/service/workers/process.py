@@ -1,0 +1,75 @@
+"""What happens inside a worker: its limits, and how a job ends."""
+
+from __future__ import annotations
+
+import gc
+import resource
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from transformd.ir.core.budget import MIB
+from transformd.ir.core.interned import forget_recent
+
+T = TypeVar("T")
+
+# IR is full of cycles, and nearly all of it lives until its job ends: collecting sooner is waste.
+_OBJECTS_BEFORE_COLLECTING_IN_A_JOB = 1_000_000
+_OBJECTS_BEFORE_TIDYING = 30_000
+_IDLE_SECONDS = 0.005
+
+_peak_when_tidy = 0
+
+
+class Bug(Exception):
+    """Names only the place: the message could quote the user's IR, which is never logged."""
+
+
+def initialize(memory_mib: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
+    signal.signal(signal.SIGALRM, lambda *_: _tidy_if_needed())
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING_IN_A_JOB)
+
+
+def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    _tidy_if_needed()
+    try:
+        return function(*arguments)
+    except MemoryError:
+        fault: Exception = MemoryError()
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        module = place.filename.rpartition("transformd/")[2]
+        fault = Bug(f"{type(error).__name__} at {module}:{place.lineno}")
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, _IDLE_SECONDS)  # tidy once the answer is on its way
+    _tidy()
+    raise fault
+
+
+def _tidy_if_needed() -> None:
+    young, collections, _ = gc.get_count()
+    if _peak_has_grown() or young > _OBJECTS_BEFORE_TIDYING or collections:
+        _tidy()
+
+
+def _peak_has_grown() -> bool:
+    """Large constants are few objects, so the collector's counts do not show them."""
+    return _peak() > _peak_when_tidy * 1.05
+
+
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _tidy() -> None:
+    global _peak_when_tidy
+    forget_recent()
+    gc.collect()
+    _peak_when_tidy = _peak()

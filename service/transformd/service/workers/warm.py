@@ -1,0 +1,25 @@
+"""Importing this loads and exercises the engine. Workers are forks of the process that did."""
+
+from __future__ import annotations
+
+import gc
+from importlib import import_module
+from pkgutil import walk_packages
+
+import transformd.interpreter
+from transformd.interpreter.canonical.rules import load_rules
+from transformd.ir.define import registry
+from transformd.ir.text.syntax_parser import parser_for
+from transformd.ir.text.syntax_printer import printer_for
+from transformd.service import jobs
+from transformd.service.schemas import EXAMPLE, TransformRequest
+
+for _dialect in registry.dialects:
+    load_rules(_dialect)
+for _module in walk_packages(transformd.interpreter.__path__, "transformd.interpreter."):
+    import_module(_module.name)
+for _kind in registry.all_ops().values():
+    parser_for[_kind], printer_for[_kind]
+jobs.transform(TransformRequest.model_validate(EXAMPLE), None)
+gc.collect()
+gc.freeze()

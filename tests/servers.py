@@ -1,0 +1,48 @@
+"""Real servers on real sockets, for tests."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+TRANSFORMD = [sys.executable, "-m", "transformd.service"]
+EXAMPLES = Path(__file__).parents[1] / "examples"
+PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
+SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+JOB = {"payload": PAYLOAD, "script": SCRIPT}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition):
+    for _ in range(2400):
+        with suppress(httpx.TransportError):
+            if condition():
+                return
+        time.sleep(0.025)
+    raise AssertionError("the condition never held")
+
+
+@contextmanager
+def running_server(*flags, log=subprocess.DEVNULL, **variables):
+    """Yields an httpx client, with the server's `process` as an attribute."""
+    port = free_port()
+    command = [*TRANSFORMD, "serve", "--port", str(port), *flags]
+    with (
+        subprocess.Popen(command, stderr=log, env=os.environ | variables) as process,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client,
+    ):
+        try:
+            wait_until(lambda: process.poll() is not None or client.get("/healthz").is_success)
+            client.process = process
+            yield client
+        finally:
+            process.terminate()

@@ -1,0 +1,168 @@
+"""The service under strain: whatever befalls one request, the others are answered."""
+
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import psutil
+import pytest
+
+from servers import JOB, PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
+
+# Minutes of work from a short text: every step walks every op.
+SLOW = {
+    "payload": '"some.op"() : () -> ()\n' * 20_000,
+    "script": SCRIPT.replace(
+        "transform.yield",
+        'transform.structured.match ops{["some.op"]} in %root : (!op) -> !op\n'
+        "transform.get_parent_op %root {allow_empty_results} : (!op) -> !op\n"
+        * 20_000
+        + "transform.yield",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("server") / "log"
+
+
+@pytest.fixture(scope="module")
+def small(log):
+    flags = ["--workers", "2", "--queue", "1", "--memory-mib", "512", "--body-mib", "16"]
+    with log.open("w") as stream, running_server(*flags, log=stream) as client:
+        yield client
+
+
+def post(server, job=JOB, **options):
+    return server.post("/v1/transform", json=job, **options)
+
+
+def metric(server, name):
+    rows = dict(line.rsplit(" ", 1) for line in server.get("/metrics").text.splitlines())
+    return float(rows.get(f"transformd_{name}", 0))
+
+
+def workers(server):
+    children = psutil.Process(server.process.pid).children()
+    return [worker for child in children for worker in child.children()]
+
+
+def assert_answers(server):
+    for _ in range(10):
+        assert "scf.for" in post(server).json()["ir"]
+
+
+def message(response):
+    return response.json()["status"], response.json()["diagnostics"][0]["message"]
+
+
+def test_an_overrun_is_cut_short(small):
+    with ThreadPoolExecutor() as threads:
+        slow = threads.submit(post, small, SLOW | {"timeout_ms": 500})
+        assert_answers(small)
+    assert message(slow.result()) == ("limit", "exceeded the time limit of 500 ms")
+    assert_answers(small)
+
+
+def test_a_job_that_needs_too_much_memory_is_refused(small):
+    hungry = {
+        "payload": '"a.b"() {x = [' + "10," * 5_000_000 + "1]} : () -> ()",
+        "entry_point": None,
+    }
+    assert message(post(small, hungry)) == ("limit", "exceeded the limit of 512 MiB of memory")
+    assert_answers(small)
+
+
+def test_a_killed_worker_fails_only_its_own_job(small):
+    with ThreadPoolExecutor() as threads:
+        wait_until(lambda: len(workers(small)) == 2)
+        before = {worker: worker.cpu_times().user for worker in workers(small)}
+        slow = threads.submit(post, small, SLOW)
+
+        def busy():
+            return [worker for worker, used in before.items() if worker.cpu_times().user > used + 1]
+
+        wait_until(busy)
+        busy()[0].kill()
+        assert_answers(small)
+    assert message(slow.result()) == ("failed", "the worker died while it ran this job")
+
+
+def test_an_idle_worker_that_dies_is_replaced(small):
+    for worker in workers(small):
+        worker.kill()
+    assert_answers(small)
+    assert len(workers(small)) == 2
+
+
+def test_a_full_queue_says_when_to_retry(small):
+    with ThreadPoolExecutor(3) as threads:
+        slow = [threads.submit(post, small, SLOW | {"timeout_ms": 3000}) for _ in range(2)]
+        wait_until(lambda: metric(small, "jobs_running") == 2)
+        queued = threads.submit(post, small)
+        wait_until(lambda: metric(small, "jobs_waiting") == 1)
+        refused = post(small)
+        assert small.get("/readyz").status_code == 503
+    assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+    assert queued.result().status_code == 200
+    assert [each.result().json()["status"] for each in slow] == ["limit", "limit"]
+
+
+def test_work_stops_when_its_client_has_gone(small):
+    wait_until(lambda: len(workers(small)) == 2)
+    before, timeouts = set(workers(small)), metric(small, 'jobs_aborted_total{reason="timeout"}')
+    with pytest.raises(httpx.ReadTimeout):
+        post(small, SLOW, timeout=1)
+    wait_until(lambda: before - set(workers(small)))
+    assert metric(small, "jobs_running") == 0
+    assert metric(small, 'jobs_aborted_total{reason="timeout"}') == timeouts
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_a_body_past_the_limit_is_refused(small, is_chunked):
+    chunks = [b" " * (1 << 20)] * 17
+    response = small.post("/v1/transform", content=iter(chunks) if is_chunked else b"".join(chunks))
+    assert response.status_code == 413
+    assert message(response) == ("limit", "exceeded the limit of 16 MiB of request body")
+
+
+def test_logs_are_json_with_request_ids_and_no_ir(small, log):
+    secret = {"payload": PAYLOAD.replace("@matmul", "@trade_secret") + "}"}
+    assert (
+        post(small, secret, headers={"X-Request-ID": "build-7"}).headers["X-Request-ID"]
+        == "build-7"
+    )
+    wait_until(lambda: "build-7" in log.read_text())
+    entries = [json.loads(line) for line in log.read_text().splitlines()]
+    assert [each["code"] for each in entries if each.get("request_id") == "build-7"] == [422]
+    assert "trade_secret" not in log.read_text()
+
+
+def test_cors_is_off_by_default(small):
+    response = post(small, headers={"Origin": "https://elsewhere.example"})
+    assert "access-control-allow-origin" not in response.headers
+
+
+def test_a_token_guards_the_api_and_sigterm_drains():
+    bearer = {"Authorization": "Bearer sesame"}
+    with running_server(TRANSFORMD_TOKEN="sesame") as server, ThreadPoolExecutor() as threads:
+        assert post(server).status_code == 401
+        assert post(server, headers={"Authorization": "Bearer sesam"}).status_code == 401
+        assert post(server, headers=bearer).status_code == 200
+        slow = threads.submit(post, server, SLOW | {"timeout_ms": 1500}, headers=bearer)
+        wait_until(lambda: metric(server, "jobs_running") == 1)
+        left = workers(server)
+        server.process.terminate()
+        assert message(slow.result()) == ("limit", "exceeded the time limit of 1500 ms")
+        server.process.wait()
+        assert not any(worker.is_running() for worker in left)
+
+
+def test_an_open_address_needs_a_token_or_consent():
+    done = subprocess.run(
+        [*TRANSFORMD, "serve", "--host", "0.0.0.0"], capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "TRANSFORMD_TOKEN" in done.stderr
