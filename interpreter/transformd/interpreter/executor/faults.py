@@ -37,8 +37,11 @@ class OutOfBounds(Fault):
 
 
 class WrongSize(OutOfBounds):
-    """It would have gone well had a size of `found` been `wanted`."""
+    """It would have gone well had a size of `found` been `wanted`.
 
-    def __init__(self, message: str, found: int, wanted: int) -> None:
+    `site` tells this demand from the others that the same op makes.
+    """
+
+    def __init__(self, message: str, found: int, wanted: int, site: object = None) -> None:
         super().__init__(message)
-        self.found, self.wanted = found, wanted
+        self.found, self.wanted, self.site = found, wanted, site

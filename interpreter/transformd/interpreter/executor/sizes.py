@@ -137,20 +137,31 @@ def repair(
 ) -> list[int]:
     """Sizes near these that `attempt` accepts. Failing that, it raises the first fault."""
     seen: list[list[int]] = []
-    pending, faults = [sizes], []
+    pending: list[tuple[list[int], WrongSize | None]] = [(sizes, None)]
+    faults = []
     while pending and len(seen) < _MOST_REPAIRS:
-        if (sizes := pending.pop()) in seen:
+        sizes, cause = pending.pop()
+        if sizes in seen:
             continue
         seen.append(sizes)
         try:
             attempt(Trial(template.fill(sizes), signs))
         except Fault as fault:
             faults.append(fault)
-            if isinstance(fault, WrongSize):
-                pending += reversed([*_mended(sizes, fault.found, fault.wanted)])
+            if isinstance(fault, WrongSize) and not (cause and _is_no_better(fault, cause)):
+                mended = [*_mended(sizes, fault.found, fault.wanted)]
+                pending += [(each, fault) for each in reversed(mended)]
         else:
             return sizes
     raise faults[0]
+
+
+def _is_no_better(fault: WrongSize, cause: WrongSize) -> bool:
+    """Whether the two sizes grow together, so that chasing one with the other would never end."""
+    is_same_demand = (fault.op, fault.site) == (cause.op, cause.site)
+    has_run_ahead = fault.wanted != cause.wanted and fault.found != cause.found
+    gap, earlier_gap = abs(fault.wanted - fault.found), abs(cause.wanted - cause.found)
+    return is_same_demand and has_run_ahead and gap >= earlier_gap
 
 
 def _mended(sizes: list[int], found: int, wanted: int) -> Iterator[list[int]]:

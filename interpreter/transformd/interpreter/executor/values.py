@@ -162,10 +162,10 @@ def spell_shape(shape: Sequence[int]) -> str:
 def require_shape(found: Sequence[int], wanted: Sequence[int]) -> None:
     if found == wanted:
         return
-    for size, other in zip(found, wanted, strict=False):
+    for axis, (size, other) in enumerate(zip(found, wanted, strict=False)):
         if other not in (size, DYNAMIC):
             message = f"needs the shape {spell_shape(wanted)}, and has {spell_shape(found)}"
-            raise WrongSize(message, size, other)
+            raise WrongSize(message, size, other, axis)
     if len(found) != len(wanted):
         raise Fault(f"needs rank {len(wanted)}, and has rank {len(found)}")
 
@@ -181,7 +181,7 @@ def require_within(first: int, last: int, size: int, axis: int) -> None:
         raise OutOfBounds(f"reaches index {first} of axis {axis}")
     if last >= size:
         message = f"reaches index {last} of axis {axis}, whose size is {size}"
-        raise WrongSize(message, size, last + 1)
+        raise WrongSize(message, size, last + 1, axis)
 
 
 def point_in(shape: Sequence[int], indices: Sequence[Datum]) -> tuple[Any, ...]:

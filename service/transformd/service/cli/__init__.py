@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,6 +17,8 @@ _COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # The check multiplies small matrices, where more threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
     if command in _COMMANDS:
         try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import create_folded, folds, patterns
+from transformd.interpreter.canonical.rules import create_folded, patterns
 from transformd.interpreter.canonical.vector.masks import select
 from transformd.interpreter.canonical.vector.values import shape_of
 from transformd.ir.core import (
@@ -18,7 +18,6 @@ from transformd.ir.define import Op
 from transformd.ir.dialects import arith, vector
 from transformd.ir.dialects.vector import Extent, extents_of
 from transformd.ir.rewrite import Rewriter
-from transformd.ir.rewrite.rules import Folded
 
 _OF_INTEGERS: dict[str, type[Op]] = {
     "add": arith.AddI,
@@ -65,12 +64,6 @@ def _unwrap(
     rw.set_before(root)
     mask = _as_result(rw, root.mask, op.result.type) if isinstance(root, vector.Mask) else None
     return root, mask, _as_result(rw, op.source, op.result.type)
-
-
-@folds.on(vector.MultiReduction)
-def reduction_of_no_axis(op: vector.MultiReduction, rw: Rewriter) -> Folded | None:
-    """multi_reduction(row, []) -> row, which is how MLIR defines it"""
-    return op.source if op.source.type.rank == 1 and not op.reduction_dims else None
 
 
 @patterns.on(vector.MultiReduction)

@@ -25,7 +25,6 @@ from transformd.interpreter.executor.values import (
     Partial,
     data_of,
     mask_of,
-    partial,
     taint,
 )
 from transformd.ir.core import AffineMap, Value
@@ -82,9 +81,15 @@ def _basis(machine: Machine, padded: Sequence[int | Value | None]) -> Callable[[
     return sizes
 
 
+def _outer_bound(padded: Sequence[int | Value | None]) -> list[int | Value]:
+    return [size for size in padded[:1] if size is not None]
+
+
 @rule(affine.DelinearizeIndex, pointwise=True)
 def delinearize(op: affine.DelinearizeIndex, machine: Machine) -> Run:
-    basis = _basis(machine, op.padded_basis)
+    """The first digit is poison if it is beyond its bound."""
+    basis, outer = _basis(machine, op.padded_basis), _outer_bound(op.padded_basis)
+    bound = machine.integers(outer)
 
     def run(linear: Datum, *dynamic_sizes: Datum) -> Datum:
         machine.meter.allocate(op, np.size(linear) * len(op.results), 8, 4)
@@ -92,7 +97,8 @@ def delinearize(op: affine.DelinearizeIndex, machine: Machine) -> Run:
         for size in reversed(basis()):
             rest, digit = divmod(rest, size)
             digits.append(digit)
-        return as_results([partial(each, mask_of(linear)) for each in (rest, *digits[::-1])])
+        first = taint(rest, (rest < 0) | (rest >= bound()[0])) if outer else rest
+        return as_results([taint(each, mask_of(linear)) for each in (first, *digits[::-1])])
 
     return run
 
@@ -100,12 +106,13 @@ def delinearize(op: affine.DelinearizeIndex, machine: Machine) -> Run:
 @rule(affine.LinearizeIndex, pointwise=True)
 def linearize(op: affine.LinearizeIndex, machine: Machine) -> Run:
     basis, count = _basis(machine, op.padded_basis), len(op.multi_index)
+    bound = machine.integers(_outer_bound(op.padded_basis))
 
     def formula(inputs: Sequence[Array]) -> Datum:
         sizes = basis()
         total = sum(digit * math.prod(sizes[n:]) for n, digit in enumerate(inputs[:count]))
         if op.disjoint:
-            for digit, size in zip(inputs[1:count], sizes, strict=True):
+            for digit, size in zip(inputs[:count][::-1], [*bound(), *sizes][::-1], strict=False):
                 total = taint(total, (digit < 0) | (digit >= size))
         return total
 

@@ -10,6 +10,7 @@ from transformd.interpreter.executor.buffers import Buffer
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics import memref
 from transformd.interpreter.executor.semantics.func import as_results
+from transformd.interpreter.executor.semantics.tensor import conform
 from transformd.interpreter.executor.values import Datum, require_shape, undefined
 from transformd.ir.core import Operation
 from transformd.ir.dialects import bufferization
@@ -38,7 +39,8 @@ def to_tensor(op: bufferization.ToTensor, machine: Machine) -> Run:
 
 @rule(bufferization.ToBuffer, bufferization.Clone)
 def to_buffer(op: Operation, machine: Machine) -> Run:
-    return lambda source: machine.buffer_of(op, op.results[0].type, source[...])
+    type = op.results[0].type
+    return lambda source: machine.buffer_of(op, type, conform(source, type)[...])
 
 
 @rule(bufferization.MaterializeInDestination)

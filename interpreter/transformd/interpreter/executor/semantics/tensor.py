@@ -130,7 +130,9 @@ def pad(op: tensor.Pad, machine: Machine) -> Run:
 
 @rule("tensor.dim", "memref.dim", cost=SCALAR_OP, pointwise=True)
 def dim(op: Operation, machine: Machine) -> Run:
-    def run(source: Datum, axis: Datum) -> int:
+    def run(source: Datum, axis: Datum) -> Datum:
+        if np.shape(axis):
+            return np.array(source.shape)[point_in([len(source.shape)], [axis])]
         if not 0 <= int(axis) < len(source.shape):
             raise Fault(f"asks for axis {int(axis)} of {len(source.shape)}")
         return int(source.shape[axis])

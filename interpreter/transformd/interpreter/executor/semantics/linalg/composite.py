@@ -40,12 +40,7 @@ class _Tiling:
             raise Fault(f"has the tile size {min(tiles)}")
         tile_of = dict(zip(op.inner_dims_pos, tiles, strict=True))
         order, axes = op.outer_order, range(len(plain))
-        least = [-(-plain[axis] // tile_of.get(axis, 1)) for axis in order]
-        # An unpack may drop whole tiles, as it does when it is itself a tile of a larger one.
-        outer = [
-            max(n, found) if axis in tile_of and isinstance(op, linalg.UnPack) else n
-            for axis, n, found in zip(order, least, packed, strict=False)
-        ]
+        outer = [-(-plain[axis] // tile_of.get(axis, 1)) for axis in order]
         require_shape(packed, (*outer, *tiles))
         counts = [outer[order.index(axis)] for axis in axes]
         self.padded = tuple(counts[axis] * tile_of.get(axis, 1) for axis in axes)

@@ -98,7 +98,9 @@ def _measurer(op: linalg.Structured) -> Callable[[Sequence[Datum]], Shape]:
         for number, axis, loop in followers:
             if (size := operands[number].shape[axis]) != extents[loop]:
                 message = f"has {extents[loop]} iterations for axis {axis} of operand {number}"
-                raise WrongSize(f"{message}, whose size is {size}", size, extents[loop])
+                raise WrongSize(
+                    f"{message}, whose size is {size}", size, extents[loop], (number, axis)
+                )
         return extents
 
     return measure
