@@ -56,7 +56,7 @@ _COPIES_BACK = {
 
 class _Padding(TransformOp, traits=(StrictTracking,)):
     target = consumes(OpHandle)
-    padding_values = attribute(AttrList, default=(), stored=False)
+    padding_values = attribute(AttrList, default=())
     padded = produces(OpHandle)
     pad = produces(OpHandle)
 
@@ -120,13 +120,11 @@ def _is_permutation(order: Sequence[int]) -> bool:
 class Pad(_Padding, name="transform.structured.pad"):
     """Pads the operands of each target along some loops, to static sizes or to multiples."""
 
-    padding_dimensions = attribute(Int64List, default=(), stored=False)
+    padding_dimensions = attribute(Int64List, default=())
     pad_to_multiple_of = reads_mixed(ParamOrHandle, "static_pad_to_multiple_of")
-    nofold_flags = attribute(Int64List, default=(), stored=False)
-    transpose_paddings = attribute(
-        array_of(Int64List, "array of arrays of i64"), default=(), stored=False
-    )
-    copy_back_op = attribute(String, default=_MATERIALIZE, stored=False)
+    nofold_flags = attribute(Int64List, default=())
+    transpose_paddings = attribute(array_of(Int64List, "array of arrays of i64"), default=())
+    copy_back_op = attribute(String, default=_MATERIALIZE)
     use_prescribed_tensor_shapes = flag()
     copy = produces(OpHandle)
     syntax = """
@@ -244,7 +242,7 @@ def _vouch(step: Step, padded: Padded) -> None:
 
 
 class _Hoisting(TransformOp):
-    transpose = attribute(I64Array, default=(), stored=False)
+    transpose = attribute(I64Array, default=())
 
     def verify(self) -> None:
         if not _is_permutation(self.transpose):

@@ -44,8 +44,8 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     """Copies the subviews that each target works on into new buffers, and its outputs back."""
 
     accepts = linalg.Structured
-    operands_to_promote = attribute(Int64List, default=(), stored=False)
-    use_full_tile_buffers = attribute(BoolList, default=(), stored=False)
+    operands_to_promote = attribute(Int64List, default=())
+    use_full_tile_buffers = attribute(BoolList, default=())
     use_full_tiles_by_default = flag()
     use_original_subview_size = flag()
     use_alloca = flag()

@@ -51,7 +51,7 @@ class TransposeConv2D(_OnStructured, name="transform.structured.transpose_conv2d
 class TransposeMatmul(_OnStructured, name="transform.structured.transpose_matmul"):
     """Makes each matmul read one of its inputs from a transposed copy."""
 
-    side = attribute(integer_enum(_SIDES, I32), default="lhs", stored=False, key="inputToTranspose")
+    side = attribute(integer_enum(_SIDES, I32), default="lhs", key="inputToTranspose")
     syntax = "target ['<' ^side '>'] attributes ':' functional(operands, results)"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Operation]:

@@ -59,5 +59,8 @@ def transpose_filter(rw: Rewriter, op: linalg.Structured) -> Operation:
         raise CannotApply(f"it applies to {' and '.join(_FILTERS_LAST)}, not to '{op.name}'")
     image, filter, *zero_points = op.inputs
     inputs = [image, transposed(rw, filter, (1, 2, 3, 0)), *zero_points]
-    steps = {key: op.attributes[key] for key in ("strides", "dilations") if key in op.attributes}
-    return rw.replace_with(op, kind, extra=steps, inputs=inputs, outputs=op.inits)
+    steps = {"strides": op.strides, "dilations": op.dilations}
+    new = kind.build(op.location, None, inputs=inputs, outputs=op.inits, **steps)
+    new.attributes |= {key: op.attributes[key] for key in steps if key in op.attributes}
+    rw.replace(op, rw.insert(new).results)
+    return new

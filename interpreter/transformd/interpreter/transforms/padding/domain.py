@@ -108,7 +108,7 @@ class _Domain:
         if map.positions[axis] is not None or provably_le(Size(value, axis), reach):
             return reach
         if shaped_type(value).shape[axis] == DYNAMIC and max(ramp.factors.values()) == 1:
-            self.promises.append("no operand is larger than its padded loops reach")
+            self.promises.append("the image ends no later than its last padded window")
             return reach
         # A strided window often stops short of the end of its image.
         return affine_max(self.rw, AffineMap.identity(2), [reach, dim(self.rw, value, axis)])
