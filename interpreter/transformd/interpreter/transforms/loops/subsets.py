@@ -66,28 +66,20 @@ def _access(op: Operation) -> Access | None:
 
 
 def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
-    """All that touches a carried tensor on its way to the yield, in the order of its versions.
-
-    None if it is used in another way.
-    """
+    """All that touches a carried tensor on its way to the yield; None if it has other uses."""
     found: list[Access] = []
     value, end = loop.iter_args[lane], loop.body.entry.terminator
     while True:
-        onward = []
-        for user in value.users:
-            access = _access(user)
-            if access and not access.writes:
-                found.append(access)
-            else:
-                onward.append(user)
+        users = [(user, _access(user)) for user in value.users]
+        found += [access for _, access in users if access]
+        onward = [user for user, access in users if not access or access.writes]
         if len(onward) != 1 or value.uses[onward[0]] != 1:
             return None
         [user] = onward
         at = user.operands.index(value)
         if user is end:
             return found if at == lane else None
-        if (access := _access(user)) and at == 1:
-            found.append(access)
+        if _access(user) and at == 1:
             value = user.results[0]
         elif isinstance(user, Sequential):
             inner_lane = carried_positions(user).index(at)
@@ -101,14 +93,21 @@ def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
 
 def _hoistable(loop: Sequential, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each read and later write of one fixed box that nothing else overlaps."""
-    for at, read in enumerate(accesses):
-        if read.writes or not _is_fixed(loop, read):
+    for at, access in enumerate(accesses):
+        if not _is_fixed(loop, access):
             continue
-        overlapping = (other for other in accesses if other is not read and _may_meet(read, other))
-        match list(islice(overlapping, 2)):
-            case [write] if write.writes and write in accesses[at:] and _is_fixed(loop, write):
-                if _same_box(read, write):
+        meeting = (other for other in accesses if other is not access and _may_meet(access, other))
+        match list(islice(meeting, 2)):
+            case [other] if other in accesses[at:] and _is_fixed(loop, other):
+                read, write = (other, access) if access.writes else (access, other)
+                if write.writes and _precedes(read, write) and _same_box(read, write):
                     yield read, write
+
+
+def _precedes(read: Access, write: Access) -> bool:
+    """Whether it reads a version of the tensor from before the write."""
+    version = read.op.operands[0].op
+    return not read.writes and (version is None or version.is_before(write.op))
 
 
 def _is_fixed(loop: Sequential, access: Access) -> bool:
