@@ -30,6 +30,7 @@ from transformd.ir.core.types import ContainerType
 
 _MOST_REPAIRS = 40
 _LARGEST_TILE = 1 << 14
+_LARGEST_SIZE = 1 << 24
 
 
 class Template:
@@ -150,7 +151,7 @@ def repair(
             faults.append(fault)
             if isinstance(fault, WrongSize) and not (cause and _is_no_better(fault, cause)):
                 mended = [*_mended(sizes, fault.found, fault.wanted)]
-                pending += [(each, fault) for each in reversed(mended)]
+                pending += [(each, fault) for each in reversed(mended) if max(each) < _LARGEST_SIZE]
         else:
             return sizes
     raise faults[0]
