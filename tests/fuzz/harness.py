@@ -13,6 +13,7 @@ CASES = Path(__file__).parent.parent / "cases"
 SMALL = Limits(output_bytes=1 << 22)
 
 _WORD = re.compile(r'"[^"\n]*"|[%#!^@]?[A-Za-z_][\w.]*|%\d+|\d+|\s+|.', re.DOTALL)
+_WHOLE = re.compile(r"\b\w+<(?:->|[^<>]|<(?:->|[^<>])*+>)*+>|\b(?:index|[if]\d+)\b|\[[^\[\]]*\]")
 _ODD = (
     *("0", "1", "-1", "2", "9223372036854775807", "-9223372036854775808", "1.5", "?", "true"),
     *("i1", "i0", "ui8", "f16", "index", "none", "complex<f32>", "!x.y", "tuple<>", "() -> ()"),
@@ -44,10 +45,21 @@ def valid_in_generic_form(texts):
 
 
 def mutate(text, random):
-    """Changes a token or two, mostly to one of the same kind, so that much of it still parses."""
+    """Changes a type or a few tokens, mostly to their like, so that much of it still parses."""
+    if (wholes := _WHOLE.findall(text)) and random.random() < 0.5:
+        # A type changes everywhere at once, or else its uses would no longer agree.
+        old = random.choice(wholes)
+        new = random.choice([random.choice(_ODD), random.choice(wholes), _edit(old, random)])
+        return text.replace(old, new)
+    return _edit(text, random)
+
+
+def _edit(text, random):
     words = _WORD.findall(text) or [""]
     for _ in range(random.choice((1, 1, 1, 2, 3))):
-        at, how = random.randrange(len(words)), random.random()
+        named = [at for at, word in enumerate(words) if word[-1:].isalnum()]
+        at, how = random.choice(named or [0]), random.random()
+        at = at if how < 0.65 else random.randrange(len(words))
         first = words[at][:1]
         if how < 0.45:
             alike = [w for w in words if w[:1] == first or (w[:1].isdigit() and first.isdigit())]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from transformd.ir.core import floats
 from transformd.ir.core.interned import Interned, Speller, spell_pieces
@@ -18,6 +18,9 @@ _ESCAPES = {byte: f"\\{byte:02X}" for byte in range(256)} | {ord("\\"): "\\\\"}
 
 
 class Attribute(Interned):
+    repeats_type: ClassVar[bool] = False
+    """Whether its text may end in `: type`, though the rest says as much."""
+
     def spell_bare(self, speller: Speller) -> str:
         """The text where a default type may be left out, as inside an array."""
         return speller(self)

@@ -34,6 +34,7 @@ class NumberAttr(Attribute):
     real: int
     imaginary: int
     element: FloatType
+    repeats_type = True
 
     def spell(self, speller: Speller) -> str:
         type = self.element
@@ -51,8 +52,6 @@ def _parse_number(p: Parser) -> Attribute:
     p.expect(",")
     imaginary = p.scalar(type)
     p.expect(">")
-    if p.accept(":"):
-        p.type()
     return NumberAttr(real, imaginary, type)
 
 

@@ -88,7 +88,10 @@ class AttributeParser(TypeParser):
             if isinstance(found, a.OpaqueAttr):
                 typed = type is None and self.accept(":")
                 return a.OpaqueAttr(found.spelling, self.type(), found.rest) if typed else found
-            if token[-1] == ">":
+            if found.repeats_type:
+                if type is None and self.accept(":"):
+                    self.type()
+            elif token[-1] == ">":
                 self.known_attributes[token] = found
             return found
         if not self.at_type():
