@@ -12,7 +12,7 @@ from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_scri
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
 from transformd.interpreter.engine.log import Log
-from transformd.interpreter.executor.meter import REQUESTED_WORK
+from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.ops.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
@@ -76,6 +76,8 @@ class CompareRequest:
     before_name: str = "before"
     after_name: str = "after"
     limits: Limits = field(default_factory=Limits)
+    is_requested: bool = True
+    """A check that nobody asked for gets a smaller budget."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class Report:
     hints: list[Diagnostic]
     check: Check
     trace: Trace | None = None
+    engine: Literal["builtin", "mlir-opt"] = "builtin"
 
 
 def run(request: Request) -> Report:
@@ -251,11 +254,12 @@ class _Comparison(_Job):
         super().__init__(Request("", payload_name=request.before_name, limits=request.limits))
         self.texts = (request.before, request.before_name), (request.after, request.after_name)
         self.shapes = request.shapes
+        self.work = REQUESTED_WORK if request.is_requested else DEFAULT_WORK
 
     def run(self) -> None:
         from transformd.interpreter.executor import check
 
         before, after = (read(text, name, self.budget) for text, name in self.texts)
-        self.check = check.compare(before, after, self.shapes, REQUESTED_WORK).check
+        self.check = check.compare(before, after, self.shapes, self.work).check
         if self.check.verdict == "different":
             raise checking.mismatch(self.check)

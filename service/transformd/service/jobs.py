@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from transformd.interpreter import api
+from transformd.service.delegation import engines
 from transformd.service.schemas import (
     CheckRequest,
     CheckResponse,
@@ -21,7 +22,7 @@ class Reply(NamedTuple):
 
 
 def respond(request: TransformRequest, mlir_opt: str | None) -> TransformResponse:
-    return TransformResponse.of(api.run(request.to_api()))
+    return TransformResponse.of(engines.run(request.to_api(), request.engine, mlir_opt))
 
 
 def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = False) -> Reply:

@@ -69,7 +69,9 @@ class TransformRequest(BaseModel):
     shapes: Shapes = {}
     trace: bool = Field(False, description="Return what each step did.")
     strict: bool = Field(False, description="Fail on any hint.")
-    engine: Literal["auto", "builtin"] = "auto"
+    engine: Literal["auto", "builtin", "mlir-opt"] = Field(
+        "auto", description="auto: builtin, else the server's mlir-opt."
+    )
     timeout_ms: int | None = Field(None, gt=0, description="May only lower the server's limit.")
 
     def to_api(self) -> api.Request:
@@ -184,7 +186,7 @@ class TransformResponse(Answer):
     status: api.Status
     ir: Text | None = Field(description="null unless the status is ok.")
     output: Text = Field(description="What transform.print wrote.")
-    engine: Literal["builtin"] = "builtin"
+    engine: Literal["builtin", "mlir-opt"] = "builtin"
     diagnostics: list[Diagnostic]
     hints: list[Hint]
     check: Check

@@ -1,0 +1,62 @@
+"""Edits to text that mlir-opt printed, whose layout is fixed. The parser lacks its dialects."""
+
+from __future__ import annotations
+
+import re
+
+from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE
+from transformd.ir.core.attributes import quote
+from transformd.ir.text.scanner import STRING
+
+STDIN = "<stdin>"
+
+# mlir-opt opens the file that a diagnostic's location names. Nothing opens below this path.
+_GUARD = "/dev/null/"
+_STRING_OR_FILE = re.compile(rf"({STRING})(:\d)?")
+_MODULE_END = re.compile(r"^\}\)(?: \{(.*)\})? : \(\) -> \(\)", re.MULTILINE)
+_SEQUENCE = re.compile(
+    r"^( *)transform\.named_sequence .*?(?: \{\n(?:\1 .*\n)*\1\}.*)?\n", re.MULTILINE
+)
+_EMPTY_SCRIPT_MODULE = re.compile(
+    rf"^( +)module (?:@\S+ )?attributes \{{{WITH_NAMED_SEQUENCE}\}} \{{\n\1\}}\n", re.MULTILINE
+)
+_MARK = re.compile(
+    rf" attributes \{{{WITH_NAMED_SEQUENCE}\}}|, {WITH_NAMED_SEQUENCE}\b"
+    rf"|(?<=\{{){WITH_NAMED_SEQUENCE}, "
+)
+
+
+def guarded(generic: str, name: str) -> str:
+    """Gives the text's own locations its `name`, and makes every location's file unreadable."""
+
+    def guard(found: re.Match[str]) -> str:
+        if not found[2]:
+            return found[0]
+        file = quote(name) if found[1] == f'"{STDIN}"' else found[1]
+        return f'"{_GUARD}{file[1:]}{found[2]}'
+
+    return _STRING_OR_FILE.sub(guard, generic)
+
+
+def unguarded(text: str) -> str:
+    return text.replace(_GUARD, "")
+
+
+def as_library(generic: str) -> str:
+    """Lets the outermost module hold named sequences, so that a script needs no wrapper."""
+
+    def mark(end: re.Match[str]) -> str:
+        others = [end[1]] if end[1] else []
+        is_marked = WITH_NAMED_SEQUENCE in end[0]
+        return (
+            end[0]
+            if is_marked
+            else f"}}) {{{', '.join([*others, WITH_NAMED_SEQUENCE])}}} : () -> ()"
+        )
+
+    return _MODULE_END.sub(mark, generic)
+
+
+def without_script(custom: str) -> str:
+    text = _EMPTY_SCRIPT_MODULE.sub("", _SEQUENCE.sub("", custom))
+    return re.sub(r"^ *module .*", lambda line: _MARK.sub("", line[0]), text, flags=re.MULTILINE)
