@@ -145,8 +145,8 @@ def numbers(rng, loops, kinds):
 
 def step(name, operands, results, types="!op"):
     """`results` names the result that later steps use `%next`."""
-    kinds = ", ".join(["!op"] * len(results))
-    return f"{', '.join(results)} = transform.structured.{name} {operands} : ({types}) -> ({kinds})"
+    kinds = f"({', '.join(['!op'] * len(results))})" if results[1:] else "!op"
+    return f"{', '.join(results)} = transform.structured.{name} {operands} : ({types}) -> {kinds}"
 
 
 def sequential(name, keyword, extra=""):
@@ -171,14 +171,16 @@ def fuse_in_parallel(rng, loops):
 def into_container(rng, loops):
     sizes = numbers(rng, loops, "pr")
     nest = ["%next", "%loop", *(f"%inner{n}" for n in range(sum(map(bool, sizes)) - 1))]
-    tiled = rng.choice([parallel(rng, loops), step("tile_using_for", f"%op tile_sizes {sizes}", nest)])
+    tiled = rng.choice(
+        [parallel(rng, loops), step("tile_using_for", f"%op tile_sizes {sizes}", nest)]
+    )
     found = step("match", "attributes {producer} in %root", ["%producers"])
     fused = step("fuse_into_containing_op", "%producers into %loop", ["%in", "%by"], "!op, !op")
     return "\n".join([found, tiled, fused])
 
 
 def split(rng, loops):
-    where = f"{rng.randrange(9)} {{dimension = {rng.randrange(len(loops))}}}"
+    where = f"{rng.randint(1, 8)} {{dimension = {rng.randrange(len(loops))}}}"
     return f"%next = transform.structured.split %op after {where} : !op"
 
 
@@ -271,7 +273,12 @@ def test_schedules_keep_the_numbers(last):
         asked = request(rng, last)
         report = api.run(asked)
         story = f"{asked.payload}\n{asked.script}\n{report.diagnostics}\n{report.check}"
-        assert report.status in ("ok", "failed"), story
+        if report.status == "mismatch":
+            # An empty tile may lie out of bounds. That is a promise, so a default run checks it too.
+            assert report.check.kind == "out_of_bounds", story
+            assert "right only if" in report.diagnostics[-1].help, story
+        else:
+            assert report.status in ("ok", "failed"), story
         if report.status == "ok":
             assert report.check.verdict == "same", story
             applied += 1

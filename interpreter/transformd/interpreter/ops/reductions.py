@@ -14,7 +14,7 @@ from transformd.interpreter.engine import (
     produces,
     produces_many,
 )
-from transformd.interpreter.ops.tiling_support import report_idle_threads
+from transformd.interpreter.ops.tiling_support import avoid_idle_threads
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import (
     ForallOfTiles,
@@ -73,7 +73,7 @@ class _TileReduction(EachOp, traits=(StrictTracking,)):
                 "the results are a fill for each result of the target, the tile, a merge for "
                 "each result, and the loop",
             )
-        report_idle_threads(step, StructuredTiling(target), loops)
+        avoid_idle_threads(step, StructuredTiling(target), loops)
         try:
             made = tile_reduction(step.rewriter, target, loops, self.reduction_dims)
         except CannotApply as reason:

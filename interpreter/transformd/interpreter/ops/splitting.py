@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.engine import (
     EachOp,
     Entity,
@@ -22,10 +23,9 @@ from transformd.interpreter.ops.tiling_support import (
     numbers_in,
     promise_any_order,
     refusals,
-    untileable,
 )
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.tiling import StructuredTiling, splitting, tiling_of
+from transformd.interpreter.transforms.tiling import StructuredTiling, splitting
 from transformd.ir.core import DYNAMIC, I64, INDEX, IntegerAttr, Operation, Value
 from transformd.ir.define import Mixed, attribute, flag
 from transformd.ir.define.kinds import Int64
@@ -133,8 +133,13 @@ class Split(TransformOp, name="transform.structured.split", traits=(StrictTracki
             )
         if op.iterators[loop] == linalg.REDUCTION and linalg.REDUCTION in op.iterators[:loop]:
             promise_any_order(step, op)
+        tiling = StructuredTiling(op)
+        if tiling.is_strided(loop) and (
+            tiling.extents()[loop] == DYNAMIC or not constant_int(point)
+        ):
+            step.promise("neither part of the split is empty")
         with refusals(step, op, "split"):
-            return splitting.split(step.rewriter, StructuredTiling(op), loop, point)
+            return splitting.split(step.rewriter, tiling, loop, point)
 
 
 class _Sizes(TransformOp, traits=(StrictTracking,)):
@@ -201,14 +206,15 @@ class MultiTileSizes(_Sizes, EachOp, name="transform.structured.multitile_sizes"
         self._check(step, target, tiling.extents(), loop)
         if min(goal, self.divisor) <= 0:
             raise step.fail("expected strictly positive tile size and divisor")
-        if self.changes_payload():
-            return _entities(
-                splitting.build_two_sizes(step.rewriter, tiling, loop, goal, self.divisor)
-            )
+        extent, sizes = tiling.extents()[loop], (0, 0, 0)
         try:
-            return _entities(splitting.two_sizes(tiling.extents()[loop], goal, self.divisor))
+            if extent != DYNAMIC:
+                sizes = splitting.two_sizes(extent, goal, self.divisor)
         except CannotApply as reason:
             raise step.fail("failed to compute multi-size tiling sizes", str(reason)) from None
+        if not self.changes_payload():
+            return _entities(sizes)
+        return _entities(splitting.build_two_sizes(step.rewriter, tiling, loop, goal, self.divisor))
 
 
 class ContinuousTileSizes(_Sizes, name="transform.structured.continuous_tile_sizes"):
@@ -224,9 +230,9 @@ class ContinuousTileSizes(_Sizes, name="transform.structured.continuous_tile_siz
         if len(targets) != 1:
             raise step.fail(f"requires exactly one target (got {len(targets)})")
         (op,), loop, goal = targets, self.dimension, self.target_size
-        tiling = tiling_of(op)
-        if tiling is None:
-            raise step.abort("expected Linalg Op", untileable(op))
+        if not isinstance(op, linalg.Structured):
+            raise step.abort("expected Linalg Op", f"'{op.name}' has no indexing maps")
+        tiling = StructuredTiling(op)
         self._check(step, op, tiling.extents(), loop)
         if goal == 0:
             raise step.fail("expected a strictly positive `target_size`")

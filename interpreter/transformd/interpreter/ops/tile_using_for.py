@@ -32,6 +32,7 @@ from transformd.ir.core import Operation
 from transformd.ir.define import Mixed, attribute
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects import linalg
+from transformd.ir.rewrite import Rewriter
 
 
 class TileUsingFor(
@@ -101,7 +102,9 @@ class TileUsingFor(
             raise step.fail(
                 f"too many tiles provided, expected at most {rank} found {len(sizes)}"
             ).note("target op", op.location)
-        return _tile(step, tiling, ForNest(sizes, self.interchange, self.scalable_sizes))
+        marked = zip(self.scalable_sizes, self.sizes, strict=False)
+        scalable = [flag and isinstance(size, int) for flag, size in marked]
+        return _tile(step, tiling, ForNest(sizes, self.interchange, scalable))
 
 
 class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTracking,)):
@@ -113,9 +116,21 @@ class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTra
     syntax = "target attributes ':' functional(operands, results)"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
-        tiling = StructuredTiling(target)
-        sizes = [int(constant_int(extent) is None) for extent in tiling.domain(step.rewriter)]
+        tiling = _Measured(step.rewriter, target)
+        sizes = [int(constant_int(extent) is None) for extent in tiling.measured]
         return [_tile(step, tiling, ForNest(sizes)).tile.op]
+
+
+class _Measured(StructuredTiling):
+    """For sizes that depend on the domain, which is therefore built before the tiling starts."""
+
+    def __init__(self, rw: Rewriter, op: linalg.Structured) -> None:
+        super().__init__(op)
+        self.measured = super().domain(rw)
+
+    def domain(self, rw: Rewriter) -> list[Mixed]:
+        super().domain(rw)  # Dead, as in mlir-opt's output.
+        return self.measured
 
 
 def _tile(step: Step, tiling: Tiling[Any], loops: ForNest) -> Nest:

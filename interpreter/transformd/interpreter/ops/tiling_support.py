@@ -36,7 +36,7 @@ def report_risks(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
     extents = tiling.extents()
     steps = loops.steps(extents)
     summed = [n for n, kind in enumerate(tiling.iterators()) if kind == linalg.REDUCTION]
-    report_idle_threads(step, tiling, loops)
+    avoid_idle_threads(step, tiling, loops)
     if isinstance(loops, ForallOfTiles):
         for loop in summed:
             if (constant_int(loops.number(loop)) or 0) > isinstance(loops, Threads):
@@ -52,10 +52,21 @@ def report_risks(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
         promise_any_order(step, tiling.op)
 
 
-def report_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
-    for loop, extent in enumerate(tiling.extents()) if isinstance(loops, Threads) else ():
-        assert isinstance(loops, Threads)
-        if loops.may_idle(loop, extent) and not tiling.allows_empty_tile(loop):
+def avoid_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
+    """Where a thread with no work would take a slice out of bounds, starts fewer if it can."""
+    if not isinstance(loops, Threads):
+        return
+    for loop, extent in enumerate(tiling.extents()):
+        if tiling.allows_empty_tile(loop) or not loops.may_idle(loop, extent):
+            continue
+        if busy := loops.busy_count(loop, extent):
+            loops.numbers[loop] = busy
+            step.hint(
+                "idle-threads",
+                f"loop {loop} has work for only {busy} threads, so it gets that many",
+                "the others would take slices out of bounds",
+            )
+        else:
             step.promise(f"every thread along loop {loop} gets some of its iterations")
 
 

@@ -8,10 +8,10 @@ from transformd.interpreter.canonical.indices import composed_apply, index_const
 from transformd.interpreter.canonical.shapes import shaped_type, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
-from transformd.ir.core import Value
+from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
-from transformd.ir.dialects import linalg
+from transformd.ir.dialects import linalg, memref, tensor
 from transformd.ir.rewrite import Rewriter
 
 
@@ -40,7 +40,14 @@ class SoftmaxTiling(Tiling[linalg.Softmax]):
         return zero
 
     def domain(self, rw: Rewriter) -> list[Mixed]:
-        return sizes_of(rw, self.op.input)
+        source = self.op.input
+        kind = memref.Dim if isinstance(source.type, MemRefType) else tensor.Dim
+        return [
+            rw.create(kind, source=source, index=index_constant(rw, axis)).results[0]
+            if extent == DYNAMIC
+            else extent
+            for axis, extent in enumerate(self.extents())
+        ]
 
     def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         slices = [slice_of(rw, whole, *box) for whole in (self.op.input, *(into or self.op.inits))]

@@ -18,7 +18,7 @@ from transformd.interpreter.transforms.tiling.fusion import (
 from transformd.interpreter.transforms.tiling.loops import insert_in_parallel
 from transformd.ir.core import Operation, Value
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.dialects import linalg, scf, tensor
+from transformd.ir.dialects import affine, linalg, scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
 _PARTITION = "the loop's slices of the fused producer cover its result, each element once"
@@ -65,6 +65,8 @@ class ContainerFuser:
 
     def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
         result, inits = part.source, inits_of(tiling.op)
+        if _may_be_empty(part) and not all(map(tiling.allows_empty_tile, range(len(tiling.extents())))):
+            self.promise("every thread gets some of the fused producer's result")
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
         made, value = compute_slice(self.rw, tiling, result.index, part, into)
         if isinstance(tiling.op, linalg.Generic):
@@ -95,8 +97,11 @@ class ContainerFuser:
     def _fuse_init(self, value: Value) -> Operation:
         """The loop then starts from the producer's own init, and each tile produces its part."""
         loop = self.container
-        if not isinstance(loop, scf.CountedLoop) or value not in loop.inits:
-            raise CannotApply("the containing op itself uses the producer, and not as an init")
+        if not isinstance(loop, scf.Forall) or value not in loop.inits:
+            raise CannotApply(
+                "it is an operand of the containing op itself, which works only for the "
+                "`shared_outs` of an scf.forall: `structured.fuse` does this for scf.for"
+            )
         if not value.op or not is_tileable(value.op):
             raise CannotApply("the loop starts from the producer, which cannot be tiled")
         number = loop.inits.index(value)
@@ -159,6 +164,12 @@ def _tiling_for(value: Value, part: tensor.ExtractSlice) -> Tiling[Any] | None:
         return fusable_tiling(value, part)
     except CannotApply:
         return None
+
+
+def _may_be_empty(part: tensor.ExtractSlice) -> bool:
+    """Whether a size is clamped at 0, as that of a thread that may have no work is."""
+    sizes = (size for size in part.sizes if isinstance(size, Value))
+    return isinstance(part.parent, scf.Forall) and any(n.defined_by(affine.Max) for n in sizes)
 
 
 def _sweep(part: tensor.ExtractSlice, loop: Operation) -> Sweep:

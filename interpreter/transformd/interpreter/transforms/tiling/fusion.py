@@ -91,14 +91,13 @@ class Fuser:
         producer = source.op
         if producer is None:
             return None
-        if carried is not None and not self._writes_once(carried):
-            if tiling_of(producer):
-                self.kept_out.append(producer)
-            return None
         try:
             tiling = fusable_tiling(source, part)
         except CannotApply:
             self._leave_dead_copies(source, part)
+            return None
+        if carried is not None and not self._writes_once(carried):
+            self.kept_out.append(producer)
             return None
         into = inits_of(producer)
         if carried is not None and into:

@@ -201,6 +201,11 @@ class Threads(ForallOfTiles):
         step = self._step(count, extent)
         return count not in (0, 1) and (not count or step is None or step * (count - 1) >= extent)
 
+    def busy_count(self, loop: int, extent: int) -> int | None:
+        """How many of a loop's threads have work, if that is known."""
+        step = self._step(constant_int(self.number(loop)), extent)
+        return -(-extent // step) if step and step > 0 else None
+
     def measure(self, rw: Rewriter, extents: Sequence[Mixed]) -> None:
         self.sizes = [0] * len(extents)
         for loop in self.cut(len(extents)):

@@ -45,6 +45,9 @@ class PadTiling(Tiling[tensor.Pad]):
     def check_result(self, number: int, wanted: Box) -> None:
         self.check(())
 
+    def allows_empty_tile(self, loop: int) -> bool:
+        return True
+
     def domain(self, rw: Rewriter) -> list[Mixed]:
         sizes = result_sizes(rw, self.op.result)
         assert sizes is not None

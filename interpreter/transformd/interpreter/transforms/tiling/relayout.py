@@ -19,9 +19,9 @@ from transformd.interpreter.canonical.shapes import empty_tensor, sizes_of, slic
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
 from transformd.ir.core import AffineMap, Value
-from transformd.ir.core.affine_expr import Dim, Symbol
+from transformd.ir.core.affine_expr import Constant, Dim, Symbol
 from transformd.ir.define import Mixed
-from transformd.ir.dialects import arith, linalg
+from transformd.ir.dialects import affine, arith, linalg
 from transformd.ir.rewrite import Rewriter
 
 _TIMES = Dim(0) * Symbol(0)
@@ -125,7 +125,7 @@ class UnPackTiling(Tiling[linalg.UnPack]):
 
 
 def _cover(rw: Rewriter, offset: Mixed, size: Mixed, tile: Mixed) -> _Cover:
-    width, most = constant_int(tile), constant_upper_bound(size)
+    width, most = constant_int(tile), _nominal_size(size)
     if width and most is not None and most % width == known_divisor(offset) % width == 0:
         first = affine_apply(rw, _QUOTIENT, [offset, tile])
         count = 1 if most == width else affine_apply(rw, Dim(0).ceildiv(Symbol(0)), [size, tile])
@@ -136,6 +136,13 @@ def _cover(rw: Rewriter, offset: Mixed, size: Mixed, tile: Mixed) -> _Cover:
     count = affine_apply(rw, Dim(0) + Dim(1), [affine_apply(rw, _MINUS, [last, first]), 1])
     length = create_folded(rw, arith.MulI, lhs=as_value(rw, count), rhs=as_value(rw, tile))
     return _Cover(first, count, skip, length, False)
+
+
+def _nominal_size(size: Mixed) -> int | None:
+    """An upper bound: for a tile that may be partial, the size of a whole one."""
+    clipped = size.defined_by(affine.Min) if isinstance(size, Value) else None
+    limits = [n.value for n in clipped.map.results if isinstance(n, Constant)] if clipped else []
+    return min(limits) if limits else constant_upper_bound(size)
 
 
 def _divide(rw: Rewriter, index: Mixed, by: Mixed) -> tuple[Value, Value]:

@@ -44,6 +44,11 @@ class StructuredTiling(Tiling[linalg.Structured]):
         indices = (index for map in self.op.maps for index in map.results)
         return all(isinstance(index, Dim) for index in indices if loop in index.dims)
 
+    def is_strided(self, loop: int) -> bool:
+        """Whether an operand skips elements along a loop, so an empty part has no box in it."""
+        parts = (part for map in self.op.maps for index in map.results for part in index.walk())
+        return any(isinstance(p, Binary) and p.operator == "*" and loop in p.dims for p in parts)
+
     def domain(self, rw: Rewriter) -> list[Mixed]:
         return self._domain(rw, self.op.operands)
 
