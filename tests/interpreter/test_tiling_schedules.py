@@ -36,6 +36,15 @@ PAYLOADS = {
         """%m = linalg.matmul {producer} ins(%a, %b : <MK>, <KN>) outs(%c : <MN>) -> <MN>
         %r = linalg.add {root} ins(%m, %c : <MN>, <MN>) outs(%c : <MN>) -> <MN>""",
     ),
+    "shared_init": (
+        "pp",
+        "%a: <MK>, %b: <KN>, %c: <MN>",
+        "<MN>",
+        f"""{ZERO}
+        %f = linalg.fill {{producer}} ins(%zero : f32) outs(%c : <MN>) -> <MN>
+        %m = linalg.matmul {{producer}} ins(%a, %b : <MK>, <KN>) outs(%f : <MN>) -> <MN>
+        %r = linalg.abs {{root}} ins(%m : <MN>) outs(%f : <MN>) -> <MN>""",
+    ),
     "used_later": (
         "ppr",
         "%a: <MK>, %b: <KN>, %c: <MN>, %d: <MK>",
@@ -274,7 +283,7 @@ def test_schedules_keep_the_numbers(last):
         report = api.run(asked)
         story = f"{asked.payload}\n{asked.script}\n{report.diagnostics}\n{report.check}"
         if report.status == "mismatch":
-            # An empty tile may lie out of bounds. That is a promise, so a default run checks it too.
+            # An empty tile may lie out of bounds. That is a promise, which a default run checks.
             assert report.check.kind == "out_of_bounds", story
             assert "right only if" in report.diagnostics[-1].help, story
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.canonical.rules import patterns
 from transformd.interpreter.canonical.tensor.dims import dim_of_empty
 from transformd.interpreter.canonical.tensor.of_linalg import extract_of_fill, reshape_of_fill
+from transformd.interpreter.transforms.pattern_sets import slice_bubbling, subsets
 from transformd.ir.core import Operation
 from transformd.ir.dialects import affine, linalg, memref, scf, tensor
 from transformd.ir.rewrite import Rewriter, RuleTable
@@ -25,5 +26,5 @@ def canonicalize(op: Operation, rewriter: Rewriter) -> bool:
     return any(pattern(op, rewriter) for pattern in patterns.for_op(op))
 
 
-SLICE_RULES = RuleTable()
+SLICE_RULES = RuleTable(subsets.CONSECUTIVE, slice_bubbling.RULES)
 SLICE_RULES.on(tensor.ExtractSlice)(canonicalize)

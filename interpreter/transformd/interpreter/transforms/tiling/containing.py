@@ -8,7 +8,13 @@ from typing import Any
 from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.analysis.sweeps import Sweep, sweep
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.tiling import Box, Tile, Tiling, is_tileable
+from transformd.interpreter.transforms.tiling import (
+    Box,
+    StructuredTiling,
+    Tile,
+    Tiling,
+    is_tileable,
+)
 from transformd.interpreter.transforms.tiling.fusion import (
     NO_INTERFERENCE,
     compute_slice,
@@ -65,7 +71,9 @@ class ContainerFuser:
 
     def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
         result, inits = part.source, inits_of(tiling.op)
-        if _may_be_empty(part) and not all(map(tiling.allows_empty_tile, range(len(tiling.extents())))):
+        if _may_be_empty(part) and not all(
+            map(tiling.allows_empty_tile, range(len(tiling.extents())))
+        ):
             self.promise("every thread gets some of the fused producer's result")
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
         made, value = compute_slice(self.rw, tiling, result.index, part, into)
@@ -194,12 +202,27 @@ def _only_slice(argument: Value) -> tensor.ExtractSlice:
         and not (isinstance(user, tensor.Insertion) and user.source is not argument)
         and not (isinstance(user, tensor.ExtractSlice) and not user.is_used)
     ]
+    readers = [user for user in readers if not _is_overwritten(user)] or readers[:1]
     if len(readers) != 1 or not isinstance(readers[0], tensor.ExtractSlice):
         raise CannotApply(
             "the loop starts from the producer's result, and must read that through one "
             "`tensor.extract_slice`"
         )
     return readers[0]
+
+
+def _is_overwritten(part: Operation) -> bool:
+    """Whether it is a slice that serves only as an init whose contents do not matter."""
+    return isinstance(part, tensor.ExtractSlice) and all(
+        isinstance(user, linalg.Structured)
+        and part.result not in user.inputs
+        and not any(
+            init is part.result and StructuredTiling(user).reads_destination(number)
+            for number, init in enumerate(user.inits)
+        )
+        for user in part.result.users
+        if not isinstance(user, tensor.Dim)
+    )
 
 
 def _written_box(argument: Value) -> tensor.Insertion | None:
