@@ -64,6 +64,13 @@ Handle = (OpHandle | ValueHandle).described("transform operation or value handle
 ParamOrHandle = (Handle | Param).described("any transform handle or parameter")
 
 
+def handle_to(name: str) -> Constraint[Type]:
+    """Only `!transform.op<"name">`."""
+    return AnyType.where(
+        f"Transform IR handle to {name} operations", lambda type: type is OpHandleType(name)
+    )
+
+
 def same_kind(first: Type, second: Type) -> bool:
     """Whether both are op handles, both value handles or both params."""
     kinds: tuple[Constraint[Type], ...] = (OpHandle, ValueHandle, Param)

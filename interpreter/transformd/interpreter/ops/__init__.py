@@ -32,6 +32,7 @@ _MODULES = (
     "loops",
     "structured_forms",
     "layout_patterns",
+    "packing",
     "tile_using_forall",
     "fusion",
     "splitting",

@@ -25,10 +25,6 @@ _SETS = {
         "linalg_operands:ADD_INTO_DEST",
         "Starts a contraction from what is added to it, instead of from zeros.",
     ),
-    "linalg.fold_pack_unpack_into_empty": (
-        "empties:OF_RELAYOUTS",
-        "Replaces a pack or unpack of tensor.empty by its destination.",
-    ),
     "linalg.fold_unit_extent_dims_via_reshapes": (
         "unit_dims:VIA_RESHAPES",
         "Drops the unit axes of linalg.generic and tensor.pad, with reshapes.",
@@ -88,6 +84,20 @@ class FoldTensorEmpty(PatternSet, name="transform.apply_patterns.tensor.fold_ten
         from transformd.interpreter.transforms.pattern_sets import empties
 
         return empties.of_tensor_ops(single_use=self.fold_single_use_only)
+
+
+class FoldPackUnpackIntoEmpty(
+    PatternSet, name="transform.apply_patterns.linalg.fold_pack_unpack_into_empty"
+):
+    """Replaces a pack or unpack of tensor.empty by its destination."""
+
+    # As in mlir-opt it changes nothing, since this set never makes a second tensor.empty.
+    fold_single_use_only = attribute(Boolean, default=False)
+
+    def rules(self, step: Step) -> RuleTable:
+        from transformd.interpreter.transforms.pattern_sets import empties
+
+        return empties.OF_RELAYOUTS
 
 
 class RewriteAsConstant(PatternSet, name="transform.apply_patterns.tensor.rewrite_as_constant"):

@@ -9,7 +9,7 @@ from transformd.interpreter.canonical.indices import affine_apply
 from transformd.interpreter.canonical.shapes import empty_tensor, shaped_type, sizes_of
 from transformd.interpreter.transforms.builders import is_permutation, permuted, sorting_order
 from transformd.ir.core import Value
-from transformd.ir.core.affine_expr import Symbol
+from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
@@ -50,7 +50,7 @@ class Layout(NamedTuple):
         """An empty tensor that `source` can be packed into."""
         sizes = sizes_of(rw, source)
         for axis, tile in zip(self.axes, self.tiles, strict=True):
-            sizes[axis] = affine_apply(rw, Symbol(0).ceildiv(Symbol(1)), [sizes[axis], tile])
+            sizes[axis] = affine_apply(rw, Dim(0).ceildiv(Symbol(0)), [sizes[axis], tile])
         packed = [*permuted(sizes, self.outer_order), *self.tiles]
         return empty_tensor(rw, packed, shaped_type(source).element)
 

@@ -6,27 +6,24 @@ from collections.abc import Sequence
 
 from transformd.interpreter.canonical.indices import affine_apply
 from transformd.interpreter.canonical.shapes import dim
+from transformd.interpreter.transforms.builders import pad_with
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import (
     DYNAMIC,
-    INDEX,
     ArrayAttr,
     Attribute,
-    Block,
     ComplexType,
     FloatAttr,
     FloatType,
     IndexType,
     IntegerAttr,
     IntegerType,
-    RankedTensorType,
-    Region,
     Type,
     Value,
 )
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
-from transformd.ir.dialects import arith, complex, linalg, tensor, ub
+from transformd.ir.dialects import arith, complex, linalg, ub
 from transformd.ir.dialects.shaped import static_shape
 from transformd.ir.rewrite import Builder, Rewriter
 
@@ -74,16 +71,5 @@ def pad_high(
         0 if size is None else affine_apply(rw, Dim(0) - Dim(1), [size, dim(rw, source, axis)])
         for axis, size in enumerate(sizes)
     ]
-    body = Block([INDEX] * len(sizes), rw.location)
-    body.insert(tensor.Yield.build(rw.location, value=filler))
     shape = static_shape([DYNAMIC if size is None else size for size in sizes])
-    assert isinstance(source.type, RankedTensorType)
-    return rw.create(
-        tensor.Pad,
-        source=source,
-        low=[0] * len(sizes),
-        high=high,
-        nofold=nofold,
-        body=Region([body]),
-        result=source.type.with_shape(shape),
-    ).result
+    return pad_with(rw, source, filler, shape, high, nofold=nofold).result

@@ -12,7 +12,7 @@ from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.shaped import static_shape
-from transformd.ir.dialects.slicing import without
+from transformd.ir.dialects.slicing import rank_reduction, without
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 RULES = RuleTable()
@@ -52,11 +52,13 @@ def pack_one_tile(op: linalg.Pack, rw: Rewriter) -> bool:
     source = _whole_tile(rw, op, sizes)
     untiled = without(range(len(shape)), tiled)
     sizes |= {axis: dim(rw, source, axis) for axis in untiled}
-    order = (*untiled, *tiled)
-    init = empty_tensor(rw, [sizes[axis] for axis in order], op.source.type.element)
-    moved = transpose(rw, source, init, order).results[0]
     box: list[Mixed] = [1 if axis in tiled else sizes[axis] for axis in op.outer_order]
     box += [sizes[axis] for axis in tiled]
+    order = [*untiled, *tiled]
+    if rank_reduction(static_shape(box), static_shape([sizes[axis] for axis in order])) is None:
+        order[: len(untiled)] = [axis for axis in op.outer_order if axis not in tiled]
+    init = empty_tensor(rw, [sizes[axis] for axis in order], op.source.type.element)
+    moved = transpose(rw, source, init, order).results[0]
     rw.replace(op, [insert_slice(rw, moved, op.dest, [0] * len(box), box)])
     return True
 

@@ -1,0 +1,172 @@
+"""Packs a structured op: cuts some loops into tiles, and lays the operands out to match."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.analysis.structured import contraction_dims
+from transformd.interpreter.canonical.indices import affine_apply, as_value
+from transformd.interpreter.canonical.shapes import shaped_type, sizes_of
+from transformd.interpreter.transforms.builders import permuted, sorting_order
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
+from transformd.interpreter.transforms.packing.layouts import Layout
+from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
+from transformd.interpreter.transforms.padding.fillers import constant, zero_of
+from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Region, Value
+from transformd.ir.core.affine_expr import Dim, Symbol
+from transformd.ir.core.dominance import Dominance
+from transformd.ir.define import Mixed
+from transformd.ir.dialects import linalg
+from transformd.ir.rewrite import Point, Rewriter
+
+Tiles = dict[int, Mixed]
+"""The tile size of each loop that is packed, in the order of the loops."""
+
+_ORDER_DOUBT = "the result does not depend on the order in which the packed loops run"
+
+
+class Packed(NamedTuple):
+    op: linalg.Generic
+    doubt: str | None
+    """What must hold for the result to be right, if that could not be proved."""
+
+
+def pack(rw: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> Packed:
+    """Adds an innermost loop for each size that is not 0. Partial tiles are filled with zeros."""
+    tiles = _tiles(sizes)
+    _check(op, tiles)
+    doubt = _doubt(op, tiles)
+    rank = len(op.iterators)
+    inner = {loop: Dim(rank + number) for number, loop in enumerate(tiles)}
+    operands: list[Value] = []
+    maps: list[AffineMap] = []
+    layouts: list[Layout] = []
+    with rw.at(Point.before(op), op.location):
+        for value, map in zip(op.operands, op.maps, strict=True):
+            loops = [loop for loop in tiles if loop in map.positions]
+            axes = tuple([map.positions.index(loop) for loop in loops])
+            layouts.append(Layout(len(map.results), axes, tuple([tiles[loop] for loop in loops])))
+            operands.append(_pack_operand(rw, value, layouts[-1]) if loops else value)
+            results = (*map.results, *(inner[loop] for loop in loops))
+            maps.append(AffineMap(rank + len(tiles), map.num_symbols, results))
+        count, iterators = op.num_inputs, (*op.iterators, *permuted(op.iterators, list(tiles)))
+        body = Region(op.regions[0].take_blocks())
+        new = linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body)
+        _join_indices(rw, rw.insert(new), tiles, rank)
+        plain = [
+            layout.unpack(rw, result, init).result if layout.axes else result
+            for result, init, layout in zip(new.results, op.inits, layouts[count:], strict=False)
+        ]
+    rw.replace(op, plain)
+    return Packed(new, doubt)
+
+
+def _tiles(sizes: Sequence[Mixed]) -> Tiles:
+    return {loop: size for loop, size in enumerate(sizes) if constant_int(size) != 0}
+
+
+def _divides(tile: Mixed, extent: int) -> bool:
+    size = constant_int(tile)
+    return size is not None and extent != DYNAMIC and extent % size == 0
+
+
+def _needs_padding(value: Value, axis: int, tile: Mixed) -> bool:
+    """As in mlir-opt, a tensor with any unknown size gets a padding value."""
+    type = shaped_type(value)
+    return not (type.is_static and _divides(tile, type.shape[axis]))
+
+
+def _check(op: linalg.Structured, tiles: Tiles) -> None:
+    for loop, tile in tiles.items():
+        if (size := constant_int(tile)) is not None and size < 0:
+            raise CannotApply(f"the size for loop {loop} is {size}: give 0 to leave a loop whole")
+        if isinstance(tile, Value) and not Dominance().is_available(tile, op):
+            raise CannotApply(f"the size for loop {loop} is not computed before the op")
+        for number, (value, map) in enumerate(zip(op.operands, op.maps, strict=True)):
+            uses = [index for index in map.results if loop in index.dims]
+            if not uses:
+                continue
+            if uses != [Dim(loop)]:
+                raise CannotApply(
+                    f"operand #{number} is indexed by {map.body}, where d{loop} is not one axis "
+                    "of its own: give that loop the size 0"
+                )
+            if not isinstance(value.type, RankedTensorType):
+                raise CannotApply(f"operand #{number} is not a tensor: pack before bufferizing")
+            element = value.type.element
+            if _needs_padding(value, map.positions.index(loop), tile) and not zero_of(element):
+                raise CannotApply(f"operand #{number} needs padding, and '{element}' has no zero")
+
+
+def _doubt(op: linalg.Structured, tiles: Tiles) -> str | None:
+    extents = op.static_loop_ranges
+    partial = [
+        loop
+        for loop, tile in tiles.items()
+        if constant_int(tile) != 1 and not _divides(tile, extents[loop])
+    ]
+    zeros = [zero_of(linalg.scalar_of(type)) for type in op.operand_types]
+    # The inside of each tile runs after every other loop, as if the packed ones had been reversed.
+    order = [*(loop for loop in range(len(extents)) if loop not in tiles), *reversed(tiles)]
+    return doubt_about_growing(op, partial, zeros) or (
+        _ORDER_DOUBT if order_matters(op, order) else None
+    )
+
+
+def _pack_operand(rw: Rewriter, value: Value, layout: Layout) -> Value:
+    dest, element = layout.destination(rw, value), shaped_type(value).element
+    cuts = zip(layout.axes, layout.tiles, strict=True)
+    zero = zero_of(element) if any(_needs_padding(value, *cut) for cut in cuts) else None
+    return layout.pack(rw, value, dest, constant(rw, zero, element) if zero else None).result
+
+
+def _join_indices(rw: Rewriter, op: linalg.Generic, tiles: Tiles, rank: int) -> None:
+    """A packed loop now counts tiles, so its old index is `outer * tile + inner`."""
+    for index in list(op.payload):
+        if isinstance(index, linalg.Index) and index.dim in tiles:
+            with rw.at(Point.before(index), index.location):
+                loops = index.dim, rank + list(tiles).index(index.dim)
+                parts = [rw.create(linalg.Index, dim=loop).result for loop in loops]
+                joined = affine_apply(rw, Dim(0) * Symbol(0) + Dim(1), [*parts, tiles[index.dim]])
+                rw.replace(index, [as_value(rw, joined)])
+
+
+def pack_as_matmul(
+    rw: Rewriter,
+    op: linalg.Structured,
+    sizes: Sequence[Mixed],
+    multiples: Sequence[int],
+    places: Sequence[int],
+) -> Packed | None:
+    """Moves a matmul's m, n and k innermost and packs them. None if `op` holds no matmul.
+
+    The lists are for m, n and k. `places` orders the three; a multiple that is not 0 asks for one
+    tile, of the loop's extent rounded up to it.
+    """
+    dims = contraction_dims(op)
+    if dims is None or not (dims.m and dims.n and dims.k):
+        return None
+    found = dims.m[-1], dims.n[-1], dims.k[-1]
+    wanted = zip(found, sizes, multiples, strict=True)
+    _check(op, {loop: n or size for loop, size, n in wanted if n or constant_int(size) != 0})
+    outer = [loop for loop in range(len(op.iterators)) if loop not in found]
+    by_place = sorting_order(places)
+    order = [*outer, *permuted(found, by_place)]
+    doubt = _ORDER_DOUBT if order_matters(op, order) else None
+    generic = generalize(rw, op)
+    interchange(rw, generic, order)
+    with rw.at(Point.before(generic), generic.location):
+        shapes = [
+            sizes_of(rw, value) if linalg.shape_of(value.type) else [] for value in generic.operands
+        ]
+        tiles: list[Mixed] = [0] * len(outer)
+        for role, (number, axis) in zip(by_place, generic.loop_sources[len(outer) :], strict=True):
+            step, rounded = multiples[role], Dim(0).ceildiv(Symbol(0)) * Symbol(0)
+            tiles.append(
+                affine_apply(rw, rounded, [shapes[number][axis], step]) if step else sizes[role]
+            )
+    packed = pack(rw, generic, tiles)
+    return Packed(packed.op, packed.doubt or doubt)
