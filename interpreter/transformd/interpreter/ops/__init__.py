@@ -39,6 +39,7 @@ _MODULES = (
     "reductions",
     "parallel_loops",
     "loop_motion",
+    "vectorization",
     "promotion",
     "reformulation",
     "padding",

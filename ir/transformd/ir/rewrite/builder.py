@@ -89,7 +89,7 @@ class Builder:
         finally:
             self.listeners.remove(listener)
 
-    def create(self, kind: type[DeclaredT], **fields: Any) -> DeclaredT:
+    def create(self, kind: type[DeclaredT], /, **fields: Any) -> DeclaredT:
         """Builds and inserts an op; see `Op.build`."""
         return self.insert(kind.build(self.location, **fields))
 

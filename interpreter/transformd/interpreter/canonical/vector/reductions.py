@@ -48,6 +48,12 @@ def combiner_of(kind: str, type: Type) -> type[Op] | None:
     return (_OF_FLOATS if isinstance(element, FloatType) else _OF_INTEGERS).get(kind)
 
 
+def combining_kind(op: Operation) -> str | None:
+    """The inverse of `combiner_of`."""
+    rows = (*_OF_INTEGERS.items(), *_OF_FLOATS.items())
+    return next((kind for kind, combiner in rows if isinstance(op, combiner)), None)
+
+
 def _as_result(rw: Rewriter, value: Value, result: Type) -> Value:
     """`value` without its dimensions of size 1 that `result` lacks."""
     if isinstance(result, VectorType):

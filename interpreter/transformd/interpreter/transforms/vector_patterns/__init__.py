@@ -1,0 +1,1 @@
+"""The rewrites behind `transform.apply_patterns.vector.*`."""

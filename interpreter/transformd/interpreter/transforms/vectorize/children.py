@@ -1,0 +1,111 @@
+"""The rules that vectorize everything static inside an op, and tidy the result."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from transformd.interpreter.canonical.tensor.of_vectors import write_into_destination
+from transformd.interpreter.canonical.vector.transfers import overwritten_write, read_of_written_box
+from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.pattern_sets import insertions, subsets
+from transformd.interpreter.transforms.vector_patterns import (
+    reduction_to_contract,
+    sink,
+    transfer_permutations,
+)
+from transformd.interpreter.transforms.vectorize import VECTORIZABLE, Request, pads, vectorize
+from transformd.interpreter.transforms.vectorize.request import is_lane_type
+from transformd.interpreter.transforms.vectorize.transfers import (
+    as_vector,
+    origin,
+    poison,
+    scalar_of,
+)
+from transformd.ir.core import DenseElementsAttr, MemRefType, Operation
+from transformd.ir.dialects import arith, memref, tensor, vector
+from transformd.ir.dialects.vector import Extent, vector_of
+from transformd.ir.rewrite import Rewriter, RuleTable
+
+_FORWARDING = RuleTable()
+_FORWARDING.on(vector.TransferRead)(read_of_written_box)
+_FORWARDING.on(vector.TransferWrite)(overwritten_write)
+_FORWARDING.on(tensor.InsertSlice)(write_into_destination)
+
+_LOWERINGS = RuleTable()
+_EXTENSIONS = RuleTable()
+
+
+@_LOWERINGS.on(vector.Step)
+def step_as_constant(op: vector.Step, rw: Rewriter) -> bool:
+    """step -> [0, 1, ...], unless it is scalable"""
+    type = op.result.type
+    if type.is_scalable:
+        return False
+    rw.budget.reserve_ops(type.count, op.location)
+    rw.replace_with(
+        op,
+        arith.Constant,
+        value=DenseElementsAttr.from_scalars(type, range(type.count)),
+        result=type,
+    )
+    return True
+
+
+@_LOWERINGS.on(memref.Copy)
+def copy_through_vector(op: memref.Copy, rw: Rewriter) -> bool:
+    """copy(x, y) -> write(read(x), y), for static shapes"""
+    source, target = op.operands
+    type = source.type
+    if not all(isinstance(each, MemRefType) and each.is_static for each in op.operand_types):
+        return False
+    assert isinstance(type, MemRefType)
+    if not is_lane_type(type.element) or not type.count:
+        return False
+    indices = origin(rw, source)
+    read = rw.create(
+        vector.TransferRead,
+        base=source,
+        indices=indices,
+        padding=poison(rw, type.element),
+        result=vector_of(map(Extent, type.shape), type.element),
+    )
+    value = as_vector(rw, scalar_of(rw, read.result))
+    rw.replace_with(op, vector.TransferWrite, value=value, base=target, indices=indices)
+    return True
+
+
+@_EXTENSIONS.on(vector.Contract)
+def contract_of_extensions(op: vector.Contract, rw: Rewriter) -> bool:
+    """contract(ext(x), ext(y)) -> contract(x, y)"""
+    lhs, rhs = op.lhs.op, op.rhs.op
+    if not isinstance(lhs, arith.ExtF | arith.ExtSI) or not isinstance(rhs, type(lhs)):
+        return False
+    rw.update(op, lhs=lhs.operands[0], rhs=rhs.operands[0])
+    return True
+
+
+def rules(
+    request: Request, *, permutations: bool, contractions: bool, extensions: bool, padding: bool
+) -> RuleTable:
+    def vectorize_static(op: Operation, rw: Rewriter) -> bool:
+        """op -> write(f(read(operands))), wherever its shapes give the vector sizes"""
+        try:
+            vectorize(rw, op, replace(request, promises=[]))
+        except CannotApply:
+            return False
+        return True
+
+    chosen = (
+        (permutations, transfer_permutations.RULES),
+        (contractions, reduction_to_contract.CONTRACTIONS),
+        (True, sink.RULES),
+        (True, _FORWARDING),
+        (True, subsets.INTO_TRANSFERS),
+        (True, _LOWERINGS),
+        (extensions, _EXTENSIONS),
+        (padding, pads.RULES),
+        (padding, insertions.OF_PAD),
+    )
+    table = RuleTable(*[each for is_wanted, each in chosen if is_wanted])
+    table.on(*VECTORIZABLE, benefit=0)(vectorize_static)
+    return table
