@@ -74,3 +74,10 @@ func.func @shadow(%i: index) {
   affine.for %i = 0 to 4 {}
   return
 }
+
+// -----
+func.func @not_an_array(%v: vector<2xf32>) {
+  // expected-error @below {{expected '['}}
+  %0 = vector.shuffle %v, %v f16 : vector<2xf32>, vector<2xf32>
+  return
+}

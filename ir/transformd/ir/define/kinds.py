@@ -61,14 +61,20 @@ def integer(type: t.IntegerType | t.IndexType) -> Kind[int]:
 def dense_array(type: t.IntegerType) -> Kind[tuple[int, ...]]:
     """`array<i64: 1, 2>`, which the custom form spells `[1, 2]`."""
 
+    def accepts(attribute: a.Attribute) -> bool:
+        return isinstance(attribute, a.DenseArrayAttr) and attribute.element is type
+
     def parse(p: Parser) -> a.Attribute:
-        if p.token != "[":
-            return p.attribute()
-        return a.DenseArrayAttr(type, tuple(p.listed("[]", lambda: p.scalar(type))))
+        if p.token == "[":
+            return a.DenseArrayAttr(type, tuple(p.listed("[]", lambda: p.scalar(type))))
+        at, found = p.at, p.attribute()
+        if not accepts(found):  # custom parsers read it before the verifier has
+            raise p.error("expected '['", at)
+        return found
 
     return Kind(
         f"{type} dense array attribute",
-        lambda attribute: isinstance(attribute, a.DenseArrayAttr) and attribute.element is type,
+        accepts,
         lambda attribute: attribute.values,
         lambda values: a.DenseArrayAttr(type, tuple(map(int, values))),
         parse,
