@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from transformd.interpreter.executor.faults import Fault, OutOfBounds, Race
+from transformd.interpreter.executor.faults import Fault, Race, WrongSize
 from transformd.interpreter.executor.meter import ARRAY_OP, Meter
 from transformd.interpreter.executor.values import (
     Array,
@@ -76,7 +76,8 @@ class Buffer:
         if self.size:
             first, last = reach(self.offset, self.shape, self.strides)
             if first < 0 or last >= len(self.storage.data):
-                raise OutOfBounds("uses a view that reaches outside its allocation")
+                message = "uses a view that reaches outside its allocation"
+                raise WrongSize(message, len(self.storage.data), last + 1)
         return self.window(self.storage.data)
 
     @cached_property
@@ -129,7 +130,8 @@ class RaceWatch:
         storage, me = buffer.storage, self.iteration
         if storage not in self._marks:
             shape = storage.data.shape
-            self.meter.allocate((len(storage.watches), len(self._marks)), storage.data.size, 8)
+            with self.meter.once():
+                self.meter.allocate((len(storage.watches), len(self._marks)), math.prod(shape), 8)
             self._marks[storage] = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
         current = buffer.data[index]
         self.meter.charge(4 * ARRAY_OP + 4 * current.size)

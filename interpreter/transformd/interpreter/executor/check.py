@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -33,6 +34,8 @@ from transformd.ir.core.types import element_of
 from transformd.ir.dialects import func
 
 _SIGNS: tuple[Signs, ...] = ("mixed", "negative", "positive")
+_CHOICE = re.compile(r"arith\.(max|min|cmpf)|vector\..*reduction|func\.call")
+_SLICES = ("tensor.extract_slice", "memref.subview")
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,22 @@ def compare(
     return Finding(Check("same", None if changed else "no function changed"))
 
 
+def compare_functions(before: func.Func, after: func.Func, meter: Meter) -> Check | None:
+    """A difference, if there is one. It raises `Stop` where it cannot tell."""
+    found = _Pair(before, after, meter).search({})
+    return found[0] if found else None
+
+
 def _interface(type: Type) -> object:
     """What a caller must agree on. A tensor may have become a buffer."""
     if isinstance(type, (RankedTensorType, UnrankedTensorType, *BUFFER_TYPES)):
         return element_of(type), getattr(type, "shape", None)
     return type
+
+
+def _heeds_signs(function: func.Func) -> bool:
+    """Whether inputs of one sign may show what mixed ones hide, as with a maximum padded by 0."""
+    return any(_CHOICE.match(op.name) for op in function.walk(expand=True))
 
 
 class _Pair:
@@ -109,7 +123,7 @@ class _Pair:
                 raise CannotRun(f"its type changed from {old} to {new}")
         self._latest: tuple[Trial, Outcome] | None = None
         self._has_evidence = False
-        self._undefined_output: str | None = None
+        self._doubt: str | None = None
 
     def search(self, shapes: Shapes) -> tuple[Check, Trial] | None:
         """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
@@ -128,11 +142,8 @@ class _Pair:
             with suppress(Fault):  # the original's: these inputs are not allowed
                 if found := self.difference(trial):
                     return found, trial
-        if self._undefined_output and not self._has_evidence:
-            raise CannotRun(
-                f"the original's {self._undefined_output} is undefined: it comes from contents "
-                "that were never written, such as those of tensor.empty or memref.alloc"
-            )
+        if self._doubt and not self._has_evidence:
+            raise CannotRun(self._doubt)
         return None
 
     def _original(self, trial: Trial) -> Outcome:
@@ -148,8 +159,10 @@ class _Pair:
     ) -> Iterator[Trial]:
         """Other signs, sizes above every tile, and then the sizes that make loops trivial."""
         others = [replace(first, signs=signs) for signs in _SIGNS if signs != first.signs]
+        needs_signs = _heeds_signs(self.before)
+        self.meter.foresee(3 * cost if needs_signs else 0)
         for trial in others:
-            if 3 * cost < self.meter.left:
+            if needs_signs or 3 * cost < self.meter.left:
                 yield trial
         if not template.holes:
             return
@@ -167,7 +180,7 @@ class _Pair:
             if 3 * cost < self.meter.left
         )
         growth = np.prod([new / max(old, 1) for old, new in zip(kinds, large, strict=True)])
-        if len(kinds) > 1 and 8 * cost * growth < self.meter.left:
+        if len(kinds) > 1 and cost * growth < min(self.meter.left, DEFAULT_WORK) // 8:
             with suppress(Fault):
                 sizes = self._fit(template, [large[kinds.index(n)] for n in small], first.signs)
                 yield replace(first, shapes=template.fill(sizes))
@@ -184,9 +197,12 @@ class _Pair:
         try:
             actual = run_trial(self.after, trial, self.meter)
         except Fault as fault:
+            # A loop nest with no points asks nothing of its operands, and its tiles read nothing.
+            if fault.op and fault.op.name in _SLICES and trial.has_empty_argument:
+                return None
             place = fault.op.location if fault.op else base.location
             return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
-        self._weigh(expected)
+        self._weigh(expected, trial)
         counts = [
             sum(name.startswith("print") for name in run.outputs) for run in (expected, actual)
         ]
@@ -225,17 +241,21 @@ class _Pair:
         except Fault:
             return []
 
-    def _weigh(self, expected: Outcome) -> None:
-        """A run is no evidence if it has nothing to compare, or an output that is all undefined."""
-        masks = {name: mask_of(each.value) for name, each in expected.outputs.items()}
-        void = [name for name, mask in masks.items() if mask.size and mask.all()]
-        if void:
-            self._undefined_output = self._undefined_output or void[0]
-        elif all(mask.size for mask in masks.values()) and not self._is_trivial():
-            self._has_evidence = True
+    def _weigh(self, expected: Outcome, trial: Trial) -> None:
+        """A run is no evidence if one of its outputs holds nothing that could be wrong."""
+        outputs = expected.outputs.items()
+        doubts = [f"the original's {name} {why}" for name, each in outputs if (why := _void(each))]
+        self._doubt = self._doubt or next(iter(doubts), None)
+        self._has_evidence |= not doubts and not trial.has_empty_argument
 
-    def _is_trivial(self) -> bool:
-        return self._latest is not None and any(0 in shape for shape in self._latest[0].shapes)
+
+def _void(output: Output) -> str | None:
+    data, is_undefined = np.asarray(data_of(output.value)), mask_of(output.value)
+    if data.size and is_undefined.all():
+        return "is undefined: it comes from poison, or from a tensor.empty or alloc never written"
+    if data.size > 1 and not np.any(np.isfinite(data) & ~is_undefined):
+        return "holds only infinities and NaNs on the generated inputs"
+    return None
 
 
 def _describe(base: Check, name: str, old: Output, new: Output, wrong: Array) -> Check:

@@ -18,7 +18,7 @@ from transformd.ir.core import (
     IntegerAttr,
     Type,
 )
-from transformd.ir.core.elements import DenseElementsAttr, element_bytes
+from transformd.ir.core.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_bytes
 from transformd.ir.core.types import element_of
 
 if TYPE_CHECKING:
@@ -50,8 +50,12 @@ def constant(machine: Machine, value: Attribute) -> Datum:
     if isinstance(value, FloatAttr):
         native_dtype(value.type)
         return from_bits(machine, np.uint64(value.bits), value.type)
+    if isinstance(value, SparseElementsAttr):
+        return _scattered(machine, value)
+    if isinstance(value, DenseResourceAttr):
+        value = value.dense() or value
     if not isinstance(value, DenseElementsAttr):
-        raise CannotRun("holds a constant whose elements are not written out densely")
+        raise CannotRun("holds a constant whose data is not in the file")
     element, shape = value.type.element, machine.shape(value.type)
     dtype, size = machine.dtype(element), element_bytes(element)
     machine.meter.allocate(value, len(value.data) // size, 8)
@@ -61,3 +65,12 @@ def constant(machine: Machine, value: Attribute) -> Datum:
         raw = np.frombuffer(value.data, np.uint8).reshape(-1, size)
         flat = from_bits(machine, np.pad(raw, [(0, 0), (0, 8 - size)]).view("<u8")[:, 0], element)
     return np.broadcast_to(flat[0], shape) if value.is_splat else flat.reshape(shape)
+
+
+def _scattered(machine: Machine, sparse: SparseElementsAttr) -> Array:
+    machine.meter.allocate(sparse, sparse.type.count, 8)
+    whole = np.zeros(sparse.type.shape, machine.dtype(sparse.type))
+    if sparse.indices.type.count:
+        points = constant(machine, sparse.indices).reshape(-1, whole.ndim)
+        whole[tuple(points.T)] = constant(machine, sparse.values)
+    return whole

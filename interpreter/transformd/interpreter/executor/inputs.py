@@ -39,6 +39,10 @@ class Trial:
     signs: Signs = "mixed"
     seed: int = 0
 
+    @property
+    def has_empty_argument(self) -> bool:
+        return any(0 in shape for shape in self.shapes)
+
 
 def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Datum]:
     made = []

@@ -12,7 +12,7 @@ import numpy as np
 from transformd.interpreter.executor.buffers import Buffer, RaceWatch, Storage, reach, row_major
 from transformd.interpreter.executor.faults import CannotRun, Stop
 from transformd.interpreter.executor.meter import Meter
-from transformd.interpreter.executor.ownership import can_take
+from transformd.interpreter.executor.ownership import can_take, last_uses
 from transformd.interpreter.executor.rules import Run, find_rule
 from transformd.interpreter.executor.values import (
     Datum,
@@ -62,6 +62,8 @@ class Machine:
         self.longest_reduction = 1
         self._functions: dict[Operation, Body] = {}
         self._calls: list[Operation] = []
+        self._repeats = 1
+        """The product of the trip counts of the loops that are in their first iteration."""
 
     def call(self, function: Operation, arguments: Sequence[Datum]) -> Sequence[Datum]:
         if not function.regions[0].blocks:
@@ -69,7 +71,8 @@ class Machine:
         if len(self._calls) > _DEEPEST_CALL:
             raise CannotRun(f"nests calls more than {_DEEPEST_CALL} deep")
         if function not in self._functions:
-            self._functions[function] = self.region(function.regions[0])
+            with self.meter.once():
+                self._functions[function] = self.region(function.regions[0])
         outer = dict(self.values) if function in self._calls else {}
         self.meter.charge(30 * len(outer))
         self._calls.append(function)
@@ -108,12 +111,13 @@ class Machine:
     ) -> Body:
         """`ops` and `yields` run a part of the block."""
         values, charge, parameters = self.values, self.meter.charge, block.arguments
-        steps, cost = [], 1_000
+        steps, cost, dying = [], 1_000, last_uses(block)
         for op in block.without_terminator() if ops is None else ops:
             run, work = self.compile(op)
             cost += work
             only = op.results[0] if len(op.results) == 1 else None
             steps.append((op, run, _fetcher(op.operands), only))
+            steps += [(op, self._forget(each), _fetcher(()), None) for each in dying.get(op, ())]
         leave = _fetcher(block.terminator.operands if yields is None else yields)
 
         def body(*arguments: Datum) -> Sequence[Datum]:
@@ -136,6 +140,9 @@ class Machine:
             return leave(values)
 
         return body
+
+    def _forget(self, value: Value) -> Run:
+        return lambda: self.values.__delitem__(value)
 
     def compile(self, op: Operation) -> tuple[Run, int]:
         """The function from the op's operands to its results, and the work that a call takes."""
@@ -211,10 +218,12 @@ class Machine:
     def paced(self, items: Iterable[T], count: int) -> Iterator[T]:
         """Yields a loop's iterations, and gives up early if the first shows they cannot fit."""
         meter, iterator = self.meter, iter(items)
-        before = meter.left
+        start, outer = meter.odometer, self._repeats
         for item in iterator:
+            self._repeats *= count
             yield item
-            meter.foresee((before - meter.left) * (count - 1))
+            self._repeats = outer
+            meter.foresee((meter.odometer - start) * (count * outer - 1))
             break
         yield from iterator
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from transformd.interpreter.executor.faults import OverBudget
 
 # A unit is roughly a nanosecond: one light operation on one element.
@@ -12,11 +15,13 @@ MULTIPLY_ADDS_PER_UNIT = 12
 DEFAULT_WORK = 1_500_000_000
 REQUESTED_WORK = 10 * DEFAULT_WORK
 MOST_BYTES = 1 << 30
+_CACHED_BYTES = 1 << 21
 
 
 class Meter:
     def __init__(self, work: int) -> None:
         self.left = work
+        self._one_off = 0
         self._held: dict[object, int] = {}
         self._bytes = 0
 
@@ -24,6 +29,17 @@ class Meter:
         if work > self.left:
             raise OverBudget("needs more work than the check's budget allows")
         self.left -= work
+
+    @property
+    def odometer(self) -> int:
+        """Rises with the work that another iteration of a loop would do again."""
+        return -self.left - self._one_off
+
+    @contextmanager
+    def once(self) -> Iterator[None]:
+        start = self.odometer
+        yield
+        self._one_off += self.odometer - start
 
     def foresee(self, work: int) -> None:
         """Gives up at once on an estimate that is plainly too much."""
@@ -38,7 +54,8 @@ class Meter:
                 raise OverBudget("needs more memory than the check's budget allows")
             self._bytes += growth
             self._held[site] = size
-        self.charge(size * effort // 4)
+        fresh_pages = size // 2 if size > _CACHED_BYTES else 0
+        self.charge(size * effort // 4 + fresh_pages)
 
     def release_memory(self) -> None:
         self._held.clear()

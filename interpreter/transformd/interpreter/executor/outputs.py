@@ -56,6 +56,8 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         results = machine.call(function, given)
     except RecursionError as error:
         raise CannotRun("nests too deeply for the executor") from error
+    finally:
+        machine.values.clear()  # the closures form cycles, so these would linger
     named: list[tuple[str, Datum, Type]] = [
         *(
             (f"result {n}", value, type)

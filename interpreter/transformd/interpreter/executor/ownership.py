@@ -1,9 +1,12 @@
-"""Decides where a tensor can be updated in place, so that a loop of inserts takes linear time."""
+"""Decides where a tensor can be dropped, and where it can be updated in place.
+
+The latter is what lets a loop of insertions take linear time.
+"""
 
 from __future__ import annotations
 
-from transformd.ir.core import Operation, Value
-from transformd.ir.dialects import linalg
+from transformd.ir.core import Block, Operation, RankedTensorType, Value
+from transformd.ir.dialects import func, linalg
 
 _LOOPS = ("scf.for", "affine.for")
 # These make tensors that share memory with nothing, and keep no view of their operands.
@@ -39,3 +42,15 @@ def can_take(op: Operation, value: Value) -> bool:
             if not (_copies(user) and peer and peer is not op and peer.is_before(op)):
                 return False
     return True
+
+
+def last_uses(block: Block) -> dict[Operation, list[Value]]:
+    """The tensors of a straight-line function that are dead after each of its ops."""
+    if not isinstance(block.parent, func.Func) or len(block.parent.body.blocks) > 1:
+        return {}
+    last = {value: op for op in block for inner in op.walk() for value in inner.operands}
+    dying: dict[Operation, list[Value]] = {}
+    for value, op in last.items():
+        if value.block is block and isinstance(value.type, RankedTensorType):
+            dying.setdefault(op, []).append(value)
+    return dying

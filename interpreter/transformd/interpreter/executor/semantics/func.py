@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from transformd.interpreter.executor.buffers import Buffer
 from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.values import Datum
@@ -14,6 +16,9 @@ from transformd.ir.dialects import func
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
+
+_RUNTIME_PRINTER = re.compile(r"print(Memref\w+|[FIU](16|32|64)|BF16|Open|Close|Comma|Newline)")
+"""The functions of MLIR's runner library."""
 
 
 def resolve(op: Operation, machine: Machine, name: str | SymbolRefAttr) -> Operation:
@@ -28,9 +33,23 @@ def as_results(values: Sequence[Datum]) -> Datum:
     return values[0] if len(values) == 1 else values
 
 
+def printer(op: Operation, machine: Machine) -> Run:
+    """What a function prints counts among its outputs."""
+
+    def run(*values: Datum) -> None:
+        for value, type in zip(values, op.operand_types, strict=True):
+            machine.meter.charge(50_000)
+            contents = value[...] if isinstance(value, Buffer) else value
+            machine.printed.append((machine.copy((op, len(machine.printed)), contents), type))
+
+    return run
+
+
 @rule(func.Call)
 def call(op: func.Call, machine: Machine) -> Run:
     callee = resolve(op, machine, op.callee)
+    if _RUNTIME_PRINTER.fullmatch(op.callee) and not (callee.regions[0].blocks or op.results):
+        return printer(op, machine)
     return lambda *arguments: as_results(machine.call(callee, arguments))
 
 

@@ -78,7 +78,8 @@ def global_buffer(machine: Machine, declaration: memref.Global) -> Buffer:
         type, initial = declaration.type, declaration.initial_value
         if initial is None:
             raise CannotRun(f"reads @{declaration.sym_name}, whose contents are not given")
-        made = machine.allocate(declaration, type, machine.shape(type))
+        with machine.meter.once():
+            made = machine.allocate(declaration, type, machine.shape(type))
         made.storage.private_to.clear()
         if initial is not UNIT:
             made.data[...], made.undefined[...] = constant(machine, initial), False

@@ -11,7 +11,7 @@ from transformd.interpreter.executor.constants import from_bits, to_bits
 from transformd.interpreter.executor.elementwise import width_of
 from transformd.interpreter.executor.machine import VSCALE
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.semantics.func import as_results
+from transformd.interpreter.executor.semantics.func import as_results, printer
 from transformd.interpreter.executor.semantics.tensor import from_elements
 from transformd.interpreter.executor.values import (
     Array,
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
 
 rule(vector.FromElements)(from_elements)
+rule(vector.Print)(printer)
 
 
 @rule(vector.VScale, cost=100, pointwise=True)
@@ -174,15 +175,5 @@ def bitcast(op: vector.BitCast, machine: Machine) -> Run:
         bits = (to_bits(data_of(value), source)[..., None] >> old & np.uint64(1)).reshape(shape)
         unknown = np.repeat(mask_of(value), len(old)).reshape(shape).any(-1)
         return partial(from_bits(machine, (bits << new).sum(-1), target), unknown)
-
-    return run
-
-
-@rule(vector.Print)
-def print_op(op: vector.Print, machine: Machine) -> Run:
-    def run(*values: Datum) -> None:
-        for value, type in zip(values, op.operand_types, strict=True):
-            machine.meter.charge(50_000)
-            machine.printed.append((value, type))
 
     return run

@@ -121,6 +121,8 @@ def transfer_write(op: vector.TransferWrite, machine: Machine) -> Run:
 
 def _contiguous(base: Buffer, indices: Sequence[Datum], mask: Array) -> Index:
     """Where the active lanes lie, for a vector that covers the last axes."""
+    if mask.ndim == 1 and base.strides == row_major(base.shape):
+        return _scattered(base.shape, indices, np.flatnonzero(mask))
     active = np.nonzero(mask.reshape((1,) * (len(indices) - mask.ndim) + mask.shape))
     return point_in(base.shape, [int(at) + lane for at, lane in zip(indices, active, strict=True)])
 

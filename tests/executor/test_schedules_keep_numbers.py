@@ -1,0 +1,201 @@
+"""Random linalg ops under random schedules must compute what they did.
+
+A new transform joins by adding a row to `SCHEDULES`.
+"""
+
+import random
+from dataclasses import dataclass
+
+import pytest
+
+import scripts
+from transformd.interpreter import api
+
+ROUNDS = 10
+
+
+@dataclass
+class Problem:
+    """One linalg op in a function. Each result of `maps` is an expression in d0, d1, ..."""
+
+    op: str
+    maps: list[list[str]]
+    extents: list[int]
+    reductions: list[int]
+    element: str = "f32"
+    container: str = "tensor"
+    is_dynamic: bool = False
+    body: str = ""
+
+    def text(self):
+        last = {f"d{loop}": extent - 1 for loop, extent in enumerate(self.extents)}
+        shapes = [["?" if self.is_dynamic else eval(e, last) + 1 for e in map] for map in self.maps]
+        types = [f"{self.container}<{'x'.join(map(str, [*s, self.element]))}>" for s in shapes]
+        names = [f"%a{n}" for n in range(len(types))]
+        has_result = self.container == "tensor"
+        arrow = f"-> {types[-1]}" if has_result else ""
+        return f"""
+        func.func @f({", ".join(map("{}: {}".format, names, types))}) {arrow} {{
+          {"%r = " * has_result} {self.op} ins({", ".join(names[:-1])} : {", ".join(types[:-1])})
+            outs({names[-1]} : {types[-1]}) {self.body} {arrow}
+          return {f"%r : {types[-1]}" * has_result}
+        }}"""
+
+
+def generic(rng):
+    loops = [f"d{n}" for n in range(rng.randint(1, 4))]
+    reductions = sorted(rng.sample(range(len(loops)), rng.randint(0, min(2, len(loops)))))
+    kept = [name for n, name in enumerate(loops) if n not in reductions]
+    maps = [
+        rng.sample(loops, len(loops)),
+        rng.sample(loops, rng.randint(0, len(loops))),
+        rng.sample(kept, len(kept)),
+    ]
+    t, cast, mixers, combiners = rng.choice(
+        [
+            ("f32", "sitofp", ("mulf", "subf", "divf"), ("addf", "maximumf", "minnumf")),
+            ("i32", "bitcast", ("muli", "subi", "xori"), ("addi", "maxsi", "minui", "xori")),
+        ]
+    )
+    second = "%w" if rng.random() < 0.3 else "%y"
+    index = f"""%i = linalg.index {rng.randrange(len(loops))} : index
+      %n = arith.index_cast %i : index to i32
+      %c = arith.{cast} %n : i32 to {t}
+      %w = arith.{combiners[0]} %c, %y : {t}"""
+    body = f"""{{
+    ^bb0(%x: {t}, %y: {t}, %o: {t}):
+      {index * (second == "%w")}
+      %m = arith.{rng.choice(mixers)} {second}, %x : {t}
+      %s = arith.{rng.choice(combiners)} %o, %m : {t}
+      linalg.yield %s : {t}
+    }}"""
+    spelled = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(m)})>" for m in maps)
+    kinds = ", ".join('"parallel"' if name in kept else '"reduction"' for name in loops)
+    op = f"linalg.generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}"
+    return Problem(op, maps, [rng.randint(1, 7) for _ in loops], reductions, t, body=body)
+
+
+def matmul(rng):
+    maps = [["d0", "d2"], ["d2", "d1"], ["d0", "d1"]]
+    extents = [rng.randint(1, 12) for _ in range(3)]
+    return Problem("linalg.matmul", maps, extents, [2], rng.choice(("f32", "bf16", "f16", "i8")))
+
+
+def window(rng):
+    stride, dilation = rng.randint(1, 3), rng.randint(1, 2)
+    steps = f"{{strides = dense<{stride}> : tensor<1xi64>, dilations = dense<{dilation}> : tensor<1xi64>}}"  # noqa: E501
+    slide, extents = f"d1 * {stride} + d3 * {dilation}", [rng.randint(1, 5) for _ in range(5)]
+    if rng.random() < 0.5:
+        maps = [["d0", slide, "d2"], ["d3"], ["d0", "d1", "d2"]]
+        return Problem(f"linalg.pooling_nwc_max {steps}", maps, extents[:4], [3])
+    maps = [["d0", slide, "d4"], ["d3", "d4", "d2"], ["d0", "d1", "d2"]]
+    return Problem(f"linalg.conv_1d_nwc_wcf {steps}", maps, extents, [3, 4])
+
+
+def problem(rng):
+    made = rng.choice((generic, generic, matmul, window))(rng)
+    made.is_dynamic = rng.random() < 0.25
+    made.container = "memref" if rng.random() < 0.2 else "tensor"
+    return made
+
+
+def step(op, results=1, target="%op", name="%x"):
+    """A transform op whose `{}` is its target. Its results are %x#0, %x#1, ..."""
+    types = ", ".join(["!op"] * results)
+    return f"{name}:{results} = transform.{op.replace('{}', target)} : (!op) -> ({types})\n"
+
+
+def sizes(rng, p, loops=None):
+    """Tile sizes for some of the loops, and for at least one if there is any."""
+    loops = range(len(p.extents)) if loops is None else loops
+    chosen = rng.sample(list(loops), rng.randint(min(1, len(loops)), len(loops)))
+    return [rng.randint(2, 5) if loop in chosen else 0 for loop in range(len(p.extents))]
+
+
+def parallel_loops(p):
+    return [loop for loop in range(len(p.extents)) if loop not in p.reductions]
+
+
+def permutation(rng, p):
+    return rng.sample(range(len(p.extents)), len(p.extents))
+
+
+def tile(rng, p, target="%op", name="%t"):
+    chosen = sizes(rng, p)
+    op = f"structured.tile_using_for {{}} tile_sizes {chosen} interchange = {permutation(rng, p)}"
+    return step(op, 1 + sum(map(bool, chosen)), target, name)
+
+
+def forall(rng, p):
+    how = rng.choice(("tile_sizes", "num_threads"))
+    return step(f"structured.tile_using_forall {{}} {how} {sizes(rng, p, parallel_loops(p))}", 2)
+
+
+def fuse(rng, p):
+    chosen = sizes(rng, p)
+    return step(f"structured.fuse {{}} tile_sizes {chosen}", 1 + sum(map(bool, chosen)))
+
+
+def peel(rng, p):
+    loop = '!transform.op<"scf.for">'
+    front = rng.choice(("true", "false"))
+    return f"""{tile(rng, p)} %loop = transform.cast %t#1 : !op to {loop}
+        %x:2 = transform.loop.peel %loop {{peel_front = {front}}} : ({loop}) -> (!op, !op)"""
+
+
+def tile_reduction(rng, p):
+    chosen = sizes(rng, p, p.reductions[-1:])
+    return step(f"structured.tile_reduction_using_for {{}} by tile_sizes = {chosen}", 4)
+
+
+def tile_reduction_in_parallel(rng, p):
+    threads = sizes(rng, p, p.reductions[-1:])
+    return step(f"structured.tile_reduction_using_forall {{}} by num_threads = {threads}", 4)
+
+
+def split(rng, p):
+    where = f"after {rng.randint(1, 3)} {{dimension = {rng.randrange(len(p.extents))}}}"
+    return f"%x = transform.structured.split %op {where} : !op"
+
+
+GENERALIZE = step("structured.generalize {}", name="%g")
+
+SCHEDULES = {
+    "tile twice": lambda rng, p: tile(rng, p) + tile(rng, p, "%t#0", "%u"),
+    "forall": forall,
+    "forall, then for": lambda rng, p: forall(rng, p) + tile(rng, p, "%x#0"),
+    "fuse": fuse,
+    "peel": peel,
+    "unroll": lambda rng, p: (
+        tile(rng, p) + f"transform.loop.unroll %t#1 {{factor = {rng.randint(2, 3)}}} : !op"
+    ),
+    "interchange": lambda rng, p: (
+        GENERALIZE
+        + step(f"structured.interchange {{}} iterator_interchange = {permutation(rng, p)}", 1, "%g")
+    ),
+    "split": split,
+    "tile a reduction": tile_reduction,
+    "tile a reduction in parallel": tile_reduction_in_parallel,
+    "split a reduction": lambda rng, p: step(
+        f"structured.split_reduction {{}} {{split_factor = {rng.randint(2, 3)}}}", 4
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SCHEDULES)
+def test_a_schedule_keeps_the_numbers(name):
+    rng, applied = random.Random(name), 0
+    for _ in range(20 * ROUNDS):
+        p = problem(rng)
+        find = "%op = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op\n"
+        script = scripts.ALIASES + scripts.main(find + SCHEDULES[name](rng, p))
+        passes = rng.choice(([], ["canonicalize", "cse"]))
+        report = api.run(api.Request(p.text(), script, passes=passes, check="on"))
+        story = f"{p.text()}\n{script}\n{passes}\n{report.diagnostics}"
+        assert report.status in ("ok", "failed"), story  # a schedule may be refused
+        if report.status == "ok":
+            assert report.check.verdict == "same", f"{story}\n{report.check}"
+            applied += report.check.reason is None  # else nothing changed
+        if applied == ROUNDS:
+            return
+    pytest.fail(f"the schedule applied only {applied} times")
