@@ -158,6 +158,31 @@ def split(rng, p):
     return f"%x = transform.structured.split %op {where} : !op"
 
 
+def pad(rng, p, target="%t#0"):
+    """Only parallel loops, since zero is not neutral to every reduction."""
+    loops = parallel_loops(p)
+    multiples = f"pad_to_multiple_of {[rng.randint(1, 3) for _ in loops]}" * bool(loops)
+    options = f"{{padding_dimensions = {loops}, nofold_flags = [1]}}"
+    return step(f"structured.pad {{}} {multiples} {options}", 3, target, "%p")
+
+
+def pad_domain(rng, p):
+    chosen = sizes(rng, p, parallel_loops(p))
+    op = f"structured.pad_tiling_interface {{}} to padding_sizes {chosen} pad_to_multiple_of"
+    return tile(rng, p) + step(op, 2, "%t#0")
+
+
+def hoist_pad(rng, p):
+    first = step("get_producer_of_operand {}[0]", 1, "%p#0", "%first")
+    hoist = step(f"structured.hoist_pad {{}} by {rng.randint(1, 3)} loops", 1, "%first")
+    return tile(rng, p) + pad(rng, p) + first + hoist
+
+
+def promote_tensor(rng, p):
+    return f"""%v = transform.get_operand %op[{rng.randrange(3)}] : (!op) -> !transform.any_value
+        %x = transform.structured.promote_tensor %v : !transform.any_value"""
+
+
 GENERALIZE = step("structured.generalize {}", name="%g")
 
 SCHEDULES = {
@@ -174,6 +199,17 @@ SCHEDULES = {
         + step(f"structured.interchange {{}} iterator_interchange = {permutation(rng, p)}", 1, "%g")
     ),
     "split": split,
+    "pad": lambda rng, p: tile(rng, p) + pad(rng, p),
+    "pad a domain": pad_domain,
+    "hoist a pad": hoist_pad,
+    "pad into a destination": lambda rng, p: (
+        pad(rng, p, "%op") + step("structured.rewrite_in_destination_passing_style {}", 1, "%p#1")
+    ),
+    "promote": lambda rng, p: tile(rng, p) + step("structured.promote {}", 1, "%t#0"),
+    "promote a tensor": promote_tensor,
+    "transpose a matmul": lambda rng, p: step(
+        f"structured.transpose_matmul {{}} <{rng.choice(('lhs', 'rhs'))}>"
+    ),
     "tile a reduction": tile_reduction,
     "tile a reduction in parallel": tile_reduction_in_parallel,
     "split a reduction": lambda rng, p: step(
