@@ -39,7 +39,15 @@ def position_in_whole(rw: Rewriter, part: Part, position: Sequence[Mixed]) -> tu
 
 
 def indices_in_whole(rw: Rewriter, part: Part, indices: Sequence[Value]) -> list[Value]:
-    return [as_value(rw, index) for index in position_in_whole(rw, part, indices)]
+    """Each index is a value before the next is computed, which is mlir-opt's order."""
+    inner = dict(zip(kept_axes(part), indices, strict=True))
+    return [
+        as_value(
+            rw,
+            affine_apply(rw, _POSITION, [offset, inner[axis], stride]) if axis in inner else offset,
+        )
+        for axis, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True))
+    ]
 
 
 def box_in_whole(rw: Rewriter, part: Part, inner: Box) -> Box:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from transformd.interpreter.canonical.indices import as_value
 from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.shapes import shaped_type
 from transformd.interpreter.transforms.vectorize.transfers import mask_of
 from transformd.ir.core import DYNAMIC, MemRefType, Type, Value, VectorType, element_of
 from transformd.ir.dialects import linalg, memref, tensor, vector
@@ -35,9 +34,14 @@ class Space:
         self._masks: dict[tuple[int, ...], Value] = {}
 
     def _trip_count(self, op: linalg.Structured, loop: int) -> Value:
-        number, axis = op.loop_sources[loop]
-        if (size := shaped_type(op.operands[number]).shape[axis]) != DYNAMIC:
-            return as_value(self.rw, size)
+        if self.ranges[loop] != DYNAMIC:
+            return as_value(self.rw, self.ranges[loop])
+        plain = (
+            (number, map.positions.index(loop))
+            for number, map in enumerate(op.maps)
+            if map.is_projected_permutation and loop in map.positions
+        )
+        number, axis = next(plain, op.loop_sources[loop])
         return unfolded_dim(self.rw, op.operands[number], axis)
 
     def extents_along(self, loops: Sequence[int]) -> list[Extent]:

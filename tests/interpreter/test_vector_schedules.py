@@ -1,0 +1,262 @@
+"""Vectorization keeps the numbers on awkward shapes, or is refused with a reason."""
+
+import random
+
+import pytest
+
+import scripts
+from transformd.interpreter.api import Request, run
+
+ROUNDS = 15
+PATTERNS = ("transfer_permutation_patterns", "reduction_to_contract", "sink_ops")
+
+
+def shaped(rng, shape, element, kind="tensor", dynamic=0.0):
+    sizes = ["?" if rng.random() < dynamic else str(size) for size in shape]
+    return f"{kind}<{'x'.join([*sizes, element])}>"
+
+
+def function(types, body, result=None):
+    arguments = ", ".join(f"%a{n}: {type}" for n, type in enumerate(types))
+    arrow, value = (f"-> {result}", f"%r : {result}") if result else ("", "")
+    return f"func.func @f({arguments}) {arrow} {{\n{body}\nreturn {value}\n}}"
+
+
+def structured(op, types, body="", extra=(), before=""):
+    last = len(types) - 1
+    inputs = f"ins({', '.join(f'%a{n}' for n in range(last))} : {', '.join(types[:-1])})"
+    call = f"linalg.{op} {inputs * bool(last)} outs(%a{last} : {types[-1]}) {body}"
+    if types[-1].startswith("memref"):
+        return function([*types, *extra], f"{before}\n{call}")
+    return function([*types, *extra], f"{before}\n%r = {call} -> {types[-1]}", types[-1])
+
+
+def generic_op(maps, kinds):
+    loops = ", ".join(f"d{n}" for n in range(len(kinds)))
+    spelled = ", ".join(
+        f"affine_map<({loops}) -> ({', '.join('0' if n is None else f'd{n}' for n in map)})>"
+        for map in maps
+    )
+    iterators = ", ".join(f'"{kind}"' for kind in kinds)
+    return f"generic {{indexing_maps = [{spelled}], iterator_types = [{iterators}]}}"
+
+
+def roomy(rng, extents):
+    return [extent + rng.choice((0, 0, 1, 3)) for extent in extents]
+
+
+def generic(rng, dynamic):
+    loops = range(rng.randint(1, 3))
+    extents = [rng.randint(1, 4) for _ in loops]
+    kept = rng.sample(loops, rng.randint(0, len(loops)))
+    second = rng.sample(loops, rng.randint(0, len(loops)))
+    if len(second) < len(loops) and rng.random() < 0.3:
+        second.insert(rng.randint(0, len(second)), None)
+    maps = [rng.sample(loops, len(loops)), second, kept]
+    shapes = [[1 if loop is None else extents[loop] for loop in map] for map in maps]
+    kind = rng.choice(("tensor", "memref"))
+    term = rng.choice(["muli %x, %y", "subi %x, %n", "addi %n, %n", "divui %x, %odd", "muli %k, %k"])
+    body = f"""{{
+    ^bb0(%x: i32, %y: i32, %o: i32):
+      %k = arith.constant 3 : i32
+      %i = linalg.index {rng.choice(loops)} : index
+      %j = affine.apply affine_map<(i) -> ((i * 5 - 7) {rng.choice(("mod", "floordiv", "ceildiv"))} 3)>(%i)
+      %n = arith.index_cast %j : index to i32
+      %odd = arith.ori %y, %k : i32
+      %m = arith.{term} : i32
+      %s = arith.{rng.choice(("addi", "addi", "maxsi", "minui", "xori", "muli"))} %o, %m : i32
+      linalg.yield %s : i32
+    }}"""  # noqa: E501
+    op = generic_op(maps, ["parallel" if loop in kept else "reduction" for loop in loops])
+    types = [shaped(rng, shape, "i32", kind, dynamic) for shape in shapes]
+    return structured(op, types, body), "linalg.generic", shapes, roomy(rng, extents)
+
+
+def product(rng, dynamic):
+    name, layouts, loops = rng.choice(
+        [
+            ("matmul", "mk,kn,mn", "mnk"),
+            ("matmul {cast = #linalg.type_fn<cast_unsigned>}", "mk,kn,mn", "mnk"),
+            ("batch_matmul", "bmk,bkn,bmn", "bmnk"),
+            ("vecmat", "k,kn,n", "nk"),
+            ("dot", "k,k,", "k"),
+        ]
+    )
+    extents = {loop: rng.randint(1, 4) for loop in loops}
+    shapes = [[extents[loop] for loop in layout] for layout in layouts.split(",")]
+    elements = rng.choice(["f32 f32 f32", "i8 i8 i32", "i8 f16 f32", "i1 i1 i1"]).split()
+    types = [shaped(rng, *pair, dynamic=dynamic) for pair in zip(shapes, elements, strict=True)]
+    return structured(name, types), f"linalg.{name.split()[0]}", shapes, roomy(rng, extents.values())
+
+
+def window(rng, dynamic):
+    name, layouts, loops = rng.choice(
+        [
+            ("conv_1d", "i,k,w", "wk"),
+            ("conv_1d_nwc_wcf", "nic,kcf,nwf", "nwfkc"),
+            ("conv_1d_ncw_fcw", "nci,fck,nfw", "nfwck"),
+            *[("depthwise_conv_1d_nwc_wc", "nic,kc,nwc", "nwck")] * 2,
+            ("pooling_nwc_sum", "nic,k,nwc", "nwck"),
+            ("pooling_nwc_min", "nic,k,nwc", "nwck"),
+            ("pooling_ncw_max", "nci,k,ncw", "ncwk"),
+        ]
+    )
+    size = {loop: rng.randint(1, 3) for loop in loops}
+    op, stride, dilation = name, 1, 1
+    if name != "conv_1d":
+        stride, dilation = rng.randint(1, 3), rng.randint(1, 2)
+        op += f" {{strides = dense<{stride}> : tensor<1xi64>,"
+        op += f" dilations = dense<{dilation}> : tensor<1xi64>}}"
+    sizes = roomy(rng, size.values())
+    size["i"] = (size["w"] - 1) * stride + (size["k"] - 1) * dilation + rng.randint(1, 2)
+    shapes = [[size[loop] for loop in layout] for layout in layouts.split(",")]
+    stated = [[*shape[:-1], "?"] for shape in shapes] if dynamic and "depth" in name else shapes
+    elements = rng.choice(["f32 f32 f32", "i8 i8 i32", "i8 f16 f32"]).split()
+    types = [shaped(rng, *pair) for pair in zip(stated, elements, strict=True)]
+    return structured(op, types), f"linalg.{name}", shapes, sizes
+
+
+def extract(rng, dynamic):
+    extents = [rng.choice((1, 1, 3)) for _ in range(rng.randint(1, 3))]
+    loops, source = range(len(extents)), [9] * rng.randint(1, 3)
+    choices = ["%c2", "%twice", "%back", "%shifted", "%shifted", *(f"%i{n}" for n in loops)]
+    table = shaped(rng, source, "f32", dynamic=dynamic)
+    numbers = "\n".join(f"%i{n} = linalg.index {n} : index" for n in loops)
+    body = f"""{{
+    ^bb0(%o: f32):
+      {numbers}
+      %twice = arith.addi %i{loops[-1]}, %i{loops[-1]} : index
+      %back = arith.subi %c2, %i{loops[-1]} : index
+      %shifted = arith.addi %c2, %i{loops[-1]} : index
+      %x = tensor.extract %a1[{", ".join(rng.choice(choices) for _ in source)}] : {table}
+      linalg.yield %x : f32
+    }}"""
+    op = generic_op([loops], ["parallel"] * len(loops))
+    types = [shaped(rng, extents, "f32", dynamic=dynamic)]
+    payload = structured(op, types, body, [table], "%c2 = arith.constant 2 : index")
+    return payload, "linalg.generic", [extents, source], roomy(rng, extents)
+
+
+def relayout(rng, dynamic):
+    plain = [rng.randint(1, 6) for _ in range(rng.randint(1, 3))]
+    order = rng.sample(range(len(plain)), len(plain))
+    tiles = {axis: rng.randint(1, 3) for axis in rng.sample(order, rng.randint(1, len(plain)))}
+    outer = [-(-plain[axis] // tiles.get(axis, 1)) for axis in order]
+    inner = list(tiles.values())
+    layout = f"outer_dims_perm = {order} inner_dims_pos = {list(tiles)} inner_tiles = {inner}"
+    shapes = [plain, outer + inner]
+    stated = [["?"] * len(plain), ["?"] * len(plain) + inner] if dynamic else shapes
+    types = [shaped(rng, shape, "f32") for shape in stated]
+    name, padding = rng.choice([("pack", "padding_value(%p : f32)"), ("unpack", "")])
+    if name == "unpack":
+        types, shapes = types[::-1], shapes[::-1]
+    body = f"""%p = arith.constant 5.0 : f32
+      %r = linalg.{name} %a0 {padding} {layout} into %a1 : {types[0]} -> {types[1]}"""
+    return function(types, body, types[1]), f"linalg.{name}", shapes, roomy(rng, outer + inner)
+
+
+def pad(rng, dynamic):
+    shape = [rng.randint(1, 4) for _ in range(2)]
+    low, high = [rng.choice((0, 0, 0, 1)), 0], [rng.randint(0, 2) for _ in shape]
+    padded = list(map(sum, zip(low, shape, high, strict=True)))
+    source, result = shaped(rng, shape, "f32", dynamic=dynamic), shaped(rng, padded, "f32")
+    body = f"""%r = tensor.pad %a0 low{low} high{high} {{
+    ^bb0(%i: index, %j: index):
+      %p = arith.constant 5.0 : f32
+      tensor.yield %p : f32
+    }} : {source} to {result}"""
+    return function([source], body, result), "tensor.pad", [shape], roomy(rng, padded)
+
+
+def insertion(rng, dynamic):
+    sizes = [rng.choice((1, 2, 3)) for _ in range(3)]
+    offsets = [rng.choice((0, 0, 2)) for _ in sizes]
+    whole = roomy(rng, map(sum, zip(offsets, sizes, strict=True)))
+    part = [size for size in sizes[:-1] if size != 1 or rng.random() < 0.5] + sizes[-1:]
+    last = "?" if dynamic else sizes[-1]
+    types = [shaped(rng, [*part[:-1], last], "f32"), shaped(rng, whole, "f32", dynamic=dynamic / 2)]
+    body = f"""%axis = arith.constant {len(part) - 1} : index
+      %n = tensor.dim %a0, %axis : {types[0]}
+      %p = arith.constant 5.0 : f32
+      %filled = linalg.fill ins(%p : f32) outs(%a1 : {types[1]}) -> {types[1]}
+      %r = tensor.insert_slice %a0 into {rng.choice(("%a1", "%filled"))}{offsets}
+        [{sizes[0]}, {sizes[1]}, {"%n" if dynamic else last}] [1, 1, 1] : {" into ".join(types)}"""
+    return function(types, body, types[1]), "tensor.insert_slice", [part, whole], roomy(rng, part)
+
+
+def script(name, steps):
+    return scripts.ALIASES + scripts.main(
+        f"""%op = transform.structured.match ops{{["{name}"]}} in %root : (!op) -> !op
+        %f = transform.get_parent_op %op {{isolated_from_above}} : (!op) -> !op
+        {steps}"""
+    )
+
+
+def some(rng, options):
+    return [option for option in options if rng.random() < 0.5]
+
+
+def one_op(rng, sizes):
+    if rng.random() < 0.15:
+        sizes = [*sizes[:-1], sizes[-1:]]
+    flags = ", ".join(["vectorize_nd_extract", *some(rng, ["create_named_contraction"])])
+    given = f"vector_sizes {sizes}" * (rng.random() < 0.75)
+    steps = f"transform.structured.vectorize %op {given} {{{flags}}} : !op\n"
+    if sets := " ".join(f"transform.apply_patterns.vector.{n}" for n in some(rng, PATTERNS)):
+        steps += f"transform.apply_patterns to %f {{ {sets} }} : !op"
+    return steps
+
+
+def children(rng, sizes):
+    options = [
+        "fold_type_extensions_into_contract",
+        "flatten_1d_depthwise_conv",
+        "disable_multi_reduction_to_contract_patterns",
+        "disable_transfer_permutation_map_lowering_patterns",
+    ]
+    flags = ", ".join(["vectorize_nd_extract", "vectorize_padding", *some(rng, options)])
+    return f"%g = transform.structured.vectorize_children_and_apply_patterns %f {{{flags}}} : (!op) -> !op"  # noqa: E501
+
+
+@pytest.mark.parametrize("schedule", [one_op, children])
+@pytest.mark.parametrize("problem", [generic, product, window, extract, relayout, pad, insertion])
+def test_vectorization_keeps_the_numbers(problem, schedule):
+    rng, applied = random.Random(problem.__name__ + schedule.__name__), 0
+    for _ in range(10 * ROUNDS):
+        payload, name, shapes, sizes = problem(rng, rng.choice((0, 0, 0.6)))
+        text = script(name, schedule(rng, sizes))
+        report = run(Request(payload, text, check="on", shapes={"f": shapes}))
+        story = f"{payload}\n{text}\n{shapes}\n{report.diagnostics}\n{report.check}"
+        if report.status == "failed":
+            assert report.diagnostics[0].message == "Attempted to vectorize, but failed", story
+            assert report.diagnostics[0].help, story
+            continue
+        assert (report.status, report.check.verdict) == ("ok", "same"), story
+        applied += "vector." in report.ir
+        if applied == ROUNDS:
+            return
+    pytest.fail(f"only {applied} of the problems were vectorized")
+
+
+def added(extent, steps, **fields):
+    payload = structured("add", [f"tensor<{extent}xf32>"] * 3)
+    return run(Request(payload, script("linalg.add", steps), **fields))
+
+
+def test_a_vector_that_is_known_to_be_too_short_is_refused():
+    report = added(13, "transform.structured.vectorize %op vector_sizes [8] : !op")
+    assert report.status == "failed"
+    assert "loop 0 has 13 elements" in report.diagnostics[0].help
+
+
+@pytest.mark.parametrize(("extent", "status"), [(5, "ok"), (8, "ok"), (13, "mismatch")])
+def test_a_vector_that_may_be_too_short_is_checked(extent, status):
+    steps = "transform.structured.vectorize %op vector_sizes [8] : !op"
+    assert added("?", steps, shapes={"f": [[extent]] * 3}).status == status
+
+
+def test_a_tile_that_fits_its_vector_needs_no_check():
+    steps = """%tile, %loop = transform.structured.tile_using_for %op tile_sizes [8] : (!op) -> (!op, !op)
+      transform.structured.vectorize %tile vector_sizes [8] : !op"""  # noqa: E501
+    report = added("?", steps)
+    assert (report.status, report.check.verdict) == ("ok", "not_checked")
