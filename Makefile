@@ -16,9 +16,10 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the expected output of tests/cases/.
+# Rewrites the expected output of tests/cases/, and the table of ops.
 refresh: .venv/development
 	$(BIN)/pytest tests/test_cases.py -k output_is_as_stored --refresh
+	$(BIN)/transformd ops > docs/ops.md
 
 .venv/runtime: pyproject.toml
 	$(PYTHON) -m venv .venv

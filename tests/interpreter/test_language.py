@@ -8,7 +8,7 @@ from transformd.interpreter.engine.entry import run_script
 from transformd.interpreter.engine.interpreter import Interpreter, Observer
 from transformd.interpreter.engine.libraries import Libraries
 from transformd.interpreter.engine.log import Log
-from transformd.ir.core import I64, IntegerAttr, Limits
+from transformd.ir.core import Limits
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import parse
 
@@ -33,10 +33,9 @@ def alternatives(first):
     )
 
 
-def interpret(script, observers=(), knobs=None):
+def interpret(script, observers=()):
     libraries = Libraries([parse(ALIASES + script)])
     interpreter = Interpreter(parse(PAYLOAD), Rewriter(), libraries, Log(), observers)
-    interpreter.knobs = knobs or {}
     run_script(interpreter)
     return interpreter.log
 
@@ -142,7 +141,7 @@ def test_given_knobs_go_before_the_scripts_own():
         transform.debug.emit_param_as_remark %size : !int
         transform.tune.alternatives<"way"> selected_region = 0 {{ {say("a")} }}, {{ {say("b")} }}
     """
-    log = interpret(main(body), knobs={"size": IntegerAttr(8, I64), "way": IntegerAttr(1, I64)})
+    log = api.run(api.Request(PAYLOAD, ALIASES + main(body), knobs={"size": 8, "way": 1}))
     assert [each.message for each in log.diagnostics] == ["8 : i64", "b"]
     assert [each.code for each in log.hints.values()] == ["knob-outside-options"]
 

@@ -5,20 +5,23 @@ from __future__ import annotations
 import resource
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from transformd.interpreter import checking
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
-from transformd.interpreter.engine.log import Log
+from transformd.interpreter.engine.log import Log, Query
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.ops.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
 from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
+from transformd.interpreter.tuning.knobs import Knob, KnobValue, settle
+from transformd.interpreter.tuning.target import Target
 from transformd.ir.core import (
     UNIT,
+    Attribute,
     Budget,
     Diagnostic,
     DiagnosticError,
@@ -36,7 +39,8 @@ from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import PrintOptions, parse, print_ir
 
 if TYPE_CHECKING:
-    from transformd.interpreter.trace.records import Trace
+    from transformd.interpreter.trace.records import TilingRecord, Trace
+    from transformd.interpreter.trace.tilings import TilingRecorder
     from transformd.interpreter.trace.tracer import Tracer
 
 Status = Literal["ok", "invalid", "failed", "mismatch", "unsupported", "limit"]
@@ -58,6 +62,9 @@ class Request:
     shapes: Shapes = field(default_factory=dict)
     trace: bool = False
     strict: bool = False
+    target: Mapping[str, Any] | str | None = None
+    knobs: Mapping[str, KnobValue] = field(default_factory=dict)
+    tilings: bool = False
     # For callers that hold files.
     payload_name: str = "payload"
     script_name: str = "script"
@@ -90,6 +97,9 @@ class Report:
     check: Check
     trace: Trace | None = None
     engine: Literal["builtin", "mlir-opt"] = "builtin"
+    queries: Sequence[Query] = ()
+    knobs: Sequence[Knob] = ()
+    tilings: Sequence[TilingRecord] | None = None
 
 
 def run(request: Request) -> Report:
@@ -109,7 +119,9 @@ def _report(job: _Job) -> Report:
     log = job.log
     trace = job.tracer.trace if job.tracer else None
     hints = [*log.hints.values()]
-    return Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
+    report = Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
+    tilings = job.recorder.records if job.recorder else None
+    return replace(report, queries=[*log.queries], knobs=job.knobs, tilings=tilings)
 
 
 def compare(request: CompareRequest) -> Report:
@@ -152,6 +164,10 @@ class _Job:
         self.libraries = Libraries()
         self.is_transforming = False
         self.tracer: Tracer | None = None
+        self.recorder: TilingRecorder | None = None
+        self.target: Target | None = None
+        self.knobs: list[Knob] = []
+        self.selections: dict[Operation, Attribute] = {}
 
     def status_of(self, error: DiagnosticError) -> Status:
         if isinstance(error, checking.Mismatch):
@@ -177,7 +193,7 @@ class _Job:
         elif request.check == "auto" and not promises:
             self.check = Check("not_checked", "no transform in this run rests on a promise")
         else:
-            again, budget = replace(request, trace=False), Budget(request.limits)
+            again, budget = replace(request, trace=False, tilings=False), Budget(request.limits)
             self.check = checking.check_result(
                 parse(request.payload, request.payload_name, budget, request.first_line),
                 root,
@@ -199,7 +215,11 @@ class _Job:
         self.log.diagnostics += script_warnings(root)
         texts = [*request.libraries.items()]
         texts += [] if request.script is None else [(request.script_name, request.script)]
-        self.libraries = Libraries([self._read_library(name, text) for name, text in texts])
+        libraries = [self._read_library(name, text) for name, text in texts]
+        self.libraries = Libraries(libraries)
+        if request.target is not None:
+            self.target = Target.read(request.target, self.budget)
+        self.knobs, self.selections = settle([root, *libraries], request.knobs, self.budget)
         self.is_transforming = True
         rewriter = Rewriter(self.budget)
         rewriter.listeners += [self.probe] if self.probe else []
@@ -208,6 +228,10 @@ class _Job:
 
             self.tracer = Tracer(root)
             rewriter.listeners.append(self.tracer.camera)
+        if request.trace or request.tilings:
+            from transformd.interpreter.trace.tilings import TilingRecorder
+
+            self.recorder = TilingRecorder()
         if request.entry_point is not None:
             self._interpret(
                 rewriter, root, request.entry_point, request.payload_root_tag, request.bind_args
@@ -244,8 +268,9 @@ class _Job:
         debug_bind_trailing_args: Sequence[str] = (),
         disable_expensive_checks: bool = False,  # accepted, yet the checks stay on
     ) -> None:
-        observers = [each for each in (self.tracer, self.probe) if each]
+        observers = [each for each in (self.tracer, self.recorder, self.probe) if each]
         interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
+        interpreter.target, interpreter.knobs = self.target, self.selections
         run_script(interpreter, entry_point, debug_payload_root_tag, debug_bind_trailing_args)
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.interpreter.executor import verdicts
 from transformd.interpreter.trace.records import Outcome
+from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
 
 _EXAMPLE_PAYLOAD = """\
@@ -54,8 +55,10 @@ class CheckRequest(BaseModel):
         return api.CompareRequest(**self.model_dump())
 
 
-class TransformRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [EXAMPLE]})
+class JobFields(BaseModel):
+    """What a single job and a sweep have in common."""
+
+    model_config = ConfigDict(extra="forbid")
 
     payload: str = Field(description="IR text. It may hold the script too.")
     script: str | None = Field(None, description="Script text. It needs no wrapping module.")
@@ -64,23 +67,34 @@ class TransformRequest(BaseModel):
     payload_root_tag: str | None = Field(None, description="Start at the op with this target_tag.")
     bind_args: list[str] = Field([], description="More arguments: op.name, ^op.name or #1;2.")
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
+    shapes: Shapes = {}
+    strict: bool = Field(False, description="Fail on any hint.")
+    timeout_ms: int | None = Field(None, gt=0, description="May only lower the server's limit.")
+
+
+class TransformRequest(JobFields):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
+
     keep_script: bool = Field(False, description="Leave an embedded script in the output.")
     check: Literal["auto", "on", "off"] = Field("auto", description="Compare the numbers.")
-    shapes: Shapes = {}
     trace: bool = Field(False, description="Return what each step did.")
-    strict: bool = Field(False, description="Fail on any hint.")
+    target: dict[str, JsonValue] | str | None = Field(
+        None, description="The hardware: a JSON object or #dlti text. dlti.query asks it first."
+    )
+    knobs: dict[str, KnobValue] = Field({}, description="Values for the tune ops, by name.")
+    tilings: bool = Field(False, description="Describe each tiling. trace does so too.")
     engine: Literal["auto", "builtin", "mlir-opt"] = Field(
         "auto", description="auto: builtin, else the server's mlir-opt."
     )
-    timeout_ms: int | None = Field(None, gt=0, description="May only lower the server's limit.")
 
     def to_api(self) -> api.Request:
         return api.Request(**self.model_dump(exclude={"engine", "timeout_ms"}))
 
 
-def _printable(text: str) -> str:
+def _printable(text: Any) -> Any:
     """JSON has no way to hold the bytes of an MLIR string that are not UTF-8."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    is_safe = not isinstance(text, str) or text.isascii()
+    return text if is_safe else text.encode(errors="replace").decode()
 
 
 def _resolved(location: Any) -> Any:
@@ -182,6 +196,44 @@ class Step(Answer):
     ir: Text | None = Field(description="The payload, if not as the last step to end left it.")
 
 
+class Query(Answer):
+    keys: list[Text]
+    location: Place
+    source: Literal["target", "payload", "devices", "none"]
+    value: Text | None
+    origin: Place = Field(description="The payload op that held the answer.")
+
+
+class Knob(Answer):
+    name: Text
+    location: Place
+    options: list[Annotated[KnobValue, BeforeValidator(_printable)]] | None = Field(
+        description="null if they are not a list."
+    )
+    selected: Annotated[KnobValue | None, BeforeValidator(_printable)]
+
+
+class TiledLoop(Answer):
+    op: str
+    dimension: int
+
+
+class Tiling(Answer):
+    """Static figures. Extents and sizes are upper bounds, or null where the IR gives none."""
+
+    op: str
+    location: Place
+    step: int = Field(description="The number of the step that made it, from 0.")
+    step_location: Place
+    iterators: list[str]
+    extents: list[int | None]
+    sizes: list[int | None]
+    loops: list[TiledLoop] = Field(description="Outermost first.")
+    tile_bytes: int | None = Field(description="What one tile reads and writes.")
+    fits: Text | None = Field(description="The smallest cache that holds one tile.")
+    caches: dict[Text, int]
+
+
 class TransformResponse(Answer):
     status: api.Status
     ir: Text | None = Field(description="null unless the status is ok.")
@@ -190,6 +242,9 @@ class TransformResponse(Answer):
     diagnostics: list[Diagnostic]
     hints: list[Hint]
     check: Check
+    queries: list[Query] = Field([], description="Each dlti.query, and where its answer came from.")
+    knobs: list[Knob] = Field([], description="The choices that the script leaves open.")
+    tilings: list[Tiling] | None = None
     steps: list[Step] | None = Field(None, description="With trace: in the order they began.")
     ir_before: Text | None = Field(None, description="With trace: what the first diff applies to.")
     ir_at_failure: Text | None = Field(None, description="With trace: the payload when it failed.")

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from ipaddress import ip_address
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from transformd.service.host import cores
 
 
 class Settings(BaseSettings):
@@ -24,7 +21,7 @@ class Settings(BaseSettings):
     public: bool = Field(False, description="allow a non-loopback address with no token")
     token: SecretStr | None = Field(None, description="the bearer token that /v1/ requires")
     cors_origins: str = Field("", description="origins that browsers may call from, with commas")
-    workers: PositiveInt = Field(default_factory=_cores, description="processes; one a core")
+    workers: PositiveInt = Field(default_factory=cores, description="processes; one a core")
     queue: NonNegativeInt = Field(256, description="requests that may wait for a worker")
     timeout_ms: PositiveInt = Field(60_000, description="the time limit of a job")
     memory_mib: int = Field(2048, ge=512, description="the memory limit of a worker")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from transformd.interpreter.engine.bindings import Bindings
 from transformd.interpreter.engine.declare import StrictTracking, TransformOp
@@ -26,6 +26,9 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.rewrite import Rewriter
+
+if TYPE_CHECKING:
+    from transformd.interpreter.tuning.target import Target
 
 Recovery = Callable[[Silenceable], None]
 
@@ -56,8 +59,9 @@ class Interpreter:
         self.observers = observers
         self.bound: list[list[Any]] = []
         """What the entry point's arguments after the first point at."""
-        self.knobs: Mapping[str, Attribute] = {}
-        """Selections for the tune ops, by name. They go before the ops' own."""
+        self.target: Target | None = None
+        self.knobs: Mapping[Operation, Attribute] = {}
+        """The request's selections for the tune ops. They go before the ops' own."""
         self.bindings = Bindings()
         self.steps: list[Step] = []
         self.is_probing = False

@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from transformd.interpreter.engine.failures import Definite
 from transformd.ir.core import Diagnostic, Location, Operation
 
 HintKey = tuple[str, Location, str]
 """A hint's code, its place, and what it is about where one place can have several."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """A `dlti.query`, and where its answer came from. `origin` is the op that held it."""
+
+    keys: tuple[str, ...]
+    location: Location
+    source: Literal["target", "payload", "devices", "none"]
+    value: str | None = None
+    origin: Location | None = None
 
 
 @dataclass
@@ -19,6 +31,7 @@ class Log:
     promises: dict[Operation, str] = field(default_factory=dict)
     """The transform ops that are right only on the author's word, and what that word is."""
     hints: dict[HintKey, Diagnostic] = field(default_factory=dict)
+    queries: dict[Query, None] = field(default_factory=dict)
     refuted: set[HintKey] = field(default_factory=set)
 
     def hint(

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from transformd.interpreter.executor import semantics
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.ir.core import Operation
+from transformd.ir.core.traits import Terminator
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -51,9 +52,20 @@ def rule(
 
 
 def find_rule(op: Operation) -> Rule | None:
-    if op.dialect in _dialects():
-        import_module(f"{semantics.__name__}.{op.dialect}")
-    keys: tuple[str | type, ...] = (op.name, *type(op).__mro__)
+    return _find(op.name, type(op))
+
+
+def can_execute(kind: type[Operation]) -> bool:
+    """A terminator with no rule is run by the op around it."""
+    return _find(kind.name, kind) is not None or (
+        Terminator in kind.traits and kind.name.partition(".")[0] in _dialects()
+    )
+
+
+def _find(name: str, kind: type[Operation]) -> Rule | None:
+    if (dialect := name.partition(".")[0]) in _dialects():
+        import_module(f"{semantics.__name__}.{dialect}")
+    keys: tuple[str | type, ...] = (name, *kind.__mro__)
     return next((_RULES[key] for key in keys if key in _RULES), None)
 
 

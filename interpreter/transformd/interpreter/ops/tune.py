@@ -26,7 +26,7 @@ class _Choice(TransformOp):
 
     def selection(self, step: Step, own: Attribute | None, means: str) -> Attribute:
         """The request's choice goes before the op's `own`."""
-        found = step.interpreter.knobs.get(self.knob, own)
+        found = step.interpreter.knobs.get(self, own)
         if found is None:
             raise step.abort(
                 f"non-deterministic choice {quote(self.knob)} is only resolved through providing "

@@ -51,3 +51,26 @@ class Trace:
     ir_at_failure: str | None = None
     trace_omits: list[str] = field(default_factory=list)
     """What was left out to keep the trace bounded."""
+
+
+@dataclass(frozen=True)
+class TiledLoop:
+    op: str
+    dimension: int
+
+
+@dataclass(frozen=True)
+class TilingRecord:
+    """Extents and sizes are upper bounds, or None where the IR gives none."""
+
+    op: str
+    location: Location
+    step: int
+    step_location: Location
+    iterators: list[str]
+    extents: list[int | None]
+    sizes: list[int | None]
+    loops: list[TiledLoop]
+    tile_bytes: int | None
+    fits: str | None
+    caches: dict[str, int]

@@ -37,6 +37,15 @@ _BUILT_IN = (
     "scf tensor ub vector"
 )
 dialects = {name: Dialect([f"transformd.ir.dialects.{name}"]) for name in _BUILT_IN.split()}
+_SOLVER_OPS = (
+    "apply_func array.broadcast array.select array.store bv.add bv.and bv.ashr bv.cmp bv.concat "
+    "bv.constant bv.extract bv.lshr bv.mul bv.neg bv.not bv.or bv.repeat bv.sdiv bv.shl bv.smod "
+    "bv.srem bv.udiv bv.urem bv.xor bv2int check exists forall int2bv pop push reset set_logic "
+    "solver"
+)
+dialects["smt"] = Dialect(
+    ["transformd.ir.dialects.smt"], lambda: [f"smt.{name}" for name in _SOLVER_OPS.split()]
+)
 
 ops: dict[str, type[Op]] = {}
 _attribute_parsers: dict[str, AttributeParser] = {}

@@ -12,6 +12,9 @@ _COMMANDS = {
     "opt": "a drop-in for mlir-opt",
     "check": "compare what two payloads compute",
     "exec": "run a function with NumPy",
+    "sweep": "run a script over knob values and targets",
+    "target": "describe this machine as a target",
+    "ops": "list the supported ops",
     "serve": "start the HTTP service",
 }
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service.cli import files, shapes, terminal
+from transformd.service.cli.target import knob_value, read_target
 
 
 def _parser() -> ArgumentParser:
@@ -24,6 +25,8 @@ def _parser() -> ArgumentParser:
     add("--keep-script", action="store_true", help="leave an embedded script in the output")
     add("--check", choices=("auto", "on", "off"), default="auto")
     shapes.add_option(parser)
+    add("--target", type=read_target, metavar="FILE|host", help="the hardware, for dlti.query")
+    add("--knob", type=knob_value, action="append", default=[], metavar="NAME=VALUE")
     add("--trace", action="store_true", help="show what each step did")
     add("--strict", action="store_true", help="fail on any hint")
     add("--json", action="store_true", help="print the whole response")
@@ -48,6 +51,8 @@ def main(arguments: Sequence[str]) -> int:
         check=options.check,
         shapes=dict(options.shapes),
         trace=options.trace,
+        target=options.target,
+        knobs=dict(options.knob),
     )
     report = api.run(request)
     if options.json:

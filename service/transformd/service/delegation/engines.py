@@ -8,6 +8,7 @@ from typing import Literal
 from transformd.interpreter import api
 from transformd.interpreter.executor.verdicts import Check
 from transformd.interpreter.passes.pipeline import Stage, parse_pipeline
+from transformd.interpreter.tuning.target import field_location
 from transformd.ir.core import (
     Budget,
     Diagnostic,
@@ -75,6 +76,10 @@ class _Delegation:
 
     def _run(self) -> None:
         request = self.request
+        for name in ("target", "knobs"):
+            if getattr(request, name):
+                advice = "write the values into the IR, or run that part with the builtin engine"
+                raise Unsupported(f"mlir-opt cannot take `{name}`", field_location(name), advice)
         flags = pipeline_flags(self._stages()) + _printing_flags(request.printing)
         payload = self._screened(request.payload, request.payload_name, request.first_line)
         texts = [*request.libraries.items()]
@@ -89,7 +94,7 @@ class _Delegation:
         stripped = generic_form.without_script(outcome.ir)
         self.result = replace(self.result, ir=outcome.ir if request.keep_script else stripped)
         self._check(payload, stripped)
-        if request.trace:
+        if request.trace or request.tilings:
             message = "mlir-opt ran this request, and it gives no trace"
             self.result.hints.append(Diagnostic("warning", message, self.whole, code="no-trace"))
         if request.strict and self.result.hints:

@@ -15,7 +15,7 @@ from pydantic.json_schema import models_json_schema
 from starlette.requests import ClientDisconnect
 
 from transformd.service import jobs
-from transformd.service.http import bodies, status_routes, transform_routes
+from transformd.service.http import bodies, status_routes, sweep_routes, transform_routes
 from transformd.service.http.dispatch import Dispatcher
 from transformd.service.http.gate import Gate, TooLarge
 from transformd.service.schemas import TransformResponse
@@ -24,6 +24,7 @@ from transformd.service.workers.pool import Busy
 
 _ROUTERS = (
     transform_routes.router,
+    sweep_routes.router,
     status_routes.router,
 )
 

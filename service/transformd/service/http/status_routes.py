@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from importlib.metadata import version
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
+from transformd.interpreter.support import Engine, OpSupport
+from transformd.ir.define import registry
+from transformd.service import op_table
+from transformd.service.http.bodies import Malformed
 from transformd.service.http.dispatch import Dispatcher
 
 router = APIRouter()
@@ -37,6 +42,25 @@ async def get_version(request: Request) -> Version:
     """The release, the MLIR version that it speaks, and the engines that this server has."""
     delegates = Dispatcher.of(request).settings.mlir_opt is not None
     return Version(version=version("transformd"), engines=["builtin", "mlir-opt"][: 1 + delegates])
+
+
+@router.get(
+    "/v1/ops", response_model=list[OpSupport], responses={200: {"content": {"text/markdown": {}}}}
+)
+async def ops(
+    request: Request,
+    dialect: str | None = None,
+    engine: Engine | None = None,
+    format: Literal["json", "markdown"] = "json",
+) -> Response:
+    """The supported ops, sorted by name."""
+    if dialect is not None and dialect not in registry.dialects:
+        raise Malformed(f"dialect: expected one of {', '.join(sorted(registry.dialects))}")
+    pool = Dispatcher.of(request).pool
+    pool.admit()
+    text = await pool.run(op_table.render, format, dialect, engine)
+    media_type = "application/json" if format == "json" else "text/markdown"
+    return Response(text, media_type=media_type)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

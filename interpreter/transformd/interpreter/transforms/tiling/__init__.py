@@ -10,6 +10,7 @@ from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
 from transformd.interpreter.transforms.tiling.loops import ForallOfTiles, ForNest, Loops, Threads
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import Operation
+from transformd.ir.define import Op
 from transformd.ir.dialects import linalg
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Tile",
     "Tiling",
     "is_tileable",
+    "is_tileable_kind",
     "tile",
     "tiling_of",
 ]
@@ -47,4 +49,8 @@ def tiling_of(op: Operation) -> Tiling[Any] | None:
 
 
 def is_tileable(op: Operation) -> bool:
-    return isinstance(op, linalg.Structured) or op.name in _OTHER_TILINGS
+    return isinstance(op, Op) and is_tileable_kind(type(op))
+
+
+def is_tileable_kind(kind: type[Op]) -> bool:
+    return issubclass(kind, linalg.Structured) or kind.name in _OTHER_TILINGS

@@ -1,0 +1,116 @@
+"""Asking the description of the hardware."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.analysis import dlti
+from transformd.interpreter.engine import EachOp, Navigation, OpHandle, Param, Step, produces, reads
+from transformd.interpreter.engine.handles import misfit
+from transformd.interpreter.engine.log import Query
+from transformd.ir.core import (
+    I1,
+    Attribute,
+    Diagnostic,
+    IntegerAttr,
+    IntegerType,
+    Operation,
+    StringAttr,
+    TypeAttr,
+)
+from transformd.ir.define import attribute
+from transformd.ir.define.kinds import AttrList
+from transformd.ir.dialects.dlti import Queryable
+
+
+class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
+    """Looks keys up in the request's target, and then in the DLTI attribute nearest each op."""
+
+    target = reads(OpHandle)
+    keys = attribute(AttrList)
+    associated_attr = produces(Param)
+    syntax = "keys 'at' target attributes ':' functional(operands, results)"
+
+    def apply_to(self, step: Step, target: Operation) -> Sequence[Attribute]:
+        keys = self.keys
+        if not all(isinstance(key, StringAttr | TypeAttr) for key in keys):
+            raise step.abort(
+                f"'{self.name}' keys of wrong type: only StringAttr and TypeAttr are allowed"
+            )
+        path = tuple(str(key.value) for key in keys if isinstance(key, StringAttr | TypeAttr))
+        queries = step.interpreter.log.queries
+        if found := self._from_target(step, path):
+            queries[Query(path, self.location, "target", found.text)] = None
+            return [found]
+        scope = next(dlti.scopes(target), None)
+        if not keys:
+            reason, where = "no keys provided to attempt query with", target
+        elif scope is None:
+            reason, where = "no DLTI-queryable attrs on target op or any of its ancestors", target
+        else:
+            reached, depth = dlti.follow(scope.attribute, keys)
+            if depth == len(keys):
+                queries[Query(path, self.location, "payload", reached.text, scope.op.location)] = (
+                    None
+                )
+                return [reached]
+            reason, where = _dead_end(reached, keys, depth), scope.op
+        queries[Query(path, self.location, "none")] = None
+        note = Diagnostic("note", reason, where.location)
+        step.emit(Diagnostic("error", "target op of failed DLTI query", target.location, [note]))
+        raise step.fail(f"'{self.name}' op failed to apply", _advice(step, target, keys))
+
+    def _from_target(self, step: Step, path: Sequence[str]) -> Attribute | None:
+        given = step.interpreter.target
+        if given is None or not path:
+            return None
+        found, depth = dlti.follow(given.attribute, given.keys_for(self.keys))
+        if depth < len(path):
+            return None
+        type = self.associated_attr.type
+        if given.is_json and isinstance(type.holds, IntegerType) and isinstance(found, IntegerAttr):
+            typed = IntegerAttr(found.value, type.holds)
+            found = typed if typed.value == found.value and found.type is not I1 else found
+        if misfit(type, [found]):
+            raise step.abort(
+                f"`target.{'.'.join(path)}` is {found}, which does not fit {type}",
+                "give a value of that type in `target`, or query it as !transform.any_param",
+            )
+        return found
+
+
+def _dead_end(reached: Attribute, keys: Sequence[Attribute], depth: int) -> str:
+    if isinstance(reached, Queryable):
+        return f"key {keys[depth]} has no DLTI-mapping per attr: {reached}"
+    path = ",".join(map(str, keys[:depth]))
+    return f"got non-DLTI-queryable attribute upon looking up keys [{path}] at op"
+
+
+def _advice(step: Step, target: Operation, keys: Sequence[Attribute]) -> str:
+    given, scopes = step.interpreter.target, list(dlti.scopes(target))
+    if not keys or not (given or scopes):
+        return (
+            'a query needs keys, and either an attribute such as #dlti.map<"key" = 1> around its '
+            "op or a `target` in the request"
+        )
+    parts = (
+        [_choices(given.attribute, given.keys_for(keys), "the request's target")] if given else []
+    )
+    parts += [_choices(scope.attribute, keys, f"'{scope.name}'") for scope in scopes[:1]]
+    for scope in scopes[1:]:
+        if dlti.follow(scope.attribute, keys).depth == len(keys):
+            parts.append(
+                f"'{scope.name}' on the '{scope.op.name}' at {scope.op.location.position} holds "
+                f"this key, but '{scopes[0].name}' shadows it: only the nearest DLTI attribute "
+                "is consulted"
+            )
+            break
+    return ". ".join(parts)
+
+
+def _choices(description: Attribute, keys: Sequence[Attribute], name: str) -> str:
+    reached, depth = dlti.follow(description, keys)
+    place = f"under [{', '.join(map(str, keys[:depth]))}] in {name}" if depth else f"in {name}"
+    if isinstance(reached, Queryable):
+        return f"the keys {place} are: {', '.join(map(str, reached.mapping)) or 'none'}"
+    return f"the value {place} is {reached}, which has no keys"

@@ -1,0 +1,64 @@
+"""What is supported, worked out from the declarations themselves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Literal
+
+from transformd.interpreter.executor.rules import can_execute
+from transformd.interpreter.ops import upstream_ops
+from transformd.interpreter.transforms.tiling import is_tileable_kind
+from transformd.ir.define import Op, registry
+
+Engine = Literal["builtin", "mlir-opt"]
+
+
+@dataclass(frozen=True)
+class OpSupport:
+    name: str
+    summary: str
+    constraints: list[str]
+    read: bool
+    tile: bool
+    execute: bool
+    engine: Engine | None
+    """What runs it, for a transform op."""
+
+
+def supported_ops(dialect: str | None = None, engine: Engine | None = None) -> list[OpSupport]:
+    rows = {
+        name: OpSupport(name, "", [], False, False, False, "mlir-opt") for name in upstream_ops()
+    }
+    rows |= {name: _describe(kind) for name, kind in registry.all_ops().items()}
+    return [
+        row
+        for name, row in sorted(rows.items())
+        if dialect in (None, name.partition(".")[0]) and engine in (None, row.engine)
+    ]
+
+
+def _describe(kind: type[Op]) -> OpSupport:
+    names_by_constraint: dict[str, list[str]] = {}
+    for field in (*kind.schema.operands, *kind.schema.results):
+        description = field.constraint.description.replace(" of any type values", "")
+        names_by_constraint.setdefault(_PLAIN_WORDS.get(description, description), []).append(
+            field.name
+        )
+    is_transform = kind.name.startswith("transform.")
+    return OpSupport(
+        name=kind.name,
+        summary=" ".join(cleandoc(kind.__doc__ or "").partition("\n\n")[0].split()),
+        constraints=[f"{', '.join(names)}: {what}" for what, names in names_by_constraint.items()],
+        read=True,
+        tile=is_tileable_kind(kind),
+        execute=not is_transform and can_execute(kind),
+        engine="builtin" if is_transform else None,
+    )
+
+
+_PLAIN_WORDS = {
+    "TransformHandleTypeInterface instance": "op handle",
+    "TransformValueHandleTypeInterface instance": "value handle",
+    "TransformParamTypeInterface instance": "param",
+}

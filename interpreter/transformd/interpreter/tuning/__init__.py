@@ -1,0 +1,1 @@
+"""What a request supplies to a script from outside: a target, and values for its knobs."""

@@ -1,0 +1,123 @@
+"""A request's description of the hardware, which `dlti.query` consults before the payload's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from transformd.ir.core import (
+    F64,
+    FALSE,
+    TRUE,
+    ArrayAttr,
+    Attribute,
+    Budget,
+    FloatAttr,
+    IntegerAttr,
+    InvalidIR,
+    Location,
+    StringAttr,
+    TypeAttr,
+)
+from transformd.ir.core.location import Source
+from transformd.ir.dialects import dlti
+from transformd.ir.text import Parser
+from transformd.ir.text.characters import admit
+from transformd.ir.text.scanner import ScannedSource
+
+_CACHE_SIZE = re.compile(r"(?:(.*)\.)?(?:cache\.([^.]+)\.|([^.]+)_cache_)size_in_bytes")
+
+
+@dataclass(frozen=True)
+class Target:
+    attribute: dlti.Queryable
+    is_json: bool
+    """JSON has no integer types and no type keys, so its integers and keys fit any."""
+
+    @staticmethod
+    def read(given: Mapping[str, Any] | str, budget: Budget) -> Target:
+        found = (
+            _parse(given, budget) if isinstance(given, str) else from_json(given, "target", budget)
+        )
+        if not isinstance(found, dlti.Queryable):
+            advice = 'give a JSON object, or text such as #dlti.map<"tile" = 32>'
+            raise InvalidIR("`target` is not a DLTI attribute", field_location("target"), advice)
+        return Target(found, not isinstance(given, str))
+
+    def keys_for(self, keys: Sequence[Attribute]) -> list[Attribute]:
+        return [
+            StringAttr(key.text) if self.is_json and isinstance(key, TypeAttr) else key
+            for key in keys
+        ]
+
+
+def field_location(name: str) -> Location:
+    return Location(Source(name, ""))
+
+
+def from_json(value: Any, path: str, budget: Budget, depth: int = 0) -> Attribute:
+    """`path` names the value in errors, from its request field down."""
+    where = field_location(path.partition(".")[0])
+    budget.check_nesting(depth, where)
+    match value:
+        case bool():
+            return TRUE if value else FALSE
+        case int() if IntegerAttr(value).value == value:
+            return IntegerAttr(value)
+        case float():
+            return FloatAttr.of(value, F64)
+        case str():
+            return StringAttr(value)
+        case list():
+            return ArrayAttr(
+                tuple(
+                    from_json(each, f"{path}.{n}", budget, depth + 1)
+                    for n, each in enumerate(value)
+                )
+            )
+        case Mapping() if "" not in value:
+            return dlti.Map(
+                tuple(
+                    dlti.Entry(StringAttr(key), from_json(each, f"{path}.{key}", budget, depth + 1))
+                    for key, each in value.items()
+                )
+            )
+    kinds = (
+        "a 64-bit integer, a number, a string, a boolean, a list, or an object with no empty key"
+    )
+    raise InvalidIR(f"`{path}` is not a value that an attribute can hold", where, f"give {kinds}")
+
+
+def _parse(text: str, budget: Budget) -> Attribute:
+    source = ScannedSource("target", text.removeprefix("\ufeff"))
+    admit(source, budget)
+    p = Parser(source, budget)
+    found = p.attribute()
+    if p.token:
+        raise p.error("expected the end of the attribute")
+    return found
+
+
+def cache_levels(description: Attribute) -> dict[str, int]:
+    """Each cache's size in bytes, smallest first.
+
+    A cache is `cache.NAME.size_in_bytes` or `NAME_cache_size_in_bytes`, under any device.
+    """
+    found = [
+        (m, size) for path, size in _integers(description, "") if (m := _CACHE_SIZE.fullmatch(path))
+    ]
+    has_one_device = len({match[1] for match, _ in found}) == 1
+    levels = {
+        (match[2] or match[3]) if has_one_device else f"{match[1]} {match[2] or match[3]}": size
+        for match, size in found
+    }
+    return dict(sorted(levels.items(), key=lambda level: level[1]))
+
+
+def _integers(attribute: Attribute, path: str) -> Iterator[tuple[str, int]]:
+    if isinstance(attribute, IntegerAttr):
+        yield path[1:], attribute.value
+    for entry in attribute.entries if isinstance(attribute, dlti.Queryable) else ():
+        yield from _integers(entry.value, f"{path}.{entry.key.value}")

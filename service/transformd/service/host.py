@@ -1,0 +1,57 @@
+"""Describes this machine in the form of a request's `target`."""
+
+from __future__ import annotations
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+from typing import Any
+
+_VECTOR_BITS = {"avx512f": 512, "avx": 256, "sse2": 128, "asimd": 128, "altivec": 128}
+_MAC_CACHES = {"L1": "hw.l1dcachesize", "L2": "hw.l2cachesize", "L3": "hw.l3cachesize"}
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def describe(root: Path = Path("/")) -> dict[str, Any]:
+    """What the system does not report is left out, never guessed."""
+    found = _mac() if platform.system() == "Darwin" else _linux(root)
+    return {"CPU": {"cores": cores(), **{key: value for key, value in found.items() if value}}}
+
+
+def _linux(root: Path) -> dict[str, Any]:
+    caches = {}
+    for folder in sorted((root / "sys/devices/system/cpu/cpu0/cache").glob("index*")):
+        facts = {
+            name: (folder / name).read_text().strip()
+            for name in ("level", "type", "size", "coherency_line_size")
+            if (folder / name).exists()
+        }
+        if facts.get("type") != "Instruction" and "size" in facts:
+            cache = {"size_in_bytes": int(facts["size"].removesuffix("K")) * 1024}
+            if "coherency_line_size" in facts:
+                cache["line_size_in_bytes"] = int(facts["coherency_line_size"])
+            caches[f"L{facts['level']}"] = cache
+    words = (root / "proc/cpuinfo").read_text().replace(",", " ").split()
+    width = next((bits for flag, bits in _VECTOR_BITS.items() if flag in words), None)
+    return {"vector_width_in_bits": width, "cache": caches}
+
+
+def _mac() -> dict[str, Any]:
+    def sysctl(name: str) -> int:
+        done = subprocess.run(["sysctl", "-in", name], capture_output=True, text=True, check=True)
+        return int(done.stdout or 0)
+
+    widths = {"avx512f": 512, "avx1_0": 256, "sse2": 128, "neon": 128}
+    width = next((bits for flag, bits in widths.items() if sysctl(f"hw.optional.{flag}")), None)
+    line = sysctl("hw.cachelinesize")
+    caches = {
+        level: {"size_in_bytes": size, "line_size_in_bytes": line}
+        for level, name in _MAC_CACHES.items()
+        if (size := sysctl(name))
+    }
+    return {"vector_width_in_bits": width, "cache": caches}

@@ -1,0 +1,150 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from transformd.interpreter import api
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BLOCKING = (EXAMPLES / "cache-blocking.mlir").read_text()
+KNOBS = (EXAMPLES / "knobs.mlir").read_text()
+
+
+def run(payload, **fields):
+    return api.run(api.Request(payload, tilings=True, **fields))
+
+
+def script(body):
+    return f"""!int = !transform.param<i64>
+    module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+        {body}
+        transform.yield
+    }}}}"""
+
+
+def remark_of(query, type, **fields):
+    report = run(
+        script(f"""%p = transform.dlti.query {query} at %root : (!transform.any_op) -> {type}
+        transform.debug.emit_param_as_remark %p : {type}"""),
+        **fields,
+    )
+    return report.diagnostics[-1].message
+
+
+@pytest.mark.parametrize(
+    ("machine", "sizes"),
+    [("microcontroller", [16, 4, 48]), ("laptop", [83, 32, 48]), ("server", [118, 64, 48])],
+)
+def test_one_script_gives_each_target_its_own_checked_schedule(machine, sizes):
+    target = json.loads((EXAMPLES / "targets" / f"{machine}.json").read_text())
+    report = run(BLOCKING, target=target, check="on")
+    (tiling,) = report.tilings
+    m, n, k = tiling.sizes
+    assert (report.check.verdict, tiling.sizes, tiling.fits) == ("same", sizes, "L1")
+    assert tiling.tile_bytes == 4 * (m * k + k * n + m * n)
+    assert (tiling.extents, [loop.dimension for loop in tiling.loops]) == ([250, 120, 48], [0, 1])
+
+
+def test_the_payload_answers_what_the_target_lacks():
+    report = run(BLOCKING, target={"CPU": {"vector_width_in_bits": 64}})
+    answers = [(each.keys[-1], each.source, each.value) for each in report.queries]
+    assert answers == [
+        ("size_in_bytes", "payload", "16384 : i64"),
+        ("vector_width_in_bits", "target", "64 : i64"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "type", "target", "said"),
+    [
+        ('["n"]', "!transform.param<i16>", {"n": 7}, "7 : i16"),
+        ('["n"]', "!transform.any_param", '#dlti.map<"n" = 7 : i8>', "7 : i8"),
+        ('[f32, "n"]', "!transform.any_param", {"f32": {"n": "x"}}, '"x"'),
+        (
+            '["n"]',
+            "!transform.param<i8>",
+            {"n": 300},
+            "`target.n` is 300 : i64, which does not fit !transform.param<i8>",
+        ),
+        (
+            '["n"]',
+            "!int",
+            {"n": "7"},
+            '`target.n` is "7", which does not fit !transform.param<i64>',
+        ),
+        (
+            '["n"]',
+            "!int",
+            {"a": {"n": None}},
+            "`target.a.n` is not a value that an attribute can hold",
+        ),
+        ('["n"]', "!int", "7", "`target` is not a DLTI attribute"),
+    ],
+)
+def test_target_values(query, type, target, said):
+    assert remark_of(query, type, target=target) == said
+
+
+def test_a_knob_overrides_the_scripts_own_selection():
+    report = run(KNOBS, knobs={"n": 80})
+    assert report.tilings[0].sizes == [32, 80, 32]
+    assert [(knob.name, knob.selected) for knob in report.knobs] == [
+        ("m", 32),
+        ("n", 80),
+        ("k", 32),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("knobs", "message", "choices"),
+    [
+        ({"q": 1}, "`knobs.q`: the script has no such knob", "m, n, k"),
+        ({"n": 17}, "`knobs.n`: 17 is not one of this knob's options", "16, 32, 80"),
+    ],
+)
+def test_a_bad_knob_names_the_field_and_the_choices(knobs, message, choices):
+    report = run(KNOBS, knobs=knobs)
+    assert (report.status, report.diagnostics[0].message) == ("invalid", message)
+    assert choices in report.diagnostics[0].help
+
+
+def computed(body):
+    return run(
+        script(f"""%a = transform.param.constant -7 -> !int
+        %r = transform.smt.constrain_params(%a) : (!int) -> !int {{
+        ^bb0(%x: !smt.int):
+          %two = smt.int.constant 2
+          %minus_two = smt.int.constant -2
+          {body}
+          smt.yield %y : !smt.int
+        }}
+        transform.debug.emit_param_as_remark %r : !int""")
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "number"),
+    [
+        ("%y = smt.int.div %x, %two", -4),
+        ("%y = smt.int.div %x, %minus_two", 4),
+        ("%y = smt.int.mod %x, %minus_two", 1),
+        ("%c = smt.int.cmp lt %x, %two\n%y = smt.ite %c, %x, %two : !smt.int", -7),
+    ],
+)
+def test_arithmetic_is_smt_libs(body, number):
+    assert computed(body).diagnostics[0].message == f"{number} : i64"
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("%y = smt.int.abs %x\n%c = smt.eq %x, %y : !smt.int\nsmt.assert %c", "failed"),
+        ("%y = smt.int.constant 9223372036854775808", "failed"),
+        ("%y = smt.declare_fun : !smt.int", "unsupported"),
+        ("%z = smt.int.constant 0\n%y = smt.int.div %x, %z", "unsupported"),
+        ("%y = smt.int.abs %x\nsmt.push 1", "unsupported"),
+    ],
+)
+def test_what_cannot_be_computed_is_refused(body, status):
+    assert computed(body).status == status

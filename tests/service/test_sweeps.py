@@ -1,0 +1,83 @@
+import csv
+import json
+import subprocess
+
+import pytest
+
+from servers import EXAMPLES, TRANSFORMD
+from transformd.service import host, op_table
+
+KNOBS = (EXAMPLES / "knobs.mlir").read_text()
+SMALL_CACHE = {"CPU": {"cache": {"L1": {"size_in_bytes": 4096}}}}
+
+
+def test_a_sweep_tries_every_option_on_every_target(server):
+    request = {"payload": KNOBS, "knobs": {"m": [16]}, "targets": {"own": {}, "small": SMALL_CACHE}}
+    points = [json.loads(line) for line in server.post("/v1/sweep", json=request).text.splitlines()]
+    assert sorted(point["index"] for point in points) == list(range(18))
+    assert {(point["status"], point["check"]["verdict"]) for point in points} == {("ok", "same")}
+    fits = {
+        (p["target"], p["knobs"]["n"], p["knobs"]["k"]): p["tilings"][0]["fits"] for p in points
+    }
+    assert [fits["own", 16, 16], fits["own", 80, 64], fits["small", 80, 64]] == ["L1", "L2", None]
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"knobs": {"m": [16, 17]}}, "`knobs.m`: 17 is not one of"),
+        ({"knobs": {"rows": [16]}}, "`knobs.rows`: the script has no such knob"),
+        ({"targets": {str(n): {} for n in range(30)}}, "this one has 1,080"),
+    ],
+)
+def test_a_sweep_that_cannot_start_says_why(server, fields, said):
+    response = server.post("/v1/sweep", json={"payload": KNOBS} | fields)
+    assert response.status_code == 422
+    assert said in response.json()["diagnostics"][0]["message"]
+
+
+def test_csv_keeps_a_name_from_becoming_a_formula(tmp_path):
+    (tmp_path / "=SUM(1)").write_bytes(b"\xef\xbb\xbf" + json.dumps(SMALL_CACHE).encode())
+    flags = ["--knob", "m=16", "--knob", "n=16,32", "--knob", "k=16", "--target", "=SUM(1)"]
+    command = [*TRANSFORMD, "sweep", EXAMPLES / "knobs.mlir", *flags, "--format", "csv"]
+    text = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    rows = [
+        (row["target"], row["tile"], row["tile_bytes"], row["fits"])
+        for row in csv.DictReader(text.splitlines())
+    ]
+    assert rows == [
+        ("'=SUM(1)", "16x16x16", "3072", "L1"),
+        ("'=SUM(1)", "16x32x16", "5120", "none"),
+    ]
+
+
+def test_the_host_is_read_from_the_kernels_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("platform.system", lambda: "Linux")
+    for number, (level, kind, size) in enumerate(
+        [(1, "Data", 48), (1, "Instruction", 32), (2, "Unified", 2048)]
+    ):
+        folder = tmp_path / f"sys/devices/system/cpu/cpu0/cache/index{number}"
+        folder.mkdir(parents=True)
+        for name, text in {"level": level, "type": kind, "size": f"{size}K"}.items():
+            (folder / name).write_text(f"{text}\n")
+    (tmp_path / "proc").mkdir()
+    (tmp_path / "proc/cpuinfo").write_text("flags : sse2 avx avx2\n")
+    found = host.describe(tmp_path)["CPU"]
+    assert found["vector_width_in_bits"] == 256
+    assert found["cache"] == {"L1": {"size_in_bytes": 49152}, "L2": {"size_in_bytes": 2097152}}
+
+
+def test_the_op_table_filters_and_says_what_works(server):
+    rows = {row["name"]: row for row in server.get("/v1/ops", params={"dialect": "linalg"}).json()}
+    assert list(rows) == sorted(rows)
+    assert [rows["linalg.matmul"][key] for key in ("read", "tile", "execute")] == [True] * 3
+    delegated = [row["name"] for row in server.get("/v1/ops", params={"engine": "mlir-opt"}).json()]
+    assert "transform.bufferization.one_shot_bufferize" in delegated
+    assert "transform.dlti.query" not in delegated
+    assert server.get("/v1/ops", params={"dialect": "lin"}).status_code == 400
+
+
+def test_the_op_table_in_the_docs_is_current():
+    assert (EXAMPLES.parent / "docs/ops.md").read_text() == op_table.render("markdown"), (
+        "run `make refresh`"
+    )
