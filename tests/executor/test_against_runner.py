@@ -72,7 +72,7 @@ def elementwise(rows):
         ins, outs = ([f"tensor<40x{each}>" for each in types] for types in (inputs, outputs))
         maps = ", ".join(["affine_map<(i) -> (i)>"] * (len(ins) + len(outs)))
         empties = "".join(f"%e{n} = tensor.empty() : {type}\n" for n, type in enumerate(outs))
-        names = zip(["x", "y", "z"][: len(ins)] + ["u", "v"], inputs + outputs, strict=False)
+        names = zip("xyz"[: len(ins)] + "uv", inputs + outputs, strict=False)
         body = f"""{empties}%r:{len(outs)} = linalg.generic
           {{indexing_maps = [{maps}], iterator_types = ["parallel"]}}
           ins({", ".join(["%a", "%b", "%c"][: len(ins)])} : {", ".join(ins)})
@@ -196,7 +196,9 @@ def printer(name, type):
         lines = [f"%x = tensor.extract {name}[{at}] : {type}"]
     cast = "extf" if isinstance(element, FloatType) else "extsi"
     cast, wide = {"index": "index_cast"}.get(str(element), cast), "f64" if cast == "extf" else "i64"
-    lines.append(f"%y = arith.{'bitcast' if str(element) == wide else cast} %x : {element} to {wide}")
+    lines.append(
+        f"%y = arith.{'bitcast' if str(element) == wide else cast} %x : {element} to {wide}"
+    )
     lines += [f"%z = arith.bitcast %y : {wide} to i64", "vector.print %z : i64"]
     loops = [f"affine.for %i{axis} = 0 to {size} {{" for axis, size in enumerate(shape)]
     return "\n".join([*(loops or ["affine.for %i = 0 to 1 {"]), *lines, "}" * (len(loops) or 1)])

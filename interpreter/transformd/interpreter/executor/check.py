@@ -208,7 +208,6 @@ class _Pair:
         ]
         if counts[0] != counts[1]:
             return replace(base, kind="shape", reason=f"prints {counts[1]} values, not {counts[0]}")
-        length = max(expected.longest_reduction, actual.longest_reduction)
         wide: list[Outcome] = []
         for name, old in expected.outputs.items():
             if (new := actual.outputs.get(name)) is None:
@@ -216,12 +215,12 @@ class _Pair:
             if np.shape(old.value) != np.shape(new.value):
                 was, now = (spell_shape(np.shape(each.value)) for each in (old, new))
                 return replace(base, kind="shape", reason=f"{name} is {now}, and was {was}")
-            wrong = wrong_elements(old, new, length)
+            wrong = wrong_elements(old, new, (expected, actual))
             if wrong.any() and not np.any(wrong & mask_of(new.value)):
                 wide = wide or self._without_rounding(trial)
                 pair = [run.outputs[name] for run in wide if name in run.outputs]
                 if [np.shape(each.value) for each in pair] == [wrong.shape] * 2:
-                    wrong = wrong & wrong_elements(*pair)  # type: ignore[arg-type]
+                    wrong = wrong & wrong_elements(pair[0], pair[1], wide)
             if wrong.any():
                 return _describe(base, name, old, new, wrong)
         return None

@@ -18,7 +18,12 @@ from transformd.ir.core import (
     IntegerAttr,
     Type,
 )
-from transformd.ir.core.elements import DenseElementsAttr, DenseResourceAttr, SparseElementsAttr, element_bytes
+from transformd.ir.core.elements import (
+    DenseElementsAttr,
+    DenseResourceAttr,
+    SparseElementsAttr,
+    element_bytes,
+)
 from transformd.ir.core.types import element_of
 
 if TYPE_CHECKING:

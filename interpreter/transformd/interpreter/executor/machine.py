@@ -20,7 +20,9 @@ from transformd.interpreter.executor.values import (
     Shape,
     copy_of,
     data_of,
+    mask_of,
     native_dtype,
+    partial,
     require_sizes,
     spell_shape,
 )
@@ -49,7 +51,7 @@ T = TypeVar("T")
 
 
 class Machine:
-    """One run. With `is_wide`, every float is an f64, save where an op narrows one by name."""
+    """One run. With `is_wide`, every float is an f64, and only `truncf` rounds."""
 
     def __init__(self, meter: Meter, *, is_wide: bool = False) -> None:
         self.meter = meter
@@ -60,6 +62,8 @@ class Machine:
         self.printed: list[Datum] = []
         self.watches: list[RaceWatch] = []
         self.longest_reduction = 1
+        self.has_narrowed = False
+        self._foldable: set[Value] = set()
         self._functions: dict[Operation, Body] = {}
         self._calls: list[Operation] = []
         self._repeats = 1
@@ -154,10 +158,29 @@ class Machine:
             for type in op.result_types:
                 if isinstance(type, VectorType):
                     self.meter.allocate(op, math.prod(self.shape(type)), effort=0)
-            return rule.compile(op, self), rule.cost + _lanes(op)
+            run = rule.compile(op, self)
+            return self._as_if_folded(op, run) if self.is_wide else run, rule.cost + _lanes(op)
         except Stop as stop:
             stop.op = stop.op or op
             raise
+
+    def _as_if_folded(self, op: Operation, run: Run) -> Run:
+        """What follows from constants keeps its own precision, since a fold may have rounded it."""
+        if op.regions or len(op.results) != 1 or not self._foldable.issuperset(op.operands):
+            return run
+        result = op.results[0]
+        if op.dialect not in ("arith", "math", "tensor", "vector"):
+            return run
+        self._foldable.add(result)
+        if not (op.operands and isinstance(element := element_of(result.type), FloatType)):
+            return run
+        native = native_dtype(element)
+
+        def rounded(*operands: Datum) -> Datum:
+            value = run(*operands)
+            return partial(data_of(value).astype(native).astype(np.float64), mask_of(value))
+
+        return rounded
 
     def dtype(self, type: Type) -> DType:
         """Of a scalar type, or of the scalars in a container."""

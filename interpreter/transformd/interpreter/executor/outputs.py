@@ -42,6 +42,7 @@ class Outcome:
     outputs: dict[str, Output]
     """The results, the memref arguments, the mutable globals and what was printed, by name."""
     longest_reduction: int
+    has_narrowed: bool
 
 
 def run_trial(function: func.Func, trial: Trial, meter: Meter, *, is_wide: bool = False) -> Outcome:
@@ -81,24 +82,26 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         native_dtype(element)
         machine.meter.allocate(name, np.size(value), 8)
         outputs[name] = Output(value[...] if isinstance(value, Buffer) else value, element)
-    return Outcome(outputs, machine.longest_reduction)
+    return Outcome(outputs, machine.longest_reduction, machine.has_narrowed)
 
 
-def wrong_elements(before: Output, after: Output, reduction_length: int = 1) -> Array:
+def wrong_elements(before: Output, after: Output, runs: Sequence[Outcome]) -> Array:
     """Where `after` fails to match an element that is defined in `before`."""
     old, new = np.asarray(data_of(before.value)), np.asarray(data_of(after.value))
     with np.errstate(all="ignore"):
         wrong = differs(old, new)
         if isinstance(before.element, FloatType | ComplexType) and wrong.any():
-            tolerance = _tolerance(before.element, reduction_length)
+            tolerance = _tolerance(before.element, runs)
             wrong = wrong & ~_is_close(old, new, ~mask_of(before.value), tolerance)
     return (wrong | mask_of(after.value)) & ~mask_of(before.value)
 
 
-def _tolerance(element: Type, reduction_length: int) -> float:
+def _tolerance(element: Type, runs: Sequence[Outcome]) -> float:
     """Rounding errors grow with the root of the number of terms."""
     unit = max(float(float_info(element).eps), _NOISE)
-    return max(unit, min(4 * unit * math.sqrt(reduction_length), _MOST_EXCUSED))
+    length = max(run.longest_reduction for run in runs)
+    least = unit if any(run.has_narrowed for run in runs) else 0
+    return max(least, min(4 * unit * math.sqrt(length), _MOST_EXCUSED))
 
 
 def _is_close(old: Array, new: Array, is_defined: Array, tolerance: float) -> Array:

@@ -300,6 +300,7 @@ def _narrow(x: Array, type: Type, mode: str | None) -> Array:
 
 @rule(arith.TruncF, pointwise=True)
 def truncf(op: arith.TruncF, machine: Machine) -> Run:
+    machine.has_narrowed = True
     return lift_op(op, machine, bind(_narrow, type=op.result.type, mode=op.roundingmode))
 
 
@@ -315,7 +316,7 @@ def scaling_extf(op: arith.ScalingExtF, machine: Machine) -> Run:
 
 @rule(arith.ScalingTruncF, pointwise=True)
 def scaling_truncf(op: arith.ScalingTruncF, machine: Machine) -> Run:
-    type, mode = op.result.type, op.roundingmode
+    type, mode, machine.has_narrowed = op.result.type, op.roundingmode, True
     return lift_op(op, machine, lambda x, scale: _narrow(x / _power_of_two(scale), type, mode), 20)
 
 
