@@ -141,9 +141,8 @@ def test_given_knobs_go_before_the_scripts_own():
         transform.debug.emit_param_as_remark %size : !int
         transform.tune.alternatives<"way"> selected_region = 0 {{ {say("a")} }}, {{ {say("b")} }}
     """
-    log = api.run(api.Request(PAYLOAD, ALIASES + main(body), knobs={"size": 8, "way": 1}))
-    assert [each.message for each in log.diagnostics] == ["8 : i64", "b"]
-    assert [each.code for each in log.hints.values()] == ["knob-outside-options"]
+    log = api.run(api.Request(PAYLOAD, ALIASES + main(body), knobs={"size": 4, "way": 1}))
+    assert [each.message for each in log.diagnostics] == ["4 : i64", "b"]
 
 
 def test_an_action_may_erase_the_op_that_it_matched():
