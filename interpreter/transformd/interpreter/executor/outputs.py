@@ -18,11 +18,11 @@ from transformd.interpreter.executor.values import (
     Array,
     Datum,
     data_of,
-    float_info,
     mask_of,
     native_dtype,
 )
 from transformd.ir.core import ComplexType, FloatType, Type
+from transformd.ir.core.elements import scalar_of
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects import func, memref
 
@@ -98,7 +98,9 @@ def wrong_elements(before: Output, after: Output, runs: Sequence[Outcome]) -> Ar
 
 def _tolerance(element: Type, runs: Sequence[Outcome]) -> float:
     """Rounding errors grow with the root of the number of terms."""
-    unit = max(float(float_info(element).eps), _NOISE)
+    scalar = scalar_of(element)
+    assert isinstance(scalar, FloatType)
+    unit = max(2.0**-scalar.mantissa_bits, _NOISE)
     length = max(run.longest_reduction for run in runs)
     least = unit if any(run.has_narrowed for run in runs) else 0
     return max(least, min(4 * unit * math.sqrt(length), _MOST_EXCUSED))

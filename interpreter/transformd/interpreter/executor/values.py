@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-import ml_dtypes
 import numpy as np
 
 from transformd.interpreter.executor.faults import CannotRun, Fault, OutOfBounds, WrongSize
@@ -30,7 +29,7 @@ Datum = Any
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
 
-_FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64, "bf16": ml_dtypes.bfloat16}
+_FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 
 
 class Partial:
@@ -66,8 +65,7 @@ def native_dtype(type: Type) -> DType:
     if isinstance(type, IntegerType | IndexType) and 0 < type.width <= 64:
         found = bool if type.width == 1 else f"int{max(8, 1 << (type.width - 1).bit_length())}"
     elif isinstance(type, FloatType):
-        small = f"float{type.width}_{type.name[2:].lower()}"
-        found = _FLOATS.get(type.name) or getattr(ml_dtypes, small, None)
+        found = _FLOATS.get(type.name) or _small_float(type)
     elif isinstance(type, ComplexType):
         found = {F32: np.complex64, F64: np.complex128}.get(type.element)  # type: ignore[call-overload]
     if found is None:
@@ -76,8 +74,11 @@ def native_dtype(type: Type) -> DType:
     return dtype
 
 
-def float_info(type: Type) -> Any:
-    return ml_dtypes.finfo(native_dtype(type))  # type: ignore[no-untyped-call]
+def _small_float(type: FloatType) -> object:
+    import ml_dtypes  # takes longer to load than most checks take to run
+
+    name = "bfloat16" if type.name == "bf16" else f"float{type.width}_{type.name[2:].lower()}"
+    return getattr(ml_dtypes, name, None)
 
 
 def partial(data: Array, undefined: Array) -> Datum:

@@ -16,8 +16,8 @@ from transformd.interpreter.executor.elementwise import (
     width_of,
 )
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.values import Array, Datum, float_info, partial
-from transformd.ir.core import Operation
+from transformd.interpreter.executor.values import Array, Datum, partial
+from transformd.ir.core import FloatType, Operation
 from transformd.ir.core.types import element_of
 
 if TYPE_CHECKING:
@@ -85,7 +85,9 @@ def on_integers(op: Operation, machine: Machine) -> Run:
 
 @rule("math.isnormal", pointwise=True)
 def is_normal(op: Operation, machine: Machine) -> Run:
-    least = float(float_info(element_of(op.operands[0].type)).smallest_normal)
+    element = element_of(op.operands[0].type)
+    assert isinstance(element, FloatType)
+    least = 2.0 ** (1 - element.bias)
     return lift_op(op, machine, lambda x: np.isfinite(x) & (abs(x) >= least))
 
 
