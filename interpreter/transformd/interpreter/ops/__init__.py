@@ -40,6 +40,7 @@ _MODULES = (
     "splitting",
     "reductions",
     "parallel_loops",
+    "vector_patterns",
     "loop_motion",
     "vectorization",
     "promotion",

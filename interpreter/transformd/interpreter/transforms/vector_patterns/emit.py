@@ -1,0 +1,201 @@
+"""One-line builders of the ops that vector lowerings are made of. None of them folds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.canonical.vector.masks import select
+from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.canonical.vector.values import shape_of
+from transformd.ir.core import (
+    Block,
+    Cloner,
+    DenseElementsAttr,
+    MemRefType,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    element_of,
+    with_element,
+)
+from transformd.ir.core.traits import Elementwise
+from transformd.ir.define import Mixed, Op
+from transformd.ir.dialects import arith, memref, scf, ub, vector
+from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.dialects.vector import Extent, extents_of, vector_of
+from transformd.ir.rewrite import Point, Rewriter
+
+UNIT_AXIS = Extent(1)
+
+
+def extract(rw: Rewriter, source: Value, *position: Mixed) -> Value:
+    return rw.create(vector.Extract, source=source, position=position).result
+
+
+def insert(rw: Rewriter, value: Value, dest: Value, *position: Mixed) -> Value:
+    return rw.create(vector.Insert, value=value, dest=dest, position=position).result
+
+
+def strided_slice(
+    rw: Rewriter, source: Value, offsets: Sequence[int], sizes: Sequence[int]
+) -> Value:
+    return rw.create(vector.ExtractStridedSlice, source=source, offsets=offsets, sizes=sizes).result
+
+
+def insert_strided(rw: Rewriter, value: Value, dest: Value, offsets: Sequence[int]) -> Value:
+    return rw.create(vector.InsertStridedSlice, value=value, dest=dest, offsets=offsets).result
+
+
+def broadcast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
+    type = vector_of(extents, element_of(source.type))
+    return rw.create(vector.Broadcast, source=source, result=type).result
+
+
+def shape_cast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
+    type = vector_of(extents, element_of(source.type))
+    return rw.create(vector.ShapeCast, source=source, result=type).result
+
+
+def transpose(rw: Rewriter, source: Value, order: Sequence[int]) -> Value:
+    """`source` itself if `order` moves nothing."""
+    if list(order) == sorted(order):
+        return source
+    return rw.create(vector.Transpose, source=source, permutation=order).result
+
+
+def shuffle(rw: Rewriter, first: Value, second: Value, lanes: Iterable[int]) -> Value:
+    return rw.create(vector.Shuffle, v1=first, v2=second, mask=tuple(lanes)).result
+
+
+def dense(rw: Rewriter, type: VectorType, scalars: Sequence[int]) -> Value:
+    """A constant of integers or float bits. One scalar makes a splat."""
+    value = DenseElementsAttr.from_scalars(type, list(scalars))
+    return rw.create(arith.Constant, value=value, result=type).result
+
+
+def zeros(rw: Rewriter, type: VectorType) -> Value:
+    return dense(rw, type, [0])
+
+
+def poison(rw: Rewriter, type: Type) -> Value:
+    return rw.create(ub.Poison, result=type).result
+
+
+def binary(rw: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
+    return rw.create(kind, lhs=lhs, rhs=rhs).results[0]
+
+
+def convert(rw: Rewriter, kind: type[arith.Cast], value: Value, element: Type) -> Value:
+    return rw.create(kind, input=value, result=with_element(value.type, element)).result
+
+
+def combine(rw: Rewriter, kind: str, value: Value, acc: Value, mask: Value | None = None) -> Value:
+    """One step of a reduction. Lanes that `mask` turns off keep `acc`."""
+    combiner = combiner_of(kind, acc.type)
+    assert combiner
+    total = create_folded(rw, combiner, lhs=value, rhs=acc)
+    return select(rw, mask, total, acc) if mask else total
+
+
+def row_type(type: VectorType) -> VectorType:
+    return vector_of(extents_of(type)[1:], type.element)
+
+
+def positions(rw: Rewriter, shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """Every position in `shape`, in row-major order, for a caller that builds an op for each."""
+    rw.budget.reserve_ops(math.prod(shape), rw.location)
+    return product(*map(range, shape))
+
+
+def stacked(rw: Rewriter, start: Value, row: Callable[[int], Value]) -> Value:
+    """`start`, with `row(n)` inserted at each `n` of its leading axis."""
+    for (at,) in positions(rw, shape_of(start)[:1]):
+        start = insert(rw, row(at), start, at)
+    return start
+
+
+def unrollable_rows(type: VectorType) -> bool:
+    """Whether it is a known number of vectors."""
+    return type.rank > 1 and not type.scalable[0]
+
+
+def unmask(rw: Rewriter, op: Operation) -> tuple[Operation, Value | None]:
+    """The op to replace, which is the `vector.mask` around `op` if there is one, and its mask.
+
+    New ops go in front of that op.
+    """
+    if isinstance(op.parent, vector.Mask):
+        rw.set_before(op.parent)
+        return op.parent, op.parent.mask
+    return op, None
+
+
+def masked(rw: Rewriter, mask: Value | None, kind: type[Op], /, **fields: Any) -> Value:
+    """The result of a new op, inside a `vector.mask` if there is a mask."""
+    op = kind.build(rw.location, **fields)
+    return rw.insert(vector.Mask.around(op, mask) if mask else op).results[0]
+
+
+def has_unit_stride(type: Type) -> bool:
+    """Whether it is a memref whose last axis, if it has one, is contiguous."""
+    layout = strided_layout(type) if isinstance(type, MemRefType) else None
+    return layout is not None and layout.strides[-1:] in ((), (1,))
+
+
+def transfer_like(rw: Rewriter, op: vector.Transfer, **changes: Any) -> vector.Transfer:
+    """A new transfer with the fields of `op`, but for `changes`."""
+    own = ("padding", "result") if isinstance(op, vector.TransferRead) else ("value",)
+    names = ("base", "indices", "mask", "permutation_map", "in_bounds", *own)
+    fields = {name: op.vector_type if name == "result" else getattr(op, name) for name in names}
+    return rw.create(type(op), **fields | changes)
+
+
+Arm = Callable[[], Sequence[Value]]
+
+
+def branch(
+    rw: Rewriter, condition: Value, types: Sequence[Type], then: Arm, otherwise: Arm | None = None
+) -> list[Value]:
+    """The results of an `scf.if`. Each arm builds its ops, and returns what it yields."""
+    op = rw.create(scf.If, condition=condition, outputs=types)
+    for region, arm in zip(op.regions, (then, otherwise), strict=True):
+        if arm:
+            with rw.at(Point.end(region.add(Block()))):
+                rw.create(scf.Yield, values=arm())
+    return op.results
+
+
+def subview(
+    rw: Rewriter,
+    source: Value,
+    offsets: Sequence[Mixed],
+    sizes: Sequence[Mixed],
+    type: MemRefType | None = None,
+) -> Value:
+    """With unit strides. Give `type` to drop axes."""
+    assert isinstance(source.type, MemRefType)
+    strides = [1] * len(sizes)
+    type = type or memref.SubView.view_type(source.type, offsets, sizes, strides)
+    return rw.create(
+        memref.SubView, source=source, offsets=offsets, sizes=sizes, strides=strides, result=type
+    ).result
+
+
+def is_lanewise(op: Operation) -> bool:
+    """Whether it is an elementwise op with one result, which is a vector."""
+    has_one_vector = len(op.results) == 1 and isinstance(op.results[0].type, VectorType)
+    return has_one_vector and Elementwise in op.traits and not op.regions
+
+
+def lanewise_like(
+    rw: Rewriter, op: Operation, extents: Sequence[Extent], reshape: Callable[[Value], Value]
+) -> Value:
+    """A copy of an elementwise op, on vectors that `reshape` brings to `extents`."""
+    operands = [reshape(v) if isinstance(v.type, VectorType) else v for v in op.operands]
+    type = vector_of(extents, element_of(op.results[0].type))
+    return rw.insert(Cloner().clone(op, operands, [type])).results[0]

@@ -1,0 +1,139 @@
+"""Lowers `vector.multi_reduction`: first to two axes, the reduced one outside or inside."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.canonical.vector.values import vector_type
+from transformd.interpreter.transforms.builders import permuted
+from transformd.interpreter.transforms.vector_patterns.emit import (
+    UNIT_AXIS,
+    broadcast,
+    combine,
+    extract,
+    masked,
+    positions,
+    shape_cast,
+    stacked,
+    transpose,
+    unmask,
+    zeros,
+)
+from transformd.ir.core import Value
+from transformd.ir.dialects import vector
+from transformd.ir.dialects.vector import Extent, extents_of
+from transformd.ir.rewrite import Rewriter, RuleTable
+
+INNER_PARALLEL, INNER_REDUCTION = RuleTable(), RuleTable()
+BY_STRATEGY = {"innerparallel": INNER_PARALLEL, "innerreduction": INNER_REDUCTION}
+
+
+def _axes(op: vector.MultiReduction) -> tuple[list[int], list[int]]:
+    """The kept axes and the reduced ones."""
+    kept = [axis for axis in range(op.source.type.rank) if axis not in op.reduction_dims]
+    return kept, sorted(op.reduction_dims)
+
+
+def _reduce(
+    rw: Rewriter,
+    op: vector.MultiReduction,
+    source: Value,
+    acc: Value,
+    axes: Iterable[int],
+    mask: Value | None,
+) -> Value:
+    return masked(
+        rw,
+        mask,
+        vector.MultiReduction,
+        kind=op.kind,
+        source=source,
+        acc=acc,
+        reduction_dims=tuple(axes),
+    )
+
+
+def _merged(extents: Sequence[Extent]) -> Extent:
+    return Extent(math.prod(e.size for e in extents), any(e.scalable for e in extents))
+
+
+def group_axes(op: vector.MultiReduction, rw: Rewriter, *, inner: bool) -> bool:
+    """multi_reduction(x) -> multi_reduction(transpose(x)), with the reduced axes at one end"""
+    kept, reduced = _axes(op)
+    order = kept + reduced if inner else reduced + kept
+    if order == sorted(order):
+        return False
+    root, mask = unmask(rw, op)
+    mask = mask and transpose(rw, mask, order)
+    source = transpose(rw, op.source, order)
+    rw.replace(root, [_reduce(rw, op, source, op.acc, map(order.index, reduced), mask)])
+    return True
+
+
+def merge_axes(op: vector.MultiReduction, rw: Rewriter, *, inner: bool) -> bool:
+    """multi_reduction(x) -> multi_reduction(shape_cast(x)), with one axis of each kind"""
+    kept, reduced = _axes(op)
+    extents = extents_of(op.source.type)
+    if not reduced or max(len(kept), len(reduced)) < 2 or sum(op.source.type.scalable) > 1:
+        return False
+    groups = [axes for axes in ((kept, reduced) if inner else (reduced, kept)) if axes]
+    flat = [_merged(permuted(extents, axes)) for axes in groups]
+    root, mask = unmask(rw, op)
+    mask = mask and shape_cast(rw, mask, flat)
+    source = shape_cast(rw, op.source, flat)
+    acc = shape_cast(rw, op.acc, [flat[groups.index(kept)]]) if kept else op.acc
+    total = _reduce(rw, op, source, acc, [groups.index(reduced)], mask)
+    rw.replace(root, [shape_cast(rw, total, extents_of(op.acc.type)) if kept else total])
+    return True
+
+
+def add_kept_axis(op: vector.MultiReduction, rw: Rewriter) -> bool:
+    """multi_reduction(row) -> multi_reduction([row])[0]"""
+    if _axes(op) != ([], [0]):
+        return False
+    root, mask = unmask(rw, op)
+    extents = UNIT_AXIS, *extents_of(op.source.type)
+    source, acc = shape_cast(rw, op.source, extents), broadcast(rw, op.acc, [UNIT_AXIS])
+    mask = mask and broadcast(rw, mask, extents)
+    rw.replace(root, [extract(rw, _reduce(rw, op, source, acc, [1], mask), 0)])
+    return True
+
+
+for _table, _inner in ((INNER_PARALLEL, False), (INNER_REDUCTION, True)):
+    for _rule in (partial(group_axes, inner=_inner), partial(merge_axes, inner=_inner)):
+        _table.on(vector.MultiReduction)(_rule)
+    _table.on(vector.MultiReduction)(add_kept_axis)
+
+
+@INNER_PARALLEL.on(vector.MultiReduction)
+def combine_rows(op: vector.MultiReduction, rw: Rewriter) -> bool:
+    """multi_reduction(x, acc) [0] -> x[n] + ... + (x[0] + acc)"""
+    type = op.source.type
+    if _axes(op) != ([1], [0]) or type.scalable[0] or not combiner_of(op.kind, type):
+        return False
+    root, mask = unmask(rw, op)
+    total = op.acc
+    for at in positions(rw, type.shape[:1]):
+        row = extract(rw, op.source, *at)
+        total = combine(rw, op.kind, row, total, mask and extract(rw, mask, *at))
+    rw.replace(root, [total])
+    return True
+
+
+@INNER_REDUCTION.on(vector.MultiReduction)
+def reduce_each_row(op: vector.MultiReduction, rw: Rewriter) -> bool:
+    """multi_reduction(x, acc) [1] -> [reduction(x[i], acc[i]) for each i]"""
+    if _axes(op) != ([0], [1]) or op.source.type.scalable[0]:
+        return False
+    root, mask = unmask(rw, op)
+
+    def reduce(at: int) -> Value:
+        row, acc = extract(rw, op.source, at), extract(rw, op.acc, at)
+        lanes = mask and extract(rw, mask, at)
+        return masked(rw, lanes, vector.Reduction, kind=op.kind, source=row, acc=acc)
+
+    rw.replace(root, [stacked(rw, zeros(rw, vector_type(op.result)), reduce)])
+    return True

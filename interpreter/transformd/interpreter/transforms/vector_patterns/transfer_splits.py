@@ -1,0 +1,180 @@
+"""Makes a transfer in bounds: where it would not be, it works on a buffer on the stack."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from transformd.interpreter.canonical.indices import affine_apply, as_value, index_constant
+from transformd.interpreter.canonical.shapes import dim, dim_value
+from transformd.interpreter.transforms.loops.parts import Sequential
+from transformd.interpreter.transforms.vector_patterns.emit import (
+    binary,
+    branch,
+    subview,
+    transfer_like,
+)
+from transformd.ir.core import (
+    DYNAMIC,
+    I1,
+    INDEX,
+    AffineMap,
+    IntegerAttr,
+    MemRefType,
+    Operation,
+    StridedLayoutAttr,
+    Value,
+)
+from transformd.ir.core.affine_expr import Dim
+from transformd.ir.core.traits import AllocationScope
+from transformd.ir.dialects import affine, arith, linalg, memref, scf, vector
+from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.rewrite import Point, Rewriter, RuleTable
+
+_ALIGNMENT = 32
+
+
+def _fits(rw: Rewriter, op: vector.Transfer) -> Value | None:
+    """Whether the whole vector lies in the memref; None if it always does."""
+    fits: Value | None = None
+    for axis, (size, is_inside) in enumerate(zip(op.vector_type.shape, op.in_bounds, strict=True)):
+        if is_inside:
+            continue
+        end, limit = affine_apply(rw, Dim(0) + size, [op.indices[axis]]), dim(rw, op.base, axis)
+        if not (isinstance(end, int) and isinstance(limit, int) and end <= limit):
+            test = rw.create(
+                arith.CmpI, predicate="sle", lhs=as_value(rw, end), rhs=as_value(rw, limit)
+            ).result
+            fits = binary(rw, arith.AndI, fits, test) if fits else test
+    return fits
+
+
+def _common_type(base: MemRefType, buffer: MemRefType) -> MemRefType | None:
+    """A type that both can be cast to."""
+    if memref.Cast.converts(base, buffer) and all(
+        n in (DYNAMIC, m) for n, m in zip(base.shape, buffer.shape, strict=True)
+    ):
+        return base
+    own, plain = strided_layout(base), strided_layout(buffer)
+    if own is None or plain is None:
+        return None
+
+    def shared(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...]:
+        return tuple(n if n == m else DYNAMIC for n, m in zip(first, second, strict=True))
+
+    layout = StridedLayoutAttr(shared(own.strides, plain.strides), *shared([own.offset], [0]))
+    return MemRefType(shared(base.shape, buffer.shape), base.element, layout, base.memory_space)
+
+
+def _scope(op: Operation) -> Operation | None:
+    """The nearest op with a stack of its own, beyond the sequential loops around `op`."""
+    scope = None
+    for each in op.ancestors():
+        scope = each if AllocationScope in each.traits else scope
+        if not isinstance(each, Sequential) and scope:
+            break
+    return scope
+
+
+def _overlap(rw: Rewriter, op: vector.Transfer, buffer: Value) -> tuple[Value, Value]:
+    """The views of the memref and of the buffer that hold the lanes which are in bounds."""
+    sizes = []
+    for axis, size in enumerate(op.vector_type.shape):
+        inputs = [dim_value(rw, op.base, axis), op.indices[axis], index_constant(rw, size)]
+        room = AffineMap(3, 0, (Dim(0) - Dim(1), Dim(2)))
+        sizes.append(rw.create(affine.Min, map=room, inputs=inputs).result)
+    return subview(rw, op.base, op.indices, sizes), subview(rw, buffer, [0] * len(sizes), sizes)
+
+
+def _as_vector(rw: Rewriter, op: vector.Transfer, buffer: Value) -> Value:
+    type = buffer.type
+    assert isinstance(type, MemRefType)
+    return rw.create(
+        vector.TypeCast,
+        source=buffer,
+        result=MemRefType((), op.vector_type, None, type.memory_space),
+    ).result
+
+
+def _fill_buffer(rw: Rewriter, op: vector.TransferRead, buffer: Value, by_copy: bool) -> None:
+    if by_copy:
+        rw.create(linalg.Fill, inputs=[op.padding], outputs=[buffer])
+        source, target = _overlap(rw, op, buffer)
+        rw.create(memref.Copy, source=source, target=target)
+    else:
+        rw.create(memref.Store, value=rw.clone(op).result, memref=_as_vector(rw, op, buffer))
+
+
+def _drain_buffer(
+    rw: Rewriter, op: vector.Transfer, buffer: Value, by_copy: bool
+) -> Sequence[Value]:
+    if by_copy:
+        target, source = _overlap(rw, op, buffer)
+        rw.create(memref.Copy, source=source, target=target)
+    else:
+        transfer_like(
+            rw, op, value=rw.create(memref.Load, memref=_as_vector(rw, op, buffer)).result
+        )
+    return ()
+
+
+def _may_split(op: vector.Transfer) -> bool:
+    """The slow path of a split is in an `scf.if`, and is not split again."""
+    is_simple = op.is_minor_identity and not (op.mask or op.is_masked or op.is_in_bounds)
+    return is_simple and not isinstance(op.parent, scf.If)
+
+
+def split(op: vector.Transfer, rw: Rewriter, *, by_copy: bool) -> bool:
+    """transfer(m) -> transfer(m if it fits, else a padded copy of its part), in bounds"""
+    base, moved, scope = op.base.type, op.vector_type, _scope(op)
+    if not _may_split(op) or not isinstance(base, MemRefType) or scope is None:
+        return False
+    if base.rank != moved.rank or base.element is not moved.element or moved.is_scalable:
+        return False
+    type = MemRefType(moved.shape, moved.element, None, base.memory_space)
+    common = _common_type(base, type)
+    if common is None or (fits := _fits(rw, op)) is None:
+        return False
+    with rw.at(Point.start(scope.regions[0].entry)):
+        buffer = rw.create(memref.Alloca, memref=type, alignment=_ALIGNMENT).memref
+    origin = [index_constant(rw, 0)] * moved.rank
+
+    def place(memory: Value, indices: Sequence[Value]) -> Sequence[Value]:
+        if memory.type is not common:
+            memory = rw.create(memref.Cast, source=memory, result=common).result
+        return [memory, *indices]
+
+    def in_buffer() -> Sequence[Value]:
+        if isinstance(op, vector.TransferRead):
+            _fill_buffer(rw, op, buffer, by_copy)
+        return place(buffer, origin)
+
+    types = [common, *[INDEX] * moved.rank]
+    memory, *indices = branch(rw, fits, types, partial(place, op.base, op.indices), in_buffer)
+    inside = transfer_like(rw, op, base=memory, indices=indices, in_bounds=[True] * moved.rank)
+    if isinstance(op, vector.TransferWrite):
+        true = rw.create(arith.Constant, value=IntegerAttr(1, I1), result=I1).result
+        branch(
+            rw,
+            binary(rw, arith.XOrI, fits, true),
+            (),
+            partial(_drain_buffer, rw, op, buffer, by_copy),
+        )
+    rw.replace(op, inside.results)
+    return True
+
+
+def assume_in_bounds(op: vector.Transfer, rw: Rewriter) -> bool:
+    """transfer -> transfer, in bounds on the author's word"""
+    if not _may_split(op):
+        return False
+    rw.update(op, in_bounds=[True] * len(op.in_bounds))
+    return True
+
+
+BY_STRATEGY = {
+    name: RuleTable() for name in ("none", "vector-transfer", "linalg-copy", "force-in-bounds")
+}
+BY_STRATEGY["vector-transfer"].on(vector.Transfer)(partial(split, by_copy=False))
+BY_STRATEGY["linalg-copy"].on(vector.Transfer)(partial(split, by_copy=True))
+BY_STRATEGY["force-in-bounds"].on(vector.Transfer)(assume_in_bounds)
