@@ -103,7 +103,7 @@ def integer_enum(cases: Sequence[str] | Mapping[str, int], type: t.IntegerType) 
         names.__getitem__,
         lambda case: a.IntegerAttr(numbers[case], type),
         lambda p: a.IntegerAttr(numbers[p.choice(numbers)], type),
-        lambda p, attribute: names[attribute],
+        lambda p, attribute: a.spell_name(names[attribute]),
         lambda p: p.token.strip('"') in numbers,
     )
 
