@@ -55,7 +55,9 @@ def generic(rng, dynamic):
     maps = [rng.sample(loops, len(loops)), second, kept]
     shapes = [[1 if loop is None else extents[loop] for loop in map] for map in maps]
     kind = rng.choice(("tensor", "memref"))
-    term = rng.choice(["muli %x, %y", "subi %x, %n", "addi %n, %n", "divui %x, %odd", "muli %k, %k"])
+    term = rng.choice(
+        ["muli %x, %y", "subi %x, %n", "addi %n, %n", "divui %x, %odd", "muli %k, %k"]
+    )
     body = f"""{{
     ^bb0(%x: i32, %y: i32, %o: i32):
       %k = arith.constant 3 : i32
@@ -86,7 +88,12 @@ def product(rng, dynamic):
     shapes = [[extents[loop] for loop in layout] for layout in layouts.split(",")]
     elements = rng.choice(["f32 f32 f32", "i8 i8 i32", "i8 f16 f32", "i1 i1 i1"]).split()
     types = [shaped(rng, *pair, dynamic=dynamic) for pair in zip(shapes, elements, strict=True)]
-    return structured(name, types), f"linalg.{name.split()[0]}", shapes, roomy(rng, extents.values())
+    return (
+        structured(name, types),
+        f"linalg.{name.split()[0]}",
+        shapes,
+        roomy(rng, extents.values()),
+    )
 
 
 def window(rng, dynamic):

@@ -19,12 +19,13 @@ from transformd.interpreter.engine import (
     produces,
     reads_mixed,
 )
+from transformd.interpreter.engine.handles import ParamType
 from transformd.interpreter.ops.patterns import pattern_set
-from transformd.interpreter.ops.tiling_support import shared_numbers
+from transformd.interpreter.ops.tiling_support import numbers_in
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import Operation
+from transformd.ir.core import INDEX, Operation
 from transformd.ir.core.traits import Isolated
-from transformd.ir.define import flag
+from transformd.ir.define import Mixed, flag
 from transformd.ir.rewrite import GreedyDriver
 from transformd.ir.text import Draft, Parser, Printer
 
@@ -89,7 +90,8 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
         if not targets:
             return
         step.require_innermost_first(targets)
-        sizes = tuple(map(Extent, self._sizes(step), map(bool, self.scalable_sizes or ())))
+        numbers = [_vector_size(step, entry) for entry in self.vector_sizes]
+        sizes = tuple(map(Extent, numbers, map(bool, self.scalable_sizes or ())))
         for target in targets:
             if not isinstance(target, VECTORIZABLE):
                 raise Silenceable(
@@ -112,14 +114,25 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
             if request.promises:
                 step.promise(", and ".join(request.promises))
 
-    def _sizes(self, step: Step) -> list[int]:
-        sizes = [constant_int(size) for size in shared_numbers(step, self.vector_sizes)]
-        if None in sizes:
-            raise step.fail(
-                "requires param or handle to be the result of a constant like op",
-                "a vector's size is part of its type: give a bound, and the spare lanes are masked",
-            )
-        return [size for size in sizes if size is not None]
+
+def _vector_size(step: Step, entry: Mixed) -> int:
+    if isinstance(entry, int):
+        return entry
+    found = step.payload(entry)
+    if len(found) != 1:
+        problem = "requires param or handle that is mapped to 1 payload op"
+        if isinstance(entry.type, ParamType):
+            problem = "requires exactly one parameter associated"
+        raise step.fail(problem, step.advice_on_one(found))
+    if isinstance(found[0], Operation) and found[0].result_types != [INDEX]:
+        raise step.fail("requires param or handle to be result of op with 1 index result")
+    size = constant_int(numbers_in(step, entry)[0])
+    if size is None:
+        raise step.fail(
+            "requires param or handle to be the result of a constant like op",
+            "a vector's size is part of its type: give a bound, and the spare lanes are masked",
+        )
+    return size
 
 
 class VectorizeChildrenAndApplyPatterns(

@@ -54,19 +54,27 @@ def uniform_mask(op: vector.ConstantMask, rw: Rewriter) -> Folded | None:
     return None if state is None else DenseElementsAttr.from_scalars(op.result.type, [state])
 
 
-@patterns.on(vector.Mask)
-def needless_mask(op: vector.Mask, rw: Rewriter) -> bool:
-    """mask(true) { f } -> f, and mask(m, p) { yield x } -> select(m, x, p)"""
+@folds.on(vector.Mask)
+def needless_mask(op: vector.Mask, rw: Rewriter) -> list[Value] | bool:
+    """mask(true) { f } -> f, and mask(m) { yield x } -> x"""
     values = list(op.body.entry.terminator.operands)
-    if op.masked:
-        if not mask_state(op.mask):
-            return False
-        rw.move(op.masked, Point.before(op))
-    elif op.passthru:
-        if len(values) != 1 or extents_of(values[0].type) != extents_of(op.mask.type):
-            return False
-        values = [select(rw, op.mask, values[0], op.passthru)]
-    rw.replace(op, values)
+    if not op.masked:
+        return False if op.passthru else values
+    if not mask_state(op.mask):
+        return False
+    rw.move(op.masked, Point.before(op))
+    return values or True
+
+
+@patterns.on(vector.Mask)
+def mask_of_values(op: vector.Mask, rw: Rewriter) -> bool:
+    """mask(m, p) { yield x } -> select(m, x, p)"""
+    values = op.body.entry.terminator.operands
+    if op.masked or not op.passthru:
+        return False
+    if len(values) != 1 or extents_of(values[0].type) != extents_of(op.mask.type):
+        return False
+    rw.replace(op, [select(rw, op.mask, values[0], op.passthru)])
     return True
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.transforms.builders import permuted, sorting_order
-from transformd.interpreter.transforms.vector_patterns import sink
 from transformd.ir.core import I1, AffineMap, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import arith, vector
@@ -14,8 +13,7 @@ from transformd.ir.dialects.slicing import without
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Rewriter, RuleTable
 
-CONTRACTIONS = RuleTable()
-RULES = RuleTable(CONTRACTIONS, sink.RULES)
+RULES = RuleTable()
 
 
 def _contract(
@@ -41,7 +39,7 @@ def _before(transpose: vector.Transpose, map: AffineMap) -> AffineMap:
     return map.with_results(permuted(map.results, sorting_order(transpose.permutation)))
 
 
-@CONTRACTIONS.on(vector.MultiReduction)
+@RULES.on(vector.MultiReduction)
 def sum_of_products(op: vector.MultiReduction, rw: Rewriter) -> bool:
     """multi_reduction<add>(x * y, acc) -> contract(x, y, acc)"""
     product = op.source.op
@@ -80,7 +78,7 @@ def _repeated_source(op: vector.Contract, side: int) -> Value | None:
     return broadcast.source if extents_of(broadcast.source.type) else None
 
 
-@CONTRACTIONS.on(vector.Contract)
+@RULES.on(vector.Contract)
 def contract_of_broadcast(op: vector.Contract, rw: Rewriter) -> bool:
     """contract(broadcast(x), y) -> contract(x, y), less the loops that nothing runs along"""
     operands, maps = list(op.operands), list(op.indexing_maps)
@@ -116,7 +114,7 @@ def contract_of_broadcast(op: vector.Contract, rw: Rewriter) -> bool:
     return True
 
 
-@CONTRACTIONS.on(vector.Contract)
+@RULES.on(vector.Contract)
 def contract_of_transpose(op: vector.Contract, rw: Rewriter) -> bool:
     """contract(transpose(x), y) -> contract(x, y)"""
     operands, maps = list(op.operands), list(op.indexing_maps)
@@ -129,7 +127,7 @@ def contract_of_transpose(op: vector.Contract, rw: Rewriter) -> bool:
     return True
 
 
-@CONTRACTIONS.on(vector.Transpose)
+@RULES.on(vector.Transpose)
 def transpose_of_contract(op: vector.Transpose, rw: Rewriter) -> bool:
     """transpose(contract(x, y, transpose(acc))) -> contract(x, y, acc), if the two cancel"""
     inner = op.source.defined_by(vector.Contract)

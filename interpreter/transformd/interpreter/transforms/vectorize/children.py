@@ -97,7 +97,7 @@ def rules(
 
     chosen = (
         (permutations, transfer_permutations.RULES),
-        (contractions, reduction_to_contract.CONTRACTIONS),
+        (contractions, reduction_to_contract.RULES),
         (True, sink.RULES),
         (True, _FORWARDING),
         (True, subsets.INTO_TRANSFERS),
