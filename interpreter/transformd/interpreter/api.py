@@ -63,6 +63,7 @@ class Request:
     trace: bool = False
     strict: bool = False
     target: Mapping[str, Any] | str | None = None
+    devices: Sequence[Mapping[str, str | None]] | None = None
     knobs: Mapping[str, KnobValue] = field(default_factory=dict)
     tilings: bool = False
     # For callers that hold files.
@@ -209,7 +210,8 @@ class _Job:
     def _transform(self) -> Operation:
         request = self.request
         stages = [stage for text in request.passes for stage in parse_pipeline(text)]
-        run_passes = prepare(stages, PASSES | {"transform-interpreter": self._interpreter_pass()})
+        passes = PASSES | {"transform-interpreter": self._interpreter_pass()}
+        run_passes = prepare(stages, passes, lambda text: self.log.promises.setdefault(root, text))
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         verify(root)
         self.log.diagnostics += script_warnings(root)
@@ -219,6 +221,10 @@ class _Job:
         self.libraries = Libraries(libraries)
         if request.target is not None:
             self.target = Target.read(request.target, self.budget)
+        if request.devices is not None:
+            from transformd.interpreter.tuning import devices
+
+            devices.assign(root, request.devices)
         self.knobs, self.selections = settle([root, *libraries], request.knobs, self.budget)
         self.is_transforming = True
         rewriter = Rewriter(self.budget)

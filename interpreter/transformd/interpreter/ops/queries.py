@@ -20,11 +20,17 @@ from transformd.ir.core import (
 )
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import AttrList
+from transformd.ir.dialects import tf_devices
 from transformd.ir.dialects.dlti import Queryable
+
+_XLA_HINT = "deprecated-xla-device"
 
 
 class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
-    """Looks keys up in the request's target, and then in the DLTI attribute nearest each op."""
+    """Looks keys up in the request's target, and then in the DLTI attribute nearest each op.
+
+    Where there is no such attribute, `tf.devices` answers.
+    """
 
     target = reads(OpHandle)
     keys = attribute(AttrList)
@@ -43,10 +49,18 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
             queries[Query(path, self.location, "target", found.text)] = None
             return [found]
         scope = next(dlti.scopes(target), None)
+        advice = []
         if not keys:
             reason, where = "no keys provided to attempt query with", target
         elif scope is None:
             reason, where = "no DLTI-queryable attrs on target op or any of its ancestors", target
+            if module := tf_devices.holder_of(target):
+                answer = self._from_devices(step, module)
+                if isinstance(answer, Attribute):
+                    query = Query(path, self.location, "devices", answer.text, module.location)
+                    queries[query] = None
+                    return [answer]
+                advice = [answer]
         else:
             reached, depth = dlti.follow(scope.attribute, keys)
             if depth == len(keys):
@@ -58,7 +72,7 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
         queries[Query(path, self.location, "none")] = None
         note = Diagnostic("note", reason, where.location)
         step.emit(Diagnostic("error", "target op of failed DLTI query", target.location, [note]))
-        raise step.fail(f"'{self.name}' op failed to apply", _advice(step, target, keys))
+        raise step.fail(f"'{self.name}' op failed to apply", _advice(step, target, keys, advice))
 
     def _from_target(self, step: Step, path: Sequence[str]) -> Attribute | None:
         given = step.interpreter.target
@@ -68,14 +82,38 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
         if depth < len(path):
             return None
         type = self.associated_attr.type
-        if given.is_json and isinstance(type.holds, IntegerType) and isinstance(found, IntegerAttr):
-            typed = IntegerAttr(found.value, type.holds)
-            found = typed if typed.value == found.value and found.type is not I1 else found
+        found = self._as_asked(found) if given.is_json else found
         if misfit(type, [found]):
             raise step.abort(
                 f"`target.{'.'.join(path)}` is {found}, which does not fit {type}",
                 "give a value of that type in `target`, or query it as !transform.any_param",
             )
+        return found
+
+    def _from_devices(self, step: Step, module: Operation) -> Attribute | str:
+        """The answer, or advice if there is none."""
+        from transformd.interpreter.tuning.devices import Inventory
+
+        inventory, (first, *rest) = Inventory(tf_devices.read(module)), self.keys
+        hints = step.interpreter.log.hints
+        if inventory.mentions_xla(first) and all(code != _XLA_HINT for code, _, _ in hints):
+            step.hint(
+                _XLA_HINT,
+                "XLA_CPU and XLA_GPU devices are deprecated, and are read as CPU and GPU",
+                "name the devices CPU and GPU; TensorFlow compiles for them with jit_compile=True",
+            )
+        if description := inventory.describe(first):
+            found, depth = dlti.follow(description, rest)
+            if depth == len(rest):
+                return self._as_asked(found)
+        return inventory.advice(self.keys)
+
+    def _as_asked(self, found: Attribute) -> Attribute:
+        """An integer that was given with no type takes the param's, if it fits."""
+        wanted = self.associated_attr.type.holds
+        if isinstance(wanted, IntegerType) and isinstance(found, IntegerAttr):
+            typed = IntegerAttr(found.value, wanted)
+            return typed if typed.value == found.value and found.type is not I1 else found
         return found
 
 
@@ -86,9 +124,9 @@ def _dead_end(reached: Attribute, keys: Sequence[Attribute], depth: int) -> str:
     return f"got non-DLTI-queryable attribute upon looking up keys [{path}] at op"
 
 
-def _advice(step: Step, target: Operation, keys: Sequence[Attribute]) -> str:
+def _advice(step: Step, target: Operation, keys: Sequence[Attribute], on_devices: list[str]) -> str:
     given, scopes = step.interpreter.target, list(dlti.scopes(target))
-    if not keys or not (given or scopes):
+    if not keys or not (given or scopes or on_devices):
         return (
             'a query needs keys, and either an attribute such as #dlti.map<"key" = 1> around its '
             "op or a `target` in the request"
@@ -105,7 +143,7 @@ def _advice(step: Step, target: Operation, keys: Sequence[Attribute]) -> str:
                 "is consulted"
             )
             break
-    return ". ".join(parts)
+    return ". ".join(parts + on_devices)
 
 
 def _choices(description: Attribute, keys: Sequence[Attribute], name: str) -> str:

@@ -139,7 +139,8 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
             )
 
     def apply(self, step: Step) -> None:
-        name, known = self.pass_name, upstream_passes()
+        name = self.pass_name
+        known = {key: [*each.options] for key, each in PASSES.items()} | upstream_passes()
         if name not in known:
             raise step.abort(f"unknown pass or pass pipeline: {name}", did_you_mean(name, known))
         options = {key: self._text(step, value) for key, value in self.options.entries}
@@ -150,7 +151,7 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
                 refusal, f"it has no option '{unknown[0]}'; its options are: {offered}"
             )
         try:
-            run = prepare([Stage(name, self.location, options)], PASSES)
+            run = prepare([Stage(name, self.location, options)], PASSES, step.promise)
         except InvalidIR as error:
             raise step.abort(refusal, error.diagnostic.message) from None
         targets = step.ops(self.target)

@@ -9,6 +9,8 @@ from transformd.interpreter.passes.cleanup import canonicalize
 from transformd.interpreter.passes.pipeline import Pass, boolean
 from transformd.interpreter.passes.symbols import erase_dead_symbols
 from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
+from transformd.ir.core import Operation
+from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.cse import eliminate_common_subexpressions
 
 
@@ -20,6 +22,18 @@ def _region_simplification(text: str) -> bool:
 
 def _limit(text: str) -> int | None:
     return None if int(text) < 0 else int(text)
+
+
+def _data_format(text: str) -> str:
+    if text not in ("", "NHWC", "NCHW"):
+        raise ValueError("expected NHWC or NCHW")
+    return text
+
+
+def _assign_layouts(rewriter: Rewriter, root: Operation, force_data_format: str = "") -> bool:
+    from transformd.interpreter.transforms.tf_layout import assign_layouts
+
+    return assign_layouts(rewriter, root, force_data_format)
 
 
 PASSES = {
@@ -36,6 +50,11 @@ PASSES = {
     "cse": Pass(eliminate_common_subexpressions),
     "loop-invariant-code-motion": Pass(hoist_all_loop_invariants),
     "symbol-dce": Pass(erase_dead_symbols),
+    "tf-layout-assignment": Pass(
+        _assign_layouts,
+        {"force-data-format": _data_format},
+        promise="the ops that tf-layout-assignment changed are valid TensorFlow",
+    ),
 }
 
 

@@ -19,10 +19,12 @@ class Pass(NamedTuple):
     """`run` gets the rewriter, the op, and each given option as a keyword with underscores.
 
     `options` turn each option's text into its value, and raise ValueError if it has none.
+    A pass with a `promise` is right only if that holds, and `run` says whether it changed anything.
     """
 
     run: Callable[..., object]
     options: Mapping[str, Callable[[str], Any]] = {}
+    promise: str | None = None
 
 
 class Stage(NamedTuple):
@@ -81,10 +83,10 @@ def _unwrap(value: str) -> str:
 
 
 def prepare(
-    stages: Sequence[Stage], passes: Mapping[str, Pass]
+    stages: Sequence[Stage], passes: Mapping[str, Pass], promise: Callable[[str], object]
 ) -> Callable[[Rewriter, Operation], None]:
     """Refuses unknown passes and options now, before any work is done."""
-    runs = [_prepare(stage, passes) for stage in stages]
+    runs = [_prepare(stage, passes, promise) for stage in stages]
 
     def run(rewriter: Rewriter, op: Operation) -> None:
         for each in runs:
@@ -93,9 +95,11 @@ def prepare(
     return run
 
 
-def _prepare(stage: Stage, passes: Mapping[str, Pass]) -> Callable[[Rewriter, Operation], object]:
+def _prepare(
+    stage: Stage, passes: Mapping[str, Pass], promise: Callable[[str], object]
+) -> Callable[[Rewriter, Operation], object]:
     if stage.inner is not None:
-        inner = prepare(stage.inner, passes)
+        inner = prepare(stage.inner, passes, promise)
 
         def run_nested(rewriter: Rewriter, op: Operation) -> None:
             if op.name == stage.name and op.parent is None:  # the pipeline's own anchor
@@ -114,7 +118,12 @@ def _prepare(stage: Stage, passes: Mapping[str, Pass]) -> Callable[[Rewriter, Op
             did_you_mean(stage.name, passes) or f"the passes are: {', '.join(sorted(passes))}",
         )
     options = {key.replace("-", "_"): _option(stage, found, key) for key in stage.options}
-    return lambda rewriter, op: found.run(rewriter, op, **options)
+
+    def run(rewriter: Rewriter, op: Operation) -> None:
+        if found.run(rewriter, op, **options) and found.promise:
+            promise(found.promise)
+
+    return run
 
 
 def _option(stage: Stage, found: Pass, key: str) -> Any:

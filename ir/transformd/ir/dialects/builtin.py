@@ -36,6 +36,10 @@ class Module(
                 raise self.error(
                     f"can only contain attributes with dialect-prefixed names, found: '{key}'"
                 )
+        if "tf.devices" in self.attributes:
+            from transformd.ir.dialects import tf_devices
+
+            tf_devices.read(self)
         layouts = [key for key, value in sorted(self.discardable.items()) if value.is_data_layout]
         if len(layouts) > 1:
             raise (
