@@ -1,9 +1,30 @@
 import pytest
 
 from servers import running_server
+from transformd.service.cli import main
 
 
 @pytest.fixture(scope="session")
 def server():
     with running_server("--workers", "2") as client:
         yield client
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfdbinary):
+    """Runs a command in an empty folder, after writing `files`. Gives code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("SERVER", "MLIR_OPT", "TOKEN"):
+        monkeypatch.delenv(f"TRANSFORMD_{name}", raising=False)
+
+    def run(*arguments, files=None):
+        for name, text in (files or {}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(text.encode(errors="surrogateescape"))
+        try:
+            code = main([*map(str, arguments)])
+        except SystemExit as stop:
+            code = stop.code
+        return code, *(each.decode(errors="surrogateescape") for each in capfdbinary.readouterr())
+
+    return run

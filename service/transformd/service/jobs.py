@@ -8,6 +8,8 @@ from pydantic_core import to_json
 
 from transformd.interpreter import api
 from transformd.service.delegation import engines
+from transformd.service.lit import junit, runner
+from transformd.service.lit.schemas import LitRequest, LitResponse
 from transformd.service.schemas import (
     CheckRequest,
     CheckResponse,
@@ -22,7 +24,8 @@ class Reply(NamedTuple):
 
 
 def respond(request: TransformRequest, mlir_opt: str | None) -> TransformResponse:
-    return TransformResponse.of(engines.run(request.to_api(), request.engine, mlir_opt))
+    report = engines.run(request.to_api(), request.engine, mlir_opt)
+    return TransformResponse.of(report, request.escaped_bytes)
 
 
 def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = False) -> Reply:
@@ -31,6 +34,14 @@ def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = F
 
 def check(request: CheckRequest) -> Reply:
     return _as_json(CheckResponse.model_validate(api.compare(request.to_api())))
+
+
+def test(request: LitRequest, mlir_opt: str | None, as_xml: bool = False) -> Reply:
+    return render_test(runner.run_file(request, mlir_opt), as_xml)
+
+
+def render_test(response: LitResponse, as_xml: bool) -> Reply:
+    return Reply(response.status, junit.document([response]) if as_xml else to_json(response))
 
 
 def render(response: TransformResponse, as_text: bool = False) -> Reply:

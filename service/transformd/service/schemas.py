@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationInfo
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
@@ -12,6 +13,11 @@ from transformd.interpreter.executor import verdicts
 from transformd.interpreter.trace.records import Outcome
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
+from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL
+from transformd.ir.core.location import Position
+from transformd.ir.core.location_attributes import CallSiteLoc, FileLoc
+from transformd.ir.text import PrintOptions
+from transformd.service.escapes import escape, throughout, unescape
 
 _EXAMPLE_PAYLOAD = """\
 func.func @matmul(%a: tensor<64x64xf32>, %c: tensor<64x64xf32>) -> tensor<64x64xf32> {
@@ -39,6 +45,35 @@ Shapes = Annotated[
     dict[str, list[list[int]]],
     Field(description="For the check: by function name, a list of sizes for each argument."),
 ]
+
+
+Engine = Annotated[
+    Literal["auto", "builtin", "mlir-opt"],
+    Field(description="auto: builtin, else the server's mlir-opt."),
+]
+Timeout = Annotated[int | None, Field(gt=0, description="May only lower the server's limit.")]
+FileName = Annotated[
+    str, Field(min_length=1, max_length=4096, description="For locations. It is never opened.")
+]
+EscapedBytes = Annotated[
+    bool,
+    Field(description="Both ways, U+10FE80 to U+10FEFF stand for bytes that are not UTF-8."),
+]
+_Size = Annotated[int | None, Field(ge=0, lt=10**18)]
+
+
+class Printing(BaseModel):
+    """mlir-opt's printing flags."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    generic: bool = False
+    local_scope: bool = False
+    debug_info: bool = False
+    unique_names: bool = False
+    most_elements: _Size = None
+    most_in_decimal: _Size = MOST_ELEMENTS_IN_DECIMAL
+    longest_resource: _Size = None
 
 
 class CheckRequest(BaseModel):
@@ -69,7 +104,7 @@ class JobFields(BaseModel):
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
     shapes: Shapes = {}
     strict: bool = Field(False, description="Fail on any hint.")
-    timeout_ms: int | None = Field(None, gt=0, description="May only lower the server's limit.")
+    timeout_ms: Timeout = None
 
 
 class TransformRequest(JobFields):
@@ -83,18 +118,31 @@ class TransformRequest(JobFields):
     )
     knobs: dict[str, KnobValue] = Field({}, description="Values for the tune ops, by name.")
     tilings: bool = Field(False, description="Describe each tiling. trace does so too.")
-    engine: Literal["auto", "builtin", "mlir-opt"] = Field(
-        "auto", description="auto: builtin, else the server's mlir-opt."
-    )
+    engine: Engine = "auto"
+    payload_name: FileName = "payload"
+    script_name: FileName = "script"
+    first_line: int = Field(1, ge=1, le=1 << 26, description="Of the payload, in its file.")
+    printing: Printing = Printing()
+    escaped_bytes: EscapedBytes = False
+
+    @classmethod
+    def of(cls, request: api.Request, engine: Engine = "auto") -> Self:
+        """The server's limits stand in for the request's."""
+        fields = asdict(request)
+        del fields["limits"]
+        return cls(**throughout(escape, fields), engine=engine, escaped_bytes=True)
 
     def to_api(self) -> api.Request:
-        return api.Request(**self.model_dump(exclude={"engine", "timeout_ms"}))
+        fields = self.model_dump(exclude={"engine", "timeout_ms", "escaped_bytes"})
+        fields = throughout(unescape, fields) if self.escaped_bytes else fields
+        return api.Request(**fields | {"printing": PrintOptions(**fields["printing"])})
 
 
-def _printable(text: Any) -> Any:
+def _printable(text: Any, info: ValidationInfo) -> Any:
     """JSON has no way to hold the bytes of an MLIR string that are not UTF-8."""
-    is_safe = not isinstance(text, str) or text.isascii()
-    return text if is_safe else text.encode(errors="replace").decode()
+    if not isinstance(text, str) or text.isascii():
+        return text
+    return escape(text) if info.context else text.encode(errors="replace").decode()
 
 
 def _resolved(location: Any) -> Any:
@@ -115,6 +163,20 @@ class Location(Answer):
     line: int
     column: int
 
+    def to_core(self) -> FileLoc:
+        return FileLoc(unescape(self.file), (self.line, self.column), (self.line, self.column))
+
+
+class _Written(core.location.Source):
+    """A place in a text that only the server has read."""
+
+    def __init__(self, at: Location) -> None:
+        super().__init__(at.file, "")
+        self.at = at
+
+    def locate(self, index: int) -> Position:
+        return self.at.to_core().position
+
 
 Place = Annotated[Location | None, BeforeValidator(_resolved)]
 
@@ -125,6 +187,22 @@ class Diagnostic(Answer):
     location: Place
     notes: list[Diagnostic]
     help: Text | None
+    called_from: list[Location] = Field([], description="Of a callsite location, innermost first.")
+    written_at: Place = Field(None, description="In the request, if a loc(...) points elsewhere.")
+
+    def to_core(self) -> core.Diagnostic:
+        declared: Any = None
+        for at in filter(None, reversed([self.location, *self.called_from])):
+            declared = CallSiteLoc(at.to_core(), declared) if declared else at.to_core()
+        source = _Written(self.written_at) if self.written_at else None
+        return core.Diagnostic(
+            self.severity,
+            unescape(self.message),
+            core.Location(source, declared=declared),
+            [note.to_core() for note in self.notes],
+            self.help and unescape(self.help),
+            getattr(self, "code", None),
+        )
 
     def as_text(self) -> str:
         """`file:line:col: severity: message`, with a line for each note and for the help."""
@@ -251,13 +329,30 @@ class TransformResponse(Answer):
     trace_omits: list[str] = Field([], description="What the trace left out, to stay bounded.")
 
     @classmethod
-    def of(cls, report: api.Report) -> Self:
-        return cls.model_validate(vars(report) | (vars(report.trace) if report.trace else {}))
+    def of(cls, report: api.Report, escaped_bytes: bool = False) -> Self:
+        fields = vars(report) | (vars(report.trace) if report.trace else {})
+        return cls.model_validate(fields, context=escaped_bytes)
+
+    def unescaped(self) -> Self:
+        """As it would be without `escaped_bytes`."""
+        return self.model_validate(throughout(unescape, self.model_dump()))
+
+    def to_api(self) -> api.Report:
+        """For an answer with `escaped_bytes`. It has only what a terminal shows as text."""
+        return api.Report(
+            self.status,
+            self.ir and unescape(self.ir),
+            unescape(self.output),
+            [each.to_core() for each in self.diagnostics],
+            [each.to_core() for each in self.hints],
+            verdicts.Check(self.check.verdict, self.check.reason and unescape(self.check.reason)),
+            engine=self.engine,
+        )
 
     @classmethod
-    def refusal(cls, status: api.Status, message: str) -> Self:
+    def refusal(cls, status: api.Status, message: str, file: str = "payload") -> Self:
         """The answer for a job that never gave one. It is located at the payload as a whole."""
-        whole = {"file": "payload", "line": 0, "column": 0}
+        whole = {"file": file, "line": 0, "column": 0}
         error: dict[str, Any] = {
             "severity": "error",
             "message": message,
@@ -276,3 +371,13 @@ class TransformResponse(Answer):
                 "check": check,
             }
         )
+
+
+class BatchResponse(TransformResponse):
+    index: int = Field(description="The job's place in the batch, from 0.")
+
+
+class Version(BaseModel):
+    version: str
+    mlir: int = 22
+    engines: list[str]

@@ -222,6 +222,11 @@ class LocationAttr(Attribute):
         """The first file position that this names."""
         return None
 
+    @property
+    def callers(self) -> list[LocationAttr]:
+        """Innermost first."""
+        return []
+
 
 def as_signed(value: int, width: int) -> int:
     if value.bit_length() < width:

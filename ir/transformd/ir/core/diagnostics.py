@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from transformd.ir.core.location import Location
+from transformd.ir.core.location import Location, Position
 
 Severity = Literal["error", "warning", "remark", "note"]
 
@@ -21,6 +21,18 @@ class Diagnostic:
     notes: list[Diagnostic] = field(default_factory=list)
     help: str | None = None
     code: str | None = None
+
+    @property
+    def called_from(self) -> list[Position]:
+        """The callers of a callsite location, innermost first."""
+        declared = self.location.declared
+        return [at for caller in (declared.callers if declared else ()) if (at := caller.position)]
+
+    @property
+    def written_at(self) -> Position | None:
+        """The place in the user's text, where a `loc(...)` makes the diagnostic name another."""
+        at = self.location.written_at
+        return None if at == self.location.position else at
 
 
 class DiagnosticError(Exception):

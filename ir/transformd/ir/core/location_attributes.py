@@ -43,6 +43,10 @@ class NameLoc(LocationAttr):
     def position(self) -> Position | None:
         return self.child.position if self.child else None
 
+    @property
+    def callers(self) -> list[LocationAttr]:
+        return self.child.callers if self.child else []
+
     def spell(self, speller: Speller) -> str:
         child = f"({_nested(self.child, speller)})" if self.child else ""
         return f"loc({quote(self.name)}{child})"
@@ -55,6 +59,10 @@ class CallSiteLoc(LocationAttr):
     @cached_property
     def position(self) -> Position | None:
         return self.callee.position or self.caller.position
+
+    @property
+    def callers(self) -> list[LocationAttr]:
+        return [self.caller, *self.caller.callers]
 
     def spell(self, speller: Speller) -> str:
         return f"loc(callsite({_nested(self.callee, speller)} at {_nested(self.caller, speller)}))"

@@ -10,6 +10,8 @@ from importlib import import_module
 _COMMANDS = {
     "run": "run a script on a payload",
     "opt": "a drop-in for mlir-opt",
+    "test": "run lit-style test files",
+    "compare": "run files through both engines, and show where they differ",
     "check": "compare what two payloads compute",
     "exec": "run a function with NumPy",
     "sweep": "run a script over knob values and targets",
@@ -24,11 +26,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
     if command in _COMMANDS:
+        module = import_module(f"{__name__}.{command}")
         try:
-            status: int = import_module(f"{__name__}.{command}").main(rest)
+            status: int = module.main(rest)
         except OSError as error:
             print(f"transformd {command}: {error}", file=sys.stderr)
-            return 1
+            return getattr(module, "NO_VERDICT", 1)
         return status
     if command == "--version":
         from importlib.metadata import version

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from codecs import BOM_UTF8
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -29,3 +30,14 @@ def write_text(path: str, text: str) -> None:
         sys.stdout.buffer.flush()
     else:
         Path(path).write_bytes(data)
+
+
+def mlir_files(paths: Sequence[str]) -> list[str]:
+    """A folder stands for the .mlir files below it, in order of name."""
+    found = []
+    for path in paths:
+        below = sorted(map(str, Path(path).rglob("*.mlir"))) if Path(path).is_dir() else [path]
+        if not below:
+            raise FileNotFoundError(f"there is no .mlir file in {path}")
+        found += below
+    return found

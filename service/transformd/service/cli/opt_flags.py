@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from transformd.interpreter.passes.pipeline import boolean
 from transformd.ir.core.diagnostics import did_you_mean
+from transformd.service.cli.backend import ENGINES, OPTIONS
 from transformd.service.cli.shapes import SHAPES
 from transformd.service.expectations import SPLIT_MARKER
 
@@ -21,6 +22,7 @@ SWITCHES = {
     "version": "show the version",
 }
 VALUED = {
+    **OPTIONS,
     "check": "auto, on or off: compare the numbers before and after",
     "mlir-diagnostic-verbosity-level": "errors, warnings or remarks: the least that is shown",
     "mlir-elide-elementsattrs-if-larger": "elide constants of more elements, but not splats",
@@ -52,6 +54,7 @@ WITHOUT_EFFECT = (
 
 _VALUE_PATTERNS = {
     "check": "auto|on|off",
+    "engine": "|".join(ENGINES),
     "mlir-diagnostic-verbosity-level": "errors|warnings|remarks",
     "mlir-elide-elementsattrs-if-larger": "[0-9]{1,18}",
     "mlir-elide-resource-strings-if-larger": "[0-9]{1,18}",

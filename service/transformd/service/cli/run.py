@@ -1,22 +1,38 @@
-"""`transformd run`: one request, from files."""
+"""`transformd run`: a script on one payload or on many, from files."""
 
 from __future__ import annotations
 
+import json
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
-from transformd.service.cli import files, shapes, terminal
+from transformd.service.cli import files, outputs, shapes, terminal
+from transformd.service.cli.backend import Backend, Result
+from transformd.service.cli.progress import each_file
 from transformd.service.cli.target import knob_value, read_target
+
+EXIT_CODES = {"ok": 0, "failed": 1, "invalid": 3, "mismatch": 4, "unsupported": 5, "limit": 6}
+NO_VERDICT = 7
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="transformd run", description="Runs a script on a payload.")
+    codes = ", ".join(f"{code} {status}" for status, code in EXIT_CODES.items())
+    parser = ArgumentParser(
+        prog="transformd run",
+        usage="%(prog)s PAYLOAD [SCRIPT] [options]\n"
+        "       %(prog)s PAYLOAD... [--script SCRIPT] --output-dir DIR [options]",
+        description="Runs a script on a payload, or on each of many.",
+        epilog=f"Exit codes: {codes}; 2 for bad usage, {NO_VERDICT} if a file or the server cannot "
+        "be reached. With many payloads, the code is that of the first that is not ok.",
+    )
     add = parser.add_argument
-    add("payload", help="the IR, which may hold the script too; - for standard input")
-    add("script", nargs="?", help="the script, if it is in a file of its own")
+    add("payloads", nargs="+", metavar="PAYLOAD", help="may hold the script too; - for stdin")
+    add("--script", metavar="FILE", help="the script, for every payload")
     add("--library", action="append", default=[], metavar="FILE", help="more named sequences")
     add("--entry-point", default=DEFAULT_ENTRY_POINT, metavar="NAME")
     add("--payload-root-tag", metavar="TAG", help="start at the op with this transform.target_tag")
@@ -29,16 +45,50 @@ def _parser() -> ArgumentParser:
     add("--knob", type=knob_value, action="append", default=[], metavar="NAME=VALUE")
     add("--trace", action="store_true", help="show what each step did")
     add("--strict", action="store_true", help="fail on any hint")
-    add("--json", action="store_true", help="print the whole response")
-    add("-o", "--output", default="-", metavar="FILE")
+    add("--json", action="store_true", help="print the whole response, a line for each payload")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("-o", "--output", default="-", metavar="FILE")
+    where("--output-dir", metavar="DIR", help="write each output here, under its payload's name")
+    where("--no-output", action="store_true", help="report only, on any number of payloads")
+    add("--diagnostics", choices=("text", "json", "sarif"), default="text", help="their format")
+    add("--diagnostics-file", metavar="FILE", help="json or sarif goes here, and text to stderr")
+    Backend.add_options(parser)
+    add("-j", "--jobs", type=int, default=4, metavar="N", help="requests at once, with --server")
     return parser
 
 
-def main(arguments: Sequence[str]) -> int:
-    options = _parser().parse_intermixed_args(arguments)
-    request = api.Request(
-        payload=files.read_text(options.payload),
-        payload_name=files.display_name(options.payload),
+def _options(arguments: Sequence[str]) -> Namespace:
+    """Also settles `script`, and `destinations`: a path or None for each payload."""
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    payloads = options.payloads
+    if len(payloads) == 2 and not (options.script or options.output_dir or options.no_output):
+        options.script = payloads.pop()
+    is_streamed = options.json and options.script and options.output == "-"
+    if len(payloads) > 1 and not (options.output_dir or options.no_output or is_streamed):
+        parser.error("many payloads need --output-dir, --no-output, or --script with --json")
+    inputs = [*payloads, *options.library, *filter(None, [options.script])]
+    if inputs.count("-") > 1 or ("-" in payloads and options.output_dir):
+        parser.error("standard input can be read once, and has no name for --output-dir")
+    if options.diagnostics_file and options.diagnostics == "text":
+        parser.error("--diagnostics-file needs --diagnostics json or sarif")
+    options.destinations = [None if options.no_output else options.output] * len(payloads)
+    written = [options.diagnostics_file] if options.diagnostics_file else []
+    if options.output_dir:
+        options.destinations = outputs.mirrored(payloads, options.output_dir)
+        written += options.destinations
+    elif options.output != "-":
+        inputs.append(options.output)  # one payload may be rewritten in place
+    try:
+        outputs.require_apart(written, inputs)
+    except outputs.Clash as clash:
+        parser.error(str(clash))
+    return options
+
+
+def _template(options: Namespace) -> api.Request:
+    return api.Request(
+        payload="",
         script=files.read_text(options.script) if options.script else None,
         script_name=files.display_name(options.script or "script"),
         libraries={path: files.read_text(path) for path in options.library},
@@ -54,22 +104,99 @@ def main(arguments: Sequence[str]) -> int:
         target=options.target,
         knobs=dict(options.knob),
     )
-    report = api.run(request)
-    if options.json:
-        from transformd.service.schemas import TransformResponse
 
-        files.write_text(options.output, TransformResponse.of(report).model_dump_json() + "\n")
+
+def main(arguments: Sequence[str]) -> int:
+    options = _options(arguments)
+    backend, template, reporter = Backend.of(options), _template(options), _Reporter(options)
+
+    def work(path: str) -> tuple[api.Request, Result] | OSError:
+        try:
+            text = files.read_text(path)
+        except OSError as error:
+            return error  # the other payloads go on
+        request = replace(template, payload=text, payload_name=files.display_name(path))
+        return request, backend.run(request)
+
+    codes = []
+    outcomes = each_file(work, options.payloads, options.jobs if backend.server else 1)
+    for outcome, destination in zip(outcomes, options.destinations, strict=True):
+        if isinstance(outcome, OSError):
+            reporter.fault(str(outcome))
+            codes.append(NO_VERDICT)
+        else:
+            reporter.add(*outcome)
+            _write(options, *outcome, destination)
+            codes.append(EXIT_CODES[outcome[1].report.status])
+    reporter.finish(codes)
+    return next(filter(None, codes), 0)
+
+
+def _write(options: Namespace, request: api.Request, result: Result, path: str | None) -> None:
+    text = result.report.ir
+    if not options.json:
+        files.write_text("-", result.report.output)
+    elif options.output_dir or options.no_output or len(options.payloads) > 1:
+        named = json.dumps(request.payload_name)
+        files.write_text("-", f'{{"file":{named},{result.response.model_dump_json()[1:]}\n')
+        path = path if options.output_dir else None
     else:
-        if options.trace:
-            from transformd.service.cli.steps import show_trace
-            from transformd.service.schemas import TransformResponse
+        text = result.response.model_dump_json() + "\n"
+    if path and text is not None:
+        if options.output_dir:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+        files.write_text(path, text)
 
-            show_trace(TransformResponse.of(report))
+
+class _Reporter:
+    """Text goes to standard error as it comes; JSON or SARIF is one document, at the end."""
+
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.is_textual = options.diagnostics == "text" or options.diagnostics_file
+        self.listed: list[dict[str, object]] = []
+        if options.diagnostics == "sarif":
+            from transformd.service.cli import sarif
+
+            self.log = sarif.Log()
+
+    def add(self, request: api.Request, result: Result) -> None:
+        name = request.payload_name
+        if self.options.diagnostics == "sarif":
+            self.log.add(name, result.response)
+        elif self.options.diagnostics == "json":
+            said = result.response.model_dump(include={"status", "diagnostics", "hints"})
+            self.listed.append({"file": name, **said})
+        if self.is_textual and not self.options.json:
+            self._show(request, result)
+
+    def _show(self, request: api.Request, result: Result) -> None:
+        report = result.report
+        if request.trace:
+            from transformd.service.cli.steps import show_trace
+
+            show_trace(result.response)
         sources = {request.payload_name: request.payload, request.script_name: request.script or ""}
         terminal.show(report.diagnostics + report.hints, {**sources, **request.libraries})
-        if options.check == "on" and report.status == "ok":
+        if request.check == "on" and report.status == "ok":
             print(f"check: {report.check}", file=sys.stderr)
-        files.write_text("-", report.output)
-        if report.ir is not None:
-            files.write_text(options.output, report.ir)
-    return int(report.status != "ok")
+        if len(self.options.payloads) > 1 and report.status != "ok":
+            print(f"{request.payload_name}: {report.status}", file=sys.stderr)
+
+    def fault(self, message: str) -> None:
+        if self.options.diagnostics == "sarif":
+            self.log.add_fault(message)
+        self.listed.append({"error": message})
+        if self.is_textual:
+            print(f"transformd run: {message}", file=sys.stderr)
+
+    def finish(self, codes: Sequence[int]) -> None:
+        if self.is_textual and len(codes) > 1:
+            print(f"{codes.count(0)} of {len(codes)} payloads ok", file=sys.stderr)
+        if self.options.diagnostics != "text":
+            document = self.log.document() if self.options.diagnostics == "sarif" else self.listed
+            text = json.dumps(document, indent=2) + "\n"
+            if self.options.diagnostics_file:
+                files.write_text(self.options.diagnostics_file, text)
+            else:
+                sys.stderr.write(text)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from typing import TextIO
 
 from transformd.ir.core import Diagnostic
-from transformd.ir.core.attributes import LocationAttr
 from transformd.ir.core.location import Position
-from transformd.ir.core.location_attributes import CallSiteLoc, NameLoc
 from transformd.ir.core.memo import Memo
 
 _COLOURS = {"error": 31, "warning": 35, "remark": 34, "note": 90, "help": 32}
@@ -16,22 +15,23 @@ _WIDEST_EXCERPT = 400
 
 
 class Terminal:
-    """Writes to standard error. `sources` holds each file's text, by name."""
+    """Writes to `stream`, or else standard error. `sources` holds each file's text, by name."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
+    def __init__(self, sources: Mapping[str, str], stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stderr
         self._lines = Memo[str, list[str]](
             lambda name: sources[name].split("\n") if name in sources else []
         )
-        self._in_colour = sys.stderr.isatty()
+        self._in_colour = self._stream.isatty()
 
     def show(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
             location, code = diagnostic.location, f" [{diagnostic.code}]" if diagnostic.code else ""
             self._write(location.position, diagnostic.severity, diagnostic.message + code)
-            for caller in _callers(location.declared):
-                self._write(caller.position, "note", "called from")
-            if location.position != location.written_at and location.written_at:
-                self._write(location.written_at, "note", "written here")
+            for caller in diagnostic.called_from:
+                self._write(caller, "note", "called from")
+            if diagnostic.written_at:
+                self._write(diagnostic.written_at, "note", "written here")
             for note in diagnostic.notes:
                 self._write(note.location.position, "note", note.message)
             if diagnostic.help:
@@ -39,22 +39,13 @@ class Terminal:
 
     def _write(self, position: Position | None, label: str, message: str) -> None:
         tag = f"\x1b[1;{_COLOURS[label]}m{label}:\x1b[0m" if self._in_colour else f"{label}:"
-        print(f"{position}: {tag}" if position else tag, message, file=sys.stderr)
+        print(f"{position}: {tag}" if position else tag, message, file=self._stream)
         if position and 0 < position.line <= len(lines := self._lines[position.file]):
-            print(_excerpt(lines[position.line - 1], position.column), file=sys.stderr)
+            print(_excerpt(lines[position.line - 1], position.column), file=self._stream)
 
 
 def show(diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]) -> None:
     Terminal(sources).show(diagnostics)
-
-
-def _callers(location: LocationAttr | None) -> Iterator[LocationAttr]:
-    """Innermost first."""
-    while isinstance(location, NameLoc):
-        location = location.child
-    if isinstance(location, CallSiteLoc):
-        yield location.caller
-        yield from _callers(location.caller)
 
 
 def _excerpt(line: str, column: int) -> str:

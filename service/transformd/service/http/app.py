@@ -20,7 +20,7 @@ from transformd.service.http.dispatch import Dispatcher
 from transformd.service.http.gate import Gate, TooLarge
 from transformd.service.schemas import TransformResponse
 from transformd.service.settings import Settings
-from transformd.service.workers.pool import Busy
+from transformd.service.workers.pool import Aborted, Busy
 
 _ROUTERS = (
     transform_routes.router,
@@ -59,7 +59,14 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.dispatcher = dispatcher
     for router in _ROUTERS:
         app.include_router(router)
-    for refusal in (bodies.Malformed, RequestValidationError, Busy, TooLarge, ClientDisconnect):
+    for refusal in (
+        bodies.Malformed,
+        RequestValidationError,
+        Busy,
+        Aborted,
+        TooLarge,
+        ClientDisconnect,
+    ):
         app.add_exception_handler(refusal, _refuse)
     app.add_middleware(Gate, settings=settings, metrics=dispatcher.metrics)
     if settings.cors_origins:
@@ -77,6 +84,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
     match error:
         case Busy():
             return JSONResponse({"detail": "the server is busy: retry"}, 503, {"Retry-After": "1"})
+        case Aborted():  # on a route whose answers have no status
+            return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "1"})
         case TooLarge():
             most = Dispatcher.of(request).settings.body_mib
             limit = f"exceeded the limit of {most} MiB of request body"

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 
+from transformd.interpreter.api import Status
 from transformd.service import jobs
 from transformd.service.http.metrics import Metrics
 from transformd.service.schemas import TransformRequest, TransformResponse
@@ -24,6 +25,10 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"model": TransformResponse, "description": "The body is past its limit"},
     503: {"description": "The queue is full: retry after `Retry-After` seconds"},
 }
+
+
+def _refusal(status: Status, message: str) -> jobs.Reply:
+    return jobs.render(TransformResponse.refusal(status, message))
 
 
 class Dispatcher:
@@ -82,8 +87,13 @@ class Dispatcher:
 
     async def transform(self, job: TransformRequest, *, as_text: bool = False) -> jobs.Reply:
         arguments = job, self.settings.mlir_opt, as_text
+
+        def refuse(status: Status, message: str) -> jobs.Reply:
+            refusal = TransformResponse.refusal(status, message, job.payload_name)
+            return jobs.render(refusal, as_text)
+
         return await self.reply(
-            jobs.transform, *arguments, timeout_ms=job.timeout_ms, as_text=as_text
+            jobs.transform, *arguments, timeout_ms=job.timeout_ms, refuse=refuse
         )
 
     async def reply(
@@ -91,12 +101,12 @@ class Dispatcher:
         function: Callable[..., jobs.Reply],
         *arguments: object,
         timeout_ms: int | None = None,
-        as_text: bool = False,
+        refuse: Callable[[Status, str], jobs.Reply] = _refusal,
     ) -> jobs.Reply:
         """A job's answer, or one that says why it gave none."""
         try:
             reply = await self.pool.run(function, *arguments, timeout_ms=timeout_ms)
         except Aborted as reason:
-            reply = jobs.render(TransformResponse.refusal(reason.status, str(reason)), as_text)
+            reply = refuse(reason.status, str(reason))
         self.metrics.jobs.labels(reply.status).inc()
         return reply

@@ -7,21 +7,15 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from pydantic import BaseModel
 
 from transformd.interpreter.support import Engine, OpSupport
 from transformd.ir.define import registry
 from transformd.service import op_table
 from transformd.service.http.bodies import Malformed
 from transformd.service.http.dispatch import Dispatcher
+from transformd.service.schemas import Version
 
 router = APIRouter()
-
-
-class Version(BaseModel):
-    version: str
-    mlir: int = 22
-    engines: list[str]
 
 
 @router.get("/healthz")

@@ -9,9 +9,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from transformd.interpreter.api import Status
 from transformd.service import jobs
 from transformd.service.http import bodies
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
+from transformd.service.lit.schemas import LitRequest, LitResponse
 from transformd.service.schemas import (
     EXAMPLE,
     CheckRequest,
@@ -60,6 +62,34 @@ async def check(request: Request) -> Response:
     """Compares what two payloads compute."""
     dispatcher, job = Dispatcher.of(request), await bodies.read(request, CheckRequest)
     return _response(await dispatcher.run(request, lambda: dispatcher.reply(jobs.check, job)))
+
+
+@router.post(
+    "/test",
+    response_model=LitResponse,
+    responses={
+        200: {"content": {"application/xml": {}}},
+        422: {
+            "model": LitResponse,
+            "content": {"application/xml": {}},
+            "description": "A case did not pass",
+        },
+    },
+    openapi_extra=bodies.documented(LitRequest, as_form=True),
+)
+async def test(request: Request) -> Response:
+    """Runs a lit-style test file. With `Accept: application/xml`, the answer is JUnit XML."""
+    dispatcher, job = Dispatcher.of(request), await bodies.read(request, LitRequest)
+    as_xml = request.headers.get("accept", "").startswith("application/xml")
+
+    def refuse(status: Status, message: str) -> jobs.Reply:
+        return jobs.render_test(LitResponse.refusal(job.name, status, message), as_xml)
+
+    arguments = jobs.test, job, dispatcher.settings.mlir_opt, as_xml
+    reply = await dispatcher.run(
+        request, lambda: dispatcher.reply(*arguments, timeout_ms=job.timeout_ms, refuse=refuse)
+    )
+    return _response(reply, "application/xml" if as_xml else "application/json")
 
 
 def _response(reply: jobs.Reply, media_type: str = "application/json") -> Response:

@@ -1,0 +1,78 @@
+"""Where a command's jobs run: in this process, in a local mlir-opt, or on a server."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from transformd.interpreter import api
+from transformd.service.delegation import engines
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from transformd.service.client import Client
+    from transformd.service.delegation.engines import Engine
+    from transformd.service.schemas import TransformResponse
+
+ENGINES = ("auto", "builtin", "mlir-opt")
+OPTIONS = {
+    "server": "run on the service at this URL (TRANSFORMD_SERVER)",
+    "mlir-opt": "an mlir-opt 22 to run what is not builtin (TRANSFORMD_MLIR_OPT)",
+    "engine": "builtin, mlir-opt, or auto: builtin, else mlir-opt",
+}
+
+
+class Result(NamedTuple):
+    report: api.Report
+    received: TransformResponse | None = None
+
+    @property
+    def response(self) -> TransformResponse:
+        from transformd.service.schemas import TransformResponse
+
+        return self.received.unescaped() if self.received else TransformResponse.of(self.report)
+
+
+class Backend:
+    """A flag wins over a variable, so `--mlir-opt` runs here even with TRANSFORMD_SERVER set."""
+
+    def __init__(self, server: str | None, mlir_opt: str | None, engine: Any = None) -> None:
+        if server and mlir_opt:
+            raise OSError("--mlir-opt cannot go with --server, which has its own")
+        self.server = server or (None if mlir_opt else os.environ.get("TRANSFORMD_SERVER"))
+        self.mlir_opt = None if self.server else mlir_opt or os.environ.get("TRANSFORMD_MLIR_OPT")
+        self.engine: Engine = engine or "auto"
+        if self.mlir_opt:
+            from shutil import which
+
+            if not which(self.mlir_opt):
+                raise OSError(f"--mlir-opt: {self.mlir_opt} is not a program")
+
+    @staticmethod
+    def add_options(parser: ArgumentParser, *, with_engine: bool = True) -> None:
+        parser.add_argument("--server", metavar="URL", help=OPTIONS["server"])
+        parser.add_argument("--mlir-opt", metavar="PATH", help=OPTIONS["mlir-opt"])
+        if with_engine:
+            parser.add_argument("--engine", choices=ENGINES, help=OPTIONS["engine"])
+
+    @classmethod
+    def of(cls, options: Namespace) -> Backend:
+        return cls(options.server, options.mlir_opt, getattr(options, "engine", None))
+
+    @cached_property
+    def client(self) -> Client:
+        from transformd.service.client import Client
+
+        assert self.server
+        return Client(self.server)
+
+    def run(self, request: api.Request, engine: Engine | None = None) -> Result:
+        engine = engine or self.engine
+        if not self.server:
+            return Result(engines.run(request, engine, self.mlir_opt or None))
+        from transformd.service.schemas import TransformRequest
+
+        response = self.client.transform(TransformRequest.of(request, engine))
+        return Result(response.to_api(), response)

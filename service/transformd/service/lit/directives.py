@@ -1,0 +1,136 @@
+"""CHECK lines, which the `filecheck` package reads and compiles to regular expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from io import StringIO
+
+from filecheck.compiler import compile_uops
+from filecheck.error import ParseError
+from filecheck.ops import RE, Capture, CheckOp, Subst, UOp
+from filecheck.options import Options
+from filecheck.parser import Parser, pattern_for_opts
+
+from transformd.ir.core import DiagnosticError, Location, Unsupported
+from transformd.ir.core.location import Source
+from transformd.service.lit.check_flags import CheckFlags
+
+_BLANKS = re.compile(r"[ \t]+")
+_LINE = re.compile(r"\[\[#? ?@LINE ?(?:([+-]) ?(\d{1,9}))?\]\]")
+_ESCAPED_BRACKETS = {r"\[": r"\x5b", r"\]": r"\x5d"}
+_BLOCK = re.compile(r"\{\{.*?\}\}|\[\[\$?\w+:(?:\\.|\[(?:\\.|[^]\\])*\]|[^]\\[])*\]\]")
+_NEVER = re.compile("(?!)")
+
+
+class Directive:
+    def __init__(self, op: CheckOp, location: Location, options: Options, flags: int) -> None:
+        self.op = op
+        self.location = location
+        self.kind = op.name
+        self.count: int = getattr(op, "count", 1)
+        self.defines = [each.name for each in op.uops if isinstance(each, Capture)]
+        self._options = options
+        self._flags = re.MULTILINE | flags
+
+    def error(self, message: str) -> DiagnosticError:
+        return DiagnosticError(f"{self.op.check_name}: {message}", self.location)
+
+    def pattern(self, variables: dict[str, str | int]) -> re.Pattern[str]:
+        """Its group `v0` is the first variable that it defines, and so on."""
+        if self.kind == "EMPTY":
+            return re.compile(r"(?<=\n)(?=\n|\Z)")
+        plain = CheckOp("", "CHECK", "", 0, [*self._with_named_groups(variables)])
+        try:
+            compiled, _ = compile_uops(plain, variables, self._options)
+            return re.compile(compiled.pattern, self._flags)
+        except Exception as error:  # the package wraps only some of what `re` raises
+            raise self.error("invalid regex") from error
+
+    def _with_named_groups(self, variables: dict[str, str | int]) -> Iterator[UOp]:
+        """The package numbers groups by counting brackets, which `[(]` or `((` upsets."""
+        groups: dict[str, str] = {}
+        numbers = iter(range(len(self.defines)))
+        for each in self.op.uops:
+            if isinstance(each, Capture):
+                groups[each.name] = f"v{next(numbers)}"
+                yield RE(f"(?P<{groups[each.name]}>{each.pattern})")
+            elif isinstance(each, Subst) and each.variable in groups:
+                yield RE(f"(?P={groups[each.variable]})")
+            elif isinstance(each, Subst) and each.variable not in variables:
+                raise self.error(f"undefined variable: {each.variable}")
+            else:
+                yield RE(f"(?:{each.content})") if isinstance(each, RE) else each
+
+
+def canonical(text: str, flags: CheckFlags) -> str:
+    text = text.replace("\r\n", "\n")
+    return text if flags.switches["strict-whitespace"] else _BLANKS.sub(" ", text)
+
+
+def read(source: Source, flags: CheckFlags, command: Location) -> list[Directive]:
+    prefixes = "|".join(map(re.escape, [*flags.prefixes, *flags.comment_prefixes]))
+    suffix = r"(?:-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-\d{1,9}))?(?:\{LITERAL\})?"
+    found: list[Directive] = []
+    used: dict[str, None] = {}
+    for line in re.finditer(rf"(?<![\w-])({prefixes})({suffix}):(.*)", source.text):
+        if line[1] in flags.prefixes:
+            used[line[1]] = None
+            found.append(
+                _directive(line[1], line[2], line[3], Location(source, line.start()), flags)
+            )
+    unused = [prefix for prefix in flags.prefixes if prefix not in used]
+    is_implicit_only = flags.never and flags.prefixes == ["CHECK"]
+    is_excused = is_implicit_only or (used and flags.switches["allow-unused-prefixes"])
+    if unused and not is_excused:
+        raise DiagnosticError(f"no check strings found with prefix '{unused[0]}:'", command)
+    first = next((each for each in found if each.kind not in ("DAG", "NOT")), None)
+    if first and first.kind in ("NEXT", "SAME", "EMPTY"):
+        raise first.error("there is no check before it")
+    return found
+
+
+def implicit(flags: CheckFlags, command: Location) -> list[Directive]:
+    return [_directive("IMPLICIT-CHECK", "-NOT", text, command, flags) for text in flags.never]
+
+
+def _directive(prefix: str, suffix: str, text: str, at: Location, flags: CheckFlags) -> Directive:
+    switches, text = flags.switches, canonical(text.removesuffix("\r"), flags)
+    options = Options(
+        "",
+        check_prefixes=["CHECK"],
+        strict_whitespace=switches["strict-whitespace"],
+        match_full_lines=switches["match-full-lines"] and not suffix.startswith("-NOT"),
+    )
+    if "{LITERAL}" not in suffix:
+        text = _as_the_package_reads(text, at)
+    parser = Parser(
+        options, StringIO(f"CHECK{suffix}:{text}"), pattern_for_opts(options)[0], _NEVER
+    )
+    try:
+        op = replace(next(parser), prefix=prefix)
+    except ParseError as error:
+        raise DiagnosticError(error.message, at) from None
+    except ValueError as error:  # a character class that it lacks
+        raise Unsupported(str(error), at) from None
+    directive = Directive(op, at, options, re.IGNORECASE if switches["ignore-case"] else 0)
+    if op.name == "EMPTY" and op.arg.strip():
+        raise directive.error("it takes no pattern")
+    if op.name == "LABEL" and any(isinstance(each, Capture | Subst) for each in op.uops):
+        raise directive.error("a label may not define or use a variable")
+    return directive
+
+
+def _as_the_package_reads(text: str, at: Location) -> str:
+    """Works out `@LINE`, and respells the escaped brackets that the package would count."""
+    assert at.position
+    line = at.position.line
+    text = _LINE.sub(lambda found: str(line + int("".join(found.groups("")) or 0)), text)
+    if "[[#" in text:
+        raise Unsupported("FileCheck's numeric blocks, '[[#...]]', are not supported", at)
+
+    def respell(block: re.Match[str]) -> str:
+        return re.sub(r"\\.", lambda pair: _ESCAPED_BRACKETS.get(pair[0], pair[0]), block[0])
+
+    return _BLOCK.sub(respell, text)

@@ -1,0 +1,107 @@
+"""The typed client: against a real server, and against a stand-in for a busy or broken one."""
+
+import asyncio
+
+import httpx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from servers import JOB, PAYLOAD, free_port
+from transformd.service import escapes
+from transformd.service.client import AsyncClient, Client, ServiceError
+from transformd.service.lit.schemas import LitRequest
+from transformd.service.schemas import CheckRequest, TransformRequest, TransformResponse
+
+GOOD, BAD = TransformRequest(**JOB), TransformRequest(payload="not IR")
+SEPARATED = TransformRequest(payload='"x.y"() {a = #x.z<"\u2028">} : () -> ()', entry_point=None)
+ANSWER = TransformResponse.refusal("failed", "no").model_dump()
+
+
+def call_sync(url, method, *arguments, **options):
+    with Client(url, **options) as client:
+        found = getattr(client, method)(*arguments)
+        return list(found) if method == "batch" else found
+
+
+def call_async(url, method, *arguments, **options):
+    async def run():
+        async with AsyncClient(url, **options) as client:
+            found = getattr(client, method)(*arguments)
+            return [each async for each in found] if method == "batch" else await found
+
+    return asyncio.run(run())
+
+
+@pytest.fixture(params=[call_sync, call_async])
+def call(request):
+    return request.param
+
+
+def test_each_route(call, server):
+    url = str(server.base_url)
+    assert "scf.for" in call(url, "transform", GOOD).ir
+    assert call(url, "transform", BAD).status == "invalid"
+    assert call(url, "check", CheckRequest(before=PAYLOAD, after=PAYLOAD)).check.verdict == "same"
+    assert call(url, "test", LitRequest(text="// RUN: mlir-opt %s")).status == "ok"
+    assert call(url, "version").mlir == 22
+    answers = call(url, "batch", [GOOD, BAD, SEPARATED])
+    assert {each.index: each.status for each in answers} == {0: "ok", 1: "invalid", 2: "ok"}
+
+
+def replying(*responses):
+    seen = []
+
+    def reply(request):
+        seen.append(request)
+        return responses[len(seen) - 1]
+
+    return seen, httpx.MockTransport(reply)
+
+
+def busy(seconds):
+    return httpx.Response(503, headers={"Retry-After": seconds}, json={"detail": "busy"})
+
+
+def test_a_busy_server_gets_the_same_request_again(call, monkeypatch):
+    monkeypatch.setenv("TRANSFORMD_TOKEN", "secret\n")
+    seen, transport = replying(busy("0"), busy("0"), httpx.Response(422, json=ANSWER))
+    assert call("mock.invalid", "transform", GOOD, transport=transport).status == "failed"
+    assert [(each.content, each.headers["authorization"]) for each in seen] == 3 * [
+        (seen[0].content, "Bearer secret")
+    ]
+
+
+def test_it_waits_as_long_as_it_is_told_and_no_longer_than_its_patience(monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    _, transport = replying(busy("7"), busy("500"))
+    with pytest.raises(ServiceError) as error:
+        call_sync("mock.invalid", "batch", [GOOD], transport=transport)
+    assert (error.value.code, len(waits), 7 <= waits[0] < 11) == (503, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("method", "response", "message"),
+    [
+        ("transform", httpx.Response(401, json={}), "set TRANSFORMD_TOKEN"),
+        ("transform", httpx.Response(200, text="<html>"), "answered 200: <html>"),
+        ("batch", httpx.Response(200, text=""), "1 jobs unanswered"),
+    ],
+)
+def test_what_is_not_an_answer_raises(call, method, response, message):
+    request = [GOOD] if method == "batch" else GOOD
+    with pytest.raises(ServiceError, match=message):
+        call("mock.invalid", method, request, transport=replying(response)[1])
+
+
+def test_a_server_that_is_down_raises(call):
+    with pytest.raises(ServiceError, match="no answer from"):
+        call(f"127.0.0.1:{free_port()}", "version")
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.binary(max_size=3) | st.just("\U0010fe80é".encode())).map(b"".join))
+def test_any_bytes_survive_escaping(data):
+    text = data.decode(errors="surrogateescape")
+    assert escapes.unescape(escapes.escape(text).encode().decode()) == text

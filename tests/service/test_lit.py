@@ -1,0 +1,200 @@
+"""`transformd test`, `POST /v1/test` and `transformd compare`."""
+
+import json
+import random
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from servers import PAYLOAD, SCRIPT
+from transformd.service.lit.runner import run_file
+from transformd.service.lit.schemas import LitRequest
+
+FOLDS = "func.func @f(%a: i32) -> i32 {\n %0 = arith.subi %a, %a : i32\n return %0 : i32\n}\n"
+CASES = f"""// RUN: mlir-opt %s -canonicalize -split-input-file \\
+// RUN:   -verify-diagnostics | FileCheck %s
+// CHECK-LABEL: @f
+// CHECK: arith.subi
+{FOLDS}// -----
+// CHECK-LABEL: @g
+// CHECK-NEXT: %[[ZERO:.+]] = arith.constant 0
+// CHECK-NEXT: return %[[ZERO]]
+{FOLDS.replace("@f", "@g")}// -----
+// expected-error @below {{{{never said}}}}
+func.func private @h()
+// -----
+// CHECK-LABEL: @tosa
+%0 = tosa.abs %a : (tensor<f32>) -> tensor<f32>
+// -----
+// expected-error @below {{{{undeclared SSA value}}}}
+"x.y"(%caf) : (i32) -> () // caf\udce9
+"""
+VERDICTS = ["failed", "ok", "failed", "unsupported", "ok"]
+
+
+def test_each_case_has_its_own_result(cli, server):
+    local = cli("test", "t", "--junit", "r.xml", files={"t/a&b.mlir": CASES})
+    assert local[:2] == (1, "5 cases: 2 ok, 2 failed, 1 unsupported\n")
+    assert "t/a&b.mlir:4:4: error: CHECK: expected string not found" in local[2]
+    report = Path("r.xml").read_bytes()
+    root = ElementTree.fromstring(report)
+    assert root.attrib == {"tests": "5", "failures": "2", "errors": "1"}
+    assert [next((f.get("type") for f in each), "ok") for each in root[0]] == VERDICTS
+    assert cli("test", "t", "--junit", "r.xml", "--server", server.base_url) == local
+    assert Path("r.xml").read_bytes() == report
+
+
+def test_a_form_is_answered_in_json_or_junit(server):
+    form = {"text": CASES.encode(errors="surrogateescape")}
+    answer = server.post("/v1/test", files=form)
+    assert (answer.status_code, [c["status"] for c in answer.json()["cases"]]) == (422, VERDICTS)
+    answer = server.post("/v1/test", files=form, headers={"Accept": "application/xml"})
+    assert ElementTree.fromstring(answer.content).get("failures") == "2"
+
+
+PRELOADING = (
+    "// RUN: mlir-opt %s -transform-preload-library='transform-library-paths=%p/lib/tile.mlir' "
+    f"-transform-interpreter | FileCheck %s\n// CHECK: scf.for\n{PAYLOAD}"
+)
+
+
+def test_over_http_a_library_comes_from_the_request_alone(cli, server, tmp_path):
+    files = {"t/a.mlir": PRELOADING, "t/lib/tile.mlir": SCRIPT}
+    assert cli("test", "t/a.mlir", files=files)[0] == 0
+    assert cli("test", "t/a.mlir", "--server", server.base_url)[0] == 0
+    request = {"text": PRELOADING, "name": str(tmp_path / "t/a.mlir")}
+    assert server.post("/v1/test", json=request).json()["status"] == "unsupported"
+    assert server.post("/v1/test", json=request | {"libraries": {"tile.mlir": SCRIPT}}).is_success
+
+
+def run(*lines):
+    checks = "// A: arith.subi\n// B: arith.constant 0\n// E: error: {{.*}}nope\n"
+    return run_file(LitRequest(text="".join(f"// {line}\n" for line in lines) + checks + FOLDS))
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("mlir-opt %s | FileCheck %s --check-prefix=A", "ok"),
+        ("mlir-opt %s | FileCheck %s -check-prefix B", "failed"),
+        ("mlir-opt %s | FileCheck %s --check-prefixes=A,B", "failed"),
+        ("mlir-opt %s | FileCheck %s", "failed"),
+        ("mlir-opt %s | not FileCheck %s --check-prefix=B", "ok"),
+        ("mlir-opt %s | not FileCheck %s --check-prefix=A", "failed"),
+        ("mlir-opt-22 < %s|transformd opt -canonicalize|FileCheck %s --check-prefix=B", "ok"),
+        ("mlir-opt %s -pass-pipeline='builtin.module(cse, canonicalize)' > /dev/null", "ok"),
+        ("not mlir-opt %s", "failed"),
+        (
+            "not mlir-opt %s -transform-interpreter=entry-point=nope 2>&1 | FileCheck %s "
+            "--check-prefix=E",
+            "ok",
+        ),
+        ("mlir-opt %s -transform-interpreter=entry-point=nope", "failed"),
+        ("not mlir-opt %s -one-shot-bufferize", "unsupported"),
+    ],
+)
+def test_pipelines(line, status):
+    assert run(f"RUN: {line}").status == status
+
+
+def test_a_temporary_file_joins_two_run_lines():
+    second = "RUN: FileCheck %s --input-file=%t.ir --check-prefix=B"
+    response = run("RUN: mlir-opt %s -canonicalize -o %t.ir", second, "END.", "RUN: false")
+    assert [(case.run_line, case.status) for case in response.cases] == [(1, "ok"), (2, "ok")]
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("RUN: mlir-opt %s | mlir-runner", "'mlir-runner'"),
+        ("RUN: mlir-opt %s && mlir-opt %s", "'&&'"),
+        ("RUN: mlir-opt %s; mlir-opt %s", "';'"),
+        ("RUN: mlir-opt %s > out.mlir", "'out.mlir'"),
+        ("RUN: mlir-opt %s -o out.mlir", "'out.mlir'"),
+        ("RUN: mlir-opt %s --mlir-opt=other", "'--mlir-opt'"),
+        ("RUN: mlir-opt %s --server=other", "'--server'"),
+        ("RUN: mlir-opt %{flags} %s", "'%{flags}'"),
+        ("RUN: mlir-opt %s 'open", "unfinished '"),
+        ("RUN: mlir-opt %s \\", "unfinished \\"),
+        ("RUN: mlir-opt other.mlir", "'other.mlir'"),
+        ("RUN: mlir-opt %s | FileCheck %s --allow-deprecated-dag-overlap", "dag-overlap'"),
+        ("RUN: mlir-opt %s | FileCheck %s\n// CHECK: [[#N+1]]", "numeric"),
+        ("XFAIL: *", "'XFAIL:'"),
+        ("", "no RUN line"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused_by_name(line, named):
+    ((_, status, [diagnostic]),) = run(line).results()
+    assert (status, named in diagnostic.message) == ("unsupported", True)
+
+
+OUTPUT = """func @a(%x: i32,  %y: i32)
+  %0 = add %x, %y [4] (one)
+  %1 = add %0, %0 [4, 8]
+
+  return %1
+func @b(%x: i32)
+  %0 = mul %x, %x
+  return %0
+"""
+PATTERNS = [
+    *("func", "@a", "@b", "add", "mul", "return", "%0", "%x", "i32, %y", "absent", "ADD"),
+    *("%[[V:[0-9]]] =", "%[[V]]", "[[W:%.]], [[W]]", "{{add|mul}} %x", "{{^}} return", "%1{{$}}"),
+    *(
+        r"[[[N:[^\]]+]]]",
+        r"{{\[}}[[N]]",
+        "{{[(]}}[[V:((o))ne]])",
+        "[[@LINE+3]]",
+        "{{[[:digit:]]+}}",
+    ),
+    *("return %1", "{{.*}}", "{{^}},"),
+]
+KINDS = ["", "", "", "-NEXT", "-SAME", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2", "{LITERAL}"]
+FLAGS = [
+    *([""] * 6),
+    *("--implicit-check-not=mul", "--strict-whitespace", "--match-full-lines", "--ignore-case"),
+    *("--enable-var-scope", "-DV=0"),
+]
+
+
+def random_checks(chance):
+    for _ in range(chance.randint(1, 4)):
+        yield chance.choices(
+            [
+                f"// CHECK{chance.choice(KINDS)}: {chance.choice(PATTERNS)}\n",
+                "// CHECK-EMPTY:\n",
+                "// COM: CHECK: absent\n",
+            ],
+            [20, 1, 1],
+        )[0]
+
+
+def test_random_checks_pass_exactly_where_filecheck_passes_them(llvm_tool, tmp_path, count=250):
+    chance, path, passes = random.Random(1), tmp_path / "checks", 0
+    for _ in range(count):
+        text, flag = "".join(random_checks(chance)), chance.choice(FLAGS)
+        path.write_text(text)
+        command = [llvm_tool("FileCheck"), path, *flag.split()]
+        theirs = subprocess.run(command, input=OUTPUT, text=True, capture_output=True).returncode
+        line = f"FileCheck %s {flag} < output"
+        ours = run_file(LitRequest(text=text, run=[line], libraries={"output": OUTPUT}))
+        assert (ours.status == "ok") == (theirs == 0), (text, flag)
+        passes += theirs == 0
+    assert passes > count // 10
+
+
+def test_compare_finds_where_the_engines_differ(cli, llvm_tool, tmp_path):
+    real, files = llvm_tool("mlir-opt"), {"a.mlir": PAYLOAD, "s.mlir": SCRIPT, "cases.mlir": CASES}
+    same = cli("compare", "a.mlir", "--script", "s.mlir", "--mlir-opt", real, files=files)
+    assert same == (0, "", "1 cases: 1 same\n")
+    # A stand-in for an mlir-opt whose canonicalizer does less.
+    lazy = tmp_path / "lazy"
+    lazy.write_text(f'#!/bin/bash\nexec {real} "${{@/--canonicalize=/--cse}}"\n')
+    lazy.chmod(0o755)
+    code, out, _ = cli("compare", "cases.mlir", "--json", "--mlir-opt", lazy)
+    found = [json.loads(line) for line in out.splitlines()]
+    verdicts = ["different", "different", "same", "not_compared", "same"]
+    assert (code, [each["verdict"] for each in found]) == (1, verdicts)
+    assert "-    %0 = arith.subi" in found[0]["detail"]
