@@ -1,0 +1,14 @@
+# Runs SCRIPT on each of PAYLOADS. Set TRANSFORMD_SERVER to use a service.
+TRANSFORMD ?= transformd
+SCRIPT ?= ../tile.mlir
+PAYLOADS ?= ../matmul.mlir
+OUT ?= build
+
+vpath %.mlir $(dir $(PAYLOADS))
+
+.PHONY: all
+all: $(patsubst %.mlir,$(OUT)/%.tiled.mlir,$(notdir $(PAYLOADS)))
+
+$(OUT)/%.tiled.mlir: %.mlir $(SCRIPT)
+	mkdir -p $(@D)
+	$(TRANSFORMD) run $< $(SCRIPT) --pass canonicalize -o $@
