@@ -14,9 +14,12 @@ from servers import JOB, free_port, running_server, wait_until
 from varied_requests import varied_request
 
 NGINX_CONF = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+# The coverage phase goes to each bound, and a full batch is minutes of work.
+NO_FULL_BATCH = '[[operations]]\ninclude-path = "/v1/batch"\nphases.coverage.enabled = false\n'
 
 
 def test_schemathesis_finds_no_server_error(server, tmp_path):
+    (tmp_path / "schemathesis.toml").write_text(NO_FULL_BATCH)
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.base_url}/openapi.json"]
     checks = "--checks=not_a_server_error,status_code_conformance,response_schema_conformance"
     flags = [checks, "--seed=1", "--max-examples=15", "--phases=examples,coverage,fuzzing"]
