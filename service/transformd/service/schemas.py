@@ -128,8 +128,8 @@ class TransformRequest(JobFields):
     @classmethod
     def of(cls, request: api.Request, engine: Engine = "auto") -> Self:
         """The server's limits stand in for the request's."""
-        fields = asdict(request)
-        del fields["limits"]
+        usual = asdict(api.Request("", limits=request.limits)) | {"payload": None}
+        fields = {name: value for name, value in asdict(request).items() if value != usual[name]}
         return cls(**throughout(escape, fields), engine=engine, escaped_bytes=True)
 
     def to_api(self) -> api.Request:
