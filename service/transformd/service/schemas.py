@@ -90,6 +90,15 @@ class CheckRequest(BaseModel):
         return api.CompareRequest(**self.model_dump())
 
 
+class Device(BaseModel):
+    """A TensorFlow device."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(description="/job:J/replica:R/task:T/device:TYPE:N, whole or partial.")
+    description: str | None = Field(None, description='May hold "compute capability: X.Y".')
+
+
 class JobFields(BaseModel):
     """What a single job and a sweep have in common."""
 
@@ -103,8 +112,12 @@ class JobFields(BaseModel):
     bind_args: list[str] = Field([], description="More arguments: op.name, ^op.name or #1;2.")
     passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
     shapes: Shapes = {}
+    devices: list[Device] | None = Field(None, description="Sets the payload's tf.devices.")
     strict: bool = Field(False, description="Fail on any hint.")
     timeout_ms: Timeout = None
+    payload_name: FileName = "payload"
+    script_name: FileName = "script"
+    escaped_bytes: EscapedBytes = False
 
 
 class TransformRequest(JobFields):
@@ -119,11 +132,8 @@ class TransformRequest(JobFields):
     knobs: dict[str, KnobValue] = Field({}, description="Values for the tune ops, by name.")
     tilings: bool = Field(False, description="Describe each tiling. trace does so too.")
     engine: Engine = "auto"
-    payload_name: FileName = "payload"
-    script_name: FileName = "script"
     first_line: int = Field(1, ge=1, le=1 << 26, description="Of the payload, in its file.")
     printing: Printing = Printing()
-    escaped_bytes: EscapedBytes = False
 
     @classmethod
     def of(cls, request: api.Request, engine: Engine = "auto") -> Self:

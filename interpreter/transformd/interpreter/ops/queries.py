@@ -143,6 +143,8 @@ def _advice(step: Step, target: Operation, keys: Sequence[Attribute], on_devices
                 "is consulted"
             )
             break
+    if scopes and tf_devices.holder_of(target):
+        parts.append(f"'{scopes[0].name}' shadows 'tf.devices', which is therefore not consulted")
     return ". ".join(parts + on_devices)
 
 

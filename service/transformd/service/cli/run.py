@@ -14,7 +14,7 @@ from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service.cli import files, outputs, shapes, terminal
 from transformd.service.cli.backend import Backend, Result
 from transformd.service.cli.progress import each_file
-from transformd.service.cli.target import knob_value, read_target
+from transformd.service.cli.target import add_device_option, knob_value, read_target
 
 EXIT_CODES = {"ok": 0, "failed": 1, "invalid": 3, "mismatch": 4, "unsupported": 5, "limit": 6}
 NO_VERDICT = 7
@@ -42,6 +42,7 @@ def _parser() -> ArgumentParser:
     add("--check", choices=("auto", "on", "off"), default="auto")
     shapes.add_option(parser)
     add("--target", type=read_target, metavar="FILE|host", help="the hardware, for dlti.query")
+    add_device_option(parser)
     add("--knob", type=knob_value, action="append", default=[], metavar="NAME=VALUE")
     add("--trace", action="store_true", help="show what each step did")
     add("--strict", action="store_true", help="fail on any hint")
@@ -102,6 +103,7 @@ def _template(options: Namespace) -> api.Request:
         shapes=dict(options.shapes),
         trace=options.trace,
         target=options.target,
+        devices=options.devices,
         knobs=dict(options.knob),
     )
 

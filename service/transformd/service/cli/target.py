@@ -1,4 +1,4 @@
-"""`transformd target`: this machine as a target, and the flags that give targets and knobs."""
+"""`transformd target`: this machine as a target; and the flags for targets, devices and knobs."""
 
 from __future__ import annotations
 
@@ -31,6 +31,22 @@ def read_target(name: str) -> dict[str, Any] | str:
     except json.JSONDecodeError as error:
         raise ArgumentTypeError(f"{name}:{error.lineno}:{error.colno}: {error.msg}") from None
     return found
+
+
+def add_device_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--device",
+        type=_device,
+        action="append",
+        dest="devices",
+        metavar="NAME[=X.Y]",
+        help="an entry of tf.devices, with a GPU's compute capability: /device:GPU:0=7.0",
+    )
+
+
+def _device(text: str) -> dict[str, str | None]:
+    name, equals, capability = text.partition("=")
+    return {"name": name, "description": f"compute capability: {capability}" if equals else None}
 
 
 def knob_values(text: str) -> tuple[str, list[KnobValue]]:

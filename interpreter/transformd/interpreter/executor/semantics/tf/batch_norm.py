@@ -1,4 +1,4 @@
-"""Batch normalization and its gradient. The reserve spaces hold what they do on a CPU."""
+"""Batch normalization and its gradient. The reserve spaces hold the mean and the variance."""
 
 from __future__ import annotations
 
