@@ -183,6 +183,8 @@ class _Job:
         root = self._transform()
         text = print_ir(root, self.request.printing, self.budget)
         self._check(root)
+        if self.tracer:
+            self.tracer.ended()
         if self.request.strict:
             self.log.require_no_hints()
         return text

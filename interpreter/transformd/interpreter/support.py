@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Literal
 
+from transformd.interpreter.engine.declare import TransformOp
 from transformd.interpreter.executor.rules import can_execute
 from transformd.interpreter.ops import upstream_ops
 from transformd.interpreter.transforms.tiling import is_tileable_kind
 from transformd.ir.define import Op, registry
+from transformd.ir.text.usage import usage
 
 Engine = Literal["builtin", "mlir-opt"]
 
@@ -24,6 +26,9 @@ class OpSupport:
     execute: bool
     engine: Engine | None
     """What runs it, for a transform op."""
+    usage: str | None = None
+    consumes: tuple[str, ...] = ()
+    """The operands that a transform op always consumes."""
 
 
 def supported_ops(dialect: str | None = None, engine: Engine | None = None) -> list[OpSupport]:
@@ -54,6 +59,8 @@ def _describe(kind: type[Op]) -> OpSupport:
         tile=is_tileable_kind(kind),
         execute=not is_transform and can_execute(kind),
         engine="builtin" if is_transform else None,
+        usage=usage(kind),
+        consumes=tuple(kind.consumed_fields()) if issubclass(kind, TransformOp) else (),
     )
 
 

@@ -260,7 +260,7 @@ class CheckResponse(Answer):
 
 class Target(Answer):
     text: Text = Field(description="An op's name, a value's place, or a param's value.")
-    line: int | None = Field(description="In the payload as it stands after the step.")
+    line: int | None = Field(description="Before the step for an operand, after it for a result.")
     origin: Place = Field(description="The place in the input that it came from.")
 
 
@@ -269,6 +269,7 @@ class HandleState(Answer):
     kind: Literal["op", "value", "param"]
     count: int
     targets: list[Target] = Field(description="The first 100.")
+    is_invalidated: bool = Field(description="An earlier step consumed its payload.")
 
 
 class Step(Answer):
@@ -278,6 +279,7 @@ class Step(Answer):
     outcome: Outcome
     message: Text | None
     consumed: list[str]
+    operands: list[HandleState]
     results: list[HandleState]
     time_ms: float
     diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
@@ -315,6 +317,7 @@ class Tiling(Answer):
     step_location: Place
     iterators: list[str]
     extents: list[int | None]
+    is_static: list[bool] = Field(description="Whether each extent is exact, and not just a bound.")
     sizes: list[int | None]
     loops: list[TiledLoop] = Field(description="Outermost first.")
     tile_bytes: int | None = Field(description="What one tile reads and writes.")
@@ -335,6 +338,7 @@ class TransformResponse(Answer):
     tilings: list[Tiling] | None = None
     steps: list[Step] | None = Field(None, description="With trace: in the order they began.")
     ir_before: Text | None = Field(None, description="With trace: what the first diff applies to.")
+    ir_after: Text | None = Field(None, description="With trace: the result, named as in steps.")
     ir_at_failure: Text | None = Field(None, description="With trace: the payload when it failed.")
     trace_omits: list[str] = Field([], description="What the trace left out, to stay bounded.")
 

@@ -66,8 +66,11 @@ class TransformOp(Op):
 
     def consumed_positions(self) -> Collection[int]:
         """Override where that depends on a region or a callee."""
-        fields = [field for field in self.schema.operands if isinstance(field, _Consumed)]
-        return [position for field in fields for position in self.positions(field.name)]
+        return [position for name in self.consumed_fields() for position in self.positions(name)]
+
+    @classmethod
+    def consumed_fields(cls) -> list[str]:
+        return [field.name for field in cls.schema.operands if isinstance(field, _Consumed)]
 
     def changes_payload(self) -> bool:
         return not self.traits & {Matcher, Navigation}

@@ -16,7 +16,7 @@ class Target:
 
     text: str
     line: int | None = None
-    """In the payload as it stands after the step."""
+    """In the payload: before the step for an operand, and after it for a result."""
     origin: Location | None = None
     """The place in the input that it came from."""
 
@@ -27,6 +27,7 @@ class HandleState:
     kind: Literal["op", "value", "param"]
     count: int
     targets: list[Target]
+    is_invalidated: bool = False
 
 
 @dataclass
@@ -37,6 +38,7 @@ class StepRecord:
     consumed: list[str]
     outcome: Outcome = "ok"
     message: str | None = None
+    operands: list[HandleState] = field(default_factory=list)
     results: list[HandleState] = field(default_factory=list)
     time_ms: float = 0.0
     diff: str | None = None
@@ -48,6 +50,8 @@ class StepRecord:
 class Trace:
     steps: list[StepRecord] = field(default_factory=list)
     ir_before: str | None = None
+    ir_after: str | None = None
+    """The result, with the names that the steps use, so that it compares well with `ir_before`."""
     ir_at_failure: str | None = None
     trace_omits: list[str] = field(default_factory=list)
     """What was left out to keep the trace bounded."""
@@ -69,6 +73,7 @@ class TilingRecord:
     step_location: Location
     iterators: list[str]
     extents: list[int | None]
+    is_static: list[bool]
     sizes: list[int | None]
     loops: list[TiledLoop]
     tile_bytes: int | None

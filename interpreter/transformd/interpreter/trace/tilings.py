@@ -13,6 +13,7 @@ from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.trace.records import TiledLoop, TilingRecord
 from transformd.interpreter.tuning.target import cache_levels
 from transformd.ir.core import (
+    DYNAMIC,
     ComplexType,
     DiagnosticError,
     Location,
@@ -45,6 +46,7 @@ class _Untiled:
     location: Location
     iterators: Sequence[str]
     extents: list[int | None]
+    is_static: list[bool]
     parent: Operation | None
 
 
@@ -60,7 +62,7 @@ class TilingRecorder(Observer):
         self._steps_started += 1
         is_wanted = step.op.name in _TILING_OPS and len(self.records) < _MOST_RECORDS
         self._targets = [
-            _Untiled(op.name, op.location, op.iterators, _extents(op), op.parent)
+            _Untiled(op.name, op.location, op.iterators, _extents(op), _is_static(op), op.parent)
             if isinstance(op, linalg.Structured)
             else None
             for op in (step.ops(step.op.operands[0]) if is_wanted else ())
@@ -93,6 +95,7 @@ class TilingRecorder(Observer):
             step_location=step.op.location,
             iterators=list(before.iterators),
             extents=before.extents,
+            is_static=before.is_static,
             sizes=_extents(op),
             loops=_loops(op, before.parent),
             tile_bytes=total,
@@ -113,6 +116,11 @@ def _extents(op: linalg.Structured) -> list[int | None]:
     return [
         constant_upper_bound(Size(op.operands[number], axis)) for number, axis in op.loop_sources
     ]
+
+
+def _is_static(op: linalg.Structured) -> list[bool]:
+    types = [(op.operands[number].type, axis) for number, axis in op.loop_sources]
+    return [isinstance(type, ShapedType) and type.shape[axis] != DYNAMIC for type, axis in types]
 
 
 def _bytes(value: Value) -> int | None:

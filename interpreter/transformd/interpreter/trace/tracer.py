@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -44,6 +45,9 @@ class Tracer(Observer):
             record = StepRecord(step.op.name, step.op.location, len(self._running), consumed)
             self.trace.steps.append(record)
             self._last = self._look()  # the enclosing op may have changed the payload itself
+            record.operands = [
+                self._operand(step, h) for h in dict.fromkeys(step.op.operands)
+            ]
             self._overhead += perf_counter() - began
         else:
             self._omit(f"steps after the first {_MOST_STEPS:,}")
@@ -60,8 +64,11 @@ class Tracer(Observer):
             record.message = failure.diagnostic.message
         if not isinstance(failure, LimitExceeded):  # which may strike in the middle of a rewrite
             self._record_payload(record)
-            record.results = [self._state(step, handle) for handle in step.op.results]
+            record.results = [self._state(h, step.results.get(h, [])) for h in step.op.results]
         self._overhead += perf_counter() - now
+
+    def ended(self) -> None:
+        self.trace.ir_after = (self.camera.take() if self.camera.is_stale else self._snapshot).text
 
     def failed(self, failure: DiagnosticError) -> None:
         if not isinstance(failure, LimitExceeded):
@@ -95,9 +102,14 @@ class Tracer(Observer):
         if what not in self.trace.trace_omits:
             self.trace.trace_omits.append(what)
 
-    def _state(self, step: Step, handle: Value) -> HandleState:
-        payload, name = step.results.get(handle, []), self._names[handle]
-        shown = payload[:_MOST_TARGETS]
+    def _operand(self, step: Step, handle: Value) -> HandleState:
+        bindings = step.interpreter.bindings
+        if handle in bindings and handle not in bindings.invalidated:
+            return self._state(handle, bindings[handle])
+        return replace(self._state(handle, []), is_invalidated=True)
+
+    def _state(self, handle: Value, payload: list[Any]) -> HandleState:
+        name, shown = self._names[handle], payload[:_MOST_TARGETS]
         if isinstance(handle.type, ParamType):
             values = [Target(str(each)[:_LONGEST_PARAM]) for each in shown]
             return HandleState(name, "param", len(payload), values)

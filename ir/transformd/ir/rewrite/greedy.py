@@ -10,7 +10,12 @@ from collections.abc import Callable, Iterable
 from transformd.ir.core import Operation, Region, UnknownOp
 from transformd.ir.core.traits import ConstantLike, Isolated
 from transformd.ir.rewrite.builder import Listener, Point
-from transformd.ir.rewrite.dce import eliminate_dead_code, erase_unreachable_blocks, is_dead, simplify_control_flow
+from transformd.ir.rewrite.dce import (
+    eliminate_dead_code,
+    erase_unreachable_blocks,
+    is_dead,
+    simplify_control_flow,
+)
 from transformd.ir.rewrite.rewriter import Rewriter
 from transformd.ir.rewrite.rules import Folder, RuleTable
 

@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse
 from pydantic.json_schema import models_json_schema
 from starlette.requests import ClientDisconnect
 
-from transformd.service import jobs
+from transformd.service import jobs, playground
 from transformd.service.http import bodies, status_routes, sweep_routes, transform_routes
 from transformd.service.http.dispatch import Dispatcher
 from transformd.service.http.gate import Gate, TooLarge
@@ -55,10 +55,13 @@ def create_app(settings: Settings) -> FastAPI:
         summary="Runs MLIR transform-dialect scripts.",
         version=version("transformd"),
         lifespan=lifespan,
+        docs_url=None,  # FastAPI's own pages load from a CDN
+        redoc_url=None,
     )
     app.state.dispatcher = dispatcher
     for router in _ROUTERS:
         app.include_router(router)
+    playground.add_to(app)
     for refusal in (
         bodies.Malformed,
         RequestValidationError,

@@ -45,10 +45,16 @@ class BatchRequest(BaseModel):
     openapi_extra=bodies.documented(TransformRequest, as_form=True),
 )
 async def transform(request: Request) -> Response:
-    """Runs a script on a payload. With `Accept: text/plain`, the answer is the IR alone."""
+    """Runs a script on a payload. With `Accept: text/plain`, the answer is the IR alone.
+
+    With `Prefer: status=200`, a JSON answer is 200 whatever its `status`. That is for pages, since
+    a browser logs each 422 as an error.
+    """
     dispatcher, job = Dispatcher.of(request), await bodies.read(request, TransformRequest)
     as_text = request.headers.get("accept", "").startswith("text/plain")
     reply = await dispatcher.run(request, lambda: dispatcher.transform(job, as_text=as_text))
+    if not as_text and request.headers.get("prefer") == "status=200":
+        return Response(reply.body, media_type="application/json")
     return _response(reply, "text/plain" if as_text else "application/json")
 
 

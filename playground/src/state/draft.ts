@@ -1,0 +1,71 @@
+/** All that a user has typed or chosen. Share links and the browser's storage hold it. */
+
+import type { KnobValue } from "../api/types";
+
+export const DEFAULT_ENTRY_POINT = "__transform_main";
+export const SOURCES = ["payload", "script", "target", "devices"] as const;
+export const CHECKS = ["on", "auto", "off"] as const;
+export const VIEWS = ["ir", "diff", "sweep", "output"] as const;
+
+export type Source = (typeof SOURCES)[number];
+export type View = (typeof VIEWS)[number];
+
+export interface Draft extends Record<Source, string> {
+  knobs: Record<string, KnobValue>;
+  passes: string;
+  entryPoint: string;
+  shapes: string;
+  check: (typeof CHECKS)[number];
+  strict: boolean;
+}
+
+/** A draft, and what the user is looking at. */
+export interface Scene {
+  draft: Draft;
+  lesson: string | null;
+  step: number | null;
+  view: View | null;
+  sweepTargets: string[];
+}
+
+/** Reads what came from outside. A missing field gets the default of version 1 of the links. */
+export function readScene(given: unknown): Scene {
+  const scene = record(given);
+  const draft = record(scene.draft);
+  const text = (name: keyof Draft, absent = "") => {
+    const value = draft[name] ?? absent;
+    if (typeof value !== "string") throw new TypeError(`${name} is not text`);
+    return withUnixLines(value);
+  };
+  const knobs = Object.entries(record(draft.knobs ?? {})).filter(
+    (knob): knob is [string, KnobValue] => typeof knob[1] !== "object",
+  );
+  return {
+    draft: {
+      payload: text("payload"),
+      script: text("script"),
+      target: text("target"),
+      devices: text("devices"),
+      knobs: Object.fromEntries(knobs),
+      passes: text("passes"),
+      entryPoint: text("entryPoint", DEFAULT_ENTRY_POINT),
+      shapes: text("shapes"),
+      check: CHECKS.find((each) => each === draft.check) ?? "on",
+      strict: draft.strict === true,
+    },
+    lesson: typeof scene.lesson === "string" ? scene.lesson : null,
+    step: Number.isInteger(scene.step) ? (scene.step as number) : null,
+    view: VIEWS.find((each) => each === scene.view) ?? null,
+    sweepTargets: Array.isArray(scene.sweepTargets) ? scene.sweepTargets.map(String) : [],
+  };
+}
+
+/** As the editors hold text, so that their lines are the server's. */
+export function withUnixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+function record(value: unknown): Record<string, unknown> {
+  if (typeof value !== "object" || !value) throw new TypeError("expected an object");
+  return value as Record<string, unknown>;
+}

@@ -1,0 +1,110 @@
+/**
+ * Runs the draft as it changes. One request is in flight at a time, so answers cannot overtake
+ * each other. It is not aborted for a newer draft: that would cost the server a worker.
+ */
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import { transformBody } from "../api/bodies";
+import * as client from "../api/client";
+import type { Answer, Op } from "../api/types";
+import { culprit } from "../trace/culprit";
+import type { Draft } from "./draft";
+import { chosenStep, draft, token } from "./store";
+
+const TYPING_PAUSE_MS = 200;
+const RETRY_MS = [1000, 2000, 4000, 8000];
+
+export interface Run {
+  draft: Draft;
+  answer: Answer;
+}
+
+export const latest = signal<Run | null>(null);
+/** The last run that got as far as the script. It stays in view while an edit does not parse. */
+export const shown = signal<Run | null>(null);
+export const trouble = signal<client.Trouble | null>(null);
+export const isRunning = signal(false);
+export const isCurrent = computed(() => latest.value?.draft === draft.value);
+export const ops = signal<ReadonlyMap<string, Op>>(new Map());
+
+let flight: AbortController | null = null;
+let isWanted = false;
+let timer: number | undefined;
+let failures = 0;
+let scene = 0;
+
+export function runOnEachChange(): void {
+  effect(() => {
+    void draft.value;
+    void token.value;
+    runAfter(latest.peek() ? TYPING_PAUSE_MS : 0);
+  });
+}
+
+export function runAfter(delay: number): void {
+  clearTimeout(timer);
+  timer = window.setTimeout(() => void run(), delay);
+}
+
+export function stop(): void {
+  flight?.abort();
+}
+
+/** Answers about what was loaded before say nothing of what is loaded now. */
+export function forgetRuns(): void {
+  scene += 1;
+  latest.value = shown.value = null;
+}
+
+async function run(): Promise<void> {
+  isWanted = true;
+  if (flight) return;
+  isRunning.value = true;
+  while (isWanted) {
+    isWanted = false;
+    flight = new AbortController();
+    await send(draft.value, flight.signal);
+  }
+  flight = null;
+  isRunning.value = false;
+}
+
+async function send(sent: Draft, signal: AbortSignal): Promise<void> {
+  const sentIn = scene;
+  let answer;
+  try {
+    answer = await client.transform(transformBody(sent, true), { token: token.value, signal });
+  } catch (error) {
+    const { kind } = (trouble.value = client.Trouble.of(error));
+    if (kind === "down" || kind === "busy")
+      runAfter(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)] ?? 0);
+    return;
+  }
+  failures = 0;
+  if (sentIn === scene) accept({ draft: sent, answer });
+  if (!ops.value.size) void loadOps();
+}
+
+function accept(run: Run): void {
+  const { answer } = run;
+  batch(() => {
+    trouble.value = null;
+    latest.value = run;
+    if (answer.ir_before === null && answer.ir === null) return;
+    const before = shown.value?.answer;
+    const stepIn = ({ steps }: Answer) => steps?.[chosenStep.value ?? -1]?.name;
+    if (before && (culprit(answer) !== null || stepIn(before) !== stepIn(answer)))
+      chosenStep.value = null;
+    shown.value = run;
+  });
+}
+
+let isLoadingOps = false;
+
+async function loadOps(): Promise<void> {
+  if (isLoadingOps) return;
+  isLoadingOps = true;
+  const list = await client.ops({ token: token.value }).catch(() => []); // the next run asks again
+  ops.value = new Map(list.map((op) => [op.name, op]));
+  isLoadingOps = false;
+}

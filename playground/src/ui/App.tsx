@@ -1,0 +1,44 @@
+import { latest, shown, trouble } from "../state/runs";
+import { dropFiles } from "./files";
+import { Header } from "./Header";
+import { InputPane, ScriptPane } from "./Inputs";
+import { CopyDialog, Notice } from "./Notices";
+import { Problems } from "./Problems";
+import { Result } from "./Result";
+import { Splitter } from "./Splitter";
+import { Steps } from "./Steps";
+import { Tilings } from "./Tilings";
+import { Verdict } from "./Verdict";
+
+export function App() {
+  const isOutdated = shown.value && (shown.value !== latest.value || trouble.value);
+  return (
+    <div
+      class="app"
+      onDropCapture={dropFiles}
+      onDragOver={(event) => event.dataTransfer?.types.includes("Files") && event.preventDefault()}
+    >
+      <Header />
+      <main>
+        <div class="inputs">
+          <InputPane />
+          <Splitter label="Height of the payload" axis="y" />
+          <ScriptPane />
+        </div>
+        <Splitter label="Width of the editors" axis="x" />
+        <div class={isOutdated ? "outputs outdated" : "outputs"}>
+          <Verdict />
+          <Problems />
+          <div class="story">
+            <Steps />
+            <Tilings />
+          </div>
+          <Splitter label="Height of the steps" axis="y" />
+          <Result />
+        </div>
+      </main>
+      <Notice />
+      <CopyDialog />
+    </div>
+  );
+}

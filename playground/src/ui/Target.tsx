@@ -1,0 +1,49 @@
+/** What surrounds the target's editor: samples to start from, and what the script asked. */
+
+import { shown } from "../state/runs";
+import { course } from "../state/scenes";
+import { draft, edit } from "../state/store";
+import { Place } from "./Problems";
+
+const MOST_QUERIES = 50;
+
+export function Samples({ source }: { source: "target" }) {
+  const samples = Object.entries({ none: "", ...course.value.targets });
+  return (
+    <div class="strip">
+      <div class="choices" role="group" aria-label={`Sample ${source}`}>
+        {samples.map(([name, text]) => (
+          <button
+            key={name}
+            aria-pressed={draft.value[source] === text}
+            onClick={() => edit({ [source]: text })}
+          >
+            {name}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Queries() {
+  const all = shown.value?.answer.queries ?? [];
+  const queries = [...new Map(all.map((query) => [JSON.stringify(query), query])).values()];
+  if (!queries.length) return null;
+  return (
+    <ul class="queries" aria-label="Queries">
+      {queries.slice(0, MOST_QUERIES).map(({ keys, value, source, location }) => (
+        <li>
+          <code>
+            {keys.join(" › ")} {value !== null && <b>= {value}</b>}
+          </code>
+          <span class="quiet">{source === "none" ? "has no answer" : `from the ${source}`}</span>
+          <Place at={location} />
+        </li>
+      ))}
+      {queries.length > MOST_QUERIES && (
+        <li class="quiet">and {queries.length - MOST_QUERIES} more</li>
+      )}
+    </ul>
+  );
+}

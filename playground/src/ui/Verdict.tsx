@@ -1,0 +1,173 @@
+/** How the run ended and what the check found, or why there is no answer. Always in view. */
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Trouble } from "../api/client";
+import type { Answer, Check } from "../api/types";
+import { isCurrent, isRunning, latest, runAfter, shown, stop, trouble } from "../state/runs";
+import { blamed, choose } from "../state/selection";
+import { keep } from "../state/storage";
+import { token } from "../state/store";
+import { Icon, type IconName } from "./Icon";
+import { shortName } from "./words";
+
+const SLOW_MS = 1500;
+
+interface Words {
+  tone: IconName;
+  title: string;
+  detail: ComponentChildren;
+}
+
+export function Verdict() {
+  const isSlow = useSlowness(isRunning.value);
+  const answer = latest.value?.answer;
+  const waiting: Words = { tone: "waiting", title: "Running…", detail: "" };
+  const { tone, title, detail } = isSlow
+    ? waiting
+    : trouble.value
+      ? ofTrouble(trouble.value)
+      : answer
+        ? ofAnswer(answer)
+        : waiting;
+  const isBehind = !isCurrent.value && !trouble.value;
+  return (
+    <div class={`verdict ${tone}`} role="status" aria-busy={isBehind || isRunning.value}>
+      <Icon name={isBehind ? "waiting" : tone} />
+      <div>
+        <strong>{title}</strong> <span>{detail}</span>
+      </div>
+      {isSlow && <button onClick={stop}>Stop</button>}
+      {!isSlow &&
+        trouble.value &&
+        (trouble.value.kind === "token" ? (
+          <TokenForm />
+        ) : (
+          <button onClick={() => runAfter(0)}>Run again</button>
+        ))}
+    </div>
+  );
+}
+
+function useSlowness(isBusy: boolean): boolean {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    setSlow(false);
+    if (!isBusy) return;
+    const timer = setTimeout(() => setSlow(true), SLOW_MS);
+    return () => clearTimeout(timer);
+  }, [isBusy]);
+  return isBusy && isSlow;
+}
+
+function ofTrouble({ kind, title, message }: Trouble): Words {
+  const again = kind === "down" || kind === "busy" ? " The page keeps trying." : "";
+  return {
+    tone: kind === "down" || kind === "refused" ? "bad" : "unsure",
+    title,
+    detail: message + again,
+  };
+}
+
+function ofAnswer(answer: Answer): Words {
+  const { status, check, engine } = answer;
+  const by = engine === "mlir-opt" ? " mlir-opt ran this, so there are no steps." : "";
+  if (status === "mismatch")
+    return { tone: "bad", title: "Different numbers", detail: <Difference {...check} /> };
+  if (status === "ok" && check.verdict === "same")
+    return {
+      tone: "good",
+      title: "Same numbers",
+      detail: `The payload gave the same results before and after, on test inputs.${by}`,
+    };
+  if (status === "ok")
+    return {
+      tone: "unsure",
+      title: "Not checked",
+      detail: `The run succeeded, but ${check.reason}.${by}`,
+    };
+  const titles = {
+    invalid: "The input is not valid",
+    failed: "The script failed",
+    unsupported: "Not supported",
+    limit: "Past a limit",
+  };
+  const isOlder = shown.value && shown.value.answer !== answer;
+  return {
+    tone: "bad",
+    title: titles[status],
+    detail: (
+      <>
+        {!isOlder && blamed.value !== null && (
+          <>
+            It stopped at <BlamedStep />.{" "}
+          </>
+        )}
+        {check.verdict === "same" ? "The numbers are the same." : "Nothing was checked."}
+        {isOlder && " The steps and IR below are from an earlier run."}
+      </>
+    ),
+  };
+}
+
+function Difference({
+  example,
+  reason,
+  wrong_elements,
+  total_elements,
+  first_bad_step,
+  ...check
+}: Check) {
+  return (
+    <>
+      {example ? (
+        <>
+          In <code>@{check.function}</code>, {example.output} at{" "}
+          <code>[{example.index.join(", ")}]</code> is <code>{example.after}</code> and was{" "}
+          <code>{example.before}</code>
+          {total_elements ? `; ${wrong_elements} of ${total_elements} elements are wrong.` : "."}
+        </>
+      ) : (
+        <>
+          In <code>@{check.function}</code>, {reason}.
+        </>
+      )}{" "}
+      {first_bad_step && (
+        <>To blame: {blamed.value === null ? shortName(first_bad_step.name) : <BlamedStep />}.</>
+      )}
+    </>
+  );
+}
+
+function BlamedStep() {
+  const number = blamed.value ?? 0;
+  return (
+    <button class="link" onClick={() => choose(number)}>
+      step {number + 1}, {shortName(shown.value?.answer.steps?.[number]?.name ?? "")}
+    </button>
+  );
+}
+
+function TokenForm() {
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    token.value = (new FormData(event.target as HTMLFormElement).get("token") as string).trim();
+    keep("sessionStorage", "token", token.value);
+    runAfter(0);
+  };
+  return (
+    <form onSubmit={submit}>
+      <input
+        type="password"
+        name="token"
+        aria-label="Token"
+        placeholder="Token"
+        autocomplete="off"
+        required
+        pattern="[ -~]+"
+        title="A token is ASCII text."
+      />
+      <button class="primary">Use token</button>
+    </form>
+  );
+}

@@ -1,0 +1,20 @@
+/** Numbers and names as the page spells them. */
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function bytes(size: number): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(size, 1)) / 10), units.length - 1);
+  return `${Number((size / 1024 ** power).toFixed(1))} ${units[power]}`;
+}
+
+export function shortName(op: string): string {
+  return op.replace(/^transform\.(structured\.)?/, "");
+}
+
+/** A remark can hold a whole function, or a megabyte of weights. */
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
