@@ -51,7 +51,9 @@ export async function* sweep(body: string, call: Call): AsyncGenerator<Point[]> 
 }
 
 async function send(path: string, { token, signal }: Call, body?: string): Promise<Response> {
-  const headers = new Headers(body ? { "Content-Type": "application/json", Prefer: "status=200" } : {});
+  const headers = new Headers(
+    body ? { "Content-Type": "application/json", Prefer: "status=200" } : {},
+  );
   if (token) headers.set("Authorization", `Bearer ${token}`);
   const response = await fetch(path, { method: body ? "POST" : "GET", headers, body, signal });
   const { ok, status } = response;

@@ -18,13 +18,13 @@ export function litHandles({ operands, results, consumed, outcome }: Step): LitH
     colour: "hue-operand",
   }));
   const bound = results.filter(({ count }) => count > 0 || outcome === "ok");
- const given = bound.map<LitHandle>((handle, at) => ({
+  const given = bound.map<LitHandle>((handle, at) => ({
     ...handle,
     role: "gives",
     colour: `hue-${at % COLOURS}`,
   }));
   const withRole = (wanted: string) => taken.filter(({ role }) => role === wanted);
- return [...withRole("reads"), ...withRole("consumes"), ...given];
+  return [...withRole("reads"), ...withRole("consumes"), ...given];
 }
 
 /** What a handle points at, in a few words. */

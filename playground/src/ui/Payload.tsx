@@ -58,17 +58,31 @@ export function Payload() {
     <>
       {step.value && (
         <div class="strip handles" role="group" aria-label="Handles">
-{ROLES.map((role) => {
- const own = handles.value.filter((handle) => handle.role === role);
- return own.length > 0 && (<div><span class="quiet">{role}</span>{own.map((handle) => (
-              <button class={`handle ${handle.colour}`} disabled={!handle.targets.some(({ line }) => line)} onClick={() => visitNext(handle)}>
-                <b>{handle.name}</b> {contents(handle)}
-              </button>))}</div>);
-})}
+          {ROLES.map((role) => {
+            const own = handles.value.filter((handle) => handle.role === role);
+            return (
+              own.length > 0 && (
+                <div>
+                  <span class="quiet">{role}</span>
+                  {own.map((handle) => (
+                    <button
+                      class={`handle ${handle.colour}`}
+                      disabled={!handle.targets.some(({ line }) => line)}
+                      onClick={() => visitNext(handle)}
+                    >
+                      <b>{handle.name}</b> {contents(handle)}
+                    </button>
+                  ))}
+                </div>
+              )
+            );
+          })}
           {!isChanged && !shown.value?.answer.trace_omits.length && (
             <span class="quiet">changes nothing</span>
           )}
-          {step.value.message && position.value !== blamed.value && <span class="failure">{step.value.message}</span>}
+          {step.value.message && position.value !== blamed.value && (
+            <span class="failure">{step.value.message}</span>
+          )}
         </div>
       )}
       <Listing rows={rows} pointers={pointers} focus={visit ?? focus} />

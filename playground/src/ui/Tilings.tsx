@@ -96,7 +96,7 @@ function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
           {indent(depth)}
           <span class="syntax-op">{loop.op.replace("scf.", "")}</span> {loop.name} = 0 to{" "}
           {extentText(loop)} step <span class="syntax-number">{loop.size ?? "?"}</span>
-<span class="quiet">{remark(loop)}</span>
+          <span class="quiet">{remark(loop)}</span>
         </div>
       ))}
       {indent(loops.length)}
@@ -106,6 +106,8 @@ function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
 }
 
 function remark({ isReduction, isStatic, rest }: Axis): string {
-  const facts = [isReduction && "reduces", isStatic && rest > 0 && `last is ${rest}`].filter(Boolean);
+  const facts = [isReduction && "reduces", isStatic && rest > 0 && `last is ${rest}`].filter(
+    Boolean,
+  );
   return facts.length ? `  // ${facts.join(", ")}` : "";
 }

@@ -45,9 +45,7 @@ class Tracer(Observer):
             record = StepRecord(step.op.name, step.op.location, len(self._running), consumed)
             self.trace.steps.append(record)
             self._last = self._look()  # the enclosing op may have changed the payload itself
-            record.operands = [
-                self._operand(step, h) for h in dict.fromkeys(step.op.operands)
-            ]
+            record.operands = [self._operand(step, h) for h in dict.fromkeys(step.op.operands)]
             self._overhead += perf_counter() - began
         else:
             self._omit(f"steps after the first {_MOST_STEPS:,}")
