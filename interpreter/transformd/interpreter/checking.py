@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 PASSES = "passes"
 """Stands for a step's name where the change was made outside the script."""
 _SAMPLES_PER_REPLAY = 8
+_WORK_PER_REPLAY = DEFAULT_WORK // 8
 
 
 class Mismatch(DiagnosticError):
@@ -92,7 +93,9 @@ def _first_bad_step(
     good, bad = -1, len(changes)
     while bad - good > 1:
         stride = -(-(bad - good - 1) // _SAMPLES_PER_REPLAY)
-        verdicts = probed(range(bad - 1, good, -stride)).verdicts
+        is_cheap = witness.work * _SAMPLES_PER_REPLAY < _WORK_PER_REPLAY
+        chosen = range(bad - 1, good, -stride) if is_cheap else [(good + bad) // 2]
+        verdicts = probed(chosen).verdicts
         good = max((n for n, is_bad in verdicts.items() if not is_bad), default=good)
         bad = min((n for n in verdicts if n > good), default=bad)
     return changes[bad] if bad < len(changes) else None

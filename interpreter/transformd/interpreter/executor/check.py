@@ -2,39 +2,33 @@
 
 from __future__ import annotations
 
-import re
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
-from transformd.interpreter.executor.faults import CannotRun, Fault, OverBudget, Stop
-from transformd.interpreter.executor.inputs import BUFFER_TYPES, Signs, Trial
+from transformd.interpreter.executor.faults import CannotRun, Fault, OverBudget, Stop, Undecided
+from transformd.interpreter.executor.inputs import BUFFER_TYPES, Trial
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
-from transformd.interpreter.executor.outputs import Outcome, Output, run_trial, wrong_elements
+from transformd.interpreter.executor.outputs import (
+    Outcome,
+    Output,
+    run_trial,
+    untouched_global,
+    wrong_elements,
+)
 from transformd.interpreter.executor.pairing import Key, Payload
-from transformd.interpreter.executor.sizes import (
-    Template,
-    awkward,
-    largest_tile,
-    repair,
-    replaced,
-    suitable,
-)
-from transformd.interpreter.executor.values import (
-    Array,
-    data_of,
-    mask_of,
-    spell_shape,
-)
+from transformd.interpreter.executor.sizes import Template, suitable
+from transformd.interpreter.executor.trials import other_signs, other_sizes, other_spreads
+from transformd.interpreter.executor.values import Array, data_of, mask_of, spell_shape
 from transformd.interpreter.executor.verdicts import Check, Example, Shapes
 from transformd.ir.core import Operation, RankedTensorType, Type, UnrankedTensorType
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects import func
 
-_SIGNS: tuple[Signs, ...] = ("mixed", "negative", "positive")
-_CHOICE = re.compile(r"arith\.(max|min|cmpf)|vector\..*reduction|func\.call")
 _SLICES = ("tensor.extract_slice", "memref.subview")
 
 
@@ -49,14 +43,19 @@ class Witness:
     """Inputs on which one function went wrong."""
 
     key: Key
-    original: func.Func
+    pair: _Pair
     trial: Trial
+
+    @property
+    def work(self) -> int:
+        """What it took to find the difference on these inputs."""
+        return self.pair.latest_work
 
     def convicts(self, root: Operation, meter: Meter) -> bool:
         """Whether the function goes wrong on them in this payload too."""
         if function := Payload(root).functions.get(self.key):
             with suppress(Stop):
-                return _Pair(self.original, function, meter).difference(self.trial) is not None
+                return self.pair.against(function, meter).difference(self.trial) is not None
         return False
 
 
@@ -68,6 +67,9 @@ def compare(
     gaps = [f"`shapes` names @{name}, which is no function" for name in shapes if name not in names]
     if old.loose_code() != new.loose_code():
         gaps.append("ops outside any func.func changed, and those cannot be run")
+    if not old.functions.keys() & new.functions.keys() and (old.functions or new.functions):
+        gaps.append("the two sides have no func.func in common")
+    spare = Meter(min(work, DEFAULT_WORK) // 3)  # for samples, once the budget has fallen short
     covered: set[Operation] = set()
     changed = 0
     for key, function in sorted(old.functions.items(), key=lambda item: item[1] in old.helpers):
@@ -81,12 +83,21 @@ def compare(
             continue
         changed += 1
         try:
-            found = _Pair(function, counterpart, meter).search(shapes)
+            pair = _Pair(function, counterpart, meter)
+            found = pair.search(shapes)
+        except OverBudget as stop:
+            pair, found, note = _Pair(function, counterpart, spare, is_sampled=True), None, ""
+            with suppress(Stop):
+                found, note = pair.search(shapes), ", though its first and last tiles agree"
+            if not found:
+                note = "" if isinstance(stop, Undecided) else note
+                gaps.append(f"@{function.sym_name}: {stop.describe()}{note}")
+                continue
         except Stop as stop:
             gaps.append(f"@{function.sym_name}: {stop.describe()}")
             continue
         if found:
-            return Finding(found[0], Witness(key, function, found[1]))
+            return Finding(found[0], Witness(key, pair, found[1]))
         covered.update(old.reached_from(function))
     if gaps:
         more = f" (and {len(gaps) - 3} more)" if len(gaps) > 3 else ""
@@ -107,26 +118,36 @@ def _interface(type: Type) -> object:
     return type
 
 
-def _heeds_signs(function: func.Func) -> bool:
-    """Whether inputs of one sign may show what mixed ones hide, as with a maximum padded by 0."""
-    return any(_CHOICE.match(op.name) for op in function.walk(expand=True))
+def _agree(old: Type, new: Type) -> bool:
+    is_no_longer_written = isinstance(old, BUFFER_TYPES) and not isinstance(new, BUFFER_TYPES)
+    return _interface(old) == _interface(new) and not is_no_longer_written
 
 
 class _Pair:
-    """One function, before and after."""
+    """One function, before and after. With `is_sampled`, only some of its tiles are compared."""
 
-    def __init__(self, before: func.Func, after: func.Func, meter: Meter) -> None:
-        self.before, self.after, self.meter = before, after, meter
+    def __init__(
+        self, before: func.Func, after: func.Func, meter: Meter, *, is_sampled: bool = False
+    ) -> None:
+        self.before, self.after, self.meter, self.is_sampled = before, after, meter, is_sampled
         old, new = before.function_type, after.function_type
         for first, second in ((old.inputs, new.inputs), (old.results, new.results)):
-            if [*map(_interface, first)] != [*map(_interface, second)]:
+            if len(first) != len(second) or not all(map(_agree, first, second)):
                 raise CannotRun(f"its type changed from {old} to {new}")
+        self.latest_work = 0
         self._latest: tuple[Trial, Outcome] | None = None
         self._has_evidence = False
         self._doubt: str | None = None
 
+    def against(self, after: func.Func, meter: Meter) -> _Pair:
+        """Another rival for the original, whose latest run need not be repeated."""
+        pair = _Pair(self.before, after, meter, is_sampled=self.is_sampled)
+        pair._latest = self._latest
+        return pair
+
     def search(self, shapes: Shapes) -> tuple[Check, Trial] | None:
         """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
+        meter = self.meter
         template = Template(self.before.function_type.inputs, shapes.get(self.before.sym_name))
         try:
             sizes, signs = suitable(template, self._original)
@@ -134,60 +155,54 @@ class _Pair:
             advice = "; `shapes` can give sizes that suit it" if template.holes else ""
             raise CannotRun(f"the original is undefined: {fault.describe()}{advice}") from fault
         first = Trial(template.fill(sizes), signs)
-        start = self.meter.left
         if found := self.difference(first):
             return found, first
-        cost = start - self.meter.left
-        for trial in self._further_trials(template, sizes, first, cost):
+        cost = self.latest_work
+        costs = {first: cost}
+        for trial in chain(
+            other_signs(self.before, first, cost, meter),
+            other_sizes(self.after, template, sizes, first, cost, meter, self._original),
+        ):
             with suppress(Fault):  # the original's: these inputs are not allowed
                 if found := self.difference(trial):
                     return found, trial
+                costs[trial] = self.latest_work
+        for trial in self._affordable_spreads(costs):
+            try:
+                if found := self.difference(trial):
+                    return found, trial
+            except Undecided:
+                raise
+            except (Fault, OverBudget):  # such values may be no indices, or no trip counts
+                continue
         if self._doubt and not self._has_evidence:
             raise CannotRun(self._doubt)
         return None
 
+    def _affordable_spreads(self, costs: dict[Trial, int]) -> Iterator[Trial]:
+        """At the largest sizes that were tried, while they leave room for other functions."""
+        largest = max(costs, key=lambda trial: sum(map(math.prod, trial.shapes)))
+        for spread in other_spreads(self.before, self.after):
+            if 4 * costs[largest] < min(self.meter.left, DEFAULT_WORK):
+                yield replace(largest, spread=spread)
+
+    def _run(self, function: func.Func, trial: Trial, *, is_wide: bool = False) -> Outcome:
+        return run_trial(function, trial, self.meter, is_wide=is_wide, is_sampled=self.is_sampled)
+
     def _original(self, trial: Trial) -> Outcome:
         if self._latest is None or self._latest[0] != trial:
-            self._latest = trial, run_trial(self.before, trial, self.meter)
+            self._latest = None  # its arrays are no longer in the budget
+            self._latest = trial, self._run(self.before, trial)
         return self._latest[1]
-
-    def _fit(self, template: Template, sizes: list[int], signs: Signs) -> list[int]:
-        return repair(template, sizes, signs, self._original)
-
-    def _further_trials(
-        self, template: Template, small: list[int], first: Trial, cost: int
-    ) -> Iterator[Trial]:
-        """Other signs, sizes above every tile, and then the sizes that make loops trivial."""
-        others = [replace(first, signs=signs) for signs in _SIGNS if signs != first.signs]
-        needs_signs = _heeds_signs(self.before)
-        self.meter.foresee(3 * cost if needs_signs else 0)
-        for trial in others:
-            if needs_signs or 3 * cost < self.meter.left:
-                yield trial
-        if not template.holes:
-            return
-        kinds = list(dict.fromkeys(small))
-        large = awkward(max(largest_tile(self.after), *small), len(kinds))
-        # One size at a time is large, which keeps the work near that of a few tiles.
-        for old, new in zip(kinds, large, strict=True):
-            with suppress(Fault):
-                sizes = self._fit(template, replaced(small, old, new), first.signs)
-                yield replace(first, shapes=template.fill(sizes))
-        yield from (
-            replace(first, shapes=template.fill(sizes))
-            for trivial in (1, 0)
-            for sizes in ([trivial] * len(small), *(replaced(small, n, trivial) for n in kinds))
-            if 3 * cost < self.meter.left
-        )
-        growth = np.prod([new / max(old, 1) for old, new in zip(kinds, large, strict=True)])
-        if len(kinds) > 1 and cost * growth < min(self.meter.left, DEFAULT_WORK) // 8:
-            with suppress(Fault):
-                sizes = self._fit(template, [large[kinds.index(n)] for n in small], first.signs)
-                yield replace(first, shapes=template.fill(sizes))
 
     def difference(self, trial: Trial) -> Check | None:
         """Raises `Fault` only if the original does."""
-        expected = self._original(trial)
+        start = self.meter.left
+        found = self._compare(self._original(trial), trial)
+        self.latest_work = start - self.meter.left
+        return found
+
+    def _compare(self, expected: Outcome, trial: Trial) -> Check | None:
         base = Check(
             "different",
             function=self.before.sym_name,
@@ -195,45 +210,52 @@ class _Pair:
             location=self.after.location,
         )
         try:
-            actual = run_trial(self.after, trial, self.meter)
+            actual = self._run(self.after, trial)
         except Fault as fault:
             # A loop nest with no points asks nothing of its operands, and its tiles read nothing.
             if fault.op and fault.op.name in _SLICES and trial.has_empty_argument:
                 return None
+            if self.is_sampled and fault.kind == "undefined_behavior":
+                raise CannotRun("may depend on the tiles that were left out") from fault
             place = fault.op.location if fault.op else base.location
             return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
-        self._weigh(expected, trial)
+        self._weigh(actual if self.is_sampled else expected, trial)
         counts = [
             sum(name.startswith("print") for name in run.outputs) for run in (expected, actual)
         ]
         if counts[0] != counts[1]:
             return replace(base, kind="shape", reason=f"prints {counts[1]} values, not {counts[0]}")
         wide: list[Outcome] = []
-        for name, old in expected.outputs.items():
-            if (new := actual.outputs.get(name)) is None:
+        for name in expected.outputs | actual.outputs:
+            old = expected.outputs.get(name) or untouched_global(self.before, name, self.meter)
+            new = actual.outputs.get(name) or untouched_global(self.after, name, self.meter)
+            if new is None and name.startswith("argument"):
+                return replace(base, kind="undefined_behavior", reason=f"frees {name}")
+            if old is None or new is None:
                 continue
             if np.shape(old.value) != np.shape(new.value):
                 was, now = (spell_shape(np.shape(each.value)) for each in (old, new))
                 return replace(base, kind="shape", reason=f"{name} is {now}, and was {was}")
             wrong = wrong_elements(old, new, (expected, actual))
+            total = wrong.size
+            if self.is_sampled:
+                wrong = wrong & ~mask_of(new.value)
+                total = int(np.count_nonzero(~(mask_of(old.value) | mask_of(new.value))))
             if wrong.any() and not np.any(wrong & mask_of(new.value)):
                 wide = wide or self._without_rounding(trial)
                 pair = [run.outputs[name] for run in wide if name in run.outputs]
                 if [np.shape(each.value) for each in pair] == [wrong.shape] * 2:
                     wrong = wrong & wrong_elements(pair[0], pair[1], wide)
             if wrong.any():
-                return _describe(base, name, old, new, wrong)
+                return _describe(replace(base, total_elements=total), name, old, new, wrong)
         return None
 
     def _without_rounding(self, trial: Trial) -> list[Outcome]:
         """Both runs in f64, where reassociation fades and a lost or repeated term does not."""
         try:
-            return [
-                run_trial(each, trial, self.meter, is_wide=True)
-                for each in (self.before, self.after)
-            ]
+            return [self._run(each, trial, is_wide=True) for each in (self.before, self.after)]
         except OverBudget as error:
-            raise OverBudget(
+            raise Undecided(
                 "the results differ, and telling that from rounding needs more work than the "
                 "check's budget allows"
             ) from error
@@ -264,12 +286,12 @@ def _describe(base: Check, name: str, old: Output, new: Output, wrong: Array) ->
     was, now = (str(np.asarray(data_of(each.value))[at]) for each in (old, new))
     example = Example(name, [*map(int, at)], was, "undefined" if is_undefined else now)
     count, place = int(np.count_nonzero(wrong)), f"{example.index} " if at else "it "
+    sampled = "" if base.total_elements == wrong.size else "sampled "
     return replace(
         base,
         kind="undefined_contents" if is_undefined else "values",
-        reason=f"{name} is wrong in {count} of {wrong.size} elements: "
+        reason=f"{name} is wrong in {count} of {base.total_elements} {sampled}elements: "
         f"{place}is {example.after}, and was {was}",
         wrong_elements=count,
-        total_elements=wrong.size,
         example=example,
     )

@@ -22,6 +22,10 @@ class OverBudget(CannotRun):
     pass
 
 
+class Undecided(OverBudget):
+    """The results differ, and rounding may or may not be the cause."""
+
+
 class Fault(Stop):
     """The program has undefined behaviour on these inputs."""
 

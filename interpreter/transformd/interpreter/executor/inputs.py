@@ -10,7 +10,6 @@ from typing import Literal
 import numpy as np
 
 from transformd.interpreter.executor.elementwise import storer, width_of
-from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.semantics.tensor import require_scalar_elements
 from transformd.interpreter.executor.values import Array, Datum, Shape, native_dtype, require_shape
@@ -18,6 +17,7 @@ from transformd.ir.core import (
     ComplexType,
     FloatType,
     IndexType,
+    IntegerType,
     MemRefType,
     Type,
     UnrankedMemRefType,
@@ -27,6 +27,7 @@ from transformd.ir.core import (
 from transformd.ir.core.types import ContainerType, element_of
 
 Signs = Literal["mixed", "negative", "positive"]
+Spread = Literal["exact", "rising", "falling", "broad", "near_one"]
 BUFFER_TYPES = (MemRefType, UnrankedMemRefType)
 
 
@@ -38,6 +39,7 @@ class Trial:
     """For each argument, its sizes. One size for an integer is its value."""
     signs: Signs = "mixed"
     seed: int = 0
+    spread: Spread = "exact"
 
     @property
     def has_empty_argument(self) -> bool:
@@ -52,7 +54,8 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
             contents = storer(machine, type)(np.int64(shape[0]))
         else:
             lanes = machine.shape(element_of(type)) if isinstance(type, BUFFER_TYPES) else ()
-            machine.meter.allocate(number, math.prod(shape + lanes), 8, 2)
+            effort = 2 if trial.spread == "exact" else 12
+            machine.meter.allocate(number, math.prod(shape + lanes), 8, effort)
             contents = _random(rng, element_of(element_of(type)), shape + lanes, trial)
         made.append(as_argument(machine, type, contents))
     return made
@@ -60,8 +63,6 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
 
 def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
     given, dtype = np.asarray(contents), machine.dtype(type)
-    if (given.dtype.kind in "fc" and dtype.kind in "ib") or given.dtype.kind in "OSUMm":
-        raise CannotRun(f"was given {given.dtype} for an argument of type {type}")
     if not isinstance(type, UnrankedTensorType | UnrankedMemRefType):
         declared = (
             machine.shape(type) if isinstance(type, VectorType) else getattr(type, "shape", ())
@@ -82,6 +83,10 @@ def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial)
     if isinstance(element, ComplexType):
         real, imaginary = (_random(rng, element.element, shape, trial) for _ in range(2))
         return real + 1j * imaginary
+    # A lone integer may be a bound or an offset, and stays small.
+    may_spread = isinstance(element, FloatType) or (shape and isinstance(element, IntegerType))
+    if trial.spread != "exact" and may_spread and 0 not in shape:
+        return _spread(rng, element, shape, trial.spread)
     if dtype.kind == "b":  # a lone flag takes each value in some trial
         return rng.integers(0, 2, shape, bool) if shape else _flag(rng, trial)
     if isinstance(element, FloatType):
@@ -95,6 +100,30 @@ def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial)
     signs = {"mixed": (1, -1), "negative": (-1,), "positive": (1,)}
     choices = np.outer(signs["positive" if is_unsigned else trial.signs], sizes).astype(dtype)
     return choices.ravel()[rng.integers(0, choices.size, shape, np.uint8)]
+
+
+def _spread(rng: np.random.Generator, element: Type, shape: Shape, spread: Spread) -> Array:
+    """Values that seldom repeat. A slope puts the extremes in the first and the last tile."""
+    dtype = native_dtype(element)
+    if spread in ("rising", "falling"):
+        axes = np.ix_(*(np.linspace(-1, 1, size) for size in shape))
+        units = sum(axes, np.zeros(shape)) / max(len(shape), 1) * (1 if spread == "rising" else -1)
+    else:
+        units = rng.uniform(-1, 1, shape)
+    if dtype.kind == "b":  # one odd element out, for an `or` and for an `and`
+        lone = {"rising": units == units.max(), "falling": units > units.min()}
+        return lone.get(spread, units > 0)
+    if isinstance(element, IntegerType):
+        most = (1 << min(element.width, 48) - 1) - 1
+        numbers: Array = np.asarray(units * most).astype(np.int64)
+        return np.where((numbers == 0) | (spread == "near_one"), numbers | 1, numbers).astype(dtype)
+    if spread in ("broad", "near_one"):
+        octaves = 1 / 8 if spread == "near_one" else 6 if dtype.itemsize > 1 else 2
+        numbers = np.exp2(units * octaves) * rng.choice((-1, 1), shape)
+    else:
+        numbers = 2 * units
+    rounded = np.asarray(abs(numbers) if str(element) == "f8E8M0FNU" else numbers).astype(dtype)
+    return np.where(rounded == 0, np.ones((), dtype), rounded)
 
 
 def _flag(rng: np.random.Generator, trial: Trial) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from transformd.interpreter.executor.buffers import RaceWatch
 from transformd.interpreter.executor.faults import Fault
+from transformd.interpreter.executor.sampling import thinner
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.values import Datum
 from transformd.ir.core import Block, Operation, RankedTensorType, UnrankedTensorType, Value
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 def span(machine: Machine, lower: Datum, upper: Datum, step: Datum) -> range:
     if int(step) <= 0:
         raise Fault(f"has the step {int(step)}")
-    machine.meter.foresee((int(upper) - int(lower)) // int(step) * 1_000)
+    trips = (int(upper) - int(lower)) // int(step)
+    machine.meter.foresee(trips * (1 if machine.is_sampled else 1_000))
     return range(lower, upper, step)
 
 
@@ -33,6 +35,7 @@ def sequential(
 ) -> Callable[[range, Sequence[Datum]], Datum]:
     """Runs a loop that carries values. Each tensor that it carries is the loop's own."""
     body, terminator = machine.block(block), block.terminator
+    thin = thinner(machine, block, 0, len(inits))
     tensors = [
         (n, machine.taker(op, init), machine.taker(terminator, terminator.operands[n]))
         for n, init in enumerate(inits)
@@ -44,6 +47,7 @@ def sequential(
         for n, take, _ in tensors:
             carried[n] = take(carried[n])
         machine.note_reduction(len(indices))
+        indices = thin(indices, carried)
         for index in machine.paced(indices, len(indices)):
             carried = list(body(as_index(index) if as_index else index, *carried))
             for n, _, keep in tensors:

@@ -51,11 +51,14 @@ T = TypeVar("T")
 
 
 class Machine:
-    """One run. With `is_wide`, every float is an f64, and only `truncf` rounds."""
+    """One run. With `is_wide`, every float is an f64, and only `truncf` rounds.
 
-    def __init__(self, meter: Meter, *, is_wide: bool = False) -> None:
+    With `is_sampled`, loops over tiles leave out all but their first and last iteration.
+    """
+
+    def __init__(self, meter: Meter, *, is_wide: bool = False, is_sampled: bool = False) -> None:
         self.meter = meter
-        self.is_wide = is_wide
+        self.is_wide, self.is_sampled = is_wide, is_sampled
         self.values: dict[object, Datum] = {}
         self.symbols = Symbols()
         self.globals: dict[Operation, Datum] = {}
@@ -85,6 +88,12 @@ class Machine:
         self._calls.pop()
         self.values.update(outer)
         return results
+
+    def release(self) -> None:
+        """The closures form cycles, so their arrays would outlive the run, and its budget."""
+        self.values.clear()
+        self._functions.clear()
+        self.watches.clear()
 
     def region(self, region: Region) -> Body:
         """A function from the region's arguments to the operands of the op that leaves it."""

@@ -14,6 +14,7 @@ from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.inputs import Trial, arguments
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.meter import Meter
+from transformd.interpreter.executor.semantics.memref import global_buffer
 from transformd.interpreter.executor.values import (
     Array,
     Datum,
@@ -45,9 +46,16 @@ class Outcome:
     has_narrowed: bool
 
 
-def run_trial(function: func.Func, trial: Trial, meter: Meter, *, is_wide: bool = False) -> Outcome:
+def run_trial(
+    function: func.Func,
+    trial: Trial,
+    meter: Meter,
+    *,
+    is_wide: bool = False,
+    is_sampled: bool = False,
+) -> Outcome:
     meter.release_memory()
-    machine = Machine(meter, is_wide=is_wide)
+    machine = Machine(meter, is_wide=is_wide, is_sampled=is_sampled)
     return run_on(machine, function, arguments(machine, function.function_type.inputs, trial))
 
 
@@ -58,7 +66,7 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
     except RecursionError as error:
         raise CannotRun("nests too deeply for the executor") from error
     finally:
-        machine.values.clear()  # the closures form cycles, so these would linger
+        machine.release()
     named: list[tuple[str, Datum, Type]] = [
         *(
             (f"result {n}", value, type)
@@ -83,6 +91,14 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         machine.meter.allocate(name, np.size(value), 8)
         outputs[name] = Output(value[...] if isinstance(value, Buffer) else value, element)
     return Outcome(outputs, machine.longest_reduction, machine.has_narrowed)
+
+
+def untouched_global(function: func.Func, name: str, meter: Meter) -> Output | None:
+    """An output that only the other side has, if it is a global that this side left as it was."""
+    for op in function.block or ():
+        if isinstance(op, memref.Global) and name == f"global @{op.sym_name}":
+            return Output(global_buffer(Machine(meter), op)[...], element_of(element_of(op.type)))
+    return None
 
 
 def wrong_elements(before: Output, after: Output, runs: Sequence[Outcome]) -> Array:

@@ -129,7 +129,7 @@ def suitable(template: Template, attempt: Callable[[Trial], object]) -> tuple[li
             try:
                 return repair(template, list(sizes), signs, attempt), signs
             except Fault as fault:
-                faults.append(fault)
+                faults.append(_detached(fault))
     raise faults[0]
 
 
@@ -148,13 +148,18 @@ def repair(
         try:
             attempt(Trial(template.fill(sizes), signs))
         except Fault as fault:
-            faults.append(fault)
+            faults.append(_detached(fault))
             if isinstance(fault, WrongSize) and not (cause and _is_no_better(fault, cause)):
                 mended = [*_mended(sizes, fault.found, fault.wanted)]
                 pending += [(each, fault) for each in reversed(mended) if max(each) < _LARGEST_SIZE]
         else:
             return sizes
     raise faults[0]
+
+
+def _detached(fault: Fault) -> Fault:
+    """Without its traceback, whose frames hold the arrays of the run."""
+    return fault.with_traceback(None)
 
 
 def _is_no_better(fault: WrongSize, cause: WrongSize) -> bool:

@@ -17,11 +17,14 @@ from transformd.service.cli import files, shapes, terminal
 
 
 def _array(path: str) -> Array:
+    """Mapped, so that the size in its header is budgeted before anything is allocated."""
     try:
-        with Path(path).open("rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
+        return np.lib.format.open_memmap(path, mode="r")
     except ValueError as error:
-        raise ArgumentTypeError(f"{path} is not a .npy file of numbers") from error
+        advice = "give each argument a file of its own, as `np.save` writes an array of numbers"
+        raise ArgumentTypeError(
+            f"{path} is not a .npy file of numbers ({error}): {advice}"
+        ) from error
 
 
 def _parser() -> ArgumentParser:

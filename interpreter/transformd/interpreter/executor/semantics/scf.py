@@ -13,9 +13,10 @@ from transformd.interpreter.executor.faults import CannotRun, Race
 from transformd.interpreter.executor.loops import in_parallel, sequential, span
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
+from transformd.interpreter.executor.sampling import thinner
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.semantics.tensor import placer
-from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of
+from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of, taint
 from transformd.ir.core import INDEX, Operation
 from transformd.ir.dialects import scf, tensor
 
@@ -97,6 +98,7 @@ def parallel(op: scf.Parallel, machine: Machine) -> Run:
 def forall(op: scf.Forall, machine: Machine) -> Run:
     """Every iteration sees the shared tensors as they were at the start."""
     ranges, body, values = _ranges(op, machine), machine.block(op.body.entry), machine.values
+    thinners = [thinner(machine, op.body.entry, n) for n in range(len(op.steps))]
     inserts = []
     for update in op.in_parallel.updates:
         if not isinstance(update, tensor.ParallelInsertSlice) or update.dest not in op.region_outs:
@@ -108,23 +110,30 @@ def forall(op: scf.Forall, machine: Machine) -> Run:
         results = [machine.copy((op, n), each) for n, each in enumerate(shared)]
         machine.meter.allocate(op, sum(each.size for each in shared))
         writers = [np.zeros(each.shape, np.int32) for each in shared]
-        for iteration, point in enumerate(in_parallel(machine, ranges()), 1):
+        whole = ranges()
+        chosen = [thin(each, []) for thin, each in zip(thinners, whole, strict=True)]
+        for iteration, point in enumerate(in_parallel(machine, chosen), 1):
             body(*point, *shared)
             for update, n, place in inserts:
                 index, part = place(values[update.source], results[n].shape)
                 machine.meter.charge(3 * ARRAY_OP + 3 * part.size)
                 earlier = writers[n][index]
                 if earlier.any():
-                    _require_agreement(earlier, iteration, results[n][index], part)
+                    rivals = (earlier != 0) & (earlier != iteration)
+                    _require_agreement(machine, rivals, results[n][index], part)
                 writers[n][index] = iteration
                 results[n] = assign(results[n], index, part)
+        if chosen != whole:
+            results = [taint(each, who == 0) for each, who in zip(results, writers, strict=True)]
         return as_results(results)
 
     return run
 
 
-def _require_agreement(writers: Array, iteration: int, old: Datum, new: Datum) -> None:
+def _require_agreement(machine: Machine, rivals: Array, old: Datum, new: Datum) -> None:
     """Two iterations may write one element only if they write the same thing."""
-    unequal = (mask_of(old) != mask_of(new)) | differs(data_of(old), data_of(new)) & ~mask_of(new)
-    if count := np.count_nonzero(unequal & (writers != 0) & (writers != iteration)):
+    unequal = differs(data_of(old), data_of(new)) & ~mask_of(old) & ~mask_of(new)
+    if not machine.is_sampled:  # where undefined may only mean left out
+        unequal |= mask_of(old) != mask_of(new)
+    if count := np.count_nonzero(unequal & rivals):
         raise Race(f"has iterations that write different values to the same {count} elements")
