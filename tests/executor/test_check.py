@@ -142,7 +142,7 @@ def test_dynamic_sizes_exceed_a_vector_unless_shapes_says_otherwise():
       %w = vector.transfer_read %y[%c0], %zero : !t, vector<64xf32>
       %s = arith.addf %v, %w : vector<64xf32>
       %r = vector.transfer_write %s, %y[%c0] : vector<64xf32>, !t"""
-    assert check(SUM, vectorized, type="tensor<?xf32>").shapes == [[67], [67]]
+    assert check(SUM, vectorized, type="tensor<?xf32>").shapes == [[131], [131]]
     assert check(SUM, vectorized, {"f": [[64], [64]]}, type="tensor<?xf32>").verdict == "same"
 
 
@@ -160,6 +160,18 @@ def test_a_loop_of_no_iterations_is_tried():
       }"""
     found = check(loop.replace("LEAST", "%c0"), loop.replace("LEAST", "%c1"), type="tensor<?xf32>")
     assert (found.kind, found.shapes) == ("out_of_bounds", [[0], [0]])
+
+
+def test_dynamic_sizes_reach_a_second_full_tile():
+    tiled = """%n = tensor.dim %x, %c0 : !t
+      %r = affine.for %i = 0 to affine_map<(n) -> (n - 7)>(%n) step 8 iter_args(%t = %y) -> !t {
+        %s = tensor.extract_slice %x[FROM] [8] [1] : !t to tensor<8xf32>
+        %u = tensor.insert_slice %s into %t[%i] [8] [1] : tensor<8xf32> into !t
+        affine.yield %u : !t
+      }
+      %sizes_agree = arith.addf %x, %y : !t"""
+    found = check(tiled.replace("FROM", "%i"), tiled.replace("FROM", "0"), type="tensor<?xf32>")
+    assert (found.kind, found.example.index) == ("values", [8])
 
 
 def dot_in_tiles(element, length, tile, tiles):

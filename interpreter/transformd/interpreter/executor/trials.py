@@ -53,7 +53,7 @@ def other_sizes(
     meter: Meter,
     attempt: Callable[[Trial], object],
 ) -> Iterator[Trial]:
-    """Sizes above every tile, and then the sizes that make loops trivial."""
+    """Sizes above two of any tile, then those that make loops trivial or leave no remainder."""
     if not template.holes:
         return
 
@@ -63,7 +63,8 @@ def other_sizes(
             yield replace(first, shapes=template.fill(fitted))
 
     kinds = list(dict.fromkeys(small))
-    large = awkward(max(largest_tile(after), *small), len(kinds))
+    two_tiles = 2 * largest_tile(after)  # the offset of the first tile is 0, whatever its formula
+    large = awkward(max(two_tiles, *small), len(kinds))
     # One size at a time is large, which keeps the work near that of a few tiles.
     for old, new in zip(kinds, large, strict=True):
         yield from near(replaced(small, old, new))
@@ -73,6 +74,9 @@ def other_sizes(
         for sizes in ([trivial] * len(small), *(replaced(small, n, trivial) for n in kinds))
         if 3 * cost < meter.left
     )
+    for old in kinds if two_tiles > 2 else ():  # no remainder
+        if 3 * cost * two_tiles < meter.left:
+            yield from near(replaced(small, old, two_tiles))
     growth = math.prod(new / max(old, 1) for old, new in zip(kinds, large, strict=True))
     if len(kinds) > 1 and cost * growth < min(meter.left, DEFAULT_WORK) // 8:
         yield from near([large[kinds.index(n)] for n in small])
