@@ -193,3 +193,48 @@ def test_runs_that_look_for_sizes_do_not_pile_up_in_memory():
     finally:
         tracemalloc.stop()
     assert peak < 15 * 2**20
+
+
+def windows(maps, types):
+    return f"""func.func @f(%x: {types[0]}, %w: {types[1]}, %y: {types[2]}) -> {types[2]} {{
+      %r = linalg.generic {{
+        indexing_maps = [{", ".join(f"affine_map<(i, j) -> ({each})>" for each in maps)}],
+        iterator_types = ["parallel", "reduction"]
+      }} ins(%x, %w : {types[0]}, {types[1]}) outs(%y : {types[2]}) {{
+      ^bb0(%a: f32, %b: f32, %sum: f32):
+        %p = arith.mulf %a, %b : f32
+        %s = arith.addf %p, %sum : f32
+        linalg.yield %s : f32
+      }} -> {types[2]}
+      return %r : {types[2]}
+    }}"""
+
+
+def test_a_size_that_a_static_operand_bounds_is_not_chased_upwards():
+    types = ("tensor<40xf32>", "tensor<?xf32>", "tensor<?xf32>")
+    payload = windows(("i * 2 + j", "j", "i"), types)
+    tile = "%t:2 = transform.structured.tile_using_for %op tile_sizes [32] : (!op) -> (!op, !op)"
+    assert str(compare(payload, run(payload, tile).ir)) == "same"
+
+
+def test_threads_whose_outputs_overlap_are_checked_unasked():
+    types = ("tensor<8xf32>", "tensor<4xf32>", "tensor<11xf32>")
+    tile = "%t:2 = transform.structured.tile_using_forall %op tile_sizes [2] : (!op) -> (!op, !op)"
+    assert run(windows(("i", "j", "i + j"), types), tile).check.kind == "race"
+
+
+def test_a_kernel_on_bare_pointers_gets_room_for_its_offsets():
+    def kernel(op):
+        return f"""!v = memref<64xf32, strided<[1], offset: ?>>
+        func.func @f(%p: memref<*xf32>, %id: i32) {{
+          %n = arith.index_cast %id : i32 to index
+          affine.for %i = 0 to 64 {{
+            %at = affine.apply affine_map<(i)[n] -> (i * 64 + n * 65536)>(%i)[%n]
+            %v = memref.reinterpret_cast %p to offset: [%at], sizes: [64], strides: [1]
+              : memref<*xf32> to !v
+            linalg.{op} ins(%v : !v) outs(%v : !v)
+          }}
+          return
+        }}"""
+
+    assert compare(kernel("abs"), kernel("negf")).kind == "values"

@@ -77,7 +77,8 @@ class Buffer:
             first, last = reach(self.offset, self.shape, self.strides)
             if first < 0 or last >= len(self.storage.data):
                 message = "uses a view that reaches outside its allocation"
-                raise WrongSize(message, len(self.storage.data), last + 1)
+                # Twice the need, since a loop tends to ask for a little more each time.
+                raise WrongSize(message, len(self.storage.data), 2 * (last + 1))
         return self.window(self.storage.data)
 
     @cached_property

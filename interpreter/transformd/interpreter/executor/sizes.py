@@ -21,6 +21,7 @@ from transformd.ir.core import (
     Operation,
     ShapedType,
     Type,
+    UnrankedMemRefType,
     Value,
     VectorType,
 )
@@ -124,7 +125,10 @@ def suitable(template: Template, attempt: Callable[[Trial], object]) -> tuple[li
         pairs = zip(template.is_value, distinct, strict=True)
         starts.append([value if is_value else size or n for is_value, n in pairs])
     faults = []
-    for signs in ("mixed", "positive"):
+    # Beside a bare pointer, integers are offsets into it, and the positive ones are small.
+    has_pointer = any(isinstance(type, UnrankedMemRefType) for type in template.types)
+    order: tuple[Signs, ...] = ("positive", "mixed") if has_pointer else ("mixed", "positive")
+    for signs in order:
         for sizes in dict.fromkeys(map(tuple, starts)):
             try:
                 return repair(template, list(sizes), signs, attempt), signs
@@ -163,11 +167,11 @@ def _detached(fault: Fault) -> Fault:
 
 
 def _is_no_better(fault: WrongSize, cause: WrongSize) -> bool:
-    """Whether the two sizes grow together, so that chasing one with the other would never end."""
+    """Whether the gap does not close, so that chasing one size with the other would never end."""
     is_same_demand = (fault.op, fault.site) == (cause.op, cause.site)
     has_run_ahead = fault.wanted != cause.wanted and fault.found != cause.found
     gap, earlier_gap = abs(fault.wanted - fault.found), abs(cause.wanted - cause.found)
-    return is_same_demand and has_run_ahead and gap >= earlier_gap
+    return is_same_demand and (gap > earlier_gap or (has_run_ahead and gap == earlier_gap))
 
 
 def _mended(sizes: list[int], found: int, wanted: int) -> Iterator[list[int]]:

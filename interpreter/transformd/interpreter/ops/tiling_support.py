@@ -45,6 +45,10 @@ def report_risks(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
                 step.emit(Diagnostic("warning", message, tiling.op.location, help=advice))
             if steps[loop] != 0:
                 step.promise(f"the threads that share reduction loop {loop} do not race")
+        if isinstance(op := tiling.op, linalg.Structured):
+            for loop in loops.cut(len(extents)):
+                if any(loop not in map.positions for map in op.maps[op.num_inputs :]):
+                    step.promise(f"the threads along loop {loop} write different elements")
         return
     summed = [loop for loop in summed if extents[loop] != 1]
     outer = [loop for loop in loops.cut(len(extents)) if loop in summed and steps[loop] != 0]
