@@ -38,7 +38,7 @@ spec:
                 secretKeyRef:
                   name: transformd
                   key: token
-            - name: TRANSFORMD_WORKERS # the default counts the node's cores
+            - name: TRANSFORMD_WORKERS # with no CPU limit, the default counts the node's cores
               value: "2"
           resources:
             requests:

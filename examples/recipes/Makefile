@@ -6,6 +6,7 @@ OUT ?= build
 
 vpath %.mlir $(dir $(PAYLOADS))
 
+.DELETE_ON_ERROR:
 .PHONY: all
 all: $(patsubst %.mlir,$(OUT)/%.tiled.mlir,$(notdir $(PAYLOADS)))
 

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from servers import JOB, PAYLOAD, free_port
 from transformd.service import escapes
-from transformd.service.client import AsyncClient, Client, ServiceError
+from transformd.service.client import AsyncClient, Client, NotStarted, ServiceError
 from transformd.service.lit.schemas import LitRequest
 from transformd.service.schemas import CheckRequest, TransformRequest, TransformResponse
+from transformd.service.sweeps import SweepRequest
 
+STREAMS = ("batch", "sweep")
 GOOD, BAD = TransformRequest(**JOB), TransformRequest(payload="not IR")
 SEPARATED = TransformRequest(payload='"x.y"() {a = #x.z<"\u2028">} : () -> ()', entry_point=None)
 ANSWER = TransformResponse.refusal("failed", "no").model_dump()
@@ -21,14 +23,14 @@ ANSWER = TransformResponse.refusal("failed", "no").model_dump()
 def call_sync(url, method, *arguments, **options):
     with Client(url, **options) as client:
         found = getattr(client, method)(*arguments)
-        return list(found) if method == "batch" else found
+        return list(found) if method in STREAMS else found
 
 
 def call_async(url, method, *arguments, **options):
     async def run():
         async with AsyncClient(url, **options) as client:
             found = getattr(client, method)(*arguments)
-            return [each async for each in found] if method == "batch" else await found
+            return [each async for each in found] if method in STREAMS else await found
 
     return asyncio.run(run())
 
@@ -47,6 +49,15 @@ def test_each_route(call, server):
     assert call(url, "version").mlir == 22
     answers = call(url, "batch", [GOOD, BAD, SEPARATED])
     assert {each.index: each.status for each in answers} == {0: "ok", 1: "invalid", 2: "ok"}
+
+
+def test_a_sweep_gives_its_points_or_says_why_it_has_none(call, server):
+    url = str(server.base_url)
+    points = call(url, "sweep", SweepRequest(**JOB, check="off", targets={"a": {}, "b": {}}))
+    assert {point.target: point.status for point in points} == {"a": "ok", "b": "ok"}
+    with pytest.raises(NotStarted) as error:
+        call(url, "sweep", SweepRequest(payload="not IR"))
+    assert (error.value.code, error.value.response.status) == (422, "invalid")
 
 
 def replying(*responses):

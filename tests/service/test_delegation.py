@@ -108,13 +108,31 @@ def test_what_could_touch_a_file_is_refused(run, fields, tmp_path):
     assert not target.exists()
 
 
-def test_a_location_does_not_make_mlir_opt_open_its_file(run, tmp_path):
-    secret = tmp_path / "secret"
-    secret.write_text("classified\n")
+@pytest.mark.parametrize("name", ["{}/secret", "secret", "./secret", "../..{}/secret"])
+def test_a_location_does_not_make_mlir_opt_open_its_file(run, tmp_path, monkeypatch, name):
+    (tmp_path / "secret").write_text("classified\n")
+    monkeypatch.chdir(tmp_path)
+    secret = name.format(tmp_path)
     payload = f'func.func @f() -> i32 {{ return loc("{secret}":1:1) }}'
     (error,) = run(payload, engine="mlir-opt").diagnostics
-    assert error.location.position == (str(secret), 1, 1)
+    assert error.location.position == (secret, 1, 1)
     assert "classified" not in error.message
+
+
+ASSERTING = """gpu.module @m { gpu.func @f(%c: i1) kernel {
+  cf.assert %c, "/dev/null/kept" loc("NAME":1:1)
+  gpu.return
+} }"""
+
+
+@pytest.mark.parametrize(("name", "hints"), [("a/b.py", []), ("/a/b.py", ["copied-file-name"])])
+def test_a_file_name_that_a_pass_copies_leaves_valid_ir(run, name, hints):
+    passes = ["gpu.module(convert-gpu-to-nvvm)"]
+    report = run(ASSERTING.replace("NAME", name), None, entry_point=None, passes=passes)
+    assert [hint.code for hint in report.hints] == hints
+    assert '("/dev/null/kept\\00")' in report.ir
+    assert (f'("{name}\\00")' in report.ir) == (not hints)
+    assert run(report.ir, None, "mlir-opt", entry_point=None).status == "ok"
 
 
 def test_a_crash_is_a_clear_error(tmp_path):

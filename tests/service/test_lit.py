@@ -188,7 +188,7 @@ def test_random_checks_pass_exactly_where_filecheck_passes_them(llvm_tool, tmp_p
 def test_compare_finds_where_the_engines_differ(cli, llvm_tool, tmp_path):
     real, files = llvm_tool("mlir-opt"), {"a.mlir": PAYLOAD, "s.mlir": SCRIPT, "cases.mlir": CASES}
     same = cli("compare", "a.mlir", "--script", "s.mlir", "--mlir-opt", real, files=files)
-    assert same == (0, "", "1 cases: 1 same\n")
+    assert same == (0, "", "1 case: 1 same\n")
     # A stand-in for an mlir-opt whose canonicalizer does less.
     lazy = tmp_path / "lazy"
     lazy.write_text(f'#!/bin/bash\nexec {real} "${{@/--canonicalize=/--cse}}"\n')

@@ -20,6 +20,7 @@ LOCATED = """func.func @f(%a: i32) {
 FILES = {
     "good.mlir": PAYLOAD,
     "tile.mlir": SCRIPT,
+    "knobs.mlir": (EXAMPLES / "knobs.mlir").read_text(),
     "latin.mlir": '// caf\udce9\n"x.y"() {a = #x.z<"caf\udce9 \U0010fe80">} : () -> ()\n',
     "bad.mlir": "// ok\n  nonsense { // caf\udce9\n",
     "located.mlir": LOCATED,
@@ -44,6 +45,12 @@ COMMANDS = {
     "run deep.mlir tile.mlir": 6,
     "run absent.mlir tile.mlir": 7,
     "run good.mlir bad.mlir absent.mlir untiled.mlir --script tile.mlir --json": 3,
+    "sweep knobs.mlir --knob m=16 --knob n=16,32 --knob k=16 --format jsonl": 0,
+    "sweep latin.mlir tile.mlir": 0,
+    "sweep untiled.mlir tile.mlir": 1,
+    "sweep knobs.mlir --knob m=17": 3,
+    "sweep bad.mlir tile.mlir": 3,
+    "sweep knobs.mlir -o knobs.mlir": 2,
     "opt latin.mlir -mlir-print-op-generic -mlir-print-debuginfo": 0,
     "opt good.mlir -transform-preload-library=tile.mlir -transform-interpreter": 0,
     "opt split.mlir -split-input-file -mlir-print-local-scope": 1,
@@ -92,6 +99,8 @@ def test_many_payloads_keep_their_folders_and_a_bad_one_spoils_nothing(cli):
         "good.mlir ./good.mlir --output-dir out",
         "sub/tile.mlir --output-dir .",
         "good.mlir bad.mlir -o out.mlir",
+        "good.mlir -o tile.mlir",
+        "good.mlir --json -o good.mlir",
         "good.mlir --diagnostics json --diagnostics-file good.mlir",
     ],
 )
@@ -101,6 +110,11 @@ def test_no_output_overwrites_an_input_or_another_output(cli, arguments):
     code, _, _ = cli("run", "--script", "tile.mlir", *arguments.split(), files=files)
     assert code == 2
     assert (Path("good.mlir").read_text(), Path("tile.mlir").read_text()) == (PAYLOAD, SCRIPT)
+
+
+def test_a_payload_may_be_rewritten_in_place(cli):
+    assert cli("run", "good.mlir", "tile.mlir", "-o", "good.mlir", files=FILES)[0] == 0
+    assert "scf.for" in Path("good.mlir").read_text()
 
 
 def test_sarif_points_at_the_text_that_was_sent(cli):
@@ -139,8 +153,9 @@ XTERM = {"TERM": "xterm"}
 
 def test_opt_starts_without_the_heavy_libraries():
     program = (
+        "HEAVY = 'fastapi', 'httpx', 'numpy', 'pydantic', 'rich';"
         "import sys; from transformd.service.cli import main; main(sys.argv[1:]);"
-        "sys.exit(' '.join({'httpx', 'rich', 'pydantic', 'numpy'} & {*sys.modules}) or 0)"
+        "sys.exit(' '.join({*HEAVY} & {*sys.modules}) or 0)"
     )
     script = f"-transform-preload-library={EXAMPLES / 'tile.mlir'}"
     arguments = "opt", EXAMPLES / "matmul.mlir", script, "-transform-interpreter", "-canonicalize"
@@ -148,14 +163,23 @@ def test_opt_starts_without_the_heavy_libraries():
     assert (done.returncode, done.stderr, b"scf.for" in done.stdout) == (0, b"", True)
 
 
-def test_the_make_recipe(tmp_path):
-    settings = f"TRANSFORMD={shlex.join(TRANSFORMD)}", f"OUT={tmp_path}"
-    subprocess.run(["make", "-C", EXAMPLES / "recipes", *settings], check=True)
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Puts this checkout's command on PATH."""
+    command = tmp_path / "bin" / "transformd"
+    command.parent.mkdir()
+    command.write_text(f'#!/bin/sh\nexec {shlex.join(TRANSFORMD)} "$@"\n')
+    command.chmod(0o755)
+    monkeypatch.setenv("PATH", str(command.parent), prepend=os.pathsep)
+
+
+def test_the_make_recipe(tmp_path, installed):
+    subprocess.run(["make", "-C", EXAMPLES / "recipes", f"OUT={tmp_path}"], check=True)
     assert "scf.for" in (tmp_path / "matmul.tiled.mlir").read_text()
 
 
-def test_the_cmake_recipe(tmp_path, system_tool):
-    cmake, command = system_tool("cmake"), f"-DTRANSFORMD={';'.join(TRANSFORMD)}"
-    subprocess.run([cmake, "-S", EXAMPLES / "recipes", "-B", tmp_path, command], check=True)
+def test_the_cmake_recipe(tmp_path, system_tool, installed):
+    cmake = system_tool("cmake")
+    subprocess.run([cmake, "-S", EXAMPLES / "recipes", "-B", tmp_path], check=True)
     subprocess.run([cmake, "--build", tmp_path], check=True)
     assert "scf.for" in (tmp_path / "matmul.tiled.mlir").read_text()

@@ -1,10 +1,10 @@
 """The service under strain: whatever befalls one request, the others are answered."""
 
 import json
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import psutil
 import pytest
 
@@ -49,6 +49,15 @@ def workers(server):
     return [worker for child in children for worker in child.children()]
 
 
+def seconds_used(server):
+    wait_until(lambda: len(workers(server)) == 2)
+    return {worker: worker.cpu_times().user for worker in workers(server)}
+
+
+def busy(before):
+    return [worker for worker, used in before.items() if worker.cpu_times().user > used + 0.3]
+
+
 def assert_answers(server):
     for _ in range(10):
         assert "scf.for" in post(server).json()["ir"]
@@ -77,15 +86,10 @@ def test_a_job_that_needs_too_much_memory_is_refused(small):
 
 def test_a_killed_worker_fails_only_its_own_job(small):
     with ThreadPoolExecutor() as threads:
-        wait_until(lambda: len(workers(small)) == 2)
-        before = {worker: worker.cpu_times().user for worker in workers(small)}
+        before = seconds_used(small)
         slow = threads.submit(post, small, SLOW)
-
-        def busy():
-            return [worker for worker, used in before.items() if worker.cpu_times().user > used + 1]
-
-        wait_until(busy)
-        busy()[0].kill()
+        wait_until(lambda: busy(before))
+        busy(before)[0].kill()
         assert_answers(small)
     assert message(slow.result()) == ("failed", "the worker died while it ran this job")
 
@@ -110,12 +114,17 @@ def test_a_full_queue_says_when_to_retry(small):
     assert [each.result().json()["status"] for each in slow] == ["limit", "limit"]
 
 
-def test_work_stops_when_its_client_has_gone(small):
-    wait_until(lambda: len(workers(small)) == 2)
-    before, timeouts = set(workers(small)), metric(small, 'jobs_aborted_total{reason="timeout"}')
-    with pytest.raises(httpx.ReadTimeout):
-        post(small, SLOW, timeout=1)
-    wait_until(lambda: before - set(workers(small)))
+@pytest.mark.parametrize(
+    ("route", "body"), [("transform", SLOW), ("batch", {"jobs": [SLOW] * 3}), ("sweep", SLOW)]
+)
+def test_work_stops_when_its_client_has_gone(small, route, body):
+    before, timeouts = seconds_used(small), metric(small, 'jobs_aborted_total{reason="timeout"}')
+    text = json.dumps(body)
+    with socket.create_connection((small.base_url.host, small.base_url.port)) as client:
+        head = f"POST /v1/{route} HTTP/1.1\r\nHost: a\r\nContent-Length: {len(text)}\r\n\r\n"
+        client.sendall((head + text).encode())
+        wait_until(lambda: busy(before))
+    wait_until(lambda: before.keys() - workers(small))
     assert metric(small, "jobs_running") == 0
     assert metric(small, 'jobs_aborted_total{reason="timeout"}') == timeouts
 
@@ -166,3 +175,9 @@ def test_an_open_address_needs_a_token_or_consent():
     )
     assert done.returncode == 2
     assert "TRANSFORMD_TOKEN" in done.stderr
+
+
+def test_a_program_that_is_not_mlir_opt_stops_the_start(cli, monkeypatch):
+    monkeypatch.setattr("uvicorn.run", lambda *_, **__: None)
+    code, _, err = cli("serve", "--mlir-opt", "false")
+    assert (code, "does not work as mlir-opt 22 does" in err) == (2, True)

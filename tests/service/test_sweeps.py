@@ -67,6 +67,14 @@ def test_the_host_is_read_from_the_kernels_files(tmp_path, monkeypatch):
     assert found["cache"] == {"L1": {"size_in_bytes": 49152}, "L2": {"size_in_bytes": 2097152}}
 
 
+@pytest.mark.parametrize(("quota", "cores"), [("max", 8), ("150000", 2), ("1600000", 8)])
+def test_cores_are_within_a_containers_quota(tmp_path, monkeypatch, quota, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    (tmp_path / "sys/fs/cgroup").mkdir(parents=True)
+    (tmp_path / "sys/fs/cgroup/cpu.max").write_text(f"{quota} 100000\n")
+    assert host.cores(tmp_path) == cores
+
+
 def test_the_op_table_filters_and_says_what_works(server):
     rows = {row["name"]: row for row in server.get("/v1/ops", params={"dialect": "linalg"}).json()}
     assert list(rows) == sorted(rows)

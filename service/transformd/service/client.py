@@ -8,7 +8,7 @@ import random
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -22,6 +22,7 @@ from transformd.service.schemas import (
     TransformResponse,
     Version,
 )
+from transformd.service.sweeps import Point, SweepRequest
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,6 +38,14 @@ class ServiceError(OSError):
     def __init__(self, message: str, code: int | None = None) -> None:
         super().__init__(message)
         self.code = code
+
+
+class NotStarted(ServiceError):
+    """A batch or a sweep was refused as a whole. `response` has the status and the reasons."""
+
+    def __init__(self, response: TransformResponse, code: int) -> None:
+        super().__init__("\n".join(each.as_text() for each in response.diagnostics), code)
+        self.response = response
 
 
 class _Protocol:
@@ -67,6 +76,9 @@ class _Protocol:
         except ValidationError:
             raise self.refusal(response) from None
 
+    def not_started(self, response: httpx.Response) -> NotStarted:
+        return NotStarted(self.read(response, TransformResponse), response.status_code)
+
     def refusal(self, response: httpx.Response) -> ServiceError:
         code, said = response.status_code, " ".join(response.text[:_LONGEST_QUOTE].split())
         advice = " (set TRANSFORMD_TOKEN)" if code == 401 else ""
@@ -81,30 +93,38 @@ class _Protocol:
             raise ServiceError(f"no answer from {self.url}: {why}") from error
 
 
-class _Batch:
-    """The body of a batch, and the reader of its lines."""
+class _Lines(Generic[Model]):
+    """Reads a streamed answer. A stream that is cut short must not pass for a whole one."""
 
-    def __init__(self, jobs: Iterable[TransformRequest]) -> None:
-        bodies = [_body(job) for job in jobs]
-        self.body = b'{"jobs":[%b]}' % b",".join(bodies)
-        self._missing = len(bodies)
+    def __init__(self, model: type[Model], total: int | None = None) -> None:
+        self._model = model
+        self._total = total
+        self._count = 0
         self._partial = bytearray()
 
-    def feed(self, chunk: bytes) -> Iterator[BatchResponse]:
+    def feed(self, chunk: bytes) -> Iterator[Model]:
         # httpx's own lines also end at U+2028 and the like, which JSON strings may hold.
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             line, self._partial = self._partial + end, bytearray()
-            self._missing -= 1
             try:
-                yield BatchResponse.model_validate_json(line)
+                answer = self._model.model_validate_json(line)
             except ValidationError:
-                raise ServiceError("the answer is not that of a batch", 200) from None
+                raise ServiceError("a line of the stream is not an answer", 200) from None
+            self._count += 1
+            self._total = getattr(answer, "total", self._total)
+            yield answer
         self._partial += rest
 
     def finish(self) -> None:
-        if self._missing:
-            raise ServiceError(f"the batch ended with {self._missing} jobs unanswered", 200)
+        if self._count != self._total:
+            missing = "all" if self._total is None else self._total - self._count
+            raise ServiceError(f"the stream ended with {missing} jobs unanswered", 200)
+
+
+def _batch(jobs: Iterable[TransformRequest]) -> tuple[bytes, _Lines[BatchResponse]]:
+    bodies = [_body(job) for job in jobs]
+    return b'{"jobs":[%b]}' % b",".join(bodies), _Lines(BatchResponse, len(bodies))
 
 
 def _body(request: BaseModel) -> bytes:
@@ -149,14 +169,20 @@ class Client:
 
     def batch(self, jobs: Iterable[TransformRequest]) -> Iterator[BatchResponse]:
         """Gives each answer as its job ends; `index` says which job."""
-        batch = _Batch(jobs)
-        with self._open("/v1/batch", batch.body) as response:
+        return self._stream("/v1/batch", *_batch(jobs))
+
+    def sweep(self, request: SweepRequest) -> Iterator[Point]:
+        """Gives each point as it ends. Raises `NotStarted` if there are none."""
+        return self._stream("/v1/sweep", _body(request), _Lines(Point))
+
+    def _stream(self, path: str, body: bytes, lines: _Lines[Model]) -> Iterator[Model]:
+        with self._open(path, body) as response:
             if not response.is_success:
                 response.read()
-                raise self._protocol.refusal(response)
+                raise self._protocol.not_started(response)
             for chunk in response.iter_bytes():
-                yield from batch.feed(chunk)
-        batch.finish()
+                yield from lines.feed(chunk)
+        lines.finish()
 
     def _call(self, path: str, body: bytes | None, model: type[Model]) -> Model:
         with self._open(path, body) as response:
@@ -207,17 +233,23 @@ class AsyncClient:
     async def version(self) -> Version:
         return await self._call("/v1/version", None, Version)
 
-    async def batch(self, jobs: Iterable[TransformRequest]) -> AsyncIterator[BatchResponse]:
+    def batch(self, jobs: Iterable[TransformRequest]) -> AsyncIterator[BatchResponse]:
         """Gives each answer as its job ends; `index` says which job."""
-        batch = _Batch(jobs)
-        async with self._open("/v1/batch", batch.body) as response:
+        return self._stream("/v1/batch", *_batch(jobs))
+
+    def sweep(self, request: SweepRequest) -> AsyncIterator[Point]:
+        """Gives each point as it ends. Raises `NotStarted` if there are none."""
+        return self._stream("/v1/sweep", _body(request), _Lines(Point))
+
+    async def _stream(self, path: str, body: bytes, lines: _Lines[Model]) -> AsyncIterator[Model]:
+        async with self._open(path, body) as response:
             if not response.is_success:
                 await response.aread()
-                raise self._protocol.refusal(response)
+                raise self._protocol.not_started(response)
             async for chunk in response.aiter_bytes():
-                for answer in batch.feed(chunk):
+                for answer in lines.feed(chunk):
                     yield answer
-        batch.finish()
+        lines.finish()
 
     async def _call(self, path: str, body: bytes | None, model: type[Model]) -> Model:
         async with self._open(path, body) as response:

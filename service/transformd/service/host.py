@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import platform
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +14,21 @@ _VECTOR_BITS = {"avx512f": 512, "avx": 256, "sse2": 128, "asimd": 128, "altivec"
 _MAC_CACHES = {"L1": "hw.l1dcachesize", "L2": "hw.l2cachesize", "L3": "hw.l3cachesize"}
 
 
-def cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def cores(root: Path = Path("/")) -> int:
+    """Those that this process may use, within a container's quota."""
+    count = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    with suppress(OSError, ValueError):  # no cgroup v2, or "max" for no quota
+        quota, period = map(int, (root / "sys/fs/cgroup/cpu.max").read_text().split())
+        return min(count, math.ceil(quota / period))
+    return count
 
 
 def describe(root: Path = Path("/")) -> dict[str, Any]:
     """What the system does not report is left out, never guessed."""
     found = _mac() if platform.system() == "Darwin" else _linux(root)
-    return {"CPU": {"cores": cores(), **{key: value for key, value in found.items() if value}}}
+    return {"CPU": {"cores": cores(root), **{key: value for key, value in found.items() if value}}}
 
 
 def _linux(root: Path) -> dict[str, Any]:

@@ -72,7 +72,9 @@ def plan(sweep: SweepRequest) -> list[Choice] | TransformResponse:
         sizes = ", ".join(f"{name} has {len(values)}" for name, values in axes.items())
         limit = f"a sweep has 1 to {MOST_POINTS:,} points, and this one has {total:,} ({sizes})"
         return TransformResponse.refusal(
-            "limit" if total else "invalid", f"{limit}: choose values in `knobs`"
+            "limit" if total else "invalid",
+            f"{limit}: choose values in `knobs`",
+            sweep.payload_name,
         )
     known = {knob.name: knob.options or () for knob in script.knobs}
     doubtful: list[dict[str, Any]] = [{"target": target} for target in sweep.targets.values()]

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from transformd.service.cli.exit_codes import NO_VERDICT
+
 _COMMANDS = {
     "run": "run a script on a payload",
     "opt": "a drop-in for mlir-opt",
@@ -26,12 +28,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
     if command in _COMMANDS:
-        module = import_module(f"{__name__}.{command}")
         try:
-            status: int = module.main(rest)
+            status: int = import_module(f"{__name__}.{command}").main(rest)
         except OSError as error:
             print(f"transformd {command}: {error}", file=sys.stderr)
-            return getattr(module, "NO_VERDICT", 1)
+            return 1 if command == "opt" else NO_VERDICT  # mlir-opt has one code for every fault
         return status
     if command == "--version":
         from importlib.metadata import version

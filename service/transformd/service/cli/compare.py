@@ -17,9 +17,9 @@ from transformd.ir.core import Unsupported
 from transformd.ir.core.location import Source
 from transformd.service.cli import files, opt_cases
 from transformd.service.cli.backend import Backend
+from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.opt_flags import Flags
 from transformd.service.cli.progress import each_file
-from transformd.service.cli.run import EXIT_CODES, NO_VERDICT
 from transformd.service.expectations import SPLIT_MARKER, split_cases
 from transformd.service.lit import run_lines
 
@@ -71,8 +71,8 @@ def main(arguments: Sequence[str]) -> int:
             elif each.verdict != "same":
                 files.write_text("-", f"{each.file}:{each.line}: {each.verdict}\n{each.detail}")
     tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
-    print(f"{counts.total()} cases: {tally}", file=sys.stderr)
-    return 1 if counts["different"] else EXIT_CODES["unsupported"] if counts["not_compared"] else 0
+    print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}", file=sys.stderr)
+    return 1 if counts["different"] else BY_STATUS["unsupported"] if counts["not_compared"] else 0
 
 
 def _requests(source: Source, script: str | None, options: Namespace) -> Iterator[api.Request]:

@@ -13,15 +13,13 @@ from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service.cli import files, outputs, shapes, terminal
 from transformd.service.cli.backend import Backend, Result
+from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.progress import each_file
 from transformd.service.cli.target import add_device_option, knob_value, read_target
 
-EXIT_CODES = {"ok": 0, "failed": 1, "invalid": 3, "mismatch": 4, "unsupported": 5, "limit": 6}
-NO_VERDICT = 7
-
 
 def _parser() -> ArgumentParser:
-    codes = ", ".join(f"{code} {status}" for status, code in EXIT_CODES.items())
+    codes = ", ".join(f"{code} {status}" for status, code in BY_STATUS.items())
     parser = ArgumentParser(
         prog="transformd run",
         usage="%(prog)s PAYLOAD [SCRIPT] [options]\n"
@@ -78,10 +76,11 @@ def _options(arguments: Sequence[str]) -> Namespace:
     if options.output_dir:
         options.destinations = outputs.mirrored(payloads, options.output_dir)
         written += options.destinations
-    elif options.output != "-":
-        inputs.append(options.output)  # one payload may be rewritten in place
     try:
         outputs.require_apart(written, inputs)
+        if options.output != "-":  # IR may replace its own payload, and nothing else
+            kept = inputs if options.json else inputs[1:]
+            outputs.require_apart([*written, options.output], kept)
     except outputs.Clash as clash:
         parser.error(str(clash))
     return options
@@ -129,7 +128,7 @@ def main(arguments: Sequence[str]) -> int:
         else:
             reporter.add(*outcome)
             _write(options, *outcome, destination)
-            codes.append(EXIT_CODES[outcome[1].report.status])
+            codes.append(BY_STATUS[outcome[1].report.status])
     reporter.finish(codes)
     return next(filter(None, codes), 0)
 

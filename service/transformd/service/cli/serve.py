@@ -9,9 +9,14 @@ from collections.abc import Sequence
 import uvicorn
 from pydantic import ValidationError
 
+from transformd.interpreter import api
+from transformd.service.delegation import engines
 from transformd.service.http.app import create_app
 from transformd.service.http.logs import logging_config
 from transformd.service.settings import Settings
+
+# Longer than clients and proxies keep a connection, so that none is closed as a request sets out.
+_IDLE_SECONDS = 75
 
 
 def _parser() -> ArgumentParser:
@@ -31,6 +36,17 @@ def _parser() -> ArgumentParser:
     return parser
 
 
+def _fault_of(mlir_opt: str) -> str | None:
+    """Better to refuse to start than to fail every delegated job."""
+    if not shutil.which(mlir_opt):
+        return "is not a program"
+    report = engines.run(api.Request("", entry_point=None, check="off"), "mlir-opt", mlir_opt)
+    if report.status == "ok" and report.ir:
+        return None
+    said = report.diagnostics[0].message.splitlines()[0] if report.diagnostics else "no output"
+    return f"does not work as mlir-opt 22 does: {said}"
+
+
 def main(arguments: Sequence[str]) -> int:
     parser = _parser()
     try:
@@ -41,8 +57,8 @@ def main(arguments: Sequence[str]) -> int:
             for e in error.errors()
         ]
         parser.error("; ".join(faults))
-    if settings.mlir_opt and not shutil.which(settings.mlir_opt):
-        parser.error(f"--mlir-opt: {settings.mlir_opt} is not a program")
+    if settings.mlir_opt and (fault := _fault_of(settings.mlir_opt)):
+        parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
     uvicorn.run(
         create_app(settings),
         host=settings.host,
@@ -50,6 +66,7 @@ def main(arguments: Sequence[str]) -> int:
         access_log=False,
         server_header=False,
         proxy_headers=False,
+        timeout_keep_alive=_IDLE_SECONDS,
         log_config=logging_config(settings.log_level),
     )
     return 0

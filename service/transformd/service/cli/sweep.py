@@ -15,8 +15,11 @@ from rich.progress import track
 
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service import host, sweeps
-from transformd.service.cli import files, sweep_output
+from transformd.service.cli import files, outputs, sweep_output
+from transformd.service.cli.backend import OPTIONS, Backend
+from transformd.service.cli.exit_codes import BY_STATUS
 from transformd.service.cli.target import knob_values, read_target
+from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.schemas import TransformResponse
 
 
@@ -50,15 +53,25 @@ def _parser() -> ArgumentParser:
     add("--check", choices=("auto", "on", "off"), default="on")
     add("--format", choices=sweep_output.FORMATS, default="table")
     add("-o", "--output", default="-", metavar="FILE")
+    add("--server", metavar="URL", help=OPTIONS["server"])
     return parser
 
 
 def main(arguments: Sequence[str]) -> int:
-    options = _parser().parse_intermixed_args(arguments)
-    answer = _run_here(_request(options))
+    parser = _parser()
+    options = parser.parse_intermixed_args(arguments)
+    inputs = [options.payload, options.script, *options.library, *dict(options.target)]
+    try:
+        outputs.require_apart({options.output} - {"-"}, filter(None, inputs))
+    except outputs.Clash as clash:
+        parser.error(str(clash))
+    request, backend = _request(options), Backend(options.server, None)
+    answer = _run_there(request, backend) if backend.server else _run_here(request)
     if isinstance(answer, TransformResponse):
-        print(*(each.as_text() for each in answer.diagnostics), sep="\n", file=sys.stderr)
-        return 1
+        print(
+            *(_readable(each.as_text()) for each in answer.diagnostics), sep="\n", file=sys.stderr
+        )
+        return BY_STATUS[answer.status]
     first, console = next(answer), Console(stderr=True)
     shown = track(
         chain([first], answer),
@@ -69,25 +82,43 @@ def main(arguments: Sequence[str]) -> int:
         disable=not console.is_terminal,
     )
     points = sorted(shown, key=lambda point: point.index)
-    files.write_text(options.output, sweep_output.FORMATS[options.format](points))
-    return int(all(point.status != "ok" for point in points))
+    files.write_text(options.output, _readable(sweep_output.FORMATS[options.format](points)))
+    return 0 if any(point.status == "ok" for point in points) else BY_STATUS[points[0].status]
+
+
+def _readable(text: str) -> str:
+    return unescape(text).encode(errors="replace").decode()
 
 
 def _request(options: Namespace) -> sweeps.SweepRequest:
     knobs: dict[str, list[object]] = {}
     for name, values in options.knob:
         knobs.setdefault(name, []).extend(values)
-    # It skips validation, which would refuse the bytes of a file that are not UTF-8.
-    return sweeps.SweepRequest.model_construct(
-        payload=files.read_text(options.payload),
-        script=files.read_text(options.script) if options.script else None,
-        libraries={path: files.read_text(path) for path in options.library},
-        entry_point=options.entry_point,
-        passes=options.passes,
-        check=options.check,
-        knobs=knobs,
-        targets=dict(options.target),
-    )
+    fields = {
+        "payload_name": files.display_name(options.payload),
+        "script_name": files.display_name(options.script or "script"),
+        "payload": files.read_text(options.payload),
+        "script": files.read_text(options.script) if options.script else None,
+        "libraries": {path: files.read_text(path) for path in options.library},
+        "entry_point": options.entry_point,
+        "passes": options.passes,
+        "check": options.check,
+        "knobs": knobs,
+        "targets": dict(options.target),
+    }
+    return sweeps.SweepRequest.model_construct(**throughout(escape, fields), escaped_bytes=True)
+
+
+def _run_there(
+    request: sweeps.SweepRequest, backend: Backend
+) -> Iterator[sweeps.Point] | TransformResponse:
+    from transformd.service.client import NotStarted
+
+    points = backend.client.sweep(request)
+    try:
+        return chain([next(points)], points)
+    except NotStarted as refusal:
+        return refusal.response
 
 
 def _run_here(request: sweeps.SweepRequest) -> Iterator[sweeps.Point] | TransformResponse:

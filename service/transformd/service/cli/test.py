@@ -12,8 +12,8 @@ from pathlib import Path
 from transformd.ir.core.location import Source
 from transformd.service.cli import files, outputs, terminal
 from transformd.service.cli.backend import Backend
+from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.progress import each_file
-from transformd.service.cli.run import EXIT_CODES, NO_VERDICT
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.lit import junit, run_lines, runner
 from transformd.service.lit.schemas import LitRequest, LitResponse
@@ -74,9 +74,9 @@ def main(arguments: Sequence[str]) -> int:
     if options.junit:
         Path(options.junit).write_bytes(junit.document(responses))
     if not options.json:
-        tally = [f"{counts[status]} {status}" for status in EXIT_CODES if counts[status]]
-        print(f"{counts.total()} cases: {', '.join(tally)}")
-    return min((EXIT_CODES[status] for status in counts if status != "ok"), default=0)
+        tally = ", ".join(f"{counts[status]} {status}" for status in BY_STATUS if counts[status])
+        print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}")
+    return min((BY_STATUS[status] for status in counts if status != "ok"), default=0)
 
 
 def _others(source: Source, run: Sequence[str]) -> dict[str, str]:

@@ -94,6 +94,11 @@ class _Delegation:
         stripped = generic_form.without_script(outcome.ir)
         self.result = replace(self.result, ir=outcome.ir if request.keep_script else stripped)
         self._check(payload, stripped)
+        if prefix := generic_form.copied_guard(outcome.ir):
+            message = f"a pass copied a location's file name into the IR, with '{prefix}' before it"
+            advice = "a name is kept as it is unless it starts with '/' or '.'"
+            hint = Diagnostic("warning", message, self.whole, help=advice, code="copied-file-name")
+            self.result.hints.append(hint)
         if request.trace or request.tilings:
             message = "mlir-opt ran this request, and it gives no trace"
             self.result.hints.append(Diagnostic("warning", message, self.whole, code="no-trace"))

@@ -10,8 +10,11 @@ from transformd.ir.text.scanner import STRING
 
 STDIN = "<stdin>"
 
-# mlir-opt opens the file that a diagnostic's location names. Nothing opens below this path.
-_GUARD = "/dev/null/"
+# mlir-opt opens the file that a diagnostic's location names. It runs in an empty folder, and a name
+# that could lead out of it goes below this path, where nothing opens.
+_GUARD = "/dev/null/transformd/"
+# As text, and as the two ways in which a constant's bytes are printed.
+_GUARD_SPELLINGS = (_GUARD, _GUARD.encode().hex().upper(), ", ".join(map(str, _GUARD.encode())))
 _STRING_OR_FILE = re.compile(rf"({STRING})(:\d)?")
 _MODULE_END = re.compile(r"^\}\)(?: \{(.*)\})? : \(\) -> \(\)", re.MULTILINE)
 _SEQUENCE = re.compile(
@@ -33,13 +36,27 @@ def guarded(generic: str, name: str) -> str:
         if not found[2]:
             return found[0]
         file = quote(name) if found[1] == f'"{STDIN}"' else found[1]
-        return f'"{_GUARD}{file[1:]}{found[2]}'
+        return f'"{_GUARD * file.startswith(("/", "."), 1)}{file[1:]}{found[2]}'
 
     return _STRING_OR_FILE.sub(guard, generic)
 
 
 def unguarded(text: str) -> str:
     return text.replace(_GUARD, "")
+
+
+def with_own_locations(ir: str) -> str:
+    """Undoes `guarded`. A name that a pass copied is left: its length may be part of a type."""
+
+    def restore(found: re.Match[str]) -> str:
+        return found[0].replace(f'"{_GUARD}', '"', 1) if found[2] else found[0]
+
+    return _STRING_OR_FILE.sub(restore, ir) if _GUARD in ir else ir
+
+
+def copied_guard(ir: str) -> str | None:
+    """The prefix, if a pass copied a guarded name into the IR."""
+    return _GUARD if any(spelling in ir for spelling in _GUARD_SPELLINGS) else None
 
 
 def as_library(generic: str) -> str:

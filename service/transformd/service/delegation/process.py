@@ -11,13 +11,14 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from tempfile import TemporaryFile
+from shutil import which
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any, NamedTuple
 
 from transformd.ir.core import Diagnostic, DiagnosticError, LimitExceeded, Limits, Location
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.location_attributes import FileLoc
-from transformd.service.delegation.generic_form import STDIN, unguarded
+from transformd.service.delegation.generic_form import STDIN, unguarded, with_own_locations
 
 _ALWAYS = (
     "--allow-unregistered-dialect",
@@ -27,7 +28,8 @@ _ALWAYS = (
 _DIAGNOSTIC = re.compile(
     r"^(?:([^\n]*?):(\d+)(?::(\d+))?: )?(error|warning|remark|note): ", re.MULTILINE
 )
-_SOURCE_LINE = re.compile(r"\n.*\n[ \t~]*\^[~ ]*$")
+# A quoted line that is not ASCII gets no caret.
+_SOURCE_LINE = re.compile(r"\n(?:.*\n[ \t~]*\^[~ ]*|.*[^\x00-\x7f].*)$")
 _UNMET_EXPECTATION = re.compile(r'expected \w+ ".*" was not produced')
 _PR_SET_PDEATHSIG = 1
 
@@ -55,16 +57,20 @@ def run(
         )
         paths = ",".join(map(_path, others))
         preload = [f"--transform-preload-library=transform-library-paths={paths}"] if others else []
-        code = subprocess.run(
-            [program, *_ALWAYS, *preload, *flags, "-o", _path(ir)],
-            stdin=given,
-            stdout=output,
-            stderr=errors,
-            pass_fds=[each.fileno() for each in (ir, *others)],
-            env=_environment(),
-            preexec_fn=lambda: _confine(limits),
-        ).returncode
-        said = _read(errors)
+        path = os.path.abspath(which(program) or program)
+        with TemporaryDirectory() as empty:  # gone once it has started, so nothing can appear in it
+            child = subprocess.Popen(
+                [path, *_ALWAYS, *preload, *flags, "-o", _path(ir)],
+                stdin=given,
+                stdout=output,
+                stderr=errors,
+                pass_fds=[each.fileno() for each in (ir, *others)],
+                cwd=empty,
+                env=_environment(),
+                preexec_fn=lambda: _confine(limits),
+            )
+        stack.callback(child.kill)
+        code, said = child.wait(), unguarded(_read(errors))
         whole = Location(declared=FileLoc(name, (0, 0), (0, 0)))
         if code not in (0, 1):
             raise _crash(code, said, whole, limits)
@@ -73,7 +79,8 @@ def run(
             diagnostics.append(
                 Diagnostic("error", said.strip() or "mlir-opt failed and gave no reason", whole)
             )
-        return Outcome(None if code else _read(ir).removesuffix("\n"), _read(output), diagnostics)
+        result = None if code else with_own_locations(_read(ir).removesuffix("\n"))
+        return Outcome(result, unguarded(_read(output)), diagnostics)
 
 
 def _holding(file: IO[bytes], text: str) -> IO[bytes]:
@@ -88,7 +95,7 @@ def _path(file: IO[bytes]) -> str:
 
 def _read(file: IO[bytes]) -> str:
     file.seek(0)
-    return unguarded(file.read().decode(errors="surrogateescape"))
+    return file.read().decode(errors="surrogateescape")
 
 
 def _environment() -> dict[str, str]:

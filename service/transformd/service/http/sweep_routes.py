@@ -34,7 +34,7 @@ async def sweep(request: Request) -> Response:
             request, lambda: pool.run(sweeps.plan, given, timeout_ms=limit)
         )
     except Aborted as reason:
-        choices = TransformResponse.refusal(reason.status, str(reason))
+        choices = TransformResponse.refusal(reason.status, str(reason), given.payload_name)
     if isinstance(choices, TransformResponse):
         return Response(choices.model_dump_json(), 422, media_type="application/json")
 
@@ -42,7 +42,9 @@ async def sweep(request: Request) -> Response:
         try:
             return await pool.run(sweeps.run_point, given, choice, timeout_ms=limit)
         except Aborted as reason:
-            return sweeps.as_point(choice, TransformResponse.refusal(reason.status, str(reason)))
+            return sweeps.as_point(
+                choice, TransformResponse.refusal(reason.status, str(reason), given.payload_name)
+            )
 
     async def lines(choices: list[sweeps.Choice]) -> AsyncIterator[str]:
         async for _, point in dispatcher.spread(choices, run):

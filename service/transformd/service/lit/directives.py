@@ -97,13 +97,15 @@ def implicit(flags: CheckFlags, command: Location) -> list[Directive]:
 
 def _directive(prefix: str, suffix: str, text: str, at: Location, flags: CheckFlags) -> Directive:
     switches, text = flags.switches, canonical(text.removesuffix("\r"), flags)
+    is_literal = "{LITERAL}" in suffix
+    may_be_whole_line = not (is_literal or suffix.startswith("-NOT"))
     options = Options(
         "",
         check_prefixes=["CHECK"],
         strict_whitespace=switches["strict-whitespace"],
-        match_full_lines=switches["match-full-lines"] and not suffix.startswith("-NOT"),
+        match_full_lines=switches["match-full-lines"] and may_be_whole_line,
     )
-    if "{LITERAL}" not in suffix:
+    if not is_literal:
         text = _as_the_package_reads(text, at)
     parser = Parser(
         options, StringIO(f"CHECK{suffix}:{text}"), pattern_for_opts(options)[0], _NEVER
