@@ -93,15 +93,17 @@ def test_it_waits_as_long_as_it_is_told_and_no_longer_than_its_patience(monkeypa
 
 
 @pytest.mark.parametrize(
-    ("method", "response", "message"),
+    ("method", "code", "text", "message"),
     [
-        ("transform", httpx.Response(401, json={}), "set TRANSFORMD_TOKEN"),
-        ("transform", httpx.Response(200, text="<html>"), "answered 200: <html>"),
-        ("batch", httpx.Response(200, text=""), "1 jobs unanswered"),
+        ("transform", 401, "{}", "set TRANSFORMD_TOKEN"),
+        ("transform", 200, "<html>", "answered 200: <html>"),
+        ("batch", 200, "", "1 jobs unanswered"),
+        ("sweep", 200, "", "all jobs unanswered"),
     ],
 )
-def test_what_is_not_an_answer_raises(call, method, response, message):
+def test_what_is_not_an_answer_raises(call, method, code, text, message):
     request = [GOOD] if method == "batch" else GOOD
+    response = httpx.Response(code, text=text)
     with pytest.raises(ServiceError, match=message):
         call("mock.invalid", method, request, transport=replying(response)[1])
 
