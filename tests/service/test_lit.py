@@ -150,6 +150,14 @@ PATTERNS = [
         "{{[[:digit:]]+}}",
     ),
     *("return %1", "{{.*}}", "{{^}},"),
+    *(
+        r"%{{\d}}",
+        r"{{\a}}dd",
+        "[[[N:[^]]+]]]",
+        "{{[]x]}} (",
+        "func {{[^-x]}}a",
+        "%[[V:[[:digit:]]+]] = mul",
+    ),
 ]
 KINDS = ["", "", "", "-NEXT", "-SAME", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2", "{LITERAL}"]
 FLAGS = [

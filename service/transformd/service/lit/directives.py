@@ -19,8 +19,10 @@ from transformd.service.lit.check_flags import CheckFlags
 
 _BLANKS = re.compile(r"[ \t]+")
 _LINE = re.compile(r"\[\[#? ?@LINE ?(?:([+-]) ?(\d{1,9}))?\]\]")
-_ESCAPED_BRACKETS = {r"\[": r"\x5b", r"\]": r"\x5d"}
-_BLOCK = re.compile(r"\{\{.*?\}\}|\[\[\$?\w+:(?:\\.|\[(?:\\.|[^]\\])*\]|[^]\\[])*\]\]")
+_BRACKETED = r"\[(?:\\.|\[[^]]*\]|[^]\\])*\]"
+_BLOCK = re.compile(rf"(\{{\{{)(.*?)(\}}\}})|(\[\[\$?\w+:)((?:\\.|{_BRACKETED}|[^]\\[])*)(\]\])")
+_POSIX_PIECE = re.compile(r"(\[\^?)(\]?(?:\[:\w+:\]|[^]])*)\]|\\([^1-9])|\]")
+_IN_A_SET = re.compile(r"(\[:\w+:\])|[][\\]|^-")
 _NEVER = re.compile("(?!)")
 
 
@@ -105,6 +107,7 @@ def _directive(prefix: str, suffix: str, text: str, at: Location, flags: CheckFl
         strict_whitespace=switches["strict-whitespace"],
         match_full_lines=switches["match-full-lines"] and may_be_whole_line,
     )
+    names_a_line = not is_literal and _LINE.search(text)
     if not is_literal:
         text = _as_the_package_reads(text, at)
     parser = Parser(
@@ -119,13 +122,14 @@ def _directive(prefix: str, suffix: str, text: str, at: Location, flags: CheckFl
     directive = Directive(op, at, options, re.IGNORECASE if switches["ignore-case"] else 0)
     if op.name == "EMPTY" and op.arg.strip():
         raise directive.error("it takes no pattern")
-    if op.name == "LABEL" and any(isinstance(each, Capture | Subst) for each in op.uops):
+    has_variable = names_a_line or any(isinstance(each, Capture | Subst) for each in op.uops)
+    if op.name == "LABEL" and has_variable:
         raise directive.error("a label may not define or use a variable")
     return directive
 
 
 def _as_the_package_reads(text: str, at: Location) -> str:
-    """Works out `@LINE`, and respells the escaped brackets that the package would count."""
+    """Works out `@LINE`, and respells each POSIX regex so that the package and `re` read it alike."""
     assert at.position
     line = at.position.line
     text = _LINE.sub(lambda found: str(line + int("".join(found.groups("")) or 0)), text)
@@ -133,6 +137,19 @@ def _as_the_package_reads(text: str, at: Location) -> str:
         raise Unsupported("FileCheck's numeric blocks, '[[#...]]', are not supported", at)
 
     def respell(block: re.Match[str]) -> str:
-        return re.sub(r"\\.", lambda pair: _ESCAPED_BRACKETS.get(pair[0], pair[0]), block[0])
+        start, regex, end = (part for part in block.groups() if part is not None)
+        return start + _POSIX_PIECE.sub(_respelled, regex) + end
 
     return _BLOCK.sub(respell, text)
+
+
+def _respelled(piece: re.Match[str]) -> str:
+    """In POSIX, a backslash makes even a letter literal, and is itself literal in a set."""
+    start, members, escaped = piece.groups()
+    if start:
+        return start + _IN_A_SET.sub(lambda each: each[1] or _literal(each[0]), members) + "]"
+    return _literal(escaped or "]")
+
+
+def _literal(character: str) -> str:
+    return f"\\U{ord(character):08x}"
