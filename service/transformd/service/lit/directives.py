@@ -129,7 +129,7 @@ def _directive(prefix: str, suffix: str, text: str, at: Location, flags: CheckFl
 
 
 def _as_the_package_reads(text: str, at: Location) -> str:
-    """Works out `@LINE`, and respells each POSIX regex so that the package and `re` read it alike."""
+    """Works out `@LINE`, and respells each POSIX regex for the package and `re`."""
     assert at.position
     line = at.position.line
     text = _LINE.sub(lambda found: str(line + int("".join(found.groups("")) or 0)), text)
