@@ -23,6 +23,7 @@ from transformd.interpreter.engine import (
     StrictTracking,
     reads,
 )
+from transformd.interpreter.passes.block_merging import simplify_and_merge
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import GraphRegions, NoTerminator
 from transformd.ir.define import Op, attribute, flag, region
@@ -110,6 +111,7 @@ class ApplyPatterns(
             tables[0] if len(tables) == 1 else RuleTable(*tables),
             max_iterations=_UNLIMITED_ITERATIONS if iterations < 0 else iterations,
             max_rewrites=None if rewrites < 0 else rewrites,
+            simplify_region=simplify_and_merge,
         )
         for _ in range(_ROUNDS):
             if not driver.run(target):

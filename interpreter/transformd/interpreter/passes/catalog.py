@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from transformd.interpreter.passes.cleanup import canonicalize
+from transformd.interpreter.passes.cleanup import REGION_SIMPLIFIERS, canonicalize
 from transformd.interpreter.passes.pipeline import Pass, boolean
 from transformd.interpreter.passes.symbols import erase_dead_symbols
 from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
@@ -14,10 +14,10 @@ from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.cse import eliminate_common_subexpressions
 
 
-def _region_simplification(text: str) -> bool:
-    if text not in ("disabled", "normal"):
-        raise ValueError("expected disabled or normal")
-    return text == "normal"
+def _region_simplification(text: str) -> str:
+    if text not in REGION_SIMPLIFIERS:
+        raise ValueError("expected disabled, normal or aggressive")
+    return text
 
 
 def _limit(text: str) -> int | None:

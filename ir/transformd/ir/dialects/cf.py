@@ -12,6 +12,7 @@ from transformd.ir.core import (
     DenseElementsAttr,
     IntegerType,
     Type,
+    Value,
     VectorType,
 )
 from transformd.ir.core.traits import WRITES, Pure, Terminator
@@ -54,6 +55,20 @@ class Jump(Op, traits=(Pure, Terminator)):
             sizes = [sum(at not in positions for at in span) for span in spans]
             self.attributes[key] = DenseArrayAttr(I32, tuple(sizes))
         super().drop_operands(positions)
+
+    def pass_also(self, successor: int, values: Sequence[Value]) -> None:
+        """Adds to the values that one successor is given."""
+        end = self.successor_operands()[successor].stop
+        for key, spans in self.stored_groups().items():
+            sizes = [len(span) for span in spans]
+            if (group := self.group_of(key, successor)) >= 0:
+                sizes[group] += len(values)
+            self.attributes[key] = DenseArrayAttr(I32, tuple(sizes))
+        self.set_operands([*self.operands[:end], *values, *self.operands[end:]])
+
+    def group_of(self, key: str, successor: int) -> int:
+        """Which of the groups that `key` measures holds a successor's values; -1 for none."""
+        return successor + 1  # after the condition
 
     def stored_groups(self) -> dict[str, Sequence[range]]:
         """The attributes that hold sizes, each with the groups of operands that it measures."""
@@ -136,6 +151,9 @@ class Switch(Jump, name="cf.switch"):
 
     def stored_groups(self) -> dict[str, Sequence[range]]:
         return super().stored_groups() | {"case_operand_segments": self.successor_operands()[1:]}
+
+    def group_of(self, key: str, successor: int) -> int:
+        return successor - 1 if key == "case_operand_segments" else min(successor, 1) + 1
 
     def verify(self) -> None:
         sizes, values, count = (
