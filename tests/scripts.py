@@ -13,6 +13,7 @@ func.func @nothing() attributes {transform.target_tag = "idle"} {
 }
 """
 ALIASES = "!op = !transform.any_op\n!int = !transform.param<i64>\n"
+LINALG_OPS = "%op = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op\n"
 READS = "%root: !op {transform.readonly}"
 
 
@@ -32,6 +33,22 @@ def sequence(name, body="", *, arguments=READS, visibility="", yields=""):
 
 def main(body, **how):
     return sequence("__transform_main", body, **how)
+
+
+def step(op, results=1, target="%op", name="%x"):
+    """A transform op whose `{}` is its target. Its results are %x#0, %x#1, ..."""
+    types = ", ".join(["!op"] * results)
+    return f"{name}:{results} = transform.{op.replace('{}', target)} : (!op) -> ({types})\n"
+
+
+def patterns(name):
+    sets = f"{{ transform.apply_patterns.{name} }}"
+    return match("%f", "func.func") + f"transform.apply_patterns to %f {sets} : !op\n"
+
+
+def schedule(body):
+    """A whole script of one sequence."""
+    return ALIASES + main(body)
 
 
 def run(script, **fields):

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import pytest
 
 import scripts
-from transformd.interpreter import api
+from payloads import assert_same, function
+from scripts import step
 
 ROUNDS = 10
 
@@ -30,16 +31,7 @@ class Problem:
     def text(self):
         last = {f"d{loop}": extent - 1 for loop, extent in enumerate(self.extents)}
         shapes = [["?" if self.is_dynamic else eval(e, last) + 1 for e in map] for map in self.maps]
-        types = [f"{self.container}<{'x'.join(map(str, [*s, self.element]))}>" for s in shapes]
-        names = [f"%a{n}" for n in range(len(types))]
-        has_result = self.container == "tensor"
-        arrow = f"-> {types[-1]}" if has_result else ""
-        return f"""
-        func.func @f({", ".join(map("{}: {}".format, names, types))}) {arrow} {{
-          {"%r = " * has_result} {self.op} ins({", ".join(names[:-1])} : {", ".join(types[:-1])})
-            outs({names[-1]} : {types[-1]}) {self.body} {arrow}
-          return {f"%r : {types[-1]}" * has_result}
-        }}"""
+        return function(self.op, shapes, self.element, self.container, self.body)
 
 
 def generic(rng):
@@ -71,14 +63,14 @@ def generic(rng):
     }}"""
     spelled = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(m)})>" for m in maps)
     kinds = ", ".join('"parallel"' if name in kept else '"reduction"' for name in loops)
-    op = f"linalg.generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}"
+    op = f"generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}"
     return Problem(op, maps, [rng.randint(1, 7) for _ in loops], reductions, t, body=body)
 
 
 def matmul(rng):
     maps = [["d0", "d2"], ["d2", "d1"], ["d0", "d1"]]
     extents = [rng.randint(1, 12) for _ in range(3)]
-    return Problem("linalg.matmul", maps, extents, [2], rng.choice(("f32", "bf16", "f16", "i8")))
+    return Problem("matmul", maps, extents, [2], rng.choice(("f32", "bf16", "f16", "i8")))
 
 
 def window(rng):
@@ -87,9 +79,9 @@ def window(rng):
     slide, extents = f"d1 * {stride} + d3 * {dilation}", [rng.randint(1, 5) for _ in range(5)]
     if rng.random() < 0.5:
         maps = [["d0", slide, "d2"], ["d3"], ["d0", "d1", "d2"]]
-        return Problem(f"linalg.pooling_nwc_max {steps}", maps, extents[:4], [3])
+        return Problem(f"pooling_nwc_max {steps}", maps, extents[:4], [3])
     maps = [["d0", slide, "d4"], ["d3", "d4", "d2"], ["d0", "d1", "d2"]]
-    return Problem(f"linalg.conv_1d_nwc_wcf {steps}", maps, extents, [3, 4])
+    return Problem(f"conv_1d_nwc_wcf {steps}", maps, extents, [3, 4])
 
 
 def problem(rng):
@@ -97,12 +89,6 @@ def problem(rng):
     made.is_dynamic = rng.random() < 0.25
     made.container = "memref" if rng.random() < 0.2 else "tensor"
     return made
-
-
-def step(op, results=1, target="%op", name="%x"):
-    """A transform op whose `{}` is its target. Its results are %x#0, %x#1, ..."""
-    types = ", ".join(["!op"] * results)
-    return f"{name}:{results} = transform.{op.replace('{}', target)} : (!op) -> ({types})\n"
 
 
 def sizes(rng, p, loops=None):
@@ -223,14 +209,10 @@ def test_a_schedule_keeps_the_numbers(name):
     rng, applied = random.Random(name), 0
     for _ in range(20 * ROUNDS):
         p = problem(rng)
-        find = "%op = transform.structured.match interface{LinalgOp} in %root : (!op) -> !op\n"
-        script = scripts.ALIASES + scripts.main(find + SCHEDULES[name](rng, p))
+        script = scripts.schedule(scripts.LINALG_OPS + SCHEDULES[name](rng, p))
         passes = rng.choice(([], ["canonicalize", "cse"]))
-        report = api.run(api.Request(p.text(), script, passes=passes, check="on"))
-        story = f"{p.text()}\n{script}\n{passes}\n{report.diagnostics}"
-        assert report.status in ("ok", "failed"), story  # a schedule may be refused
+        report = assert_same(p.text(), script, or_refused=True, passes=passes)
         if report.status == "ok":
-            assert report.check.verdict == "same", f"{story}\n{report.check}"
             applied += report.check.reason is None  # else nothing changed
         if applied == ROUNDS:
             return

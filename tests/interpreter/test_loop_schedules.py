@@ -4,20 +4,17 @@ import random
 
 import pytest
 
+import scripts
+from payloads import assert_same, function
 from transformd.interpreter.api import Request, run
 
 ROUNDS = 12
-SCRIPT = """
-!op = !transform.any_op
-!loop = !transform.op<"scf.for">
-module attributes {{transform.with_named_sequence}} {{
-  transform.named_sequence @__transform_main(%root: !op) {{
-    %t = transform.structured.match {match} in %root : (!op) -> {handle}
-    {step}
-    transform.yield
-  }}
-}}
-"""
+
+
+def script_for(match, step, handle="!op"):
+    """`step` finds what was matched in %t."""
+    find = f"%t = transform.structured.match {match} in %root : (!op) -> {handle}\n"
+    return '!loop = !transform.op<"scf.for">\n' + scripts.schedule(find + step)
 
 
 def unroll(rng):
@@ -223,13 +220,10 @@ STEPS = {
 
 
 def verdict_of(payload, shapes, script):
-    report = run(Request(payload, script, check="on", shapes={"f": shapes}))
-    context = f"{payload}\n{script}\n{shapes}\n{report.diagnostics}\n{report.check}"
-    assert report.status in ("ok", "failed"), context
+    report = assert_same(payload, script, shapes, or_refused=True)
     if report.status == "failed":
-        assert "failed to" in report.diagnostics[0].message, context
+        assert "failed to" in report.diagnostics[0].message, f"{payload}\n{script}"
         return "refused"
-    assert report.check.verdict == "same", context
     return "same"
 
 
@@ -243,7 +237,7 @@ def test_a_loop_transform_keeps_the_numbers(payload_of, step_of):
         shapes, payload = payload_of(rng)
         handle = "!op" if "affine.for" in payload else "!loop"
         step = step_of(rng).replace("HANDLE", handle)
-        script = SCRIPT.format(match="attributes {target}", handle=handle, step=step)
+        script = script_for("attributes {target}", step, handle)
         verdicts.append(verdict_of(payload, shapes, script))
     assert "same" in verdicts
 
@@ -268,14 +262,7 @@ NAMED = [
 @pytest.mark.parametrize("last", ["specialize", "convert_to_loops"])
 @pytest.mark.parametrize(("op", "elements", "shapes"), NAMED)
 def test_an_interchanged_generic_keeps_the_numbers(op, elements, shapes, last):
-    a, b, c = (
-        f"memref<{'?x' * len(shape)}{element}>"
-        for shape, element in zip(shapes, elements.split(), strict=True)
-    )
-    payload = f"""func.func @f(%a: {a}, %b: {b}, %c: {c}) {{
-      linalg.{op} ins(%a, %b : {a}, {b}) outs(%c : {c})
-      return
-    }}"""
+    payload = function(op, [["?"] * len(shape) for shape in shapes], elements, "memref")
     rank = {"mat": 3, "bat": 4, "sub": 2, "con": 5, "poo": 4}[op[:3]]
     verdicts = []
     for seed in range(5):
@@ -283,20 +270,16 @@ def test_an_interchanged_generic_keeps_the_numbers(op, elements, shapes, last):
         step = f"""%g = transform.structured.generalize %t : (!op) -> !op
         %i = transform.structured.interchange %g iterator_interchange = {order} : (!op) -> !op
         transform.structured.{last} %i : (!op) -> !op"""
-        script = SCRIPT.format(match="interface {LinalgOp}", handle="!op", step=step)
+        script = script_for("interface {LinalgOp}", step)
         verdicts.append(verdict_of(payload, shapes, script))
     assert "same" in verdicts
 
 
 @pytest.mark.parametrize(("shape", "axis"), [([5], 0), ([3, 1], 1), ([2, 7, 3], 1)])
 def test_a_decomposed_softmax_keeps_the_numbers(shape, axis):
-    type = f"tensor<{'?x' * len(shape)}f32>"
-    payload = f"""func.func @f(%a: {type}, %b: {type}) -> {type} {{
-      %r = linalg.softmax dimension({axis}) ins(%a : {type}) outs(%b : {type}) -> {type}
-      return %r : {type}
-    }}"""
+    payload = function(f"softmax dimension({axis})", [["?"] * len(shape)] * 2)
     step = "transform.structured.decompose_interface %t : (!op) -> !op"
-    script = SCRIPT.format(match='ops{["linalg.softmax"]}', handle="!op", step=step)
+    script = script_for('ops{["linalg.softmax"]}', step)
     assert verdict_of(payload, [shape, shape], script) == "same"
 
 
@@ -314,7 +297,7 @@ def test_the_default_check_catches_a_jam_across_a_diagonal_dependence():
       return
     }}"""
     step = "transform.loop.unroll_and_jam %t {factor = 2} : !op"
-    script = SCRIPT.format(match="attributes {target}", handle="!op", step=step)
+    script = script_for("attributes {target}", step)
     assert run(Request(payload, script)).status == "mismatch"
 
 
@@ -332,5 +315,5 @@ def test_the_default_check_catches_coalescing_two_backward_ranges(bounds, status
       return %r : index
     }}"""
     step = "transform.loop.coalesce %t : (!op) -> !op"
-    script = SCRIPT.format(match="attributes {target}", handle="!op", step=step)
+    script = script_for("attributes {target}", step)
     assert run(Request(payload, script, shapes={"f": bounds})).status == status

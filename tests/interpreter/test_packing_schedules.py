@@ -5,10 +5,18 @@ import random
 
 import pytest
 
+import scripts
+from payloads import assert_same, shaped
+from scripts import patterns
 from transformd.interpreter.api import Request, run
 
 ROUNDS = 10
 MATCH = "%t = transform.structured.match interface {LinalgOp} in %root : (!op) -> !op"
+TYPES = """
+!pack = !transform.op<"linalg.pack">
+!unpack = !transform.op<"linalg.unpack">
+!moved = !transform.op<"linalg.transpose">
+"""
 LOWER = """
 %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!op) -> !pack
 %lp:3 = transform.structured.lower_pack %packs : (!pack)
@@ -20,26 +28,11 @@ LOWER = """
 
 
 def script(steps):
-    return f"""
-    !op = !transform.any_op
-    !pack = !transform.op<"linalg.pack">
-    !unpack = !transform.op<"linalg.unpack">
-    !moved = !transform.op<"linalg.transpose">
-    module attributes {{transform.with_named_sequence}} {{
-      transform.named_sequence @__transform_main(%root: !op) {{
-        {steps}
-        transform.yield
-      }}
-    }}"""
-
-
-def patterns(name):
-    return f"""%f = transform.structured.match ops{{["func.func"]}} in %root : (!op) -> !op
-    transform.apply_patterns to %f {{ transform.apply_patterns.{name} }} : !op"""
+    return TYPES + scripts.schedule(steps)
 
 
 def tensor(shape, kind="tensor"):
-    return f"{kind}<{''.join(f'{size}x' for size in shape)}i32>"
+    return shaped(shape, "i32", kind)
 
 
 def shuffled(rng, count):
@@ -323,10 +316,7 @@ def test_a_change_of_layout_keeps_the_numbers(draw):
     for seed in range(ROUNDS):
         f = Function(random.Random(seed))
         payload, steps = draw(f)
-        report = run(Request(payload, script(steps), check="on", shapes={"f": f.shapes}))
-        context = f"{payload}\n{steps}\n{f.shapes}\n{report.diagnostics}\n{report.check}"
-        assert report.status == "ok", context
-        assert report.check.verdict == "same", context
+        report = assert_same(payload, script(steps), f.shapes)
         changed |= report.ir != run(Request(payload, script(""))).ir
     assert changed
 

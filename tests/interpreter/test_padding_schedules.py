@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import scripts
+from payloads import assert_same, function
 from transformd.interpreter.api import Request, run
 
 CASES = Path(__file__).parents[1] / "cases" / "layout"
@@ -28,43 +30,11 @@ RUNNABLE = [
 
 def script(*steps):
     """A step is `(text, number of results)`. The payload's linalg ops are `%op`."""
-    match = "%op = transform.structured.match interface{LinalgOp} in %root", 1
     lines = [
         f"{text} : (!op) -> ({', '.join(['!op'] * count)})" if count else f"{text} : !op"
-        for text, count in (match, *steps)
+        for text, count in steps
     ]
-    body = "\n".join(lines)
-    return f"""!op = !transform.any_op
-    module attributes {{transform.with_named_sequence}} {{
-      transform.named_sequence @__transform_main(%root: !op) {{
-        {body}
-        transform.yield
-      }}
-    }}"""
-
-
-def function(op, shapes, element="f32", kind="tensor", body=""):
-    types = [f"{kind}<{'x'.join([*map(str, shape), element])}>" for shape in shapes]
-    names = [f"%a{n}" for n in range(len(types))]
-    arguments = ", ".join(f"{name}: {type}" for name, type in zip(names, types, strict=True))
-    call = (
-        f"linalg.{op} ins({', '.join(names[:-1])} : {', '.join(types[:-1])}) "
-        f"outs({names[-1]} : {types[-1]}) {body}"
-    )
-    if kind == "memref":
-        return f"func.func @f({arguments}) {{\n{call}\nreturn\n}}"
-    out = types[-1]
-    return f"func.func @f({arguments}) -> {out} {{\n%r = {call} -> {out}\nreturn %r : {out}\n}}"
-
-
-def assert_same(payload, schedule=None, shapes=None):
-    report = run(Request(payload, schedule, check="on", shapes={"f": shapes} if shapes else {}))
-    assert (report.status, report.check.verdict) == ("ok", "same"), (
-        [(each.message, each.help) for each in report.diagnostics],
-        report.check.reason,
-        payload,
-        schedule,
-    )
+    return scripts.schedule(scripts.LINALG_OPS + "\n".join(lines))
 
 
 def hidden(rng, shapes):
@@ -238,15 +208,24 @@ def test_padding_that_changes_a_reduction_is_caught(body, element, filler):
     assert "the padding of loop 1 adds nothing" in report.diagnostics[0].help
 
 
-def test_a_dynamic_image_that_outreaches_its_padded_windows_is_caught():
+def test_a_dynamic_image_that_outreaches_its_padded_windows_is_kept_whole():
     payload = function("conv_1d", [["?"], [3], ["?"]])
     pad = "%p:2 = transform.structured.pad_tiling_interface %op to padding_sizes [4]"
     schedule = script((f"{pad} pad_to_multiple_of", 2))
     assert_same(payload, schedule, [[7], [3], [5]])
-    assert run(Request(payload, schedule, shapes={"f": [[20], [3], [5]]})).status == "mismatch"
+    assert_same(payload, schedule, [[20], [3], [5]])
+    assert run(Request(payload, schedule, strict=True)).status == "ok"
 
 
 def test_padding_a_divisor_with_zero_is_caught():
     pad = "%p:3 = transform.structured.pad %op pad_to_multiple_of [4] {padding_dimensions = [0]}"
     report = run(Request(function("div", [[3]] * 3, "i32"), script((pad, 3))))
     assert report.status == "mismatch"
+
+
+@pytest.mark.parametrize(("value", "status"), [("1.0", "ok"), ("2.0", "mismatch")])
+def test_a_replacement_is_checked(value, status):
+    payload = "func.func @f() -> f32 { %0 = arith.constant 1.0 : f32 return %0 : f32 }"
+    replace = f"structured.replace {{}} {{ %0 = arith.constant {value} : f32 }}"
+    steps = scripts.match("%op", "arith.constant") + scripts.step(replace)
+    assert run(Request(payload, scripts.schedule(steps))).status == status

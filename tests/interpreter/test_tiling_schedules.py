@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+import payloads
+import scripts
 from transformd.interpreter import api
 
 SIZES = {"M": 7, "N": 5, "K": 12, "H": 15, "W": 3, "P": 2, "Q": 3}
@@ -254,14 +256,7 @@ def request(rng, last):
     for at, draw in enumerate(draws):
         text = re.sub(r"%(?!root|op\b|next)(\w+)", rf"%\1_{at}", draw(rng, loops))
         lines.append(text.replace("%op", f"%op{at}").replace("%next", f"%op{at + 1}"))
-    script = "\n".join(
-        [
-            "!op = !transform.any_op",
-            "transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {",
-            *lines,
-            "transform.yield }",
-        ]
-    )
+    script = scripts.schedule("\n".join(lines))
     shapes = [
         [int(SIZES.get(axis, axis)) for axis in axes]
         for axes in re.findall(r": (?:<(\w+)>|f32)", arguments)
@@ -292,3 +287,24 @@ def test_schedules_keep_the_numbers(last):
             assert report.check.verdict == "same", story
             applied += 1
     assert applied
+
+
+@pytest.mark.parametrize("extent", [0, 1, 2, 7])
+def test_two_tile_sizes_serve_a_loop_that_turns_out_empty(extent):
+    tiles = """%low, %high, %at = transform.structured.multitile_sizes %op
+        {dimension = 0, target_size = 3} : (!op) -> !op
+      %parts = transform.structured.split %op after %at {dimension = 0} : !op, !op
+      %first, %second = transform.split_handle %parts : (!op) -> (!op, !op)
+      transform.structured.tile_using_for %first tile_sizes [%low] : (!op, !op) -> (!op, !op)
+      transform.structured.tile_using_for %second tile_sizes [%high] : (!op, !op) -> (!op, !op)"""
+    script = scripts.schedule(scripts.LINALG_OPS + tiles)
+    payloads.assert_same(payloads.function("sub", [["?"]] * 3), script, [[extent]] * 3)
+
+
+@pytest.mark.parametrize("passes", [[], ["canonicalize"]])
+@pytest.mark.parametrize("name", ["tile_using_for", "tile_using_forall", "fuse"])
+@pytest.mark.parametrize(("m", "n", "k"), [(0, 4, 4), (4, 0, 4), (4, 4, 0)])
+def test_an_op_with_an_empty_loop_can_be_tiled(m, n, k, name, passes):
+    tile = scripts.step(f"structured.{name} {{}} tile_sizes [3]", 2)
+    payload = payloads.function("matmul", [[m, k], [k, n], [m, n]])
+    payloads.assert_same(payload, scripts.schedule(scripts.LINALG_OPS + tile), passes=passes)

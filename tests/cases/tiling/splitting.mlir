@@ -33,11 +33,11 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-// The payload computes the sizes of a dynamic loop.
+// With handles for results, the payload computes the sizes.
 !op = !transform.any_op
-func.func @f(%a: tensor<?x6xf32>, %b: tensor<6x8xf32>, %c: tensor<?x8xf32>) -> tensor<?x8xf32> {
-  %0 = linalg.matmul {root} ins(%a, %b : tensor<?x6xf32>, tensor<6x8xf32>) outs(%c : tensor<?x8xf32>) -> tensor<?x8xf32>
-  return %0 : tensor<?x8xf32>
+func.func @f(%a: tensor<20x6xf32>, %b: tensor<6x8xf32>, %c: tensor<20x8xf32>) -> tensor<20x8xf32> {
+  %0 = linalg.matmul {root} ins(%a, %b : tensor<20x6xf32>, tensor<6x8xf32>) outs(%c : tensor<20x8xf32>) -> tensor<20x8xf32>
+  return %0 : tensor<20x8xf32>
 }
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op) {

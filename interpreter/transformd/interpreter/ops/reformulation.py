@@ -123,6 +123,8 @@ class Replace(
             rw.set_before(op)
             copies.append(rw.clone(model))
             rw.replace(op, copies[-1].results)
+        if copies:
+            step.promise("the replacement computes what its target did")
         step.bind(self.replacement, copies)
 
 

@@ -57,7 +57,7 @@ def pad_domain(
     ]
     if doubt := doubt_about_growing(op, growing, fillers):
         promises.append(doubt)
-    domain = _Domain(rw, StructuredTiling(op).domain(rw), sizes, to_multiples, promises)
+    domain = _Domain(rw, StructuredTiling(op).domain(rw), sizes, to_multiples)
     operands = [
         domain.pad(value, map, filler) if filler else value
         for value, map, filler in zip(op.operands, op.maps, fillers, strict=True)
@@ -87,10 +87,9 @@ class _Domain:
         extents: Sequence[Mixed],
         sizes: Sequence[Mixed],
         to_multiples: bool,
-        promises: list[str],
     ) -> None:
         self.rw, self.extents, self.sizes = rw, extents, sizes
-        self.to_multiples, self.promises = to_multiples, promises
+        self.to_multiples = to_multiples
 
     def pad(self, value: Value, map: AffineMap, filler: Attribute) -> Value:
         sizes = [self._size(value, map, axis) for axis in range(len(map.results))]
@@ -107,10 +106,7 @@ class _Domain:
         reach = affine_apply(self.rw, total, lasts)
         if map.positions[axis] is not None or provably_le(Size(value, axis), reach):
             return reach
-        if shaped_type(value).shape[axis] == DYNAMIC and max(ramp.factors.values()) == 1:
-            self.promises.append("the image ends no later than its last padded window")
-            return reach
-        # A strided window often stops short of the end of its image.
+        # The last window may stop short of the end of its image.
         return affine_max(self.rw, AffineMap.identity(2), [reach, dim(self.rw, value, axis)])
 
     def _last(self, loop: int, factor: int) -> Mixed:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from transformd.interpreter.analysis.bounds import provably_le
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.canonical.indices import (
     affine_apply,
+    affine_max,
     affine_min,
     as_value,
     composed_apply,
@@ -80,7 +82,11 @@ def build_two_sizes(
         return composed_apply(rw, formula, operands)
 
     most, step = index_constant(rw, target), index_constant(rw, divisor)
-    extent = as_value(rw, tiling.domain(rw)[loop])
+    whole = tiling.domain(rw)[loop]
+    if isinstance(whole, Value) and not provably_le(divisor, whole):
+        # An empty loop would have no tiles to divide by, so it gets the sizes of one tile.
+        whole = affine_max(rw, AffineMap.identity(2), [whole, divisor])
+    extent = as_value(rw, whole)
     units = apply(_A // _B, extent, step)
     tiles = apply(_QUOTIENT_UP, units, apply(_QUOTIENT_UP, most, step))
     low = apply(_A // _B * _C, units, tiles, step)
