@@ -1,8 +1,11 @@
 import random
+import re
 from itertools import product
 
 import pytest
 
+import scripts
+from transformd.interpreter import api
 from transformd.interpreter.analysis.affine_composition import Applied, compose
 from transformd.interpreter.analysis.affine_sums import simplify
 from transformd.interpreter.canonical.indices import (
@@ -86,3 +89,13 @@ def test_a_huge_expression_is_a_limit_error():
     terms = " + ".join(f"d0 floordiv {n}" for n in range(2, 5000))
     with pytest.raises(LimitExceeded, match="affine expression"):
         parse(f"#map = affine_map<(d0) -> ({terms})>")
+
+
+def test_a_long_chain_of_applies_is_composed_from_its_far_end():
+    link = """%x{1} = affine.apply affine_map<(d0) -> (d0 + 1)>(%x{0})
+      "my.use"(%x{1}) : (index) -> ()\n"""
+    body = "".join(link.format(n, n + 1) for n in range(100))
+    payload = f"func.func @f(%n: index) {{ affine.for %x0 = 0 to %n {{ {body} }} return }}"
+    ir = api.run(api.Request(payload, scripts.schedule(scripts.patterns("canonicalization")))).ir
+    assert re.findall(r"\(d0 \+ (\d+)\)", ir) == [str(n + 1) for n in range(100)]
+    assert re.findall(r"affine.apply #\w+\((.*)\)", ir) == ["%arg1"] * 100

@@ -204,3 +204,12 @@ def test_an_old_spelling_is_answered_with_todays(script, today):
 def test_a_pass_that_cannot_run(written, status):
     body = f"{FUNCTIONS}%g = transform.apply_registered_pass {written} to %f : (!op) -> !op"
     assert run(main(body)).status == status
+
+
+def test_a_print_in_a_loop_shows_the_payload_as_it_is_each_time():
+    show = sequence("show", match("%mm", "linalg.matmul") + "transform.print %mm : !op")
+    tile = "transform.structured.tile_using_for %mm tile_sizes [4] : (!op) -> (!op, !op)\n"
+    steps = include("show") + match("%mm", "linalg.matmul") + tile + include("show")
+    _, first, _, second = run(show + main(steps)).output.splitlines()
+    assert first.startswith("%0 = linalg.matmul ins(%arg0, %arg0")
+    assert second.startswith("%1 = linalg.matmul ins(%extracted_slice, %extracted_slice_0")

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_composition import Applied
-from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, ZERO, flatten
+from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, ZERO, Sum, flatten
 from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
 from transformd.ir.dialects import affine
@@ -67,8 +67,8 @@ class _Inputs:
                 return (
                     Range(low % by, high % by) if _divided(whole, by).constant else Range(0, by - 1)
                 )
-        terms = flatten(expr)
-        if terms is None or any(isinstance(term, Binary) for term in terms):
+        terms = _plain_sum(expr)
+        if terms is None:
             return Range()
         low = high = terms.get(ONE, 0)
         for term, factor in terms.items():
@@ -116,6 +116,13 @@ class _Inputs:
                 if self.is_below(rest, self.divisor(multiple)):
                     return multiple, rest
         return None
+
+
+@lru_cache(CACHE_SIZE)
+def _plain_sum(expr: AffineExpr) -> Sum | None:
+    """Cached, since each division of a nest asks about all that it holds."""
+    terms = flatten(expr)
+    return None if terms is None or any(isinstance(term, Binary) for term in terms) else terms
 
 
 def _divided(whole: Range, by: int) -> Range:

@@ -8,6 +8,7 @@ from transformd.ir.core.interned import Interned
 from transformd.ir.core.traits import WRITES, Effects, Isolated
 from transformd.ir.define import flag, optional_attribute
 from transformd.ir.define.kinds import String
+from transformd.ir.rewrite import Listener
 from transformd.ir.text import Printer, PrintOptions
 
 
@@ -30,6 +31,25 @@ class _Dump(Printer):
         return f"{self.file(op) if self.is_file else self.operation(op)}\n"
 
 
+class _Printers(Listener):
+    """Keeps the names of values until the payload changes, so that a loop names them once."""
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[Print, Operation], _Dump] = {}
+
+    @classmethod
+    def of(cls, step: Step) -> _Printers:
+        listeners = step.rewriter.listeners
+        if not (found := next((each for each in listeners if isinstance(each, cls)), None)):
+            listeners.append(found := cls())
+        return found
+
+    def inserted(self, op: Operation) -> None:
+        self.known.clear()
+
+    modified = erasing = inserted
+
+
 class Print(TransformOp, name="transform.print", traits=(Matcher,)):
     """Writes each target, or the whole payload, to the run's output."""
 
@@ -49,9 +69,14 @@ class Print(TransformOp, name="transform.print", traits=(Matcher,)):
         heading = f"[[[ IR printer: {title}{'' if self.target else 'top-level '}]]]\n"
         budget.charge_output(len(heading), self.location)
         output.append(heading)
-        printers: dict[Operation, _Dump] = {}  # naming a scope's values once serves all its ops
+        printers = _Printers.of(step).known
         for op in step.ops(self.target) if self.target else [step.interpreter.root]:
             scope = next((each for each in (op, *op.ancestors()) if Isolated in each.traits), op)
-            if scope not in printers:
-                printers[scope] = _Dump(scope, self, budget)
-            output.append(printers[scope].dump(op))
+            # The values of a whole file are named at once, unless the scope is local.
+            named = scope if self.use_local_scope else [scope, *scope.ancestors()][-1]
+            if op.parent is None:
+                output.append(_Dump(op, self, budget).dump(op))
+                continue
+            if (self, named) not in printers:
+                printers[self, named] = _Dump(named, self, budget)
+            output.append(printers[self, named].dump(op))

@@ -20,6 +20,9 @@ from transformd.ir.core.attributes import wrap_integer
 from transformd.ir.dialects import affine, ub
 from transformd.ir.rewrite import Rewriter
 
+_SHORT_CHAIN = 16
+_SMALL_LINK = 32
+
 
 def simplified(map: AffineMap, operands: list[Value]) -> Applied | None:
     """The map composed and simplified, if that changes it."""
@@ -134,8 +137,24 @@ def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
 @patterns.on(affine.Apply, affine.Extremum)
 def simplify_map(op: affine.Apply | affine.Extremum, rewriter: Rewriter) -> bool:
     """op(f)(apply(g)(x)) -> op(f . g)(x), in simplest form"""
-    found = simplified(op.map, op.operands)
-    return found is not None and _rebuild(rewriter, op, found)
+    links = _chain_behind(op)
+    changed = False
+    # From the far end, each link is composed once, and not again for every link that follows it.
+    for link in [*reversed(links), op] if len(links) > _SHORT_CHAIN else [op]:
+        if found := simplified(link.map, link.operands):
+            rewriter.set_before(link)
+            changed = _rebuild(rewriter, link, found)
+    return changed
+
+
+def _chain_behind(op: affine.Apply | affine.Extremum) -> list[affine.Apply]:
+    """The applies that feed one another and then `op`, nearest first, while they are small."""
+    links: dict[affine.Apply, None] = {}
+    while link := next((v.op for v in op.operands if isinstance(v.op, affine.Apply)), None):
+        if link in links or link.map.results[0].size > _SMALL_LINK:
+            break
+        links[op := link] = None
+    return [*links]
 
 
 @patterns.on(affine.Extremum)
