@@ -136,6 +136,9 @@ def test_a_sound_script_gets_none(name):
 
 
 def test_the_guide_lists_each_code():
-    guide = (Path(__file__).parents[2] / "docs" / "scripts.md").read_text()
+    top = Path(__file__).parents[2]
+    guide = (top / "docs" / "scripts.md").read_text()
+    source = "".join(path.read_text() for path in (top / "interpreter").rglob("ops/*.py"))
     listed = set(re.findall(r"^\| `([a-z-]+)` \|", guide, re.MULTILINE))
     assert listed >= {code for _, code, _ in MISTAKES.values()}
+    assert listed >= set(re.findall(r'step\.hint\(\s*"([a-z-]+)"', source))

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import scripts
 from transformd.interpreter import api
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -65,3 +66,41 @@ def test_a_long_run_is_cut_short_and_says_so():
 
 def test_tracing_does_not_change_the_result():
     assert traced().ir == api.run(api.Request(PAYLOAD, SCRIPT)).ir
+
+
+TILE = scripts.step("structured.tile_using_for {} tile_sizes [4]", 2, "%root")
+TRY_TILING = f"""
+^bb0(%scope: !op):
+  {scripts.match("%op", "linalg.matmul", "%scope")}
+  {scripts.include("tile", "%op")}
+"""
+GIVE_UP = 'transform.match.operation_name %scope ["scf.for"] : !op'
+
+
+@pytest.mark.parametrize("fallback", ["^bb0(%scope: !op):", TRY_TILING])
+def test_the_diffs_chain_through_an_alternative_that_is_undone(fallback, tmp_path):
+    body = f"""{scripts.match("%functions", "func.func")}
+    transform.foreach %functions : !op {{
+    ^bb0(%function: !op):
+      transform.alternatives %function : !op {{ {TRY_TILING} {GIVE_UP} }}, {{ {fallback} }}
+    }}"""
+    callee = scripts.sequence("tile", TILE, arguments="%root: !op {transform.consumed}")
+    trace = traced(script=scripts.ALIASES + callee + scripts.main(body)).trace
+    assert [step.depth for step in trace.steps[:7]] == [0, 0, 1, 2, 2, 3, 2]
+    assert trace.steps[6].message == "wrong operation name; the region's changes are undone"
+    file = tmp_path / "payload"
+    file.write_text(trace.ir_before)
+    for step in trace.steps:
+        if step.diff:
+            subprocess.run(["patch", "-s", file], input=step.diff, text=True, check=True)
+            assert file.read_text() == step.ir
+    assert ("scf.for" in file.read_text()) == (fallback == TRY_TILING)
+
+
+def test_a_matcher_that_misses_at_once_leaves_room_for_the_other_steps():
+    test = 'transform.match.operation_name %root ["linalg.matmul"] : !op'
+    walk = scripts.step("collect_matching @wanted in {}", 1, "%root")
+    script = scripts.ALIASES + scripts.sequence("wanted", test, yields="%root") + scripts.main(walk)
+    trace = traced(with_functions(3), script).trace
+    assert [step.outcome for step in trace.steps] == ["ok"] * 4
+    assert trace.trace_omits == ["the tries of a matcher that failed at its first op"]

@@ -21,6 +21,7 @@ _MOST_TARGETS = 100
 _LONGEST_PARAM = 200
 _MOST_PRINTED = 32 * MIB
 _MOST_KEPT = {"ir": 4 * MIB, "diff": 4 * MIB}
+_WALKS = ("transform.collect_matching", "transform.foreach_match")
 
 
 class Tracer(Observer):
@@ -31,6 +32,7 @@ class Tracer(Observer):
         self.trace = Trace()
         self._names = ScriptNames()
         self._running: list[tuple[StepRecord | None, float]] = []
+        self._undone: tuple[StepRecord, Snapshot] | None = None
         self._overhead = 0.0
         self._printed = 0
         self._kept = dict.fromkeys(_MOST_KEPT, 0)
@@ -39,12 +41,13 @@ class Tracer(Observer):
 
     def started(self, step: Step) -> None:
         record = None
+        self._record_undoing()
         if len(self.trace.steps) < _MOST_STEPS:
             began = perf_counter()
             consumed = [self._names[handle] for handle in step.consumed]
             record = StepRecord(step.op.name, step.op.location, len(self._running), consumed)
             self.trace.steps.append(record)
-            self._last = self._look()  # the enclosing op may have changed the payload itself
+            self._last = self._look()
             record.operands = [self._operand(step, h) for h in dict.fromkeys(step.op.operands)]
             self._overhead += perf_counter() - began
         else:
@@ -61,9 +64,32 @@ class Tracer(Observer):
             record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"
             record.message = failure.diagnostic.message
         if not isinstance(failure, LimitExceeded):  # which may strike in the middle of a rewrite
+            self._record_undoing()
+            before = self._last
             self._record_payload(record)
             record.results = [self._state(h, step.results.get(h, [])) for h in step.op.results]
+            if isinstance(failure, Silenceable):
+                self._note_failure(step, record, before)
         self._overhead += perf_counter() - now
+
+    def _note_failure(self, step: Step, record: StepRecord, before: Snapshot) -> None:
+        owner = step.interpreter.steps[-2].op.name if record.depth else None
+        if owner == "transform.alternatives":
+            self._undone = record, before
+        elif owner in _WALKS and step.interpreter.is_probing and step.op.previous is None:
+            # A matcher is tried on every op, which would crowd out the steps that do something.
+            while self.trace.steps.pop() is not record:
+                pass
+            self._omit("the tries of a matcher that failed at its first op")
+
+    def _record_undoing(self) -> None:
+        """The step that failed a region of `alternatives` also shows that region being undone."""
+        if self._undone:
+            (record, before), self._undone = self._undone, None
+            if self._look().lines != self._last.lines:
+                self._last, record.diff = before, None
+                record.message = f"{record.message}; the region's changes are undone"
+                self._record_payload(record)
 
     def ended(self) -> None:
         self.trace.ir_after = (self.camera.take() if self.camera.is_stale else self._snapshot).text

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from rich.console import Console
 from rich.text import Text
 
@@ -19,9 +21,9 @@ _MOST_TARGETS_SHOWN = 6
 def show_trace(response: TransformResponse) -> None:
     """Writes to standard error, in colour if that is a terminal."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
-    for step in response.steps or ():
-        for line in _lines(step):
-            console.print(Text("  " * step.depth) + line)
+    for depth, lines in _in_order(response.steps or ()):
+        for line in lines:
+            console.print(Text("  " * depth) + line)
     for omission in response.trace_omits:
         console.print(Text(f"left out: {omission}", "dim"))
     if response.ir_at_failure:
@@ -29,7 +31,18 @@ def show_trace(response: TransformResponse) -> None:
         console.print(Text(response.ir_at_failure))
 
 
-def _lines(step: Step) -> list[Text]:
+def _in_order(steps: Sequence[Step]) -> Iterator[tuple[int, list[Text]]]:
+    """What a step leaves behind comes after the steps inside it."""
+    running: list[Step] = []
+    for step in (*steps, None):
+        while running and (step is None or running[-1].depth >= step.depth):
+            yield running[-1].depth, _effects(running.pop())
+        if step:
+            running.append(step)
+            yield step.depth, _heading(step)
+
+
+def _heading(step: Step) -> list[Text]:
     at = step.location
     place = f"{at.file}:{at.line}" if at else ""
     lines = [
@@ -44,7 +57,11 @@ def _lines(step: Step) -> list[Text]:
         lines.append(Text(f"    {step.message}", _MARKS[step.outcome][1]))
     if step.consumed:
         lines.append(Text(f"    consumes {', '.join(step.consumed)}", "dim"))
-    lines += [
+    return lines
+
+
+def _effects(step: Step) -> list[Text]:
+    lines = [
         Text.assemble("    ", (each.name, "magenta"), " = ", _targets(each))
         for each in step.results
     ]
