@@ -25,7 +25,7 @@ from transformd.ir.core import (
     ShapedType,
     Value,
 )
-from transformd.ir.core.elements import Scalar, element_bytes
+from transformd.ir.core.elements import Scalar, SparseElementsAttr, element_bytes
 from transformd.ir.define import split_mixed
 from transformd.ir.dialects import arith, tensor
 from transformd.ir.rewrite import Rewriter, constant_of
@@ -72,6 +72,8 @@ def known_element(op: tensor.Extract, rw: Rewriter) -> Value | Attribute | None:
     if isinstance(dense, DenseElementsAttr):
         position = 0 if dense.is_splat else _row_major_position(op)
         return None if position is None else _element(dense, position)
+    if isinstance(dense, SparseElementsAttr):
+        return _sparse_element(dense, op)
     if isinstance(maker, tensor.FromElements):
         position = _row_major_position(op)
         return None if position is None else maker.operands[position]
@@ -85,6 +87,17 @@ def _row_major_position(op: tensor.Extract) -> int | None:
             return None
         position = position * size + index
     return position
+
+
+def _sparse_element(sparse: SparseElementsAttr, op: tensor.Extract) -> Attribute | None:
+    values, rank = sparse.values, sparse.type.rank
+    if not isinstance(values, DenseElementsAttr) or not rank or _row_major_position(op) is None:
+        return None
+    wanted, listed = list(map(constant_int, op.indices)), sparse.indices.values()
+    for row in range(len(listed) // rank):
+        if listed[row * rank : (row + 1) * rank] == wanted:
+            return _element(values, 0 if values.is_splat else row)
+    return _element(DenseElementsAttr(sparse.type, bytes(element_bytes(sparse.type.element))), 0)
 
 
 def _element(dense: DenseElementsAttr, position: int) -> Attribute:

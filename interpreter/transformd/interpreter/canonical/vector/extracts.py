@@ -121,6 +121,9 @@ def _behind_inserts(
             value = step.source
             continue
         written = step.static_position
+        if written and min(written) >= 0 and 0 <= at[0] != written[0]:
+            value = step.operands[1]  # Nearly every step of a long chain: another row.
+            continue
         if POISON_INDEX in written or not step.is_exact:
             return None
         if tuple(at[: len(written)]) == written:

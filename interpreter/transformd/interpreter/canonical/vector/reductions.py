@@ -86,9 +86,11 @@ def reduction_of_unit_axes(op: vector.MultiReduction, rw: Rewriter) -> bool:
 
 @patterns.on(vector.Reduction)
 def reduction_of_one_element(op: vector.Reduction, rw: Rewriter) -> bool:
-    """reduction([x], acc) -> x + acc"""
+    """reduction([x], acc) -> x + acc. Under a mask it takes an `acc`, for when the lane is off"""
     combiner = combiner_of(op.kind, op.result.type)
     if not combiner or op.source.type.count != 1 or op.source.type.is_scalable:
+        return False
+    if not op.acc and isinstance(op.parent, vector.Mask):
         return False
     root, mask, total = _unwrap(rw, op)
     if op.acc:

@@ -22,6 +22,7 @@ from transformd.interpreter.transforms.vector_patterns.emit import (
     insert,
     masked,
     positions,
+    replace_by_rows,
     stacked,
     transpose,
     unmask,
@@ -97,6 +98,8 @@ def _matrix_product(op: vector.Contract) -> tuple[_Factor, _Factor, int] | None:
     lhs, rhs, acc = loops_of(op)
     kinds = tuple(op.iterator_types)
     if kinds.count("reduction") != 1 or not (len(kinds) == 2 or kinds[2:] == ("reduction",)):
+        return None
+    if len(acc) != len(kinds) - 1:
         return None
     summed = kinds.index("reduction")
     factors = _Factor(op.lhs, lhs), _Factor(op.rhs, rhs)
@@ -261,6 +264,7 @@ def without_loop(
         acc=acc,
         indexing_maps=maps,
         iterator_types=kinds,
+        kind=op.kind,
     )
 
 
@@ -322,9 +326,9 @@ def outer_product_by_rows(op: vector.OuterProduct, rw: Rewriter) -> bool:
 
     if type.rank == 1:
         total = _multiply_into(rw, op.kind, op.lhs, broadcast(rw, op.rhs, lanes), op.acc, mask)
+        rw.replace(root, [total])
     else:
-        total = stacked(rw, zeros(rw, type), row)
-    rw.replace(root, [total])
+        replace_by_rows(rw, root, row)
     return True
 
 

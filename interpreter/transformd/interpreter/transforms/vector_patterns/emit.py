@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, TypeGuard
 
 from transformd.interpreter.canonical.rules import create_folded
 from transformd.interpreter.canonical.vector.masks import select
 from transformd.interpreter.canonical.vector.reductions import combiner_of
-from transformd.interpreter.canonical.vector.values import shape_of
+from transformd.interpreter.canonical.vector.values import shape_of, vector_type
 from transformd.ir.core import (
     Block,
     Cloner,
@@ -117,6 +117,28 @@ def stacked(rw: Rewriter, start: Value, row: Callable[[int], Value]) -> Value:
     for (at,) in positions(rw, shape_of(start)[:1]):
         start = insert(rw, row(at), start, at)
     return start
+
+
+def replace_by_rows(rw: Rewriter, op: Operation, row: Callable[[int], Value]) -> None:
+    """Replaces `op` by a stack of rows. Users that all take one row each get theirs directly.
+
+    Folding would get there too, but each extract would first search the whole chain of inserts.
+    """
+    type, users = vector_type(op.results[0]), op.results[0].users
+    takers = [user for user in users if _takes_a_row(user)]
+    if len(takers) < len(users):
+        rw.replace(op, [stacked(rw, zeros(rw, type), row)])
+        return
+    rows = [row(at) for (at,) in positions(rw, type.shape[:1])]
+    for taker in takers:
+        rw.replace(taker, [rows[taker.static_position[0]]])
+    rw.erase(op)
+
+
+def _takes_a_row(op: Operation) -> TypeGuard[vector.Extract]:
+    if not isinstance(op, vector.Extract) or len(op.static_position) != 1:
+        return False
+    return op.static_position[0] >= 0 and op.is_exact
 
 
 def unrollable_rows(type: VectorType) -> bool:

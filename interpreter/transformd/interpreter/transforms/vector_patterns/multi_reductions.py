@@ -102,10 +102,20 @@ def add_kept_axis(op: vector.MultiReduction, rw: Rewriter) -> bool:
     return True
 
 
+def of_no_axis(op: vector.MultiReduction, rw: Rewriter) -> bool:
+    """multi_reduction(x, acc) [] -> x + acc"""
+    if op.reduction_dims or not combiner_of(op.kind, op.source.type):
+        return False
+    root, mask = unmask(rw, op)
+    rw.replace(root, [combine(rw, op.kind, op.source, op.acc, mask)])
+    return True
+
+
 for _table, _inner in ((INNER_PARALLEL, False), (INNER_REDUCTION, True)):
     for _rule in (partial(group_axes, inner=_inner), partial(merge_axes, inner=_inner)):
         _table.on(vector.MultiReduction)(_rule)
     _table.on(vector.MultiReduction)(add_kept_axis)
+    _table.on(vector.MultiReduction)(of_no_axis)
 
 
 @INNER_PARALLEL.on(vector.MultiReduction)

@@ -47,13 +47,11 @@ def broadcast_by_rows(op: vector.Broadcast, rw: Rewriter) -> bool:
     if not unrollable_rows(type):
         return False
     inner = extents_of(type)[1:]
-    if source.rank == type.rank and source.shape[0] == type.shape[0]:
-        result = stacked(
-            rw, poison(rw, type), lambda at: broadcast(rw, extract(rw, op.source, at), inner)
-        )
-    else:
-        row = broadcast(rw, op.source if op.added else extract(rw, op.source, 0), inner)
-        result = stacked(rw, poison(rw, type), lambda _: row)
+    row = broadcast(rw, op.source, inner) if op.added else None
+    start = poison(rw, type)
+    if not row and source.shape[0] != type.shape[0]:
+        row = broadcast(rw, extract(rw, op.source, 0), inner)
+    result = stacked(rw, start, lambda at: row or broadcast(rw, extract(rw, op.source, at), inner))
     rw.replace(op, [result])
     return True
 

@@ -63,7 +63,7 @@ def _common_type(base: MemRefType, buffer: MemRefType) -> MemRefType | None:
         return tuple(n if n == m else DYNAMIC for n, m in zip(first, second, strict=True))
 
     layout = StridedLayoutAttr(shared(own.strides, plain.strides), *shared([own.offset], [0]))
-    return MemRefType(shared(base.shape, buffer.shape), base.element, layout, base.memory_space)
+    return MemRefType(shared(base.shape, buffer.shape), base.element, layout)
 
 
 def _scope(op: Operation) -> Operation | None:
@@ -87,13 +87,7 @@ def _overlap(rw: Rewriter, op: vector.Transfer, buffer: Value) -> tuple[Value, V
 
 
 def _as_vector(rw: Rewriter, op: vector.Transfer, buffer: Value) -> Value:
-    type = buffer.type
-    assert isinstance(type, MemRefType)
-    return rw.create(
-        vector.TypeCast,
-        source=buffer,
-        result=MemRefType((), op.vector_type, None, type.memory_space),
-    ).result
+    return rw.create(vector.TypeCast, source=buffer, result=MemRefType((), op.vector_type)).result
 
 
 def _fill_buffer(rw: Rewriter, op: vector.TransferRead, buffer: Value, by_copy: bool) -> None:
@@ -131,7 +125,7 @@ def split(op: vector.Transfer, rw: Rewriter, *, by_copy: bool) -> bool:
         return False
     if base.rank != moved.rank or base.element is not moved.element or moved.is_scalable:
         return False
-    type = MemRefType(moved.shape, moved.element, None, base.memory_space)
+    type = MemRefType(moved.shape, moved.element)
     common = _common_type(base, type)
     if common is None or (fits := _fits(rw, op)) is None:
         return False
@@ -140,6 +134,9 @@ def split(op: vector.Transfer, rw: Rewriter, *, by_copy: bool) -> bool:
     origin = [index_constant(rw, 0)] * moved.rank
 
     def place(memory: Value, indices: Sequence[Value]) -> Sequence[Value]:
+        if memory is op.base and base.memory_space:
+            generic = MemRefType(base.shape, base.element, base.layout)
+            memory = rw.create(memref.MemorySpaceCast, source=memory, result=generic).result
         if memory.type is not common:
             memory = rw.create(memref.Cast, source=memory, result=common).result
         return [memory, *indices]

@@ -124,6 +124,15 @@ def by_one_shuffle(op: vector.Transpose, rw: Rewriter) -> bool:
 
 
 @_BY_ELEMENT.on(vector.Transpose)
+def of_one_row_or_column(op: vector.Transpose, rw: Rewriter) -> bool:
+    """transpose(1xn or nx1) -> shape_cast"""
+    if op.permutation != (1, 0) or Extent(1) not in extents_of(op.source.type):
+        return False
+    rw.replace(op, [shape_cast(rw, op.source, extents_of(op.result.type))])
+    return True
+
+
+@_BY_ELEMENT.on(vector.Transpose)
 def by_single_moves(op: vector.Transpose, rw: Rewriter) -> bool:
     """transpose(x) -> an extract and an insert for each position of the axes that move"""
     if op.source.type.is_scalable:

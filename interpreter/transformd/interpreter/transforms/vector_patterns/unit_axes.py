@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
-from functools import partial
-from operator import is_not
+from functools import partial, reduce
+from operator import add, is_not
 from typing import Any
 
+from transformd.interpreter.analysis.affine_sums import simplify
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.indices import index_constant
 from transformd.interpreter.canonical.rules import create_folded
@@ -23,10 +25,11 @@ from transformd.interpreter.transforms.vector_patterns.emit import (
     transpose,
     unmask,
 )
-from transformd.ir.core import DYNAMIC, I1, MemRefType, Operation, Type, Value
+from transformd.ir.core import DYNAMIC, I1, AffineMap, Attribute, MemRefType, Operation, Type, Value
+from transformd.ir.core.affine_expr import Constant, Dim, Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import memref, scf, vector
-from transformd.ir.dialects.layouts import row_major, strided_layout
+from transformd.ir.dialects.layouts import layout_of, row_major, strided_layout
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
 
@@ -97,14 +100,29 @@ def of_carried_vector(op: scf.For, rw: Rewriter) -> bool:
 def _view_without(
     rw: Rewriter, op: vector.Transfer, dropped: Sequence[int], *, plainly: bool = False
 ) -> Value:
-    """The whole base, less some axes. `plainly` leaves out a layout that says nothing."""
+    """The whole base, less some axes. `plainly` spells its layout as a map, or as none."""
     base = op.base.type
     assert isinstance(base, MemRefType)
     sizes, origin = sizes_of(rw, op.base), [0] * base.rank
     type = memref.SubView.view_type(base, origin, sizes, [1] * base.rank, dropped)
-    if plainly and type.layout is row_major(type.shape) and DYNAMIC not in type.shape[1:]:
-        type = MemRefType(type.shape, type.element, None, type.memory_space)
+    if plainly:
+        type = MemRefType(type.shape, type.element, _plain_layout(type), type.memory_space)
     return subview(rw, op.base, origin, sizes, type)
+
+
+def _plain_layout(type: MemRefType) -> Attribute | None:
+    layout = layout_of(type)
+    if layout is row_major(type.shape) and DYNAMIC not in type.shape[1:]:
+        return None
+    if not type.rank:
+        return layout
+    symbols = itertools.count()
+    address, *strides = (
+        Symbol(next(symbols)) if number == DYNAMIC else Constant(number)
+        for number in (layout.offset, *layout.strides)
+    )
+    terms = (Dim(axis) * stride for axis, stride in enumerate(strides))
+    return AffineMap(type.rank, next(symbols), (simplify(reduce(add, terms, address)),))
 
 
 def _is_on_strided_memref(op: vector.Transfer) -> bool:

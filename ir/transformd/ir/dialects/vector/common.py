@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 from transformd.ir.core import (
@@ -39,6 +40,7 @@ class Extent(NamedTuple):
         return f"[{self.size}]" if self.scalable else str(self.size)
 
 
+@lru_cache(maxsize=1024)
 def extents_of(type: Type) -> tuple[Extent, ...]:
     """A scalar has none."""
     return tuple(map(Extent, type.shape, type.scalable)) if isinstance(type, VectorType) else ()

@@ -141,7 +141,9 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
     @property
     def is_exact(self) -> bool:
         """MLIR also lets a scalar and a vector of one element stand for each other."""
-        return self.result.type is self.part(self.source.type, len(self.static_position))
+        return (
+            len(extents_of(self.result.type)) + len(self.static_position) == self.source.type.rank
+        )
 
     def verify(self) -> None:
         whole, result = self.source.type, self.result.type

@@ -249,7 +249,7 @@ class Contract(Maskable, Inferring, name="vector.contract", traits=(Pure,)):
         draft.attributes |= p.optional_dictionary() | dict(traits.entries)
         draft.types["lhs"] = [p.colon_type()]
         p.expect(",")
-        draft.types["rhs"] = [p.type()]
+        draft.types["rhs"] = p.types()[:1]  # MLIR ignores further ones, and old files have them.
         p.expect("into")
         draft.types["acc"] = draft.types["result"] = [p.type()]
         names = draft.attributes.get("iterator_types")
