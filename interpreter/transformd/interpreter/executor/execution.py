@@ -85,7 +85,7 @@ def _converted(machine: Machine, array: Array, type: Type) -> Array:
     dtype, element = machine.dtype(type), element_of(element_of(type))
     is_raw = array.dtype.type is np.void and not array.dtype.names
     if is_raw and dtype.isbuiltin != 1 and array.itemsize == dtype.itemsize:
-        return array.view(dtype)  # how `np.save` writes bf16 and the small floats
+        return array.view(dtype).copy()  # how `np.save` writes bf16 and the small floats
     if is_raw or not np.can_cast(array.dtype, np.complex128, "same_kind"):
         raise CannotRun(f"it holds {array.dtype}, which is no type of number")
     if array.dtype.kind == "c" and dtype.kind != "c":

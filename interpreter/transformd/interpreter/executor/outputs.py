@@ -31,6 +31,7 @@ from transformd.ir.dialects import func, memref
 _NOISE = 2.0**-36
 # However long a reduction is, rounding alone never excuses more than this without a second look.
 _MOST_EXCUSED = 2.0**-13
+_PIECE = 1 << 16
 
 
 class Output(NamedTuple):
@@ -108,7 +109,8 @@ def wrong_elements(before: Output, after: Output, runs: Sequence[Outcome]) -> Ar
         wrong = differs(old, new)
         if isinstance(before.element, FloatType | ComplexType) and wrong.any():
             tolerance = _tolerance(before.element, runs)
-            wrong = wrong & ~_is_close(old, new, ~mask_of(before.value), tolerance)
+            wrong, typical = np.array(wrong), _typical(old, mask_of(before.value))
+            wrong[wrong.copy()] = _is_far(old[wrong], new[wrong], tolerance, typical)
     return (wrong | mask_of(after.value)) & ~mask_of(before.value)
 
 
@@ -122,10 +124,22 @@ def _tolerance(element: Type, runs: Sequence[Outcome]) -> float:
     return max(least, min(4 * unit * math.sqrt(length), _MOST_EXCUSED))
 
 
-def _is_close(old: Array, new: Array, is_defined: Array, tolerance: float) -> Array:
+def _widened(numbers: Array) -> Array:
+    return numbers.astype(complex if numbers.dtype.kind == "c" else float)
+
+
+def _typical(old: Array, is_undefined: Array) -> float:
     """A sum that nearly cancels is as uncertain as a typical one, hence the median."""
-    old, new = (each.astype(complex if each.dtype.kind == "c" else float) for each in (old, new))
-    sizes = abs(old)
-    finite = sizes[np.isfinite(sizes) & is_defined]
-    typical = np.median(finite[:: finite.size // 4096 + 1]) if finite.size else 0
-    return np.isfinite(sizes) & (abs(old - new) <= tolerance * (sizes + typical) + _NOISE / 64)
+    finite = old[np.isfinite(old) & ~is_undefined]
+    return float(np.median(abs(_widened(finite[:: finite.size // 4096 + 1])))) if finite.size else 0
+
+
+def _is_far(old: Array, new: Array, tolerance: float, typical: float) -> Array:
+    """A piece at a time, since f64 copies of whole outputs are not in the budget."""
+    is_far = np.empty(old.size, bool)
+    for start in range(0, old.size, _PIECE):
+        piece = slice(start, start + _PIECE)
+        was, now = _widened(old[piece]), _widened(new[piece])
+        bound = tolerance * (abs(was) + typical) + _NOISE / 64
+        is_far[piece] = ~(np.isfinite(was) & (abs(was - now) <= bound))
+    return is_far
