@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import scripts
 from transformd.interpreter import api
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -54,3 +55,52 @@ def test_fusion_examples_are_right_without_a_promise(name):
     report = api.run(api.Request(text, strict=True))
     assert (report.status, report.check.verdict) == ("ok", "not_checked")
     assert "linalg." not in report.ir.split("scf.forall")[0]
+
+
+VIEW = "memref<6x6xf32, strided<[7, 1], offset: {}>>"
+IN_PLACE = """
+func.func @f(%m: memref<7x7xf32>, %other: memref<7x7xf32>, %last: memref<f32>) {{
+  %in = memref.subview {source}[0, 0] [6, 6] [1, 1] : memref<7x7xf32> to {first}
+  %out = memref.subview %m[0, 1] [6, 6] [1, 1] : memref<7x7xf32> to {second}
+  linalg.generic {{indexing_maps = [affine_map<(i, j) -> ({read})>, affine_map<(i, j) -> (i, j)>],
+                  iterator_types = ["parallel", "parallel"]}}
+      ins({input}) outs(%out : {second}) {{
+  ^bb0(%x: f32, %y: f32):
+    {body}
+    linalg.yield %z : f32
+  }}
+  return
+}}"""
+NEGATE = "%z = arith.negf %x : f32"
+DELAY = "%z = memref.load %last[] : memref<f32>  memref.store %x, %last[] : memref<f32>"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        scripts.step("structured.tile_using_for {} tile_sizes [4, 3] interchange = [1, 0]", 3),
+        scripts.step("structured.fuse {} tile_sizes [0, 3]", 2),
+        "%parts = transform.structured.split %op after 3 {dimension = 1} : !op",
+    ],
+    ids=["tile", "fuse", "split"],
+)
+@pytest.mark.parametrize(
+    ("source", "input", "read", "body", "verdict"),
+    [
+        ("%other", "%in", "j, i", NEGATE, "not_checked"),
+        ("%other", "%out", "i, j", NEGATE, "not_checked"),
+        ("%other", "%out", "j, i", NEGATE, "different"),
+        ("%m", "%in", "j, i", NEGATE, "different"),
+        ("%other", "%in", "i, j", DELAY, "different"),
+    ],
+    ids=["apart", "in place", "transposed in place", "overlapping views", "body that stores"],
+)
+def test_iterations_that_may_meet_in_memory_are_checked(source, input, read, body, verdict, step):
+    first, second = VIEW.format(0), VIEW.format(1)
+    typed = f"{input} : {first if input == '%in' else second}"
+    payload = IN_PLACE.format(
+        source=source, input=typed, read=read, body=body, first=first, second=second
+    )
+    report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
+    assert (report.check.verdict, report.hints) == (verdict, [])
+    assert report.status == ("mismatch" if verdict == "different" else "ok")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.engine import (
     EachOp,
     OpHandle,
@@ -54,6 +55,8 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     alignment = optional_attribute(Int64)
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Operation]:
+        if iterations_may_interfere(target):
+            step.promise(INDEPENDENT)
         try:
             doubt = promote(step.rewriter, target, self._options(len(target.operands)))
         except CannotApply as reason:

@@ -14,7 +14,7 @@ from transformd.interpreter.engine import (
     produces,
     produces_many,
 )
-from transformd.interpreter.ops.tiling_support import avoid_idle_threads
+from transformd.interpreter.ops.tiling_support import avoid_idle_threads, promise_independence
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import (
     ForallOfTiles,
@@ -73,6 +73,7 @@ class _TileReduction(EachOp, traits=(StrictTracking,)):
                 "the results are a fill for each result of the target, the tile, a merge for "
                 "each result, and the loop",
             )
+        promise_independence(step, target)
         avoid_idle_threads(step, StructuredTiling(target), loops)
         try:
             made = tile_reduction(step.rewriter, target, loops, self.reduction_dims)
@@ -141,6 +142,7 @@ class SplitReduction(EachOp, name="transform.structured.split_reduction", traits
         return "init_or_alloc_op", "fill_op", "split_linalg_op", "combining_linalg_op"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
+        promise_independence(step, target)
         from transformd.interpreter.transforms.tiling.split_reduction import ReductionSplitter
 
         axis = self.insert_split_dimension

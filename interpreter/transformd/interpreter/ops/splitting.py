@@ -22,6 +22,7 @@ from transformd.interpreter.engine.handles import ParamType
 from transformd.interpreter.ops.tiling_support import (
     numbers_in,
     promise_any_order,
+    promise_independence,
     refusals,
 )
 from transformd.interpreter.transforms.errors import CannotApply
@@ -133,6 +134,7 @@ class Split(TransformOp, name="transform.structured.split", traits=(StrictTracki
             )
         if op.iterators[loop] == linalg.REDUCTION and linalg.REDUCTION in op.iterators[:loop]:
             promise_any_order(step, op)
+        promise_independence(step, op)
         tiling = StructuredTiling(op)
         if tiling.is_strided(loop) and (
             tiling.extents()[loop] == DYNAMIC or not constant_int(point)

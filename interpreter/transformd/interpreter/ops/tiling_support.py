@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.engine import Step
 from transformd.interpreter.engine.handles import ParamType
 from transformd.interpreter.transforms.errors import CannotApply
@@ -37,6 +38,7 @@ def report_risks(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
     steps = loops.steps(extents)
     summed = [n for n, kind in enumerate(tiling.iterators()) if kind == linalg.REDUCTION]
     avoid_idle_threads(step, tiling, loops)
+    promise_independence(step, tiling.op)
     if isinstance(loops, ForallOfTiles):
         for loop in summed:
             if (constant_int(loops.number(loop)) or 0) > isinstance(loops, Threads):
@@ -72,6 +74,12 @@ def avoid_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
             )
         else:
             step.promise(f"every thread along loop {loop} gets some of its iterations")
+
+
+def promise_independence(step: Step, op: Operation) -> None:
+    """For an op whose iterations now run in another order."""
+    if isinstance(op, linalg.Structured) and iterations_may_interfere(op):
+        step.promise(INDEPENDENT)
 
 
 def promise_any_order(step: Step, op: Operation) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.interference import iterations_may_interfere
 from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.ir.core import AffineMap, Region
 from transformd.ir.core.affine_expr import Dim
@@ -51,14 +52,11 @@ def order_matters(op: linalg.Structured, order: Sequence[int]) -> bool:
     """Whether running the loops in `order` may change what `op` computes, if only by rounding."""
     if list(order) == sorted(order):
         return False
-    if any(inner.effects() for inner in op.payload):
+    if iterations_may_interfere(op):
         return True
     for init, map in enumerate(op.maps[op.num_inputs :]):
         revisiting = [loop for loop in order if loop not in map.positions]
         combiner = reduction_combiner(op, init)
         if revisiting != sorted(revisiting) and not (combiner and combiner.name in _ORDERLESS):
             return True
-    return op.has_buffer_semantics and any(
-        value in op.inits and map is not op.maps[op.num_inputs + op.inits.index(value)]
-        for value, map in zip(op.inputs, op.maps, strict=False)
-    )
+    return False

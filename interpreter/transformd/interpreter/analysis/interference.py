@@ -1,0 +1,47 @@
+"""Whether the iterations of a structured op see each other's writes, other than by a reduction."""
+
+from __future__ import annotations
+
+from transformd.ir.core import MemRefType, Value
+from transformd.ir.core.traits import ALLOCATES, FREES, READS, WRITES
+from transformd.ir.dialects import linalg
+
+INDEPENDENT = "no iteration of the op reads memory that another one writes"
+
+
+def iterations_may_interfere(op: linalg.Structured) -> bool:
+    """Its body writes to memory, or it reads a buffer elsewhere than it writes it.
+
+    Buffers that come from different arguments or allocations are taken not to overlap.
+    """
+    if not op.body.is_implied:
+        effects = {effect for inner in op.payload for effect in inner.effects()} - ALLOCATES
+        if effects & (WRITES | FREES) or (effects & READS and not op.results):
+            return True
+    if op.results:
+        return False
+    accesses = list(zip(op.operands, op.maps, strict=True))
+    for position in op.init_positions():
+        written, map = accesses[position]
+        sources = _sources(written)
+        for other, access in enumerate(accesses):
+            is_in_place = access == (written, map) and map.is_permutation
+            if other != position and not is_in_place and sources & _sources(access[0]):
+                return True
+    return False
+
+
+def _sources(buffer: Value) -> set[object]:
+    """The arguments, allocations and globals that a buffer may be a view of."""
+    found: set[object] = set()
+    pending, seen = [buffer], set()
+    while pending:
+        value = pending.pop()
+        if value not in seen and isinstance(value.type, MemRefType):
+            seen.add(value)
+            op = value.op
+            if op and (viewed := [v for v in op.operands if isinstance(v.type, MemRefType)]):
+                pending += viewed
+            else:
+                found.add(op.attributes["name"] if op and op.name == "memref.get_global" else value)
+    return found
