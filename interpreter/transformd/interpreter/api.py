@@ -33,8 +33,9 @@ from transformd.ir.core import (
     Unsupported,
 )
 from transformd.ir.core.interned import forget_recent
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.ir.define import verify
+from transformd.ir.define.verifier import Signatures
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import PrintOptions, parse, print_ir
 
@@ -215,7 +216,8 @@ class _Job:
         passes = PASSES | {"transform-interpreter": self._interpreter_pass()}
         run_passes = prepare(stages, passes, lambda text: self.log.promises.setdefault(root, text))
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
-        verify(root)
+        signatures: Signatures = set()
+        verify(root, signatures)
         self.log.diagnostics += script_warnings(root)
         texts = [*request.libraries.items()]
         texts += [] if request.script is None else [(request.script_name, request.script)]
@@ -223,8 +225,6 @@ class _Job:
         self.libraries = Libraries(libraries)
         if request.target is not None:
             self.target = Target.read(request.target, self.budget)
-            if request.tilings:
-                self.target.require_cache_sizes()
         if request.devices is not None:
             from transformd.interpreter.tuning import devices
 
@@ -250,7 +250,7 @@ class _Job:
             remove_script(rewriter, root, self.libraries)
         run_passes(rewriter, root)
         if stages or request.entry_point is not None:
-            verify(root)
+            verify(root, signatures)
         return root
 
     def _read_library(self, name: str, text: str) -> Operation:

@@ -1,5 +1,5 @@
 import sys
 
-from transformd.service.cli import main
+from transformd.service.cli import script
 
-sys.exit(main())
+sys.exit(script())

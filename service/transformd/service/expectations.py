@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from transformd.ir.core import Diagnostic, Location
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 
 SPLIT_MARKER = "// -----"
 

@@ -13,9 +13,9 @@ from transformd.interpreter.executor import verdicts
 from transformd.interpreter.trace.records import Outcome
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
-from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL
-from transformd.ir.core.location import Position
 from transformd.ir.core.location_attributes import CallSiteLoc, FileLoc
+from transformd.ir.core.source import Position, Source
+from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service.escapes import escape, throughout, unescape
 
@@ -177,7 +177,7 @@ class Location(Answer):
         return FileLoc(unescape(self.file), (self.line, self.column), (self.line, self.column))
 
 
-class _Written(core.location.Source):
+class _Written(Source):
     """A place in a text that only the server has read."""
 
     def __init__(self, at: Location) -> None:

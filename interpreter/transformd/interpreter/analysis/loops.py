@@ -21,9 +21,11 @@ def trip_count(lower: Mixed, upper: Mixed, step: Mixed, *, is_unsigned: bool = F
 
 def trip_counts(loop: scf.CountedLoop) -> list[int | None]:
     """One for each dimension."""
-    is_unsigned = isinstance(loop, scf.For) and loop.is_unsigned
+    if isinstance(loop, scf.For):
+        lower, upper, step = loop.operands[:3]
+        return [trip_count(lower, upper, step, is_unsigned=loop.is_unsigned)]
     ranges = zip(loop.lower_bounds, loop.upper_bounds, loop.steps, strict=True)
-    return [trip_count(*each, is_unsigned=is_unsigned) for each in ranges]
+    return [trip_count(*each) for each in ranges]
 
 
 def _known(index: Mixed, is_unsigned: bool) -> int | None:

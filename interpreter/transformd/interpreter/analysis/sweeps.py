@@ -14,7 +14,7 @@ from transformd.ir.core import DYNAMIC, AffineMap, Operation, ShapedType, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import affine, scf
-from transformd.ir.dialects.slicing import Boxed
+from transformd.ir.dialects.boxed import Boxed
 
 _MOST_BOXES = 4096
 

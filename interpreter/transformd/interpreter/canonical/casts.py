@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Final
 
 from transformd.ir.core import (
     DYNAMIC,
@@ -18,6 +19,8 @@ from transformd.ir.dialects import memref, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.rewrite import Rewriter
+
+_CASTS: Final = (tensor.Cast, memref.Cast)
 
 
 def _covers(precise: Sequence[int], vague: Sequence[int]) -> bool:
@@ -44,7 +47,7 @@ def refines(precise: Type, vague: Type) -> bool:
 def uncast(value: Value) -> Value | None:
     """The source of the cast that made `value`, if that cast only forgets."""
     maker = value.op
-    if isinstance(maker, tensor.Cast | memref.Cast) and refines(maker.source.type, value.type):
+    if isinstance(maker, _CASTS) and refines(maker.source.type, value.type):
         return maker.source
     return None
 
@@ -66,6 +69,8 @@ def replace_by_cast(rw: Rewriter, op: Operation, value: Value) -> None:
 
 def absorb_tensor_casts(op: DestinationStyle, rw: Rewriter) -> bool:
     """op(cast(x)) -> cast(op(x)), for casts that only forget"""
+    if not any(isinstance(value.op, tensor.Cast) for value in op.operands):
+        return False
     sources = [(value.defined_by(tensor.Cast) and uncast(value)) or value for value in op.operands]
     if sources == op.operands:
         return False

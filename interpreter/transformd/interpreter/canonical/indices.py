@@ -6,17 +6,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
-from transformd.interpreter.analysis.affine_composition import Applied, bind, compose, compose_each
+from transformd.interpreter.analysis.affine_composition import Applied, compose, compose_each
+from transformd.interpreter.analysis.affine_memo import remembered
+from transformd.interpreter.analysis.affine_sums import CACHE_SIZE
 from transformd.ir.core import INDEX, AffineMap, IntegerAttr, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import affine, arith
 from transformd.ir.rewrite import Builder
 
+_FIRST_SYMBOL = (Symbol(0),)
+
 
 def index_constant(rewriter: Builder, number: int) -> Value:
-    return rewriter.create(arith.Constant, value=IntegerAttr(number, INDEX), result=INDEX).result
+    op = arith.Constant((), (INDEX,), {"value": IntegerAttr(number, INDEX)})
+    return rewriter.insert(op).results[0]
 
 
 def as_value(rewriter: Builder, index: Mixed) -> Value:
@@ -26,7 +32,7 @@ def as_value(rewriter: Builder, index: Mixed) -> Value:
 def affine_apply(
     rewriter: Builder, function: AffineExpr | AffineMap, operands: Sequence[Mixed]
 ) -> Mixed:
-    applied = compose(_bound(function, operands))
+    applied = remembered(compose, _as_map(function, len(operands)), operands)
     result = applied.map.results[0]
     if isinstance(result, Constant):
         return result.value
@@ -41,15 +47,17 @@ def composed_apply(
     rewriter: Builder, function: AffineExpr | AffineMap, operands: Sequence[Mixed]
 ) -> Value:
     """As `affine_apply`, but always an op."""
-    return _create(rewriter, affine.Apply, compose(_bound(function, operands)))
+    return _create(
+        rewriter, affine.Apply, remembered(compose, _as_map(function, len(operands)), operands)
+    )
 
 
 def affine_min(rewriter: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _extremum(rewriter, affine.Min, min, compose_each(bind(map, operands)))
+    return _extremum(rewriter, affine.Min, min, remembered(compose_each, map, operands))
 
 
 def affine_max(rewriter: Builder, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
-    return _extremum(rewriter, affine.Max, max, compose_each(bind(map, operands)))
+    return _extremum(rewriter, affine.Max, max, remembered(compose_each, map, operands))
 
 
 def _extremum(
@@ -59,21 +67,22 @@ def _extremum(
     applied: Applied,
 ) -> Mixed:
     results = applied.map.results
-    if results == (Symbol(0),) and applied.map.num_symbols == 1:
+    if results == _FIRST_SYMBOL and applied.map.num_symbols == 1:
         return applied.symbols[0]
     known = [each.value for each in results if isinstance(each, Constant)]
     return choose(known) if len(known) == len(results) else _create(rewriter, kind, applied)
 
 
-def _bound(function: AffineExpr | AffineMap, operands: Sequence[Mixed]) -> Applied:
-    if isinstance(function, AffineExpr):
-        num_dims = function.dims[-1] + 1 if function.dims else 0
-        function = AffineMap(num_dims, len(operands) - num_dims, (function,))
-    return bind(function, operands)
+@lru_cache(CACHE_SIZE)
+def _as_map(function: AffineExpr | AffineMap, num_inputs: int) -> AffineMap:
+    if isinstance(function, AffineMap):
+        return function
+    num_dims = function.dims[-1] + 1 if function.dims else 0
+    return AffineMap(num_dims, num_inputs - num_dims, (function,))
 
 
 def _create(
     rewriter: Builder, kind: type[affine.Apply | affine.Extremum], applied: Applied
 ) -> Value:
-    op = kind(applied.operands, (INDEX,), {"map": applied.map}, location=rewriter.location)
+    op = kind(applied.operands, (INDEX,), {"map": applied.map})
     return rewriter.insert(op).results[0]

@@ -9,7 +9,8 @@ from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import DYNAMIC, Operation
 from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import Mixed
-from transformd.ir.dialects.slicing import Boxed, out_of_bounds
+from transformd.ir.dialects.boxed import Boxed
+from transformd.ir.dialects.slicing import out_of_bounds
 
 
 class Box(NamedTuple):
@@ -54,10 +55,11 @@ def more_static_box(op: Boxed, shape: Sequence[int]) -> Box | None:
     """The op's box with the constants of one of its lists inlined, if it still fits `shape`."""
     if not has_constant_operand(op):
         return None
-    box = Box.of(op)
-    for name, entries, least in zip(box._fields, box, (0, 0, DYNAMIC + 1), strict=True):
-        if (inlined := inline_constants(entries, least)) != entries:
-            better = box._replace(**{name: inlined})
+    lists = [op.offsets, op.sizes, op.strides]
+    for number, least in enumerate((0, 0, DYNAMIC + 1)):
+        if (inlined := inline_constants(lists[number], least)) != lists[number]:
+            lists[number] = inlined
+            better = Box(*lists)
             return better if better.fits(shape) else None
     return None
 

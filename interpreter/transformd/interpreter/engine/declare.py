@@ -20,7 +20,8 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import Constraint
-from transformd.ir.define.fields import Field, Mixed, ValueField
+from transformd.ir.define.fields import Field, ValueField
+from transformd.ir.define.mixed import Mixed
 
 if TYPE_CHECKING:
     from transformd.interpreter.engine.step import Step

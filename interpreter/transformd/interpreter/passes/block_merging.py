@@ -88,7 +88,7 @@ def _merge(rewriter: Rewriter, twins: Sequence[Block], edges: Mapping[Block, lis
     for twin, (jump, number) in incoming:
         if isinstance(jump, cf.Jump):
             jump.pass_also(number, [values[twin] for values in places])
-        jump.successors = [leader if n == number else to for n, to in enumerate(jump.successors)]
+        jump.successors = (*jump.successors[:number], leader, *jump.successors[number + 1 :])
         rewriter.modified(jump)
     for block in twins[1:]:
         rewriter.erase_block(block)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from transformd.ir.core import InvalidIR, Location, Operation, Unsupported
 from transformd.ir.core.diagnostics import did_you_mean
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.ir.rewrite import Rewriter
 
 if TYPE_CHECKING:
     from lark import Lark
+
+_ONE_PLAIN_PASS = re.compile(r"([\w-]+)(?:\{((?:[\w-]++(?:=[\w.,-]*+)?(?: |(?=\})))*+)\})?")
 
 
 class Pass(NamedTuple):
@@ -51,8 +54,9 @@ def _grammar() -> Lark:
 
 def parse_pipeline(text: str) -> list[Stage]:
     source = Source("passes", text)
-    if text.replace("-", "_").isidentifier():  # the usual case needs no grammar
-        return [Stage(text, Location(source))]
+    if plain := _ONE_PLAIN_PASS.fullmatch(text):  # loading lark takes longer than a small job
+        pairs = [option.partition("=") for option in (plain[2] or "").split()]
+        return [Stage(plain[1], Location(source), {key: value for key, _, value in pairs})]
     from lark import UnexpectedInput
 
     try:

@@ -30,9 +30,9 @@ from transformd.ir.core.diagnostics import (
     Unsupported,
 )
 from transformd.ir.core.elements import DenseElementsAttr, ElementsAttr
-from transformd.ir.core.interned import Speller
 from transformd.ir.core.location import UNKNOWN, Location
 from transformd.ir.core.operation import Block, BlockArgument, Operation, Region, UnknownOp, Value
+from transformd.ir.core.speller import Speller
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.types import (
     BF16,

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
-from transformd.ir.core.interned import Interned, Speller
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.speller import Speller
 
 Operator = Literal["+", "*", "mod", "floordiv", "ceildiv"]
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
 from transformd.ir.core.attributes import Attribute
-from transformd.ir.core.interned import Interned, Speller
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.speller import Speller
 
 
 class AffineMap(Attribute):

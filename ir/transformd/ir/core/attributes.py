@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 from transformd.ir.core import floats
-from transformd.ir.core.interned import Interned, Speller, spell_pieces
-from transformd.ir.core.location import Position
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.source import Position
+from transformd.ir.core.speller import Speller, spell_pieces
 from transformd.ir.core.types import DYNAMIC, F64, I1, I64, FloatType, IndexType, IntegerType, Type
 
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
@@ -53,7 +54,7 @@ class IntegerAttr(Attribute):
     def _canonical(cls, *fields: Any) -> tuple[Any, ...]:
         return wrap_integer(int(fields[0]), fields[1]), fields[1]
 
-    @property
+    @cached_property
     def signed(self) -> int:
         return as_signed(self.value, self.type.width)
 
@@ -151,9 +152,19 @@ class DenseArrayAttr(Attribute):
     element: IntegerType | FloatType
     values: tuple[int, ...]
 
+    @cached_property
+    def has_dynamic(self) -> bool:
+        return DYNAMIC in self.values
+
     def spell(self, speller: Speller) -> str:
         items = ", ".join([spell_scalar(value, self.element) for value in self.values])
         return f"array<{self.element}{': ' if items else ''}{items}>"
+
+
+@lru_cache(maxsize=4096)
+def dense_array_of(element: IntegerType, values: tuple[int, ...]) -> DenseArrayAttr:
+    """A quicker constructor, for the index lists and segment sizes that most ops have."""
+    return DenseArrayAttr(element, tuple(map(int, values)))
 
 
 class StridedLayoutAttr(Attribute):

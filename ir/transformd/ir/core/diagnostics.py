@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from transformd.ir.core.location import Location, Position
+from transformd.ir.core.location import Location
+from transformd.ir.core.source import Position
 
 Severity = Literal["error", "warning", "remark", "note"]
 

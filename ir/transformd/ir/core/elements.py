@@ -18,7 +18,7 @@ from transformd.ir.core.attributes import (
     spell_scalar,
     wrap_integer,
 )
-from transformd.ir.core.interned import Speller
+from transformd.ir.core.speller import Speller
 from transformd.ir.core.types import (
     ComplexType,
     FloatType,

@@ -63,6 +63,7 @@ def pack(values: Iterable[float], type: FloatType) -> bytes:
     return b"".join([encode(value, type).to_bytes(size, "little") for value in values])
 
 
+@lru_cache(maxsize=1024)
 def split(bits: int, type: FloatType) -> tuple[bool, Fraction | float]:
     """The sign, and the exact magnitude: a float only for infinities and NaNs."""
     if not type.mantissa_bits:

@@ -9,13 +9,10 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
 from weakref import WeakValueDictionary
 
-if TYPE_CHECKING:
-    from transformd.ir.core.elements import Resource
-
-MOST_ELEMENTS_IN_DECIMAL = 100
+from transformd.ir.core.speller import PLAIN, Speller
 
 _RECENT_LIMIT = 50_000
 _LONGEST_QUOTED = 1 << 20
@@ -123,29 +120,6 @@ def _flatten(items: tuple[object, ...]) -> Iterator[object]:
             yield each
 
 
-class Speller:
-    """Spells nested values in full. The printer's speller puts aliases in their place."""
-
-    most_elements: int | None = None
-    most_in_decimal: int | None = MOST_ELEMENTS_IN_DECIMAL
-
-    def __call__(self, value: Interned) -> str:
-        return value.text
-
-    def distinct_number(self, value: Interned, written: int) -> int:
-        return written
-
-    def resource_name(self, resource: Resource) -> str:
-        return resource.name
-
-
 class _Abridger(Speller):
     def __call__(self, value: Interned) -> str:
         return value.text if value.measure[0] < _ABRIDGED_LENGTH // 8 else "..."
-
-
-def spell_pieces(pieces: tuple[str | Interned, ...], speller: Speller) -> str:
-    return "".join([each if isinstance(each, str) else speller(each) for each in pieces])
-
-
-PLAIN = Speller()

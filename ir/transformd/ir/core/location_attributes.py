@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from transformd.ir.core.attributes import Attribute, LocationAttr, quote
-from transformd.ir.core.interned import Speller
-from transformd.ir.core.location import Location, Position
+from transformd.ir.core.location import Location
+from transformd.ir.core.source import Position
+from transformd.ir.core.speller import Speller
 
 
 class UnknownLoc(LocationAttr):

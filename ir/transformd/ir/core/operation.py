@@ -7,7 +7,9 @@ only through the methods here. Attached IR changes only through a rewriter, whic
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import ClassVar, Final, Generic, TypeVar, final
+
+from mypy_extensions import mypyc_attr
 
 from transformd.ir.core.attributes import Attribute
 from transformd.ir.core.diagnostics import InvalidIR
@@ -20,18 +22,11 @@ from transformd.ir.core.traits import (
     RecursiveEffects,
     Trait,
 )
-from transformd.ir.core.types import Type
-
-if TYPE_CHECKING:
-    import typing_extensions
-
-    T_co = typing_extensions.TypeVar("T_co", bound=Type, covariant=True, default=Type)
-else:
-    T_co = TypeVar("T_co", covariant=True)
+from transformd.ir.core.types import T_co, Type
 
 OpT = TypeVar("OpT", bound="Operation")
 
-_ORDER_GAP = 1 << 40
+_ORDER_GAP: Final = 1 << 40
 
 
 class Value(Generic[T_co]):
@@ -56,7 +51,9 @@ class Value(Generic[T_co]):
     @property
     def users(self) -> list[Operation]:
         """Each op that uses this, once, and the newest use first as in MLIR."""
-        return list(reversed(self.uses))
+        users = list(self.uses)
+        users.reverse()
+        return users
 
     @property
     def has_one_use(self) -> bool:
@@ -87,6 +84,7 @@ class BlockArgument(Value):
         return self._location
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Operation:
     """`attributes` holds the op's own attributes and discardable ones alike."""
 
@@ -103,7 +101,7 @@ class Operation:
         "successors",
     )
 
-    name: str
+    name: ClassVar[str]
     traits: ClassVar[frozenset[Trait]] = frozenset()
     own_effects: ClassVar[Effects] = ANY_EFFECTS
 
@@ -118,16 +116,17 @@ class Operation:
     ) -> None:
         self.operands: list[Value] = list(operands)
         for value in self.operands:
-            value.uses[self] = value.uses.get(self, 0) + 1
+            uses = value.uses
+            uses[self] = uses.get(self, 0) + 1
         self.results: list[Value] = []
         for type in result_types:
             self.results.append(Value(type, self, len(self.results)))
         self.attributes = {} if attributes is None else attributes
-        self.regions = regions
-        for region in regions:
+        self.regions: tuple[Region, ...] = tuple(regions)
+        for region in self.regions:
             region.op = self
-        self.successors = successors
-        for block in successors:
+        self.successors: tuple[Block, ...] = tuple(successors)
+        for block in self.successors:
             block.jumps[self] = block.jumps.get(self, 0) + 1
         self.location = location
         self.block: Block | None = None
@@ -152,10 +151,13 @@ class Operation:
         found = NO_EFFECTS
         for region in self.regions:
             for block in region.blocks:
-                for op in block:
-                    found |= op.effects()
-                    if found == ANY_EFFECTS:
-                        return found
+                op = block.first
+                while op:
+                    if own := op.effects():
+                        found |= own
+                        if found == ANY_EFFECTS:
+                            return found
+                    op = op.next
         return found
 
     def is_speculatable(self) -> bool:
@@ -178,21 +180,25 @@ class Operation:
         """Removes some of `successor_operands`. An op that stores group sizes mends those too."""
         self.set_operands(value for at, value in enumerate(self.operands) if at not in positions)
 
-    # Navigation.
+    # Navigation. Compiled code calls a final method directly, and looks any other up by name.
 
     @property
+    @final
     def dialect(self) -> str:
         return self.name.partition(".")[0]
 
     @property
+    @final
     def operand_types(self) -> list[Type]:
         return [value.type for value in self.operands]
 
     @property
+    @final
     def result_types(self) -> list[Type]:
         return [value.type for value in self.results]
 
     @property
+    @final
     def is_used(self) -> bool:
         for value in self.results:  # noqa: SIM110 (a generator costs more than the check)
             if value.uses:
@@ -200,10 +206,12 @@ class Operation:
         return False
 
     @property
+    @final
     def parent(self) -> Operation | None:
         block = self.block
         return block.region.op if block and block.region else None
 
+    @final
     def ancestors(self) -> Iterator[Operation]:
         """The enclosing ops, innermost first."""
         op = self.parent
@@ -211,29 +219,38 @@ class Operation:
             yield op
             op = op.parent
 
+    @final
     def enclosing(self, kind: type[OpT]) -> OpT | None:
         return next((op for op in self.ancestors() if isinstance(op, kind)), None)
 
+    @final
     def contains(self, other: Operation) -> bool:
         """Whether `other` is this op or lies inside it."""
-        return other is self or self in other.ancestors()
+        op: Operation | None = other
+        while op and op is not self:
+            op = op.parent
+        return op is self
 
+    @final
     def defines_inside(self, value: Value) -> bool:
         """Whether `value` is defined in one of this op's regions."""
         holder = value.block.parent if value.block else None
         return holder is not None and self.contains(holder)
 
+    @final
     def walk(self, *, expand: bool = False) -> list[Operation]:
         """A post-order snapshot, ending with this op. `expand` builds deferred regions too."""
         found: list[Operation] = []
         _collect(self, found, expand, parents_first=False)
         return found
 
+    @final
     def walk_preorder(self, *, expand: bool = False) -> list[Operation]:
         found: list[Operation] = []
         _collect(self, found, expand, parents_first=True)
         return found
 
+    @final
     def is_before(self, other: Operation) -> bool:
         """For two ops of one block."""
         if not self._order:
@@ -242,6 +259,7 @@ class Operation:
             other._number()
         return self._order < other._order
 
+    @final
     def _number(self) -> None:
         """Spreads the new ops around this one over the gap that they lie in."""
         assert self.block
@@ -259,15 +277,18 @@ class Operation:
         for number, op in enumerate(run, 1):
             op._order = low + number * gap
 
+    @final
     def error(self, message: str, help: str | None = None) -> InvalidIR:
         return InvalidIR(f"'{self.name}' op {message}", self.location, help)
 
+    @final
     def bare_error(self, message: str, help: str | None = None) -> InvalidIR:
         """For the messages that mlir-opt gives without the op's name."""
         return InvalidIR(message, self.location, help)
 
     # Mutation.
 
+    @final
     def set_operand(self, index: int, value: Value) -> None:
         old = self.operands[index]
         if old.uses[self] == 1:
@@ -277,6 +298,7 @@ class Operation:
         self.operands[index] = value
         value.uses[self] = value.uses.get(self, 0) + 1
 
+    @final
     def replace_operand(self, old: Value, new: Value) -> None:
         """Puts `new` in every slot that holds `old`."""
         count, at = old.uses.pop(self), -1
@@ -285,6 +307,7 @@ class Operation:
             self.operands[at] = new
         new.uses[self] = new.uses.get(self, 0) + count
 
+    @final
     def set_operands(self, values: Iterable[Value]) -> None:
         operands = list(values)
         for value in self.operands:
@@ -293,12 +316,16 @@ class Operation:
         for value in operands:
             value.uses[self] = value.uses.get(self, 0) + 1
 
+    @final
     def drop_references(self) -> None:
         """Ends its uses of values and of blocks."""
-        self.set_operands(())
+        for value in self.operands:
+            value.uses.pop(self, None)
+        self.operands = []
         for block in self.successors:
             block.jumps.pop(self, None)
 
+    @final
     def detach(self) -> None:
         block, previous, following = self.block, self.previous, self.next
         if block is None:
@@ -313,9 +340,10 @@ class Operation:
             block.last = previous
         self.block = self.previous = self.next = None
 
+    @final
     def erase(self) -> None:
         """Detaches this op, and drops the uses that it and the ops inside it hold."""
-        for op in self.walk() if self.regions else (self,):
+        for op in self.walk():
             op.drop_references()
         self.detach()
 
@@ -325,6 +353,7 @@ class UnknownOp(Operation):
 
     __slots__ = ("name", "properties")
 
+    name: str  # type: ignore[misc]
     properties: Attribute | None
 
 

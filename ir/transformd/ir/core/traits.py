@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Final, Literal
 
 if TYPE_CHECKING:
     from transformd.ir.core.operation import Operation
@@ -17,25 +17,27 @@ class Trait:
         self.verify = verify
 
 
-Pure = Trait("touches no memory and may be speculated, unless `is_speculatable` says otherwise")
-RecursiveEffects = Trait("has the effects of the ops inside it, and no others")
-Commutative = Trait("its operands may be reordered")
-ConstantLike = Trait("its one result is its `value` attribute")
-CastLike = Trait("its result is its operand under another type")
-Elementwise = Trait("maps over vectors and tensors, an element at a time")
-Terminator = Trait("ends a block")
-NoTerminator = Trait("its blocks need no terminator")
-GraphRegions = Trait("its regions do not require dominance")
-Isolated = Trait("its regions use no value from outside")
-SymbolTable = Trait("the symbols in its block have distinct names")
-AffineScope = Trait("the values at the top of its regions are valid affine symbols")
-AllocationScope = Trait("stack allocations inside it end with it")
+Pure: Final = Trait(
+    "touches no memory and may be speculated, unless `is_speculatable` says otherwise"
+)
+RecursiveEffects: Final = Trait("has the effects of the ops inside it, and no others")
+Commutative: Final = Trait("its operands may be reordered")
+ConstantLike: Final = Trait("its one result is its `value` attribute")
+CastLike: Final = Trait("its result is its operand under another type")
+Elementwise: Final = Trait("maps over vectors and tensors, an element at a time")
+Terminator: Final = Trait("ends a block")
+NoTerminator: Final = Trait("its blocks need no terminator")
+GraphRegions: Final = Trait("its regions do not require dominance")
+Isolated: Final = Trait("its regions use no value from outside")
+SymbolTable: Final = Trait("the symbols in its block have distinct names")
+AffineScope: Final = Trait("the values at the top of its regions are valid affine symbols")
+AllocationScope: Final = Trait("stack allocations inside it end with it")
 
 Effects = frozenset[Literal["read", "write", "allocate", "free"]]
 
-NO_EFFECTS: Effects = frozenset()
-READS: Effects = frozenset({"read"})
-WRITES: Effects = frozenset({"write"})
-ALLOCATES: Effects = frozenset({"allocate"})
-FREES: Effects = frozenset({"free"})
-ANY_EFFECTS: Effects = READS | WRITES | ALLOCATES | FREES
+NO_EFFECTS: Final[Effects] = frozenset()
+READS: Final[Effects] = frozenset({"read"})
+WRITES: Final[Effects] = frozenset({"write"})
+ALLOCATES: Final[Effects] = frozenset({"allocate"})
+FREES: Final[Effects] = frozenset({"free"})
+ANY_EFFECTS: Final[Effects] = READS | WRITES | ALLOCATES | FREES

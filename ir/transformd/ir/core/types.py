@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Final, Literal, Self, TypeVar
 
-from transformd.ir.core.interned import Interned, Speller, spell_pieces
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.speller import Speller, spell_pieces
 
 if TYPE_CHECKING:
     from transformd.ir.core.attributes import Attribute
 
-DYNAMIC = -(1 << 63)
+DYNAMIC: Final = -(1 << 63)
 """Stands for `?` in shapes, strides and the static halves of mixed index lists."""
 
 _MOST_MEMBERS_IN_PLACE = 16
@@ -19,6 +21,14 @@ _MOST_MEMBERS_IN_PLACE = 16
 
 class Type(Interned):
     pass
+
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    T_co = typing_extensions.TypeVar("T_co", bound=Type, covariant=True, default=Type)
+else:
+    T_co = TypeVar("T_co", covariant=True)
 
 
 class IntegerType(Type):
@@ -103,10 +113,7 @@ class ContainerType(Type):
         def element(self) -> Type: ...
 
     def with_element(self, element: Type) -> Self:
-        return self._with("element", element)
-
-    def _with(self, changed: str, value: Any) -> Self:
-        fields = [value if name == changed else getattr(self, name) for name in self._fields]
+        fields = [element if name == "element" else getattr(self, name) for name in self._fields]
         return type(self)(*fields)
 
 
@@ -116,11 +123,11 @@ class ShapedType(ContainerType):
     shape: tuple[int, ...]
     element: Type
 
-    @property
+    @cached_property
     def rank(self) -> int:
         return len(self.shape)
 
-    @property
+    @cached_property
     def is_static(self) -> bool:
         return DYNAMIC not in self.shape
 
@@ -130,7 +137,11 @@ class ShapedType(ContainerType):
         return math.prod(self.shape)
 
     def with_shape(self, shape: Iterable[int]) -> Self:
-        return self._with("shape", tuple(shape))
+        return type(self)(tuple(shape), *self._all_but_shape)
+
+    @cached_property
+    def _all_but_shape(self) -> list[Any]:
+        return [getattr(self, name) for name in self._fields[1:]]
 
     def _spell(self, keyword: str, speller: Speller, *extras: str) -> str:
         extents = "".join(["?x" if size == DYNAMIC else f"{size}x" for size in self.shape])
@@ -229,9 +240,10 @@ def compatible_shapes(first: Sequence[int], second: Sequence[int]) -> bool:
     )
 
 
-INDEX = IndexType()
+INDEX: IndexType = IndexType()
 NONE = NoneType()
-I1, I8, I16, I32, I64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))
+I1: IntegerType = IntegerType(1)
+I8, I16, I32, I64 = (IntegerType(width) for width in (8, 16, 32, 64))
 BF16 = FloatType("bf16", 16, 8, 7, 127)
 F16 = FloatType("f16", 16, 5, 10, 15)
 F32 = FloatType("f32", 32, 8, 23, 127)

@@ -2,10 +2,8 @@
 
 from transformd.ir.define.checks import Symbol, has_parent
 from transformd.ir.define.fields import (
-    Mixed,
     attribute,
     flag,
-    merge_mixed,
     mixed_indices,
     operand,
     operands_of,
@@ -16,11 +14,11 @@ from transformd.ir.define.fields import (
     regions_of,
     result_of,
     results_of,
-    split_mixed,
     successor,
     successors_of,
 )
-from transformd.ir.define.op import Op
+from transformd.ir.define.mixed import Mixed, merge_mixed, split_mixed
+from transformd.ir.define.op import Op, by_signature
 from transformd.ir.define.verifier import verify
 
 __all__ = [
@@ -28,6 +26,7 @@ __all__ = [
     "Op",
     "Symbol",
     "attribute",
+    "by_signature",
     "flag",
     "has_parent",
     "merge_mixed",

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
-from transformd.ir.core import DYNAMIC, I32, DenseArrayAttr, Type
+from transformd.ir.core import DYNAMIC, I32, DenseArrayAttr, Operation, Type
 from transformd.ir.core.traits import Elementwise
 from transformd.ir.define.checks import verify_elementwise
 from transformd.ir.define.fields import Field, Role, ValueField
 from transformd.ir.define.op import Op
+from transformd.ir.define.schema import Schema
 
 
-def check_signature(op: Op) -> None:
+def check_signature(op: Operation, schema: Schema) -> None:
     """Everything that follows from the op's types and attributes alone."""
-    schema = op.schema
     for stored in schema.attributes:
         value = op.attributes.get(stored.key)
         if value is None and stored.arity == "one":
@@ -22,14 +22,14 @@ def check_signature(op: Op) -> None:
         if value is not None and not stored.kind.accepts(value):
             wanted = stored.kind.description
             raise op.error(f"attribute '{stored.key}' failed to satisfy constraint: {wanted}")
-    types = _check_values(op, "operand", schema.operands, op.operand_types)
-    types |= _check_values(op, "result", schema.results, op.result_types)
+    types = _check_values(op, schema, "operand", schema.operands, op.operand_types)
+    types |= _check_values(op, schema, "result", schema.results, op.result_types)
     for mixed in schema.mixed:
         wanted_count = getattr(op, mixed.static).count(DYNAMIC)
         if wanted_count != len(types[mixed.name]):
             raise op.error(f"expected {wanted_count} dynamic {mixed.name.removesuffix('s')} values")
-    op.verify_types()
-    for field in (*schema.operands, *schema.results):
+    cast(Op, op).verify_types()
+    for field in schema.tied:
         own = types[field.name]
         if field.like and schema.infer(field, len(own), types) != own:
             raise op.error(
@@ -39,8 +39,7 @@ def check_signature(op: Op) -> None:
         verify_elementwise(op)
 
 
-def check_regions_and_successors(op: Op) -> None:
-    schema = op.schema
+def check_regions_and_successors(op: Operation, schema: Schema) -> None:
     _check_count(op, "successor", schema.successors, len(op.successors))
     _check_count(op, "region", schema.regions, len(op.regions))
     for number, region in enumerate(op.regions):
@@ -53,8 +52,8 @@ def check_regions_and_successors(op: Op) -> None:
             raise op.error("expects a non-empty block")
 
 
-def check_block_counts(op: Op) -> None:
-    fields = op.schema.regions
+def check_block_counts(op: Operation, schema: Schema) -> None:
+    fields = schema.regions
     for number, region in enumerate(op.regions):
         field = fields[min(number, len(fields) - 1)]
         if field.blocks == "one" and len(region.blocks) != 1 and not region.deferred:
@@ -64,8 +63,8 @@ def check_block_counts(op: Op) -> None:
             )
 
 
-def check_implicit_terminators(op: Op) -> None:
-    fields = op.schema.regions
+def check_implicit_terminators(op: Operation, schema: Schema) -> None:
+    fields = schema.regions
     for number, region in enumerate(op.regions):
         wanted = fields[min(number, len(fields) - 1)].implicit
         if wanted and region.blocks and (found := region.entry.terminator.name) != wanted:
@@ -75,7 +74,7 @@ def check_implicit_terminators(op: Op) -> None:
             )
 
 
-def _check_count(op: Op, role: Role, fields: Sequence[Field[Any]], count: int) -> None:
+def _check_count(op: Operation, role: Role, fields: Sequence[Field[Any]], count: int) -> None:
     fixed = sum(field.arity == "one" for field in fields)
     if fixed == len(fields) and count != fixed:
         if role == "region" and fixed > 1:
@@ -89,10 +88,10 @@ def _check_count(op: Op, role: Role, fields: Sequence[Field[Any]], count: int) -
 
 
 def _check_values(
-    op: Op, role: Role, fields: Sequence[ValueField[Any]], types: list[Type]
+    op: Operation, schema: Schema, role: Role, fields: list[ValueField[Any]], types: list[Type]
 ) -> dict[str, list[Type]]:
     _check_count(op, role, fields, len(types))
-    key = op.schema.segments.get(role)
+    key = schema.segments.get(role)
     if key:
         stored = op.attributes.get(key)
         if not isinstance(stored, DenseArrayAttr) or stored.element is not I32:
@@ -102,7 +101,7 @@ def _check_values(
                 f"'{key}' attribute for specifying {role} segments must have "
                 f"{len(fields)} elements, but got {len(stored.values)}"
             )
-    sizes = op.schema.sizes(op, role)
+    sizes = schema.sizes(cast(Op, op), role)
     if any(size < 0 for size in sizes) or sum(sizes) != len(types):
         origin = f"specified in attribute '{key}'" if key else "of its groups"
         raise op.error(
@@ -111,14 +110,16 @@ def _check_values(
         )
     groups: dict[str, list[Type]] = {}
     start = 0
-    for field, size in zip(fields, sizes, strict=True):
+    for index, field in enumerate(fields):
+        size = sizes[index]
         if (field.arity == "one" and size != 1) or (field.arity == "optional" and size > 1):
             amount = "1" if field.arity == "one" else "0 or 1"
             raise op.error(
                 f"{role} group starting at #{start} requires {amount} element, but found {size}"
             )
         groups[field.name] = types[start : start + size]
-        for number, type in enumerate(groups[field.name], start):
+        for number in range(start, start + size):
+            type = types[number]
             if not field.constraint.accepts(type):
                 wanted = "variadic of " * (field.arity == "many") + field.constraint.description
                 raise op.error(f"{role} #{number} must be {wanted}, but got '{type}'")

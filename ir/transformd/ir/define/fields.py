@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, overload
 
-from transformd.ir.core import DYNAMIC, Attribute, Block, Operation, Region, Type, Value
+from transformd.ir.core import Attribute, Block, Operation, Region, Type, Value
 from transformd.ir.define.constraints import AnyType, Constraint, Index
 from transformd.ir.define.kinds import BoolArray, I64Array, Kind, Unit
+from transformd.ir.define.mixed import Mixed
 
 V = TypeVar("V")
 V_co = TypeVar("V_co", covariant=True)
 T = TypeVar("T", bound=Type)
-
-Mixed = int | Value
-"""An index that is either known or computed."""
 
 Role = Literal["operand", "result", "attribute", "region", "successor"]
 Arity = Literal["one", "optional", "many"]
@@ -171,15 +169,3 @@ def successor() -> Field[Block]:
 
 def successors_of() -> Field[list[Block]]:
     return Field("successor", "many")
-
-
-def merge_mixed(static: Sequence[int], dynamic: Sequence[Value]) -> tuple[Mixed, ...]:
-    if not dynamic:
-        return tuple(static)
-    rest = iter(dynamic)
-    return tuple([next(rest) if entry == DYNAMIC else entry for entry in static])
-
-
-def split_mixed(entries: Sequence[Mixed]) -> tuple[tuple[int, ...], list[Value]]:
-    static = tuple([DYNAMIC if isinstance(entry, Value) else entry for entry in entries])
-    return static, [entry for entry in entries if isinstance(entry, Value)]

@@ -18,7 +18,7 @@ V = TypeVar("V")
 AttrT = TypeVar("AttrT", bound=a.Attribute)
 
 
-def _same(value: Any) -> Any:
+def unchanged(value: Any) -> Any:
     return value
 
 
@@ -28,8 +28,8 @@ class Kind(Generic[V]):
 
     description: str
     accepts: Callable[[a.Attribute], bool]
-    decode: Callable[[Any], V] = _same
-    encode: Callable[[V], a.Attribute] = _same
+    decode: Callable[[Any], V] = unchanged
+    encode: Callable[[V], a.Attribute] = unchanged
     parse: Callable[[Parser], a.Attribute] = lambda p: p.attribute()
     spell: Callable[[Printer, Any], str] = lambda p, attribute: p(attribute)
     starts: Callable[[Parser], bool] = lambda p: p.at_attribute() and p.token != "{"
@@ -76,7 +76,7 @@ def dense_array(type: t.IntegerType) -> Kind[tuple[int, ...]]:
         f"{type} dense array attribute",
         accepts,
         lambda attribute: attribute.values,
-        lambda values: a.DenseArrayAttr(type, tuple(map(int, values))),
+        lambda values: a.dense_array_of(type, tuple(values)),
         parse,
         lambda p, array: f"[{', '.join([a.spell_scalar(n, type) for n in array.values])}]",
         lambda p: p.token == "[",
@@ -110,7 +110,7 @@ def integer_enum(cases: Sequence[str] | Mapping[str, int], type: t.IntegerType) 
 
 def dialect_enum(mnemonic: str, description: str, cases: Sequence[str]) -> Kind[str]:
     """`#vector.kind<add>`, which the custom form spells `<add>`. Declaring one registers it."""
-    return _enum(mnemonic, description, _same, _same, lambda p: p.choice(cases))
+    return _enum(mnemonic, description, unchanged, unchanged, lambda p: p.choice(cases))
 
 
 def dialect_flags(

@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from transformd.ir.core import (
-    I32,
     UNKNOWN,
     Attribute,
-    DenseArrayAttr,
     Location,
     Operation,
-    Region,
     Symbols,
-    Type,
-    Value,
 )
+from transformd.ir.core.operation import OpT
 from transformd.ir.core.traits import NO_EFFECTS, Effects, Pure, Trait
-from transformd.ir.define import registry
-from transformd.ir.define.fields import AttributeField, Field, MixedField, Role, split_mixed
+from transformd.ir.define import building, registry
+from transformd.ir.define.fields import AttributeField, Field, Role
 from transformd.ir.define.schema import Schema
 
 if TYPE_CHECKING:
     from transformd.ir.text import Draft, Parser, Printer
+
+signature_checks: set[object] = set()
+
+
+def by_signature(verify: Callable[[OpT], None]) -> Callable[[OpT], None]:
+    """Marks a `verify` that reads only types and attributes: it runs once for like ops."""
+    signature_checks.add(verify)
+    return verify
 
 
 class Op(Operation):
     """Declare fields in the class body, and either a `syntax` or `parse` and `print`.
 
     A class without a `name` is a base for a family: its fields and traits are inherited. The
-    language of `syntax` is in `text/syntax.lark`.
+    language of `syntax` is in `text/syntax_tree.py`.
     """
 
     schema: ClassVar[Schema] = Schema((), ())
@@ -73,41 +77,7 @@ class Op(Operation):
 
         Types that the declaration implies may be left out. `extra` holds raw attributes.
         """
-        schema = cls.schema
-        attributes = schema.defaults | extra if extra else schema.defaults.copy()
-        types: dict[str, list[Type]] = {}
-        operands: list[Value] = []
-        sizes: dict[str, list[int]] = {"operand": [], "result": []}
-        for field in schema.operands:
-            values = _listed(field, given.pop(field.name, None))
-            if isinstance(field, MixedField):
-                static, values = split_mixed(values)
-                if static or field.attributes[0].arity == "one":
-                    given[field.static] = static
-            operands += values
-            types[field.name] = [value.type for value in values]
-            sizes["operand"].append(len(values))
-        for stored in schema.attributes:
-            value = given.pop(stored.name, None)
-            if value is not None and (value is not False or stored.default is not False):
-                attributes[stored.key] = stored.kind.encode(value)
-        result_types: list[Type] = []
-        for field in schema.results:
-            if field.name in given:
-                types[field.name] = _listed(field, given.pop(field.name))
-            else:
-                types[field.name] = schema.infer(field, None, types) or []
-            assert types[field.name] or field.arity != "one", f"{cls.name} needs {field.name}"
-            result_types += types[field.name]
-            sizes["result"].append(len(types[field.name]))
-        for role, key in schema.segments.items():
-            attributes[key] = DenseArrayAttr(I32, tuple(sizes[role]))
-        regions: list[Region] = []
-        for body in schema.regions:
-            regions += _listed(body, given.pop(body.name, Region() if body.arity == "one" else ()))
-        successors = [b for f in schema.successors for b in _listed(f, given.pop(f.name, None))]
-        assert not given, f"{cls.name} has no field {', '.join(given)}"
-        return cls(operands, result_types, attributes, regions, successors, location)
+        return building.build(cls, cls.schema, location, extra, given)
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
@@ -144,9 +114,3 @@ class Op(Operation):
         """The attributes that the op does not declare."""
         own = self.schema.own_keys
         return {key: value for key, value in self.attributes.items() if key not in own}
-
-
-def _listed(field: Field[Any], given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if field.arity == "many" else [given]

@@ -20,7 +20,7 @@ Entry = TypeVar("Entry")
 
 @dataclass(frozen=True)
 class Dialect:
-    """`modules` load in turn until a name is found.
+    """`modules` load in turn until a name is found, starting with its `home`, if it has one.
 
     `upstream_ops` are all of MLIR's names, where only some are built. `advice` gives the help for
     a name that MLIR does not have, and `syntax_advice` for an op whose text does not parse.
@@ -30,6 +30,7 @@ class Dialect:
     upstream_ops: Callable[[], Collection[str]] = tuple
     advice: Callable[[str], str | None] = lambda name: None
     syntax_advice: Callable[[str], str | None] = lambda name: None
+    home: Callable[[str], str | None] = lambda name: None
 
 
 _BUILT_IN = (
@@ -93,7 +94,10 @@ def all_ops() -> dict[str, type[Op]]:
 
 def _load_until(table: dict[str, Entry], name: str) -> Entry | None:
     dialect = dialects.get(name.partition(".")[0])
-    for module in dialect.modules if dialect else ():
+    if dialect is None:
+        return None
+    home = dialect.home(name)
+    for module in [home, *dialect.modules] if home else dialect.modules:
         import_module(module)
         if name in table:
             return table[name]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from transformd.ir.core import Attribute, Type
+from transformd.ir.core import Attribute, Operation, Type, Value
 from transformd.ir.define.fields import (
     AttributeField,
     Field,
@@ -14,9 +13,10 @@ from transformd.ir.define.fields import (
     RegionField,
     Role,
     ValueField,
-    merge_mixed,
     same_type,
 )
+from transformd.ir.define.kinds import unchanged
+from transformd.ir.define.mixed import Mixed, merge_mixed
 
 if TYPE_CHECKING:
     from transformd.ir.define.op import Op
@@ -35,6 +35,7 @@ class Schema:
         self.results = [field for field in values if field.role == "result"]
         self.regions = [field for field in every if isinstance(field, RegionField)]
         self.successors = [field for field in every if field.role == "successor"]
+        self.tied = [field for field in (*self.operands, *self.results) if field.like]
         self.mixed = [field for field in values if isinstance(field, MixedField)]
         self.attributes = [field for field in every if isinstance(field, AttributeField)]
         self.attributes += [each for field in self.mixed for each in field.attributes]
@@ -65,7 +66,7 @@ class Schema:
         if role in self.self_sized:
             return op.operand_group_sizes() if role == "operand" else op.result_group_sizes()
         group = self.by_role[role]
-        rest = len(getattr(op, f"{role}s")) - len(group) + 1
+        rest = len(_all_of(op, role)) - len(group) + 1
         return [1 if field.arity == "one" else rest for field in group]
 
     def span(self, op: Op, name: str) -> range:
@@ -75,41 +76,30 @@ class Schema:
         start = sum(sizes[:index])
         return range(start, start + sizes[index])
 
-    def items(self, field: Field[Any]) -> Callable[[Op], Sequence[Any]]:
+    def items(self, field: Field[Any]) -> Callable[[Any], Sequence[Any]]:
         """Reads a field as a list, whatever its arity."""
         role, group = field.role, self.by_role[field.role]
-        index, every = group.index(field), attrgetter(f"{role}s")
+        index, key = group.index(field), self.segments.get(role)
         fixed_before = all(each.arity == "one" for each in group[:index])
-        if fixed_before and field.arity == "one":
-            return lambda op: every(op)[index : index + 1]
-        if fixed_before and field is group[-1]:
-            return lambda op: every(op)[index:]
-
-        def read(op: Op) -> Any:
-            sizes = self.sizes(op, role)
-            start = sum(sizes[:index])
-            return every(op)[start : start + sizes[index]]
-
-        return read
+        if fixed_before and (field.arity == "one" or field is group[-1]):
+            end = index + 1 if field.arity == "one" else None
+            return lambda op: _all_of(op, role)[index:end]
+        if key:
+            return lambda op: _segment(_all_of(op, role), op.attributes[key].values, index)
+        return lambda op: _segment(_all_of(op, role), tuple(self.sizes(op, role)), index)
 
     def getter(self, field: Field[Any]) -> Callable[[Any], Any]:
         if isinstance(field, AttributeField):
-            key, decode, default = field.key, field.kind.decode, field.default
-            return lambda op: decode(op.attributes[key]) if key in op.attributes else default
+            return _attribute_getter(field.key, field.kind.decode, field.default)
         items, group = self.items(field), self.by_role[field.role]
         if isinstance(field, MixedField):
-            static = self.getter(field.attributes[0])
-            return lambda op: merge_mixed(static(op), items(op))
+            return _mixed_getter(field.static, items)
         if field.arity == "many":
             return items
         index = group.index(field)
         if any(each.arity != "one" for each in group[: index + 1]):
             return lambda op: next(iter(items(op)), None)
-        if field.role == "operand":
-            return lambda op: op.operands[index]
-        if field.role == "result":
-            return lambda op: op.results[index]
-        return lambda op: items(op)[0]
+        return _single_getter(field.role, index)
 
     def infer(
         self, field: ValueField[Any], count: int | None, known: dict[str, list[Type]]
@@ -127,3 +117,59 @@ class Schema:
             return None
         derived = [derive(each) for each in types]
         return derived if source.arity == "many" or count is None else derived * count
+
+
+def _all_of(op: Operation, role: str) -> list[Any]:
+    if role == "operand":
+        return op.operands
+    if role == "result":
+        return op.results
+    return list(op.regions) if role == "region" else list(op.successors)
+
+
+def _segment(items: list[Any], sizes: tuple[int, ...], index: int) -> list[Any]:
+    start = 0
+    for before in range(index):
+        start += sizes[before]
+    return items[start : start + sizes[index]]
+
+
+def _single_getter(role: str, index: int) -> Callable[[Operation], Any]:
+    def operand(op: Operation) -> Any:
+        return op.operands[index]
+
+    def result(op: Operation) -> Any:
+        return op.results[index]
+
+    def region(op: Operation) -> Any:
+        return op.regions[index]
+
+    def successor(op: Operation) -> Any:
+        return op.successors[index]
+
+    return {"operand": operand, "result": result, "region": region, "successor": successor}[role]
+
+
+def _attribute_getter(
+    key: str, decode: Callable[[Any], Any], default: Any
+) -> Callable[[Operation], Any]:
+    is_raw = decode is unchanged
+
+    def read(op: Operation) -> Any:
+        stored = op.attributes.get(key)
+        return default if stored is None else stored if is_raw else decode(stored)
+
+    return read
+
+
+def _mixed_getter(
+    key: str, dynamic: Callable[[Operation], Sequence[Value]]
+) -> Callable[[Operation], tuple[Mixed, ...]]:
+    def read(op: Operation) -> tuple[Mixed, ...]:
+        stored: Any = op.attributes.get(key)
+        if stored is None:
+            return ()
+        static: tuple[int, ...] = stored.values
+        return merge_mixed(static, dynamic(op)) if stored.has_dynamic else static
+
+    return read

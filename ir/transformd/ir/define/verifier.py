@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import Final, cast
 
 from transformd.ir.core import (
     Attribute,
@@ -19,7 +20,8 @@ from transformd.ir.core.memo import Memo
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Terminator
 from transformd.ir.define import field_checks, registry
-from transformd.ir.define.op import Op
+from transformd.ir.define.op import Op, signature_checks
+from transformd.ir.define.schema import Schema
 
 AttributeCheck = Callable[[Operation, str, Attribute], None]
 
@@ -30,21 +32,55 @@ argument_attribute_checks: dict[str, AttributeCheck] = {}
 """The same, for an attribute of a function's argument."""
 
 
-def verify(root: Operation) -> None:
-    """Raises `InvalidIR` for the first fault in `root` or inside it."""
-    _Verifier(root).run()
+Signatures = set[tuple[object, ...]]
+"""Those found valid. A signature is an op's kind, types and attributes."""
 
 
-@Memo
-def _trait_checks(kind: type[Operation]) -> list[Callable[[Operation], None]]:
-    traits = sorted(kind.traits, key=lambda trait: trait.name)
-    return [trait.verify for trait in traits if trait.verify]
+def verify(root: Operation, known: Signatures | None = None) -> None:
+    """Raises `InvalidIR` for the first fault in `root` or inside it.
+
+    Give the same `known` each time that one piece of IR is verified, to spare repeated checks.
+    """
+    _Verifier(root, set() if known is None else known).run()
+
+
+class _Checks:
+    """What there is to check for one kind of op."""
+
+    def __init__(self, kind: type[Operation]) -> None:
+        traits = sorted(kind.traits, key=lambda trait: trait.name)
+        self.of_traits = [trait.verify for trait in traits if trait.verify]
+        self.is_terminator = Terminator in kind.traits
+        self.is_isolated = Isolated in kind.traits
+        self.verifies_each = kind.verify is not Op.verify and kind.verify not in signature_checks
+        self.schema: Schema | None = None
+        self.uses_symbols = False
+        if issubclass(kind, Op):
+            self.schema = kind.schema
+            self.uses_symbols = kind.verify_symbol_uses is not Op.verify_symbol_uses
+
+
+_checks_for: Final = Memo(_Checks)
+
+
+def _signature(op: Operation) -> tuple[object, ...]:
+    parts: list[object] = [type(op), len(op.operands)]
+    for region in op.regions:
+        parts.append(region.deferred)
+    for value in op.operands:
+        parts.append(value.type)
+    for value in op.results:
+        parts.append(value.type)
+    for key, attribute in op.attributes.items():
+        parts.append(key)
+        parts.append(attribute)
+    return tuple(parts)
 
 
 class _Verifier:
-    def __init__(self, root: Operation) -> None:
+    def __init__(self, root: Operation, known: Signatures) -> None:
         self.root = root
-        self.valid_signatures: set[tuple[object, ...]] = set()
+        self.known = known
         self.symbols = Symbols()
         self.symbol_users: list[Op] = []
         # Uses of values that are plainly in scope need no dominance query; the others wait here.
@@ -68,48 +104,54 @@ class _Verifier:
                 raise _not_dominated(op, value)
 
     def check_op(self, op: Operation) -> None:
-        kind = type(op)
-        operand_types = []
         for value in op.operands:
-            operand_types.append(value.type)
             if value not in self.visible:
                 self.doubtful.append((op, value))
-        if isinstance(op, Op):
-            if op.regions or op.successors or op.schema.regions or op.schema.successors:
-                field_checks.check_regions_and_successors(op)
-            signature = (kind, *operand_types, None, *op.result_types, *op.attributes.items())
-            if signature not in self.valid_signatures:
-                check_dialect_attributes(op, op.attributes, attribute_checks)
-                field_checks.check_signature(op)
-                self.valid_signatures.add(signature)
-            if op.regions:
-                field_checks.check_block_counts(op)
-            for check in _trait_checks[kind]:
-                check(op)
-            if op.next and Terminator in op.traits:
-                raise op.error("must be the last operation in the parent block")
-            op.verify()
-            if type(op).verify_symbol_uses is not Op.verify_symbol_uses:
-                self.symbol_users.append(op)
+        checks, is_new = _checks_for[type(op)], True
+        if checks.schema:
+            is_new = self.check_declared(op, checks.schema, checks)
         else:
             check_dialect_attributes(op, op.attributes, attribute_checks)
-        if op.regions:
-            self.check_regions(op)
+        # A deferred region follows from the signature.
+        if op.regions and (is_new or not op.regions[0].deferred):
+            self.check_regions(op, checks)
 
-    def check_regions(self, op: Operation) -> None:
+    def check_declared(self, op: Operation, schema: Schema, checks: _Checks) -> bool:
+        """Returns whether the op's signature is new."""
+        if op.regions or op.successors or schema.regions or schema.successors:
+            field_checks.check_regions_and_successors(op, schema)
+        signature = _signature(op)
+        is_new = signature not in self.known
+        if is_new:
+            check_dialect_attributes(op, op.attributes, attribute_checks)
+            field_checks.check_signature(op, schema)
+        if op.regions:
+            field_checks.check_block_counts(op, schema)
+        for check in checks.of_traits:
+            check(op)
+        if op.next and checks.is_terminator:
+            raise op.error("must be the last operation in the parent block")
+        if is_new or checks.verifies_each:
+            op.verify()
+            self.known.add(signature)
+        if checks.uses_symbols:
+            self.symbol_users.append(cast(Op, op))
+        return is_new
+
+    def check_regions(self, op: Operation, checks: _Checks) -> None:
         outer, doubts = self.visible, len(self.doubtful)
-        if Isolated in op.traits:
+        if checks.is_isolated:
             self.visible = set()
         for region in op.regions:
             for block in region.blocks:
                 self.check_block(op, region, block)
         self.visible = outer
-        if isinstance(op, Op):
-            field_checks.check_implicit_terminators(op)
+        if checks.schema:
+            field_checks.check_implicit_terminators(op, checks.schema)
         if SymbolTable in op.traits:
             _check_distinct_symbols(op)
         op.verify_regions()
-        if Isolated in op.traits and len(self.doubtful) > doubts:
+        if checks.is_isolated and len(self.doubtful) > doubts:
             self.check_dominance(doubts)
 
     def add_faults_of_siblings(self, op: Operation, error: InvalidIR) -> None:
@@ -142,9 +184,9 @@ class _Verifier:
                 if Isolated in op.traits:
                     self.add_faults_of_siblings(op, error)
                 raise
-            if op.results:
-                visible.update(op.results)
-                defined += op.results
+            for result in op.results:
+                visible.add(result)
+                defined.append(result)
             op = op.next
         visible.difference_update(defined)
         if isinstance(last, Op) and Terminator not in last.traits and not may_lack_terminator:
@@ -155,8 +197,7 @@ def check_dialect_attributes(
     op: Operation, attributes: Mapping[str, Attribute], checks: Mapping[str, AttributeCheck]
 ) -> None:
     for key, value in attributes.items():
-        dialect, dot, _ = key.partition(".")
-        if dot and dialect in registry.dialects:
+        if "." in key and (dialect := key.partition(".")[0]) in registry.dialects:
             registry.load(dialect)
             if check := checks.get(dialect):
                 check(op, key, value)

@@ -8,7 +8,7 @@ from typing import ClassVar
 from transformd.ir.core import DYNAMIC, IntegerAttr, Operation, ShapedType, Type, Value
 from transformd.ir.core.traits import CastLike, ConstantLike, Pure
 from transformd.ir.core.types import compatible_shapes, element_of
-from transformd.ir.define import Mixed, Op, operand, result_of
+from transformd.ir.define import Mixed, Op, by_signature, operand, result_of
 from transformd.ir.define.constraints import Container, Index
 
 
@@ -60,6 +60,7 @@ class ContainerCast(Op, traits=(Pure, CastLike)):
     def converts(source: Type, result: Type) -> bool:
         raise NotImplementedError
 
+    @by_signature
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         if not self.converts(source, result):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from transformd.ir.core import (
@@ -99,43 +98,31 @@ def holder_of(op: Operation) -> Operation | None:
     return next((each for each in modules if KEY in each.attributes), None)
 
 
-class _Malformed(Exception):
-    """Holds a message and its help."""
-
-
-def read(module: Operation) -> Sequence[Device]:
+def read(module: Operation) -> list[Device]:
     """Raises `InvalidIR`, in TensorFlow's words, if the attribute is malformed."""
-    try:
-        return parse(module.attributes[KEY])
-    except _Malformed as fault:
-        raise module.error(*fault.args) from None
-
-
-@lru_cache(maxsize=4)  # a pod lists thousands of devices, and each function asks
-def parse(listed: Attribute) -> Sequence[Device]:
-    """For an attribute that `read` has accepted."""
+    listed = module.attributes[KEY]
     if isinstance(listed, DictionaryAttr):
-        return [_device(name, metadata) for name, metadata in listed.entries]
+        return [_device(module, name, metadata) for name, metadata in listed.entries]
     if not isinstance(listed, ArrayAttr):
         advice = "give a list of names, or a dictionary from name to unit or " + _METADATA
-        raise _Malformed(f"unsupported '{KEY}' attribute", advice)
+        raise module.error(f"unsupported '{KEY}' attribute", advice)
     devices = []
     for index, name in enumerate(listed.elements):
         if not isinstance(name, StringAttr):
-            raise _Malformed(f"bad '{KEY}' attribute at index {index}, not a string")
-        devices.append(_device(name.value, UNIT))
+            raise module.error(f"bad '{KEY}' attribute at index {index}, not a string")
+        devices.append(_device(module, name.value, UNIT))
     return devices
 
 
-def _device(spelling: str, metadata: Attribute) -> Device:
+def _device(module: Operation, spelling: str, metadata: Attribute) -> Device:
     name = DeviceName.parse(spelling)
     if name is None:
-        raise _Malformed(f"bad '{KEY}' attribute, '{spelling}', not a valid device", NAME_FORM)
+        raise module.error(f"bad '{KEY}' attribute, '{spelling}', not a valid device", NAME_FORM)
     if metadata in (UNIT, DictionaryAttr(())):
         return Device(spelling, name)
     fields = _metadata_fields(metadata)
     if sorted(key for key, _ in fields) != [*Capability._fields]:
-        raise _Malformed(
+        raise module.error(
             f"bad '{KEY}' attribute, '{spelling}' has malformed metadata: {metadata}",
             f"give unit, or {_as_metadata(Capability(7, 0))}",
         )

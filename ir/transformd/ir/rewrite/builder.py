@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Final, TypeVar
+
+from mypy_extensions import mypyc_attr
 
 from transformd.ir.core import UNKNOWN, Block, Budget, Cloner, Location, Operation, Value
 from transformd.ir.core.operation import OpT
@@ -13,11 +15,14 @@ from transformd.ir.define import Op
 DeclaredT = TypeVar("DeclaredT", bound=Op)
 
 
-class Point(NamedTuple):
+class Point:
     """A place in a block: in front of `following`, or at the end."""
 
-    block: Block
-    following: Operation | None
+    __slots__ = ("block", "following")
+
+    def __init__(self, block: Block, following: Operation | None) -> None:
+        self.block: Final = block
+        self.following: Final = following
 
     @staticmethod
     def before(op: Operation) -> Point:
@@ -43,6 +48,7 @@ class Point(NamedTuple):
         return Point.after(value.op) if value.op else Point.start(value.block)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Listener:
     """Hears of each change that a builder or rewriter makes."""
 
@@ -72,14 +78,9 @@ class Builder:
         """Builds in front of `op`, with its location."""
         self.point, self.location = Point.before(op), op.location
 
-    @contextmanager
-    def at(self, point: Point, location: Location | None = None) -> Iterator[None]:
-        saved = self.point, self.location
-        self.point, self.location = point, location or self.location
-        try:
-            yield
-        finally:
-            self.point, self.location = saved
+    def at(self, point: Point, location: Location | None = None) -> Excursion:
+        """For a `with` block that builds elsewhere."""
+        return Excursion(self, point, location or self.location)
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -89,9 +90,9 @@ class Builder:
         finally:
             self.listeners.remove(listener)
 
-    def create(self, kind: type[DeclaredT], /, **fields: Any) -> DeclaredT:
+    def create(self, op_kind: type[DeclaredT], **fields: Any) -> DeclaredT:
         """Builds and inserts an op; see `Op.build`."""
-        return self.insert(kind.build(self.location, **fields))
+        return self.insert(op_kind.build(self.location, **fields))
 
     def clone(self, op: OpT, cloner: Cloner | None = None) -> OpT:
         return self.insert((cloner or Cloner()).clone(op))
@@ -99,10 +100,36 @@ class Builder:
     def insert(self, op: OpT) -> OpT:
         """Inserts a new op, with whatever is inside it."""
         self.point.block.insert(op, self.point.following)
-        for each in op.walk_preorder() if op.regions else (op,):
-            self.budget.charge_op(self.location)
-            if each.location is UNKNOWN:
-                each.location = self.location
-            for listener in self.listeners:
-                listener.inserted(each)
+        if op.regions:
+            for each in op.walk_preorder():
+                self._announce(each)
+        else:
+            self._announce(op)
         return op
+
+    def _announce(self, op: Operation) -> None:
+        self.budget.charge_op(self.location)
+        if op.location is UNKNOWN:
+            op.location = self.location
+        for listener in self.listeners:
+            listener.inserted(op)
+
+
+class Excursion:
+    """A class, since `contextmanager` costs more than building an op does."""
+
+    def __init__(self, builder: Builder, point: Point, location: Location) -> None:
+        self._builder = builder
+        self._point = point
+        self._location = location
+
+    def __enter__(self) -> None:
+        self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        self._swap()
+
+    def _swap(self) -> None:
+        builder = self._builder
+        builder.point, self._point = self._point, builder.point
+        builder.location, self._location = self._location, builder.location

@@ -111,7 +111,7 @@ class GreedyDriver(Listener):
         if folded and (values := self.folder.as_values(op, folded, rewriter)):
             rewriter.replace(op, values)
             return True
-        for pattern in self.patterns.for_op(op):
+        for pattern in self.patterns.for_op(op):  # noqa: SIM110 (a generator costs more)
             if pattern(op, rewriter):
                 return True
         return False

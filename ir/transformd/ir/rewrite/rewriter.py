@@ -76,12 +76,13 @@ class Rewriter(Builder):
         replacements = list(values)
         for listener in self.listeners:
             listener.replacing(op, replacements)
-        for old, new in zip(op.results, replacements, strict=True):
-            self.replace_uses(old, new)
+        assert len(replacements) == len(op.results)
+        for old in op.results:
+            self.replace_uses(old, replacements[old.index])
 
-    def replace_with(self, op: Operation, kind: type[DeclaredT], **fields: Any) -> DeclaredT:
+    def replace_with(self, op: Operation, op_kind: type[DeclaredT], **fields: Any) -> DeclaredT:
         """Replaces `op` by a new op at the insertion point."""
-        new = self.create(kind, **fields)
+        new = self.create(op_kind, **fields)
         self.replace(op, new.results)
         return new
 

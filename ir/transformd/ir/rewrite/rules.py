@@ -76,7 +76,7 @@ class Folder:
             if found is True:
                 return True
             if found:
-                return [found] if isinstance(found, Value | Attribute) else found
+                return [found] if isinstance(found, (Value, Attribute)) else found
         return Commutative in op.traits and _move_constants_last(op, rewriter)
 
     def as_values(
@@ -114,6 +114,8 @@ class Folder:
 
 
 def _move_constants_last(op: Operation, rewriter: Rewriter) -> bool:
+    if all(constant_of(value) is None for value in op.operands[:-1]):
+        return False
     ordered = sorted(op.operands, key=lambda value: constant_of(value) is not None)
     if ordered == op.operands:
         return False

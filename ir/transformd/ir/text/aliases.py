@@ -8,12 +8,16 @@ the IR is printed once more.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from transformd.ir.core import UNKNOWN, Budget, Speller, Type
+from mypy_extensions import mypyc_attr
+
+from transformd.ir.core import UNKNOWN, Attribute, Budget, Speller, Type
+from transformd.ir.core.attributes import spell_entries
 from transformd.ir.core.elements import Resource
-from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL, Interned
-from transformd.ir.core.memo import Memo
+from transformd.ir.core.interned import Interned
+from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 
 _LONGEST_UNCHARGED = 200
 _ROOM_FOR_LONG_TEXTS = 16 << 20
@@ -56,15 +60,10 @@ class Aliases:
 
     def settle(self) -> bool:
         """Gives the aliases their final order and names. True if the text so far is stale."""
-
-        @Memo
-        def depth(value: Interned) -> int:
-            inside = max([depth[part] for part in value.parts()], default=0)
-            return inside + 1 if inside or value.alias_prefix else 0
-
+        depths: dict[Interned, int] = {}
         guessed, self.names = self.names, {}
         self._counts.clear()
-        for value in sorted(guessed, key=lambda each: (depth[each], _prefix(each))):
+        for value in sorted(guessed, key=lambda each: (_depth(each, depths), _prefix(each))):
             self.add(value)
         is_stale = self.names != guessed or any(each in guessed for each in self.passed_over)
         if self.numbers and self.names:  # those in the definitions come first in the text
@@ -73,26 +72,35 @@ class Aliases:
         return is_stale
 
 
+def _depth(value: Interned, known: dict[Interned, int]) -> int:
+    if value not in known:
+        inside = max([_depth(part, known) for part in value.parts()], default=0)
+        known[value] = inside + 1 if inside or value.alias_prefix else 0
+    return known[value]
+
+
 def _prefix(value: Interned) -> str:
     return f"{'!' if isinstance(value, Type) else '#'}{value.alias_prefix}"
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class AliasSpeller(Speller):
     """One that `borrows` uses the aliases that others define, and defines none of its own."""
 
     def __init__(self, aliases: Aliases, *, borrows: bool = False) -> None:
+        super().__init__(aliases.options.most_elements, aliases.options.most_in_decimal)
         self.aliases = aliases
         self.options = aliases.options
         self.budget = aliases.budget
-        self.most_elements = self.options.most_elements
-        self.most_in_decimal = self.options.most_in_decimal
         self.spelled: dict[Interned, str] = {}
+        self._dictionaries: dict[tuple[tuple[str, Attribute], ...], str] = {}
         self._long: dict[Interned, str] = {}
         self._room = _ROOM_FOR_LONG_TEXTS
         self._borrows = borrows
 
     def forget(self) -> None:
         self.spelled.clear()
+        self._dictionaries.clear()
         self._long.clear()
 
     def __call__(self, value: Interned) -> str:
@@ -112,6 +120,16 @@ class AliasSpeller(Speller):
                 self._room -= len(text)
         else:
             self.spelled[value] = text
+        return text
+
+    def entries(self, entries: Iterable[tuple[str, Attribute]]) -> str:
+        """`{a = 1}`, in the order given."""
+        key = tuple(entries)
+        text = self._dictionaries.get(key)
+        if text is None:
+            text = spell_entries(key, self)
+            if len(text) <= _LONGEST_UNCHARGED:
+                self._dictionaries[key] = text
         return text
 
     def in_place(self, value: Interned) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Final, cast
 
 from transformd.ir.core import AffineMap, Budget, IntegerSet, floats
 from transformd.ir.core import attributes as a
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _NUMBER = re.compile(r"-$|[0-9]")
 _ELEMENTS = {"dense": read_dense, "sparse": read_sparse, "dense_resource": read_resource}
+_LONGEST_REMEMBERED: Final = 64
+_NO_TEXT = ScannedSource("", "")
 _OUT_OF_RANGE = "integer constant out of range for attribute"
 
 
@@ -44,9 +46,16 @@ class AttributeParser(TypeParser):
             "loc": self._location,
             "strided": self._strided,
         }
+        self._dictionaries: dict[tuple[str, ...], dict[str, a.Attribute]] = {}
         self.resources = Memo(Resource)
         self._distinct_scope = object()
         self._distincts: dict[int, a.DistinctAttr] = {}
+
+    def fork(self) -> AttributeParser:
+        """Another reader of the present tokens, for scalars."""
+        other = AttributeParser(_NO_TEXT, self.budget)
+        other.source, other.tokens = self.source, self.tokens
+        return other
 
     def at_attribute(self) -> bool:
         token = self.token
@@ -54,7 +63,8 @@ class AttributeParser(TypeParser):
             token[:1] in ('"', "#", "@", "[", "{")
             or _NUMBER.match(token)
             or token in self.known_attributes
-            or token.partition("<")[0] in (*self._keyword_readers, *_ELEMENTS)
+            or (keyword := token.partition("<")[0]) in self._keyword_readers
+            or keyword in _ELEMENTS
             or self.at_type()
         )
 
@@ -99,6 +109,22 @@ class AttributeParser(TypeParser):
         return a.TypeAttr(self.type())
 
     def dictionary(self) -> dict[str, a.Attribute]:
+        """A model repeats a few short ones many times, so each is read once."""
+        start = self.at
+        window = self.tokens[start : start + _LONGEST_REMEMBERED]
+        if "}" not in window:
+            return self._new_dictionary()
+        spelling = tuple(window[: window.index("}") + 1])
+        found = self._dictionaries.get(spelling)
+        if found is None:
+            found = self._new_dictionary()
+            if self.at != start + len(spelling):  # the brace closed one inside it
+                return found
+            self._dictionaries[spelling] = found
+        self.at = start + len(spelling)
+        return found.copy()
+
+    def _new_dictionary(self) -> dict[str, a.Attribute]:
         entries: dict[str, a.Attribute] = {}
 
         def entry() -> None:

@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from transformd.ir.core import Budget, InvalidIR, Location, Unsupported
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.ir.text.cursor import Cursor
 
 _BYTECODE = re.compile(r"ML[^\0-\x7f]R")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from transformd.ir.core import Budget, InvalidIR, Location
 from transformd.ir.core.interned import Interned
@@ -17,6 +17,7 @@ _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|["\\nt]|)')
 _STRING = re.compile(STRING)
 _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
 _MOST_DIGITS = 4000
+_SURE_DIGITS: Final = 19
 _NAMED_ESCAPES = {b'"': b'"', b"\\": b"\\", b"n": b"\n", b"t": b"\t"}
 
 
@@ -163,6 +164,10 @@ class Cursor:
 
     def integer(self) -> int:
         """One that fits 64 signed bits."""
+        token = self.tokens[self.at]
+        if len(token) < _SURE_DIGITS and token.isdigit() and token.isascii():
+            self.at += 1
+            return int(token)
         value = self.unbounded_integer()
         if not -(1 << 63) <= value < 1 << 63:
             raise self.error("integer value too large", self.at - 1)

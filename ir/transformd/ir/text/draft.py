@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from transformd.ir.core import I32, Attribute, Block, DenseArrayAttr, Location, Region, Type, Value
-from transformd.ir.core.attributes import LocationAttr
+from transformd.ir.core import I32, Attribute, Block, Location, Region, Type, Value
+from transformd.ir.core.attributes import LocationAttr, dense_array_of
 from transformd.ir.core.traits import Terminator
 from transformd.ir.define import Op, registry
 from transformd.ir.define.fields import ValueField
@@ -18,13 +17,13 @@ Use = int
 """An operand before its type is known: the number of its token."""
 
 
-@dataclass(slots=True)
 class Argument:
     """A region's argument, named in front of the region."""
 
-    name: Use
-    type: Type
-    declared: LocationAttr | None = None
+    def __init__(self, name: Use, type: Type, declared: LocationAttr | None = None) -> None:
+        self.name = name
+        self.type = type
+        self.declared = declared
 
 
 class Draft:
@@ -44,7 +43,7 @@ class Draft:
         schema = kind.schema
         operands: list[Value] = []
         for field in schema.operands:
-            uses = self.operands.get(field.name, ())
+            uses = self.operands.get(field.name) or []
             types = self.types.get(field.name)
             if types is None:
                 types = self._infer(p, kind, field, len(uses)) if uses else []
@@ -55,7 +54,8 @@ class Draft:
                     f"got {len(uses)} operands and {len(types)} types",
                     uses[0] if uses else self.location.index,
                 )
-            operands += map(p.resolve, uses, types)
+            for number, use in enumerate(uses):
+                operands.append(p.resolve(use, types[number]))
         result_types: list[Type] = []
         for field in schema.results:
             if field.name not in self.types:
@@ -64,7 +64,7 @@ class Draft:
         attributes = schema.defaults | self.attributes if schema.defaults else self.attributes
         for role, key in schema.segments.items():
             sizes = [len(self.types[each.name]) for each in schema.by_role[role]]
-            attributes[key] = DenseArrayAttr(I32, tuple(sizes))
+            attributes[key] = dense_array_of(I32, tuple(sizes))
         regions: list[Region] = []
         for body in schema.regions:
             group = self.regions.get(body.name) or ([Region()] if body.arity == "one" else [])

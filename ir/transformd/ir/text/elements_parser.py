@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from array import array
-from copy import copy
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -176,7 +175,7 @@ class _Literal:
     def __init__(self, p: AttributeParser) -> None:
         self.items = array("q")
         self.shape = () if p.token == ">" else self._nest(p)
-        self._reader = copy(p)  # stays inside the compound token
+        self._reader = p.fork()  # stays inside the compound token
 
     def _nest(self, p: AttributeParser) -> tuple[int, ...]:
         if p.token != "[":

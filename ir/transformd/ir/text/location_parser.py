@@ -80,3 +80,9 @@ def _number(p: AttributeParser, what: str) -> int:
     if p.at_integer() and 0 <= (number := p.unbounded_integer()) < 1 << 32:
         return number
     raise p.missing(f"expected integer {what} number in FileLineColRange")
+
+
+class LaterAlias(LocationAttr):
+    """Stands for a location whose alias is defined further down."""
+
+    name: str

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from transformd.ir.core import (
     DYNAMIC,
@@ -27,7 +26,7 @@ from transformd.ir.define import Op, registry
 from transformd.ir.text.attribute_parser import AttributeParser
 from transformd.ir.text.characters import admit, stray_character
 from transformd.ir.text.draft import Argument, Draft, Use
-from transformd.ir.text.location_parser import read_location
+from transformd.ir.text.location_parser import LaterAlias, read_location
 from transformd.ir.text.resources import read_metadata
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
@@ -47,19 +46,13 @@ def parse(
         raise stray_character(parser) or error from None
 
 
-class _LaterAlias(LocationAttr):
-    """Stands for a location whose alias is defined further down."""
-
-    name: str
-
-
-@dataclass(slots=True)
 class _Scope:
     """The names that one region defines. `awaited` blocks are referenced but not yet defined."""
 
-    values: list[str] = field(default_factory=list)
-    blocks: dict[str, Block] = field(default_factory=dict)
-    awaited: dict[str, int] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.values: list[str] = []
+        self.blocks: dict[str, Block] = {}
+        self.awaited: dict[str, int] = {}
 
 
 class Parser(AttributeParser):
@@ -77,11 +70,11 @@ class Parser(AttributeParser):
     # For the syntax of ops.
 
     def at_use(self) -> bool:
-        return self.tokens[self.at][:1] == "%"
+        return self.tokens[self.at].startswith("%")
 
     def use(self) -> Use:
         at = self.at
-        if self.tokens[at][:1] != "%":
+        if not self.tokens[at].startswith("%"):
             raise self.missing("expected SSA operand")
         self.at = at + 1
         return at
@@ -90,21 +83,28 @@ class Parser(AttributeParser):
         """Any number of operands, bare or in `brackets`."""
         if brackets:
             return self.listed(brackets, self.use)
-        return self.separated(self.use) if self.at_use() else []
+        uses = [self.use()] if self.at_use() else []
+        while uses and self.accept(","):
+            uses.append(self.use())
+        return uses
 
     def mixed(self, brackets: str = "[]") -> tuple[tuple[int, ...], list[Use]]:
         """`[0, %i]`, as its static and dynamic halves."""
+        static: list[int] = []
         uses: list[Use] = []
-
-        def entry() -> int:
+        self.expect(brackets[0])
+        goes_on = self.token != brackets[1]
+        while goes_on:
             if self.at_use():
                 uses.append(self.use())
-                return DYNAMIC
-            if not self.at_integer():
+                static.append(DYNAMIC)
+            elif self.at_integer():
+                static.append(self.integer())
+            else:
                 raise self.error("expected SSA value or integer")
-            return self.integer()
-
-        return tuple(self.listed(brackets, entry)), uses
+            goes_on = self.accept(",")
+        self.expect(brackets[1])
+        return tuple(static), uses
 
     def assignments(self) -> tuple[list[Use], list[Use]]:
         """`(%a = %x, %b = %y)`, as the names and the values."""
@@ -132,7 +132,7 @@ class Parser(AttributeParser):
         found: LocationAttr
         if token[:1] == "#" and token not in self.known_attributes and "." not in token:
             self._later_aliases.setdefault(token, self.at)
-            found = _LaterAlias(self.take())
+            found = LaterAlias(self.take())
         else:
             found = read_location(self)
         self.expect(")", "in location")
@@ -205,7 +205,7 @@ class Parser(AttributeParser):
 
     def _declared(self, at: int, declared: LocationAttr | None) -> Location:
         location = Location(self.source, at, declared)
-        if isinstance(declared, _LaterAlias):
+        if isinstance(declared, LaterAlias):
             self._awaiting_alias.append(location)
         return location
 
@@ -224,7 +224,7 @@ class Parser(AttributeParser):
                 raise self.error("operation location alias was never defined", at)
             if not isinstance(found, LocationAttr):
                 raise self.error(f"expected location, but found '{found}'", at)
-            aliases[_LaterAlias(name)] = found
+            aliases[LaterAlias(name)] = found
         for location in self._awaiting_alias:
             location.declared = aliases[location.declared]
 
@@ -292,13 +292,13 @@ class Parser(AttributeParser):
                 raise self.error("result number not allowed in argument list", each.name)
             value = block.add_argument(each.type, self._declared(each.name, each.declared))
             self._define(tokens[each.name], value, each.name)
-        while tokens[self.at][:1] not in ("}", "^"):
+        while tokens[self.at] != "}" and not tokens[self.at].startswith("^"):
             block.insert(self._operation())
 
     def _operation(self) -> Operation:
         start, tokens = self.at, self.tokens
         groups: list[tuple[Use, int]] = []
-        if tokens[start][:1] == "%":
+        if tokens[start].startswith("%"):
             if tokens[start + 1] == "=":
                 groups.append((start, 1))
                 self.at += 2
@@ -307,7 +307,7 @@ class Parser(AttributeParser):
                 self.expect("=", "after SSA name")
         location = Location(self.source, self.at)
         self.budget.charge_op(location)
-        op = self._generic(location) if tokens[self.at][:1] == '"' else self._custom(location)
+        op = self._generic(location) if tokens[self.at].startswith('"') else self._custom(location)
         if tokens[self.at] == "loc":
             op.location = self._declared(location.index, self.optional_location())
         if len(groups) == 1 == len(op.results) == groups[0][1]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 
+from mypy_extensions import mypyc_attr
+
 from transformd.ir.core import (
     Attribute,
     Block,
@@ -34,12 +36,24 @@ def print_ir(
     return Printer(root, options or PrintOptions(), budget or Budget()).file(root)
 
 
-@Memo
-def _unspoken(kind: type[Op]) -> dict[str, Attribute | None]:
-    """The attribute values that the custom form leaves out."""
-    return {field.key: field.default_attribute for field in kind.schema.attributes}
+class _Form:
+    """What the custom form of one kind of op needs. It leaves out `defaults` and `segments`."""
+
+    def __init__(self, kind: type[Operation]) -> None:
+        declared = kind if issubclass(kind, Op) else Op
+        self.custom = printer_for[declared]
+        self.name = declared.name if self.custom else ""
+        self.dialect, _, short = self.name.partition(".")
+        self.short_name = self.name if "." in short else short
+        self.default_dialect = declared.default_dialect
+        self.defaults = {field.key: field.default_attribute for field in declared.schema.attributes}
+        self.segments = set(declared.schema.segments.values())
 
 
+_forms = Memo(_Form)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Printer(AliasSpeller):
     """Aliases are numbered in order of first use, so spell things in the order that they print."""
 
@@ -52,6 +66,7 @@ class Printer(AliasSpeller):
         self.naming = Names(top, generic=options.generic, unique=options.unique_names)
         self.names = self.naming.values
         self._default_dialect = "builtin"
+        self._is_generic, self._shows_locations = options.generic, options.debug_info
         self._borrower = AliasSpeller(self.aliases, borrows=True)
         self._trailing = AliasSpeller(self.aliases)  # its aliases may be defined after their use
 
@@ -82,10 +97,10 @@ class Printer(AliasSpeller):
         return self.names[value]
 
     def values(self, values: Iterable[Value]) -> str:
-        return ", ".join(map(self.names.__getitem__, values))
+        return ", ".join([self.names[value] for value in values])
 
     def types(self, types: Iterable[Type]) -> str:
-        return ", ".join(map(self, types))
+        return ", ".join([self(type) for type in types])
 
     def types_of(self, values: Iterable[Value]) -> str:
         return ", ".join([self(value.type) for value in values])
@@ -102,7 +117,7 @@ class Printer(AliasSpeller):
         self, entries: Sequence[Mixed], brackets: str = "[]", scalable: Sequence[int] = ()
     ) -> str:
         items = [self.names[each] if isinstance(each, Value) else str(each) for each in entries]
-        if any(scalable):
+        if scalable and any(scalable):
             flagged = zip_longest(items, scalable[: len(items)])
             items = [f"[{item}]" if flag else item for item, flag in flagged]
         return f"{brackets[0]}{', '.join(items)}{brackets[1]}"
@@ -126,18 +141,22 @@ class Printer(AliasSpeller):
 
     def dictionary(self, entries: Iterable[tuple[str, Attribute]], *, keyword: bool = False) -> str:
         """` {a = 1}` in the order given, or nothing if there are no entries."""
-        text = spell_entries(entries, self)
+        text = self.entries(entries)
         return "" if text == "{}" else f" attributes {text}" if keyword else f" {text}"
 
-    def attributes(self, op: Op, spelled: Collection[str] = (), *, keyword: bool = False) -> str:
+    def attributes(
+        self, op: Operation, spelled: Collection[str] = (), *, keyword: bool = False
+    ) -> str:
         """The dictionary of all but `spelled`, segment sizes, and values at their defaults."""
         if not op.attributes:
             return ""
-        unspoken, segments = _unspoken[type(op)], op.schema.segments.values()
+        form = _forms[type(op)]
         entries = [
             (key, value)
             for key, value in op.attributes.items()
-            if key not in spelled and unspoken.get(key) is not value and key not in segments
+            if key not in spelled
+            and key not in form.segments
+            and form.defaults.get(key) is not value
         ]
         return self.dictionary(sorted(entries), keyword=keyword) if entries else ""
 
@@ -152,7 +171,7 @@ class Printer(AliasSpeller):
         """`arguments`: label the entry block if it has any. `implicit`: omit a bare terminator."""
         region.expand()
         outer, dialect = self.indent, self._default_dialect
-        self._default_dialect = region.op.default_dialect if isinstance(region.op, Op) else ""
+        self._default_dialect = _forms[type(region.op)].default_dialect if region.op else ""
         lines = ["{"]
         predecessors = region.predecessors() if len(region.blocks) > 1 else {}
         self.indent = indent = outer + "  "
@@ -184,12 +203,11 @@ class Printer(AliasSpeller):
 
     def operation(self, op: Operation) -> str:
         before, self.aliases.location = self.budget.output_bytes, op.location
-        location = self._location(op) if self.options.debug_info else ""
-        custom = printer_for[type(op)] if isinstance(op, Op) and not self.options.generic else None
-        if custom:
-            dialect, _, short = op.name.partition(".")
-            name = short if dialect == self._default_dialect and "." not in short else op.name
-            text = name + custom(op, self)
+        location = self._location(op) if self._shows_locations else ""
+        form = _forms[type(op)]
+        if form.custom and not self._is_generic:
+            name = form.short_name if form.dialect == self._default_dialect else form.name
+            text = name + form.custom(op, self)
         else:
             text = self._generic(op)
         if len(op.results) == 1:
@@ -215,7 +233,7 @@ class Printer(AliasSpeller):
         if isinstance(op, Op):
             own = [entry for entry in entries if entry[0] in op.schema.own_keys]
             entries = [entry for entry in entries if entry[0] not in op.schema.own_keys]
-            properties = spell_entries(own, self) if own else ""
+            properties = self.entries(own) if own else ""
         else:
             assert isinstance(op, UnknownOp)
             properties = self(op.properties) if op.properties else ""

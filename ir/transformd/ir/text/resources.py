@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from transformd.ir.core.attributes import quote, spell_name
 from transformd.ir.core.elements import Resource
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.ir.define import registry
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 
-from transformd.ir.core.location import Position, Source
+from transformd.ir.core.source import Position, Source
 
 WHOLE_FILE = -1
 """The location index of an implicit module, which mlir-opt puts at line 0."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from transformd.ir.core import DYNAMIC, I1, I64, DenseArrayAttr, Type
+from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.memo import Memo
 from transformd.ir.define import Op
 from transformd.ir.define.fields import AttributeField, Field, MixedField, RegionField
@@ -49,12 +50,12 @@ def _step(kind: type[Op], element: Element) -> Step:
             return _types(kind, name)
         case Element("functional", (inputs, results)):
             return _functional(kind, inputs, results)
-        case Element("directive", (name, *_)):
-            directive: Step = getattr(kind, f"parse_{name}")
+        case Element("directive", words):
+            directive: Step = getattr(kind, f"parse_{words[0]}")
             return directive
-        case Element("optional", _, (present, *absent)):
-            starts, then = _starts(kind, present), _sequence(kind, present)
-            otherwise = _sequence(kind, absent[0] if absent else ())
+        case Element("optional", _, branches):
+            starts, then = _starts(kind, branches[0]), _sequence(kind, branches[0])
+            otherwise = _sequence(kind, branches[1] if branches[1:] else ())
             return lambda p, draft: then(p, draft) if starts(p) else otherwise(p, draft)
         case _:
             return _any_order(kind, element.branches)
@@ -88,7 +89,11 @@ def _field(field: Field[Any]) -> Step:
         return _mixed(field)
     if isinstance(field, AttributeField):
         key, read = field.key, field.kind.parse
-        return lambda p, draft: draft.attributes.__setitem__(key, read(p))
+
+        def parse_attribute(p: Parser, draft: Draft) -> None:
+            draft.attributes[key] = read(p)
+
+        return parse_attribute
     starts = _field_starts(field)
     one: Callable[[Parser], Any]
     if isinstance(field, RegionField):
@@ -96,10 +101,8 @@ def _field(field: Field[Any]) -> Step:
         table, one = "regions", lambda p: p.region(nonempty=nonempty)
     elif field.role == "successor":
         table, one = "successors", lambda p: p.successor()
-    elif field.arity == "one":
-        return lambda p, draft: draft.operands.__setitem__(name, [p.use()])
     else:
-        table, one = "operands", lambda p: p.use()
+        return _operands(name, field.arity)
 
     def parse(p: Parser, draft: Draft) -> None:
         if field.arity == "one" or starts(p):
@@ -109,10 +112,18 @@ def _field(field: Field[Any]) -> Step:
     return parse
 
 
+def _operands(name: str, arity: str) -> Step:
+    def parse(p: Parser, draft: Draft) -> None:
+        if arity == "one" or p.at_use():
+            draft.operands[name] = p.uses() if arity == "many" else [p.use()]
+
+    return parse
+
+
 def _mixed(field: MixedField) -> Step:
     def parse(p: Parser, draft: Draft) -> None:
         static, draft.operands[field.name] = p.mixed()
-        draft.attributes[field.static] = DenseArrayAttr(I64, static)
+        draft.attributes[field.static] = dense_array_of(I64, static)
 
     def parse_scalable(p: Parser, draft: Draft) -> None:
         uses: list[Use] = []
@@ -138,7 +149,11 @@ def _mixed(field: MixedField) -> Step:
 def _types(kind: type[Op], name: str) -> Step:
     field = kind.schema.fields.get(name)
     if field and field.arity == "one":
-        return lambda p, draft: draft.types.__setitem__(name, [p.type()])
+
+        def parse_one(p: Parser, draft: Draft) -> None:
+            draft.types[name] = [p.type()]
+
+        return parse_one
     at_most_one = field is not None and field.arity == "optional"
 
     def parse(p: Parser, draft: Draft) -> None:

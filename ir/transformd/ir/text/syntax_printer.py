@@ -45,13 +45,23 @@ class _Compiler:
         self.spelled = frozenset(spelled)
 
     def sequence(self, elements: Sequence[Element]) -> Piece:
-        template, pieces = "", []
+        texts = [""]  # one in front of each piece, and one at the end
+        pieces: list[Piece] = []
         for element in elements:
             text, piece = self.element(element)
-            template += text.replace("{", "{{").replace("}", "}}") + ("{}" if piece else "")
-            pieces += [piece] if piece else []
-        fill = template.format
-        return lambda op, p: fill(*[piece(op, p) for piece in pieces])
+            texts[-1] += text
+            if piece:
+                pieces.append(piece)
+                texts.append("")
+
+        def spell(op: Any, p: Printer) -> str:
+            parts = [texts[0]]
+            for number, each in enumerate(pieces):
+                parts.append(each(op, p))
+                parts.append(texts[number + 1])
+            return "".join(parts)
+
+        return spell
 
     def element(self, element: Element) -> tuple[str, Piece | None]:
         """The fixed text that an element starts with, and what prints the rest."""
@@ -73,11 +83,11 @@ class _Compiler:
             case Element("functional", (first, second)):
                 inputs, results = self.values(first), self.values(second)
                 return self.gap(), lambda op, p: p.functional(inputs(op), results(op))
-            case Element("directive", (name, *_)):
+            case Element("directive", words):
                 self.gap()
-                return "", getattr(self.kind, f"print_{name}")
-            case Element("optional", _, (present, *absent)):
-                return "", self.optional(present, absent[0] if absent else ())
+                return "", getattr(self.kind, f"print_{words[0]}")
+            case Element("optional", _, branches):
+                return "", self.optional(branches[0], branches[1] if branches[1:] else ())
             case _:
                 clauses = [self.optional(branch, ()) for branch in element.branches]
                 return "", lambda op, p: "".join([clause(op, p) for clause in clauses])

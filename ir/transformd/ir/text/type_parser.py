@@ -25,6 +25,7 @@ _SCALARS: dict[str, t.Type] = {
 _CONTAINERS = ("tensor", "memref", "vector", "complex", "tuple")
 _INTEGER = re.compile(r"([su]?)i([0-9]+)")
 _EXTENT = re.compile(r"[0-9]+")
+_PLAIN_TENSOR = re.compile(r"tensor<((?:(?:[1-9][0-9]{0,17}|\?)x){0,16})(\w+)>")
 _MOST_INTEGER_BITS = (1 << 24) - 1
 
 _LONGEST_EXTENT = len("x9223372036854775807")
@@ -62,14 +63,17 @@ class TypeParser(Cursor):
         if token == "(":
             return self.nested(self.function_type)
         start = self.at
-        found = self.bounded(self.opened(self._new_type))
+        found = self._plain_tensor(token) or self.bounded(self.opened(self._new_type))
         if self.at == start + 1 and (token[-1] == ">" or token[0] != "!"):
             self.known_types[token] = found
         return found
 
     def types(self) -> list[t.Type]:
         """One type or more, with commas between."""
-        return self.separated(self.type)
+        types = [self.type()]
+        while self.accept(","):
+            types.append(self.type())
+        return types
 
     def colon_type(self) -> t.Type:
         self.expect(":")
@@ -91,6 +95,18 @@ class TypeParser(Cursor):
 
     def optional_result_types(self) -> list[t.Type]:
         return self.result_types() if self.accept("->") else []
+
+    def _plain_tensor(self, token: str) -> t.Type | None:
+        """Most of a model's types need no opening."""
+        parts = _PLAIN_TENSOR.fullmatch(token)
+        element = _SCALARS.get(parts[2]) if parts else None
+        if parts is None or element is None or element is t.NONE:
+            return None
+        extents = [t.DYNAMIC if each == "?" else int(each) for each in parts[1].split("x")[:-1]]
+        self.budget.check_rank(len(extents), self.location())
+        self.budget.check_nesting(self.depth + 1, self.location())
+        self.at += 1
+        return t.RankedTensorType(tuple(extents), element)
 
     def _new_type(self) -> t.Type:
         token = self.token

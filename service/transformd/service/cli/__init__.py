@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from importlib import import_module
 
 from transformd.service.cli.exit_codes import NO_VERDICT
 
+_OBJECTS_BEFORE_COLLECTING = 500_000
 _COMMANDS = {
     "run": "run a script on a payload",
     "opt": "a drop-in for mlir-opt",
@@ -21,6 +23,17 @@ _COMMANDS = {
     "ops": "list the supported ops",
     "serve": "start the HTTP service",
 }
+
+
+def script() -> int:
+    """The `transformd` program."""
+    # Starting up makes many objects and no garbage, and what is left at the end needs no tidying.
+    if sys.argv[1:2] != ["serve"]:
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.ir.core import Unsupported
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.service.cli import files, opt_cases
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT

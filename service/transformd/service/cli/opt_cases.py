@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from transformd.interpreter import api
 from transformd.ir.core import Diagnostic
-from transformd.ir.core.interned import MOST_ELEMENTS_IN_DECIMAL
+from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service.cli import files, shapes
 from transformd.service.cli.opt_flags import Flags

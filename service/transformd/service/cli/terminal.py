@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import TextIO
 
 from transformd.ir.core import Diagnostic
-from transformd.ir.core.location import Position
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.source import Position
 
 _COLOURS = {"error": 31, "warning": 35, "remark": 34, "note": 90, "help": 32}
 _WIDEST_EXCERPT = 400

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.service.cli import files, outputs, terminal
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT

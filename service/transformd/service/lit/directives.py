@@ -14,7 +14,7 @@ from filecheck.options import Options
 from filecheck.parser import Parser, pattern_for_opts
 
 from transformd.ir.core import DiagnosticError, Location, Unsupported
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.service.lit.check_flags import CheckFlags
 
 _BLANKS = re.compile(r"[ \t]+")

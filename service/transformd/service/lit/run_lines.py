@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from transformd.ir.core import Location, Unsupported
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.service.cli.backend import OPTIONS
 from transformd.service.cli.opt_flags import Flags, UsageError, parse_flags
 from transformd.service.lit.check_flags import CheckFlags, parse_check_flags

@@ -10,7 +10,7 @@ from io import StringIO
 
 from transformd.interpreter import api
 from transformd.ir.core import Diagnostic, DiagnosticError, Location, Unsupported
-from transformd.ir.core.location import Source
+from transformd.ir.core.source import Source
 from transformd.service.cli import opt_cases
 from transformd.service.cli.opt_flags import Flags
 from transformd.service.cli.terminal import Terminal

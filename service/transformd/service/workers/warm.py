@@ -18,6 +18,7 @@ for _dialect in registry.dialects:
     load_rules(_dialect)
 for _module in walk_packages(transformd.interpreter.__path__, "transformd.interpreter."):
     import_module(_module.name)
+import_module("transformd.service.delegation.delegated")
 for _kind in registry.all_ops().values():
     parser_for[_kind], printer_for[_kind]
 jobs.transform(TransformRequest.model_validate(EXAMPLE), None)

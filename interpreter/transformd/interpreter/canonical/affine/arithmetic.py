@@ -10,6 +10,7 @@ from transformd.interpreter.analysis.affine_composition import (
     compose,
     concatenate,
 )
+from transformd.interpreter.analysis.affine_memo import remembered
 from transformd.interpreter.analysis.affine_ranges import simplify_divisions
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, flatten, is_linear
 from transformd.interpreter.analysis.constants import constant_int
@@ -26,8 +27,12 @@ _SMALL_LINK = 32
 
 def simplified(map: AffineMap, operands: list[Value]) -> Applied | None:
     """The map composed and simplified, if that changes it."""
-    found = simplify_divisions(canonicalize(compose(Applied(map, operands))))
+    found = simplify_divisions(remembered(_compose_fully, map, operands))
     return None if found.map is map and found.operands == operands else found
+
+
+def _compose_fully(applied: Applied) -> Applied:
+    return canonicalize(compose(applied))
 
 
 def fold_results(map: AffineMap, operands: list[Value]) -> tuple[AffineExpr, ...]:
@@ -84,7 +89,7 @@ def fold_apply(op: affine.Apply, rewriter: Rewriter) -> Value | Attribute | None
 def fold_extremum(op: affine.Extremum, rewriter: Rewriter) -> Value | Attribute | bool:
     """min(s0)[x] -> x, and constants are worked out"""
     map, results = op.map, fold_results(op.map, op.operands)
-    if results == (Symbol(0),) and map.num_symbols == 1:
+    if map.num_symbols == 1 and results == (Symbol(0),):
         return op.operands[-1]
     known = [each.value for each in results if isinstance(each, Constant)]
     if len(known) == len(results):
@@ -111,13 +116,17 @@ def extremum_of_one(op: affine.Extremum, rewriter: Rewriter) -> bool:
 @patterns.on(affine.Extremum)
 def drop_repeated_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
     """min(a, b, a) -> min(a, b)"""
-    distinct = op.map.with_results(dict.fromkeys(op.map.results))
-    return distinct is not op.map and _rebuild(rewriter, op, Applied(distinct, op.operands))
+    distinct = dict.fromkeys(op.map.results)
+    if len(distinct) == len(op.map.results):
+        return False
+    return _rebuild(rewriter, op, Applied(op.map.with_results(distinct), op.operands))
 
 
 @patterns.on(affine.Extremum)
 def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
     """min(min(a, b), c) -> min(c, a, b)"""
+    if not any(type(value.op) is type(op) for value in op.operands):
+        return False
     outer = Applied(op.map, op.operands)
     kept: list[AffineExpr] = []
     inner: list[Applied] = []

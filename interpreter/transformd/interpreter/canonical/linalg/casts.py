@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from transformd.interpreter.canonical.casts import (
     absorb_tensor_casts,
@@ -13,9 +14,12 @@ from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import (
     DYNAMIC,
     AffineExpr,
+    AffineMap,
     Cloner,
     MemRefType,
     RankedTensorType,
+    ShapedType,
+    Type,
     Value,
 )
 from transformd.ir.dialects import linalg
@@ -55,11 +59,21 @@ def erase_on_empty_buffer(op: linalg.Structured, rewriter: Rewriter) -> bool:
 def share_static_sizes(op: linalg.Structured, rewriter: Rewriter) -> bool:
     """A loop's extent that one operand knows is cast into the others."""
     types = op.operand_types
-    if not op.results or not any(DYNAMIC in linalg.shape_of(type) for type in types):
+    if not op.results or all(not isinstance(type, ShapedType) or type.is_static for type in types):
         return False
     maps = op.maps
     if not all(map.is_projected_permutation for map in maps):
         return False
+    refined = _refined(maps, tuple(types))
+    if refined == types:
+        return False
+    operands = [cast_if_needed(rewriter, *pair) for pair in zip(op.operands, refined, strict=True)]
+    replace_operands(rewriter, op, operands)
+    return True
+
+
+@lru_cache(maxsize=1024)
+def _refined(maps: tuple[AffineMap, ...], types: tuple[Type, ...]) -> list[Type]:
     known: dict[AffineExpr, int] = {}
     for map, type in zip(maps, types, strict=True):
         for loop, size in zip(map.results, linalg.shape_of(type), strict=True):
@@ -71,11 +85,7 @@ def share_static_sizes(op: linalg.Structured, rewriter: Rewriter) -> bool:
             pairs = zip(map.results, type.shape, strict=True)
             type = type.with_shape(known.get(loop, n) if n == DYNAMIC else n for loop, n in pairs)
         refined.append(type)
-    if refined == types:
-        return False
-    operands = [cast_if_needed(rewriter, *pair) for pair in zip(op.operands, refined, strict=True)]
-    replace_operands(rewriter, op, operands)
-    return True
+    return refined
 
 
 patterns.on(linalg.Structured, linalg.Softmax, linalg.Winograd)(absorb_tensor_casts)

@@ -77,12 +77,23 @@ def _sole_origins(buses: list[Bus]) -> dict[Value, Value]:
 @patterns.on(scf.ExecuteRegion, scf.For, scf.If, scf.IndexSwitch, scf.While)
 def simplify_lanes(op: Op, rewriter: Rewriter) -> bool:
     """Lanes that are invariant or repeated lose their uses, and lanes with no uses go."""
+    if isinstance(op, scf.For) and _carries_one_result(op):
+        return False
     buses = _buses(op)
     return bool(buses) and (
         _bypass_invariant(op, buses, rewriter)
         or _merge_equal(buses, rewriter)
         or _drop_dead(op, buses, rewriter)
     )
+
+
+def _carries_one_result(loop: Operation) -> bool:
+    """A quick answer for the loops that tiling makes, whose one lane is computed and used."""
+    if len(loop.results) != 1 or not loop.results[0].uses:
+        return False
+    body = loop.regions[0].entry
+    yielded = body.terminator.operands[0]
+    return yielded.op is not None and yielded.block is body
 
 
 def _bypass_invariant(op: Op, buses: list[Bus], rewriter: Rewriter) -> bool:

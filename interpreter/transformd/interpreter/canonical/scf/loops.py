@@ -19,7 +19,7 @@ def inline_first_iteration(rewriter: Rewriter, loop: scf.For) -> None:
 @patterns.on(scf.For)
 def trivial_loop(op: scf.For, rewriter: Rewriter) -> bool:
     """No trip gives the inits, one trip the body, and an empty body what it yields from outside."""
-    [trips], body = trip_counts(op), op.body.entry
+    trips, body = trip_counts(op)[0], op.body.entry
     if trips == 0:
         rewriter.replace(op, op.init_args)
     elif trips == 1:
@@ -34,10 +34,10 @@ def trivial_loop(op: scf.For, rewriter: Rewriter) -> bool:
 @patterns.on(scf.For)
 def carry_uncast_tensor(op: scf.For, rewriter: Rewriter) -> bool:
     """for(cast(x)) { f } -> cast(for(x) { cast . f . cast }), where x has the more static type"""
-    for init, result in zip(op.init_args, op.results, strict=True):
+    for lane, init in enumerate(op.init_args):
         source = uncast(init) if isinstance(init.op, tensor.Cast) else None
-        if source and source.type is not init.type and result.has_one_use:
-            end, lane = op.body.entry.terminator, result.index
+        if source and source.type is not init.type and op.results[lane].has_one_use:
+            end = op.body.entry.terminator
             retype_carried(rewriter, op, {lane: source})
             with rewriter.at(Point.before(end)):
                 rewriter.set_operand(end, lane, cast(rewriter, end.operands[lane], source.type))

@@ -76,17 +76,17 @@ def insertion_without_effect(op: tensor.InsertSlice, rw: Rewriter) -> Value | bo
 
     A write hides an earlier one to the same box.
     """
-    source, dest, box = op.source, op.dest, Box.of(op)
-    if source.type is dest.type and box.is_all_of(dest.type.shape):
+    source, dest = op.source, op.dest
+    if source.type is dest.type and Box.of(op).is_all_of(dest.type.shape):
         return source
     earlier = dest.defined_by(tensor.InsertSlice)
-    if earlier and earlier.source.type is source.type and Box.of(earlier) == box:
+    if earlier and earlier.source.type is source.type and Box.of(earlier) == Box.of(op):
         rw.set_operand(op, 1, earlier.dest)
         return True
     read = source.defined_by(tensor.ExtractSlice)
-    if read and read.source is dest and Box.of(read) == box:
+    if read and read.source is dest and Box.of(read) == Box.of(op):
         return dest
-    return dest if 0 in map(constant_int, box.sizes) else None
+    return dest if any(constant_int(size) == 0 for size in op.sizes) else None
 
 
 @patterns.on(tensor.Insertion)
@@ -120,7 +120,8 @@ def insertion_of_cast(op: tensor.Insertion, rw: Rewriter) -> bool:
 
 
 def _part_type(op: tensor.Slice, box: Box) -> RankedTensorType:
-    return op.part.with_shape(without(static_shape(box.sizes), op.dropped_dims))
+    part, shape = op.part, static_shape(box.sizes)
+    return part.with_shape(shape if len(shape) == part.rank else without(shape, op.dropped_dims))
 
 
 def _cast_source(rw: Rewriter, op: tensor.Insertion, type: Type) -> Value:

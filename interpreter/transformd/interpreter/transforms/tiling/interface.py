@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import Cloner, Operation, Value
 from transformd.ir.core.operation import OpT
@@ -35,6 +37,7 @@ class Tile(NamedTuple):
     slices: Sequence[Value]
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Tiling(Generic[OpT]):
     def __init__(self, op: OpT) -> None:
         self.op = op

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.indices import affine_apply, affine_max, affine_min, as_value
@@ -27,7 +28,7 @@ class Loops:
     `numbers` are in the op's own order of loops; `interchange` then orders the new ones.
     """
 
-    number_name = "tile size"
+    number_name: ClassVar[str] = "tile size"
 
     def __init__(self, numbers: Sequence[Mixed], interchange: Sequence[int] = ()) -> None:
         self.numbers = list(numbers)
@@ -188,7 +189,7 @@ class ForallOfTiles(Loops):
 class Threads(ForallOfTiles):
     """One `scf.forall`, which shares each loop out among a number of threads."""
 
-    number_name = "thread count"
+    number_name: ClassVar[str] = "thread count"
 
     def _step(self, number: int | None, extent: int) -> int | None:
         if number in (0, 1):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from mypy_extensions import mypyc_attr
+
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.canonical.indices import affine_apply, as_value
@@ -22,6 +24,7 @@ _LAST_INDEX = Dim(0) - 1
 _COUNT_UP_TO = Symbol(0) + 1
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class StructuredTiling(Tiling[linalg.Structured]):
     def extents(self) -> Sequence[int]:
         return self.op.static_loop_ranges
@@ -30,15 +33,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return self.op.iterators
 
     def check(self, steps: Steps) -> None:
-        for number, map in enumerate(self.op.maps):
-            for index in map.results:
-                is_cut = any(steps[loop] != 0 for loop in index.dims)
-                if is_cut and not (_never_falls(index) and _shifts_evenly(index, steps)):
-                    raise CannotApply(
-                        f"operand #{number} is indexed by `{index}`, so a tile would not read a "
-                        "box that starts at its own offset: give the loops in that expression "
-                        "size 0, or for a division, a multiple of the divisor"
-                    )
+        _check_boxes(self.op.maps, tuple(steps))
 
     def allows_empty_tile(self, loop: int) -> bool:
         indices = (index for map in self.op.maps for index in map.results)
@@ -180,6 +175,19 @@ def _axis_maps(map: AffineMap) -> list[tuple[AffineMap | None, AffineMap]]:
         )
         for index in map.results
     ]
+
+
+@lru_cache(maxsize=1024)
+def _check_boxes(maps: tuple[AffineMap, ...], steps: Steps) -> None:
+    for number, map in enumerate(maps):
+        for index in map.results:
+            is_cut = any(steps[loop] != 0 for loop in index.dims)
+            if is_cut and not (_never_falls(index) and _shifts_evenly(index, steps)):
+                raise CannotApply(
+                    f"operand #{number} is indexed by `{index}`, so a tile would not read a "
+                    "box that starts at its own offset: give the loops in that expression "
+                    "size 0, or for a division, a multiple of the divisor"
+                )
 
 
 def _never_falls(index: AffineExpr) -> bool:

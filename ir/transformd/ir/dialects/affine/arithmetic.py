@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from transformd.ir.core import AffineMap
 from transformd.ir.core.traits import Pure
-from transformd.ir.define import Op, attribute, operands_of, result_of
+from transformd.ir.define import Op, attribute, by_signature, operands_of, result_of
 from transformd.ir.define.constraints import Index
 from transformd.ir.define.kinds import Map
 from transformd.ir.dialects.affine.operands import (
@@ -55,6 +55,7 @@ class Apply(MapOp, name="affine.apply"):
 
 
 class Extremum(MapOp):
+    @by_signature
     def verify(self) -> None:
         super().verify()
         if not self.map.results:

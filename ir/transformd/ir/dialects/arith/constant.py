@@ -15,7 +15,7 @@ from transformd.ir.core import (
     element_of,
 )
 from transformd.ir.core.traits import ConstantLike, Pure
-from transformd.ir.define import Op, attribute, result_of
+from transformd.ir.define import Op, attribute, by_signature, result_of
 from transformd.ir.define.constraints import AnyType
 from transformd.ir.dialects.arith.kinds import Typed
 from transformd.ir.text import Draft, Parser, Printer
@@ -47,6 +47,7 @@ class Constant(Op, name="arith.constant", traits=(ConstantLike, Pure)):
             return (value.text,)
         return (f"c{value.value}" if value.type is INDEX else f"c{value.value}_{value.type}",)
 
+    @by_signature
     def verify(self) -> None:
         value, type = self.value, self.result.type
         if value.type is not type:

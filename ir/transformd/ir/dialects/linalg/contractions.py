@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 from transformd.ir.core import AffineMap, Attribute, ShapedType
-from transformd.ir.define import attribute
+from transformd.ir.define import attribute, by_signature
 from transformd.ir.define.kinds import MapList
 from transformd.ir.dialects.linalg import formulas
 from transformd.ir.dialects.linalg.named import Named, TypeFn, declare, parse_maps
@@ -47,6 +47,7 @@ class Fixed(Einsum):
     def derived_attributes(self) -> dict[str, Attribute]:
         return {MEMOIZED_MAPS: MapList.encode(self.maps)}
 
+    @by_signature
     def verify(self) -> None:
         super().verify()
         stated = self.attributes.get(MEMOIZED_MAPS)
@@ -102,6 +103,7 @@ class MappedProduct(Einsum):
         text = "" if self.has_default_maps else f" indexing_maps = {p(maps)}"
         return text + self._print_operands(p, ("indexing_maps",))
 
+    @by_signature
     def verify(self) -> None:
         super().verify()
         if not self.has_default_maps:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Final
 
 from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, RankedTensorType, Type
+
+_INDEXED: Final = (RankedTensorType, MemRefType)
 
 
 def shape_of(type: Type) -> tuple[int, ...]:
     """The shape that the loops index. A vector operand counts as a scalar."""
-    return type.shape if isinstance(type, RankedTensorType | MemRefType) else ()
+    return type.shape if isinstance(type, _INDEXED) else ()
 
 
 def scalar_of(type: Type) -> Type:
     """The type that the body sees for an operand of `type`."""
-    return type.element if isinstance(type, RankedTensorType | MemRefType) else type
+    return type.element if isinstance(type, _INDEXED) else type
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,7 @@ from transformd.ir.core import (
     ShapedType,
     Type,
 )
-from transformd.ir.define import attribute
+from transformd.ir.define import attribute, by_signature
 from transformd.ir.define.kinds import MapList, dialect_enum, qualified
 from transformd.ir.dialects.linalg import formulas
 from transformd.ir.dialects.linalg.formulas import Formula, NoBodyError, Recipe, recipe_for
@@ -147,6 +147,7 @@ class Named(Implied, Segmented):
         attributes = print_attributes(self, p, spelled)
         return attributes + print_operands(self, p) + p.result_types(self.result_types)
 
+    @by_signature
     def verify(self) -> None:
         arity = self.arity_for(self.attributes)
         if self.num_inputs != arity or len(self.operands) != arity + 1:

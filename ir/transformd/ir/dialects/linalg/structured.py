@@ -137,7 +137,7 @@ class Structured(DestinationStyle, traits=(RecursiveEffects,)):
                 found = block.terminator.name
                 raise self.error(f"expects regions to end with 'linalg.yield', found '{found}'")
         verify_destinations(self)
-        if self.operands and not (self.has_tensor_semantics or self.has_buffer_semantics):
+        if self._has_operand(TENSORS) == self._has_operand(BUFFERS) and self.operands:
             raise self.error("expected to have pure tensor or buffer semantics")
         types = tuple(self.operand_types)
         if fault := indexing_fault(self.maps, len(self.iterators), types):

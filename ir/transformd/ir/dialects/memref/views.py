@@ -19,6 +19,7 @@ from transformd.ir.core.types import compatible_shapes
 from transformd.ir.define import Mixed, Op, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
+from transformd.ir.dialects.boxed import Boxed
 from transformd.ir.dialects.layouts import (
     is_plain,
     layout_of,
@@ -36,7 +37,7 @@ from transformd.ir.dialects.shaped import (
     verify_alike,
     verify_dynamic_sizes,
 )
-from transformd.ir.dialects.slicing import Boxed, dropped_axes, slice_mismatch, without
+from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, without
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.affine_parser import AffineReader
 

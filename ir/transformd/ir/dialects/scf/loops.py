@@ -17,7 +17,16 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.traits import Pure, RecursiveEffects, Terminator
-from transformd.ir.define import Op, flag, has_parent, operand, operands_of, region, results_of
+from transformd.ir.define import (
+    Op,
+    by_signature,
+    flag,
+    has_parent,
+    operand,
+    operands_of,
+    region,
+    results_of,
+)
 from transformd.ir.define.constraints import AnyType, Bool, SignlessIntegerOrIndex
 from transformd.ir.dialects.loop_like import CountedLoop, known_bound
 from transformd.ir.dialects.region_flow import check_edge
@@ -119,6 +128,7 @@ class For(CountedLoop, name="scf.for"):
         body = p.region(self.body, arguments=False, implicit=True)
         return f"{text} {body}{p.attributes(self, ('unsignedCmp',))}"
 
+    @by_signature
     def verify(self) -> None:
         if not self.lower_bound.type is self.upper_bound.type is self.step.type:
             raise self.error(

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from transformd.ir.core import RankedTensorType
 from transformd.ir.core.traits import Pure
-from transformd.ir.define import Mixed, Op, operand, result_of
+from transformd.ir.define import Mixed, Op, by_signature, operand, result_of
 from transformd.ir.define.constraints import RankedTensor
+from transformd.ir.dialects.boxed import Boxed
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import Hinted, static_shape
-from transformd.ir.dialects.slicing import Boxed, dropped_axes, slice_mismatch, without
+from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, without
 
 
 class _Source(Op):
@@ -41,6 +42,7 @@ class Slice(_Source, Boxed):
     def part_sizes(self) -> tuple[Mixed, ...]:
         return without(self.sizes, self.dropped_dims)
 
+    @by_signature
     def verify(self) -> None:
         whole = self.whole
         self.verify_box(whole.rank)

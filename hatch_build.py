@@ -1,0 +1,67 @@
+"""Compiles the hot modules of a wheel with mypyc. The same source runs as plain Python.
+
+TRANSFORMD_COMPILE=0 leaves them as they are, and so does a machine with no C compiler.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+SOURCE_FOLDERS = ("ir", "interpreter")
+
+_SETUP = """
+from mypyc.build import mypycify
+from setuptools import setup
+
+flags = ["--explicit-package-bases", "--no-site-packages", "--ignore-missing-imports"]
+extensions = mypycify(
+    [*flags, "--follow-imports=silent", *{files!r}],
+    opt_level="1",
+    debug_level="0",
+    group_name="transformd.ir.hot",
+)
+setup(name="transformd", packages=[], ext_modules=extensions)
+"""
+
+
+class CompileHotModules(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.scratch = tempfile.TemporaryDirectory()
+        if version == "editable" or os.environ.get("TRANSFORMD_COMPILE") == "0":
+            return
+        if not _has_compiler():
+            self.app.display_warning("no C compiler or no Python.h: transformd stays plain Python")
+            return
+        built = _compile(Path(self.root), self.config["modules"], Path(self.scratch.name))
+        for library in built.rglob("*.so"):
+            build_data["force_include"][str(library)] = str(library.relative_to(built))
+        build_data.update(pure_python=False, infer_tag=True)
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.scratch.cleanup()
+
+
+def _has_compiler() -> bool:
+    command = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+    header = Path(sysconfig.get_path("include"), "Python.h")
+    return bool(shutil.which(command.split()[0])) and header.exists()
+
+
+def _compile(root: Path, modules: list[str], scratch: Path) -> Path:
+    """Works on a copy, so that no library is left in the checkout to hide a later edit."""
+    for folder in SOURCE_FOLDERS:
+        shutil.copytree(root / folder, scratch, dirs_exist_ok=True)
+    files = [f"transformd/{module.replace('.', '/')}.py" for module in modules]
+    (scratch / "setup.py").write_text(_SETUP.format(files=files))
+    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--build-lib", "built"]
+    subprocess.run(command, cwd=scratch, check=True)
+    return scratch / "built"
