@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: serve test lint refresh
+.PHONY: serve test lint refresh playground lint-playground test-playground
 
 serve: .venv/runtime
 	$(BIN)/transformd serve --port $(PORT)
@@ -20,6 +20,20 @@ lint: .venv/development
 refresh: .venv/development
 	$(BIN)/pytest tests/test_cases.py -k output_is_as_stored --refresh
 	$(BIN)/transformd ops > docs/ops.md
+
+# The playground's targets need Node 20 or later, and its tests need Chromium.
+playground: playground/node_modules
+	cd playground && npm run --silent format && npm run --silent build
+
+lint-playground: playground/node_modules
+	cd playground && npm run --silent lint && npm run --silent types && npm run --silent fresh
+
+test-playground: playground/node_modules .venv/development
+	cd playground && PATH="$(CURDIR)/$(BIN):$$PATH" npm test --silent
+
+playground/node_modules: playground/package-lock.json
+	cd playground && npm ci --no-audit --no-fund
+	touch $@
 
 .venv/runtime: pyproject.toml
 	$(PYTHON) -m venv .venv

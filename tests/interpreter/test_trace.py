@@ -104,3 +104,27 @@ def test_a_matcher_that_misses_at_once_leaves_room_for_the_other_steps():
     trace = traced(with_functions(3), script).trace
     assert [step.outcome for step in trace.steps] == ["ok"] * 4
     assert trace.trace_omits == ["the tries of a matcher that failed at its first op"]
+
+
+def test_operands_point_into_the_payload_before_the_step():
+    trace = traced().trace
+    matmul, size = trace.steps[-1].operands
+    assert "linalg.matmul" in trace.ir_before.splitlines()[matmul.targets[0].line - 1]
+    assert (matmul.name, size.name, size.targets[0].text) == ("%matmul", "%size", "32 : i64")
+
+
+def test_an_operand_that_was_consumed_says_so():
+    steps = traced((EXAMPLES / "consumed-handle.mlir").read_text(), None).trace.steps
+    assert [step.operands[0].is_invalidated for step in steps] == [False, False, True]
+
+
+def test_the_result_keeps_the_names_of_the_steps_through_the_passes():
+    trace = api.run(api.Request(PAYLOAD, SCRIPT, passes=["canonicalize"], trace=True)).trace
+    last, result = (set(text.splitlines()) for text in (trace.steps[-1].ir, trace.ir_after))
+    assert any("%arg1[0, 0]" in line for line in last - result)
+    assert any("tensor.insert_slice" in line for line in last & result)
+
+
+def test_a_tiling_tells_an_exact_extent_from_a_bound():
+    tilings = traced((EXAMPLES / "fuse-matmul-bias-relu.mlir").read_text(), None).tilings
+    assert [each.is_static for each in tilings] == [[True, True], [False, True, True]]

@@ -1,10 +1,10 @@
 /** An editor for one text of the draft. */
 
 import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { nextDiagnostic } from "@codemirror/lint";
-import { EditorState, Prec } from "@codemirror/state";
+import { Annotation, Prec } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -19,6 +19,9 @@ import { inlineProblems, showProblems } from "./inline-problems";
 import { mlir } from "./mlir";
 import { showStep, stepMarks } from "./step-marks";
 import { wrapping } from "./wrapping";
+
+/** Marks a change that came from the draft: an example, a file or a link. It can be undone. */
+const loaded = Annotation.define<true>();
 
 interface Props {
   source: Source;
@@ -54,8 +57,9 @@ function mount(parent: HTMLElement, { source, label, hint }: Props): () => void 
       ...defaultKeymap,
       ...historyKeymap,
     ]),
-    EditorView.updateListener.of(({ docChanged, state }) => {
-      if (docChanged) edit({ [source]: (text = state.doc.toString()) });
+    EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+      if (docChanged && !transactions.some((each) => each.annotation(loaded)))
+        edit({ [source]: (text = state.doc.toString()) });
     }),
   ];
   const view = new EditorView({ parent, doc: text, extensions });
@@ -65,7 +69,11 @@ function mount(parent: HTMLElement, { source, label, hint }: Props): () => void 
     effect(() => {
       if (draft.value[source] === text) return;
       text = draft.value[source];
-      view.setState(EditorState.create({ doc: text, extensions }));
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert: text },
+        selection: { anchor: 0 },
+        annotations: [isolateHistory.of("full"), loaded.of(true)],
+      });
       view.scrollDOM.scrollTop = 0;
     }),
     effect(() => {

@@ -38,8 +38,10 @@ class Tags extends GutterMarker {
   }
 
   override toDOM(): Node {
-    const tags = this.handles.map(({ name, colour }) => element("span", `tag ${colour}`, name));
-    return element("span", "", ...tags.slice(-2));
+    const names = this.handles.map(({ name }) => name);
+    const more = names.length > 1 ? ` +${names.length - 1}` : "";
+    const tag = element("span", `tag ${this.handles.at(-1)?.colour}`, `${names.at(-1)}${more}`);
+    return Object.assign(tag, { title: names.join(", ") });
   }
 }
 

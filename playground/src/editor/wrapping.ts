@@ -2,7 +2,7 @@
 
 import { Decoration, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
-const DEEPEST = 16;
+const DEEPEST = 8;
 
 function indents(view: EditorView) {
   const lines = view.viewportLineBlocks.map(({ from }) => view.state.doc.lineAt(from));

@@ -12,6 +12,7 @@ import type { Draft } from "./draft";
 import { chosenStep, draft, token } from "./store";
 
 const TYPING_PAUSE_MS = 200;
+const WORTH_A_WORKER_MS = 1000;
 const RETRY_MS = [1000, 2000, 4000, 8000];
 
 export interface Run {
@@ -32,6 +33,7 @@ let isWanted = false;
 let timer: number | undefined;
 let failures = 0;
 let scene = 0;
+let sentAt = 0;
 
 export function runOnEachChange(): void {
   effect(() => {
@@ -50,9 +52,10 @@ export function stop(): void {
   flight?.abort();
 }
 
-/** Answers about what was loaded before say nothing of what is loaded now. */
+/** Answers about what was loaded before say nothing of what is loaded now. A slow one is dropped. */
 export function forgetRuns(): void {
   scene += 1;
+  if (performance.now() - sentAt > WORTH_A_WORKER_MS) stop();
   latest.value = shown.value = null;
 }
 
@@ -71,10 +74,12 @@ async function run(): Promise<void> {
 
 async function send(sent: Draft, signal: AbortSignal): Promise<void> {
   const sentIn = scene;
+  sentAt = performance.now();
   let answer;
   try {
     answer = await client.transform(transformBody(sent, true), { token: token.value, signal });
   } catch (error) {
+    if (sentIn !== scene) return;
     const { kind } = (trouble.value = client.Trouble.of(error));
     if (kind === "down" || kind === "busy")
       runAfter(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)] ?? 0);

@@ -4,8 +4,18 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { readScene, type Draft, type Scene } from "./draft";
 import { BadLink, decodeLink, encodeLink, isLink } from "./links";
 import { forgetRuns } from "./runs";
+import { shelve } from "./shelf";
 import { keep, recall } from "./storage";
-import { chosenStep, chosenView, draft, inputTab, lessonId, notice, sweepTargets } from "./store";
+import {
+  chosenStep,
+  chosenView,
+  draft,
+  edit,
+  inputTab,
+  lessonId,
+  notice,
+  sweepTargets,
+} from "./store";
 
 const SAVING_PAUSE_MS = 400;
 
@@ -22,9 +32,6 @@ export const course = signal<{ lessons: Lesson[]; targets: Record<string, string
 });
 export const lesson = computed(() => course.value.lessons.find(({ id }) => id === lessonId.value));
 
-/** The last edited draft that something else replaced. */
-export const shelved = signal(parse(recall("localStorage", "shelved")));
-
 /** The draft as a lesson or link gave it, which needs no shelving. */
 let unedited: Draft | null = draft.value;
 /** The draft that the address bar's link holds. */
@@ -35,7 +42,7 @@ export async function start(): Promise<void> {
   // This tab's own draft comes first, since another tab may have saved later.
   const kept = parse(recall("sessionStorage", "scene") ?? recall("localStorage", "scene"));
   const [first] = course.value.lessons;
-  if (kept) load(kept, !isLesson(kept));
+  if (kept) load(kept.scene, kept.isEdited);
   else if (first) openLesson(first);
   await openLink();
   addEventListener("hashchange", () => void openLink());
@@ -56,7 +63,11 @@ export function openLesson(chosen: Lesson): void {
 }
 
 export function openFiles(texts: Partial<Draft>): void {
-  load({ ...scene(), draft: { ...draft.value, ...texts }, lesson: null, step: null }, true);
+  batch(() => {
+    forgetRuns();
+    edit(texts);
+    lessonId.value = chosenStep.value = chosenView.value = null;
+  });
 }
 
 export function openBlank(): void {
@@ -67,10 +78,6 @@ transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
 }
 `;
   load(readScene({ draft: { script } }), false);
-}
-
-export function unshelve(): void {
-  if (shelved.value) load(shelved.value, true);
 }
 
 export async function shareLink(): Promise<string> {
@@ -103,12 +110,11 @@ function scene(): Scene {
   };
 }
 
-function load(next: Scene, isEdited: boolean): void {
+export function load(next: Scene, isEdited: boolean): void {
   batch(() => {
     if (draft.value !== unedited && !isSame(draft.value, next.draft)) {
-      shelved.value = scene();
-      keep("localStorage", "shelved", JSON.stringify(shelved.value));
-      notice.value = { text: "Your edits are kept: choose “Your last draft” among the examples." };
+      shelve(lesson.value?.title ?? "Your own", scene());
+      notice.value = { text: "Your edits are kept: find them at the end of the list of examples." };
     }
     unedited = isEdited ? null : next.draft;
     forgetRuns();
@@ -121,10 +127,6 @@ function load(next: Scene, isEdited: boolean): void {
   });
 }
 
-function isLesson(kept: Scene): boolean {
-  return course.value.lessons.some((each) => isSame(readScene(each).draft, kept.draft));
-}
-
 function isSame(one: Draft, other: Draft): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }
@@ -132,7 +134,7 @@ function isSame(one: Draft, other: Draft): boolean {
 let wasKept = true;
 
 function save(): void {
-  const text = JSON.stringify(scene());
+  const text = JSON.stringify({ scene: scene(), isEdited: draft.value !== unedited });
   const isKept = [keep("sessionStorage", "scene", text), keep("localStorage", "scene", text)];
   if (wasKept && !isKept.includes(true))
     notice.value = {
@@ -142,9 +144,10 @@ function save(): void {
   wasKept = isKept.includes(true);
 }
 
-function parse(kept: string | null): Scene | null {
+function parse(kept: string | null): { scene: Scene; isEdited: boolean } | null {
   try {
-    return kept ? readScene(JSON.parse(kept)) : null;
+    const { scene, isEdited } = JSON.parse(kept ?? "") as { scene: unknown; isEdited: boolean };
+    return { scene: readScene(scene), isEdited };
   } catch {
     return null;
   }

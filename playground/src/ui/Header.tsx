@@ -1,15 +1,8 @@
 /** The course, and what acts on the whole draft. */
 
 import { curlCommand } from "../api/bodies";
-import {
-  course,
-  lesson,
-  openBlank,
-  openLesson,
-  shareLink,
-  shelved,
-  unshelve,
-} from "../state/scenes";
+import { course, lesson, load, openBlank, openLesson, shareLink } from "../state/scenes";
+import { shelf } from "../state/shelf";
 import { keep, recall } from "../state/storage";
 import { draft, notice, token } from "../state/store";
 import { IconButton } from "./Icon";
@@ -81,8 +74,9 @@ function Examples() {
   const onChange = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }) => {
     const { value } = menu;
     menu.value = String(at); // the choice may leave the lesson as it is, and so not redraw the menu
+    const kept = shelf.value.find((_, index) => value === `kept-${index}`);
     if (value === "blank") openBlank();
-    else if (value === "shelved") unshelve();
+    else if (kept) load(kept.scene, true);
     else open(value === "reset" ? at : Number(value));
   };
   return (
@@ -105,7 +99,9 @@ function Examples() {
         <optgroup label="Your work">
           {at >= 0 && <option value="reset">This example, afresh</option>}
           <option value="blank">A blank page</option>
-          {shelved.value && <option value="shelved">Your last draft</option>}
+          {shelf.value.map(({ title }, index) => (
+            <option value={`kept-${index}`}>Draft: {title}</option>
+          ))}
         </optgroup>
       </select>
       <IconButton

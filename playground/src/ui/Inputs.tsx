@@ -44,7 +44,7 @@ export function InputPane() {
         />
       </div>
       <div class="panel" role="tabpanel" hidden={tab !== "target"}>
-        <Samples source="target" />
+        <Samples />
         <Editor
           source="target"
           label="Target"
@@ -56,7 +56,7 @@ export function InputPane() {
         <Editor
           source="devices"
           label="Devices"
-          hint="A JSON list of TensorFlow devices, each with a name. It sets tf.devices on the module."
+          hint='TensorFlow devices, which replace the tf.devices of the payload: [{"name": "/device:GPU:0", "description": "compute capability: 7.0"}]'
         />
       </div>
       <div class="panel" role="tabpanel" hidden={tab !== "options"}>

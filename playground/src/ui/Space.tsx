@@ -2,7 +2,8 @@
 
 import { extentText, type Axis } from "../trace/axes";
 
-const [LONGEST, SHORTEST, SLANT] = [132, 44, 0.3];
+const [LONGEST, SHORTEST, SLANT] = [160, 48, 0.3];
+const LARGEST_SCALE = 1.15; // or the labels outgrow the page's text
 const [NARROWEST_TILE, MOST_CUTS] = [4, 22];
 
 /** A stretch of one axis, in pixels. */
@@ -27,13 +28,18 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
   const [height, width, depth] = [lengthOf(down), lengthOf(across), deep ? lengthOf(deep) : 0];
   const [rows, columns, layers] = [bands(down, height), bands(across, width), bands(deep, depth)];
   const shift = depth * SLANT;
+  const [boxWidth, boxHeight] = [width + shift + (deep ? 70 : 28), height + shift + 26];
   const hint = (axis: Axis) => `${axis.name}: ${extentText(axis)}`;
   return (
     <svg
       class="space"
       role="img"
       aria-label={label}
-      viewBox={`-20 ${-shift - 6} ${width + shift + (deep ? 70 : 28)} ${height + shift + 26}`}
+      viewBox={`-20 ${-shift - 6} ${boxWidth} ${boxHeight}`}
+      style={{
+        maxWidth: `${boxWidth * LARGEST_SCALE}px`,
+        maxHeight: `${boxHeight * LARGEST_SCALE}px`,
+      }}
     >
       <pattern
         id="hatch"
@@ -52,7 +58,7 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
             us={columns}
             vs={layers}
             project={(u, v) => [u + v * SLANT, -v * SLANT]}
-            isPartial={rows[0]?.kind === "partial"}
+            isPartial={false}
             isFirst
           />
           <Face

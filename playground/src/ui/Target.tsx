@@ -7,16 +7,16 @@ import { Place } from "./Problems";
 
 const MOST_QUERIES = 50;
 
-export function Samples({ source }: { source: "target" }) {
+export function Samples() {
   const samples = Object.entries({ none: "", ...course.value.targets });
   return (
     <div class="strip">
-      <div class="choices" role="group" aria-label={`Sample ${source}`}>
+      <div class="choices" role="group" aria-label="Sample targets">
         {samples.map(([name, text]) => (
           <button
             key={name}
-            aria-pressed={draft.value[source] === text}
-            onClick={() => edit({ [source]: text })}
+            aria-pressed={draft.value.target === text}
+            onClick={() => edit({ target: text })}
           >
             {name}
           </button>

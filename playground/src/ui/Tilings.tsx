@@ -88,14 +88,18 @@ function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
   const loops = tiling.loops.flatMap(({ op, dimension }) =>
     axes[dimension] ? { op, ...axes[dimension] } : [],
   );
-  const indent = (depth: number) => "  ".repeat(depth);
+  // One scf.forall walks several dimensions.
+  const opens = loops.map(({ op }, at) => op !== "scf.forall" || op !== loops[at - 1]?.op);
+  const indent = (at: number) => "  ".repeat(opens.slice(0, at).filter(Boolean).length);
   return (
     <pre class="nest" aria-label="Loop nest">
-      {loops.map((loop, depth) => (
+      {loops.map((loop, at) => (
         <div>
-          {indent(depth)}
-          <span class="syntax-op">{loop.op.replace("scf.", "")}</span> {loop.name} = 0 to{" "}
-          {extentText(loop)} step <span class="syntax-number">{loop.size ?? "?"}</span>
+          <span class="syntax-op">
+            {opens[at] ? indent(at) + loop.op : indent(at).slice(2) + " ".repeat(loop.op.length)}
+          </span>
+          {` ${loop.name} = 0 to ${extentText(loop)} step `}
+          <span class="syntax-number">{loop.size ?? "?"}</span>
           <span class="quiet">{remark(loop)}</span>
         </div>
       ))}
@@ -106,8 +110,6 @@ function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
 }
 
 function remark({ isReduction, isStatic, rest }: Axis): string {
-  const facts = [isReduction && "reduces", isStatic && rest > 0 && `last is ${rest}`].filter(
-    Boolean,
-  );
-  return facts.length ? `  // ${facts.join(", ")}` : "";
+  const facts = [isReduction && "reduces", isStatic && rest > 0 && `last ${rest}`].filter(Boolean);
+  return facts.length ? ` // ${facts.join(", ")}` : "";
 }

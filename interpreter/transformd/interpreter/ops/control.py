@@ -121,6 +121,7 @@ class InlineSequence(Scoped, _Wrapper, name="transform.sequence", traits=(Matche
 
     @classmethod
     def parse_handles(cls, p: Parser, draft: Draft) -> None:
+        """`⟨%root, %extra_bindings… : TYPES⟩?`"""
         if uses := p.uses():
             p.expect(":")
             p.accept("(")

@@ -50,6 +50,7 @@ class _HalfTyped(Predicate):
 
     @classmethod
     def parse_signature(cls, p: Parser, draft: Draft) -> None:
+        """`⟨TYPE | (TYPE) -> (TYPES)⟩`"""
         if p.token == "(":
             signature = p.function_type()
             inputs, results = signature.inputs, signature.results

@@ -192,6 +192,8 @@ class ForeachMatch(_Matching, name="transform.foreach_match"):
 
     @classmethod
     def parse_pairs(cls, p: Parser, draft: Draft) -> None:
+        """`@matcher -> @action, …`"""
+
         def pair() -> tuple[Attribute, Attribute]:
             matcher = SymbolRefAttr(p.symbol_name())
             p.expect("->")

@@ -85,6 +85,7 @@ class ApplyPatterns(
 
     @classmethod
     def parse_sets(cls, p: Parser, draft: Draft) -> None:
+        """`{ PATTERN_OPS }`"""
         draft.regions["sets"] = [p.region(nonempty=True)]
 
     def print_sets(self, p: Printer) -> str:

@@ -18,6 +18,7 @@ class Picking(TransformOp):
 
     @classmethod
     def parse_picks(cls, p: Parser, draft: Draft) -> None:
+        """`all | except(NUMBERS) | NUMBERS`"""
         listed = []
         if p.accept("all"):
             draft.attributes["is_all"] = UNIT

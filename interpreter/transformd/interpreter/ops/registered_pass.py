@@ -70,6 +70,7 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
 
     @classmethod
     def parse_with(cls, p: Parser, draft: Draft) -> None:
+        """`⟨with options = {KEY = VALUE, …}⟩?`"""
         uses = draft.operands["dynamic_options"] = []
         options: dict[str, Attribute] = {}
 

@@ -49,6 +49,7 @@ class Split(TransformOp, name="transform.structured.split", traits=(StrictTracki
 
     @classmethod
     def parse_point(cls, p: Parser, draft: Draft) -> None:
+        """`⟨NUMBER | %dynamic_chunk_sizes⟩`"""
         if is_dynamic := p.at_use():
             draft.operands["dynamic_chunk_sizes"] = [p.use()]
         draft.attributes["static_chunk_sizes"] = Int64.encode(
@@ -152,6 +153,7 @@ class _Sizes(TransformOp, traits=(StrictTracking,)):
 
     @classmethod
     def parse_types(cls, p: Parser, draft: Draft) -> None:
+        """`(TYPE) -> TYPE`"""
         type = p.function_type()
         if (len(type.inputs), len(type.results)) != (1, 1):
             raise p.error("expects a trailing functional type with one argument and one result")

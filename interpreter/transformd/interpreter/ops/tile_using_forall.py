@@ -54,6 +54,7 @@ class TileUsingForall(
 
     @classmethod
     def parse_lists(cls, p: Parser, draft: Draft) -> None:
+        """`⟨num_threads [SIZES] | tile_sizes [SIZES]⟩`"""
         while p.token in _LISTS:
             name = p.take()
             if f"static_{name}" in draft.attributes:

@@ -86,6 +86,7 @@ class TuneAlternatives(_Choice, name="transform.tune.alternatives"):
 
     @classmethod
     def parse_selected(cls, p: Parser, draft: Draft) -> None:
+        """`⟨selected_region = NUMBER_OR_PARAM⟩?`"""
         if p.accept("selected_region"):
             p.expect("=")
             if p.at_use():

@@ -70,6 +70,7 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
 
     @classmethod
     def parse_size_types(cls, p: Parser, draft: Draft) -> None:
+        """`⟨, TYPES⟩?`"""
         draft.types["vector_sizes"] = p.types() if p.accept(",") else []
 
     def print_size_types(self, p: Printer) -> str:

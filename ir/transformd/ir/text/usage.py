@@ -10,11 +10,12 @@ from transformd.ir.define.fields import AttributeField, MixedField, RegionField,
 from transformd.ir.define.kinds import Unit
 from transformd.ir.text.syntax_tree import Element, flatten, read_syntax
 
-_UNWANTED_SPACE = re.compile(r"(?<=[(\[<]) | (?=[)\]>,])")
+_UNWANTED_SPACE = re.compile(r"(?<=[(\[<⟨]) | (?=[)\]>⟩,])")
+_QUOTED = re.compile(r"`([^`]*)`")  # a directive's parser may show its text as its docstring
 
 
 def usage(kind: type[Op]) -> str | None:
-    """`(x)?` may be left out, and `…` may repeat. None for an op that parses itself."""
+    """`⟨x⟩?` may be left out, and `…` may repeat. None for an op that parses itself."""
     if kind.syntax is None:
         return None
     results = ", ".join(map(_value, kind.schema.results))
@@ -36,11 +37,12 @@ def _element(kind: type[Op], element: Element) -> str:
         case "functional":
             return "(TYPES) -> (TYPES)"
         case "optional":
-            return f"({' | '.join(branches)}){'?' if len(branches) == 1 else ''}"
+            return f"⟨{' | '.join(branches)}⟩{'?' if len(branches) == 1 else ''}"
         case "any_order":
-            return " ".join(f"({branch})?" for branch in branches)
+            return " ".join(f"⟨{branch}⟩?" for branch in branches)
         case "directive":
-            return element.words[0].upper()
+            shown = _QUOTED.fullmatch(getattr(kind, f"parse_{element.words[0]}").__doc__ or "")
+            return shown[1] if shown else element.words[0].upper()
     return _field(kind, element.words[0])
 
 

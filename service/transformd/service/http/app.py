@@ -31,13 +31,19 @@ _ROUTERS = (
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Adds the schemas of the bodies that routes read themselves."""
+        """Adds the schemas of the bodies that routes read themselves, and the token."""
         document = super().openapi()
         _, found = models_json_schema(
             [(model, "validation") for model in bodies.schemas.values()],
             ref_template="#/components/schemas/{model}",
         )
         document["components"]["schemas"] |= found["$defs"]
+        if self.state.dispatcher.settings.token:  # so that /docs asks for it
+            bearer = {"type": "http", "scheme": "bearer"}
+            document["components"]["securitySchemes"] = {"token": bearer}
+            for path, operations in document["paths"].items():
+                for operation in operations.values() if path.startswith("/v1/") else ():
+                    operation["security"] = [{"token": []}]
         return document
 
 

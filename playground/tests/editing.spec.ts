@@ -1,0 +1,113 @@
+import { expect, script, test } from "./playground";
+
+test("it opens on a tiling that has run, and follows an edit", async ({ app }) => {
+  await expect(app.listing).toContainText("step %c32");
+  await expect(app.tiling).toContainText("20 tiles8 of them partial");
+  await expect(app.tiling.locator(".front .partial")).toHaveCount(8);
+  await expect(app.tiling).toContainText("scf.for d0 = 0 to 112 step 32 // last 16");
+
+  await app.replace("payload", '"tile" = 32', '"tile" = 16');
+  await expect(app.listing).toContainText("step %c16");
+  await expect(app.tiling).toContainText("63 tiles");
+  await expect(app.tiling.locator(".partial")).toHaveCount(0);
+
+  await app.tab("Diff");
+  await expect(app.listing.locator(".cm-line.removed")).toHaveText([/%0 = linalg\.matmul/]);
+});
+
+test("an error shows in its editor, and leads to its line", async ({ app, page }) => {
+  await app.replace("payload", "return %0", "return %nothing");
+  await expect(app.verdict).toContainText("The input is not valid");
+  await expect(app.editor("payload").locator(".inline-problem")).toContainText("undeclared");
+  await expect(app.editor("script").locator(".inline-problem")).toHaveCount(0);
+  await expect(app.listing).toContainText("scf.for"); // the last good run stays
+
+  await page.keyboard.press("Control+Home");
+  await app.tab("Options");
+  await app.problems.getByText("undeclared").click();
+  await expect(app.editor("payload").getByRole("textbox")).toBeFocused();
+  await page.keyboard.press("Shift+End");
+  await page.keyboard.insertText("%0 : tensor<112x144xf32>");
+  await expect(app.verdict).toContainText("Same numbers");
+  await expect(page.locator(".inline-problem")).toHaveCount(0);
+});
+
+test("a hint shows in the script", async ({ app }) => {
+  await app.open("script", script("").replace("linalg.matmul", "linalg.matvec"));
+  await expect(app.editor("script").locator(".inline-problem.hint")).toBeVisible();
+  await expect(app.problems).toContainText("script:3");
+});
+
+test("markup stays text", async ({ app, page }) => {
+  const markup = "<img src=x onerror=alert(1)><b id=bold>";
+  await app.open(
+    "script",
+    script(`transform.debug.emit_remark_at %matmul, "${markup}" : !op
+    transform.print {name = "${markup}"}
+    %knob = transform.tune.knob<"${markup}"> = "${markup}" from options = ["${markup}"] -> !transform.any_param`),
+  );
+  await expect(app.problems).toContainText(markup);
+  await expect(app.editor("payload").locator(".inline-problem")).toContainText(markup);
+  await expect(app.button(markup)).toBeVisible();
+  await app.tab("Printed");
+  await expect(app.listing).toContainText(markup);
+  await app.tab("Sweep");
+  await expect(page.locator("figcaption")).toContainText(markup);
+  await expect(page.locator("img[src=x], #bold")).toHaveCount(0);
+});
+
+test("ops complete, and ops and handles explain themselves", async ({ app, page }) => {
+  const editor = app.editor("script");
+  await expect(async () => {
+    await page.mouse.move(0, 0); // the ops may still be loading
+    await editor.getByText("transform.structured.tile_using_for").hover();
+    await expect(page.locator(".op-help")).toContainText("tile_sizes [SIZES]", { timeout: 1500 });
+  }).toPass();
+  await expect(page.locator(".op-help")).toContainText("Consumes %target");
+  await editor.getByText("%size").last().hover();
+  await expect(page.locator(".op-help")).toHaveText("%size 32");
+
+  await app.replace("script", "transform.yield", "transform.loop.");
+  await page.keyboard.type("unroll_and");
+  await editor.getByRole("option", { name: "transform.loop.unroll_and_jam" }).click();
+  await expect(editor).toContainText("transform.loop.unroll_and_jam");
+});
+
+test("one request is in flight, and the newest draft goes next", async ({ app, page }) => {
+  const sent: string[] = [];
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  page.on("requestfailed", () => sent.push("aborted"));
+  await page.route("**/v1/transform", async (route) => {
+    sent.push(/"tile\\" = (\d+)/.exec(route.request().postData() ?? "")?.[1] ?? "");
+    await held;
+    await route.continue();
+  });
+  await page.clock.install();
+  for (const [old, size] of [
+    [32, 4],
+    [4, 8],
+    [8, 16],
+  ]) {
+    await app.replace("payload", `"tile" = ${old}`, `"tile" = ${size}`);
+    await page.clock.runFor(500);
+  }
+  release();
+  await expect(app.verdict).toContainText("Same numbers");
+  await expect(app.listing).toContainText("step %c16");
+  expect(sent).toEqual(["4", "16"]);
+});
+
+test("files open as they were saved, and the result downloads", async ({ app, page }) => {
+  await app.open("payload", Buffer.from("ML\xefR\0", "latin1"));
+  await expect(page.getByText("mine.mlir is not UTF-8 text")).toBeVisible();
+
+  const tile =
+    "%t, %l = transform.structured.tile_using_for %matmul tile_sizes [7] : (!op) -> (!op, !op)";
+  await app.open("script", `\ufeff${script(tile).replaceAll("\n", "\r\n")}`);
+  await expect(app.listing).toContainText("step %c7");
+  const download = page.waitForEvent("download");
+  await app.button("Download the result").click();
+  const chunks = await (await (await download).createReadStream()).toArray();
+  expect(chunks.join("")).toContain("step %c7");
+});

@@ -1,0 +1,36 @@
+import { expect, test } from "./playground";
+
+test("a target changes the schedule", async ({ app, page }) => {
+  await app.choose("One script, many machines");
+  await app.tab("Target");
+  await app.button("laptop").click();
+  await expect(page.getByRole("list", { name: "Queries" })).toContainText("from the target");
+  await expect(app.tiling).toContainText("83×32×48");
+
+  await app.replace("target", "256,", "256");
+  await expect(app.verdict).toContainText("Target: not valid JSON");
+});
+
+test("devices change the layout", async ({ app }) => {
+  await app.choose("Layout by device");
+  await expect(app.listing).toContainText("tf.Transpose");
+  await app.tab("Devices");
+  await app.editor("devices").getByRole("textbox").fill('[{"name": "/device:CPU:0"}]');
+  await expect(app.listing).not.toContainText("tf.Transpose");
+  await expect(app.listing).toContainText("tf.Conv2D");
+});
+
+test("knobs turn, and a sweep's points stand against the caches", async ({ app, page }) => {
+  await app.choose("Knobs and sweeps");
+  await expect(page.locator(".point")).toHaveCount(36);
+  await expect(page.locator(".cache")).toHaveText(["L1, 8 KiB", "L2, 32 KiB"]);
+  await expect(page.locator(".point.level-0")).toHaveCount(7);
+
+  await page.getByRole("group", { name: "Knob m" }).getByText("64").click();
+  await expect(app.tiling).toContainText("64×32×32");
+  await page.locator(".point").first().click();
+  await expect(app.tiling).toContainText("16×16×16");
+  await page.keyboard.press("ArrowRight");
+  await page.keyboard.press("Enter");
+  await expect(app.tiling).toContainText("16×16×32");
+});
