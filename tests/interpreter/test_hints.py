@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts import include, main, match, run, sequence
+from scripts import include, main, match, run, sequence, step
 
 MATMUL = match("%mm", "linalg.matmul")
 MISSPELT = match("%mm", "linalg.matmull")
@@ -57,6 +57,11 @@ MISTAKES = {
         main(MATMUL + "%p = transform.get_parent_op %mm {deduplicat} : (!op) -> !op"),
         "unknown-attribute",
         "did you mean 'deduplicate'?",
+    ),
+    "attribute from an older release": (
+        main(MATMUL + step("structured.pad {} {pack_paddings = [1]}", 3, "%mm")),
+        "unknown-attribute",
+        "today it is 'nofold_flags'",
     ),
     "attribute of a pattern set": (
         main(

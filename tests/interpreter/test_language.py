@@ -213,3 +213,17 @@ def test_a_print_in_a_loop_shows_the_payload_as_it_is_each_time():
     _, first, _, second = run(show + main(steps)).output.splitlines()
     assert first.startswith("%0 = linalg.matmul ins(%arg0, %arg0")
     assert second.startswith("%1 = linalg.matmul ins(%extracted_slice, %extracted_slice_0")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("%x:2 = transform.structured.split %mm after 2 {dimension = 0} : !op", "split_handle"),
+        ("%x:2 = transform.structured.pad %mm : (!op) -> (!op, !op)", "it is written"),
+        ("%x:2 = transform.loop.peel %mm : (!op) -> (!op, !op)", "transform.cast"),
+        ("%x = transform.structured.interchange %mm : (!op) -> !op", "structured.generalize"),
+    ],
+)
+def test_a_common_mistake_gets_the_next_step(mistake, advice):
+    (error,) = run(main(match("%mm", "linalg.matmul") + mistake)).diagnostics
+    assert advice in error.help

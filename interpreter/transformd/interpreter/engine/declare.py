@@ -86,6 +86,8 @@ class EachOp(TransformOp):
     """Applies to each op of its first operand. Targets that fail are left out of the results."""
 
     accepts: ClassVar[type[Operation] | tuple[type[Operation], ...]] = Operation
+    advice_on_kind: ClassVar[str | None] = None
+    """The next step for a target that it does not accept."""
 
     def apply_to(self, step: Step, target: Any) -> Sequence[Entity | None]:
         """One entity, or None, for each result. The insertion point is in front of `target`."""
@@ -109,7 +111,7 @@ class EachOp(TransformOp):
 
     def _apply_to_one(self, step: Step, target: Operation) -> Sequence[Entity | None]:
         if not isinstance(target, self.accepts):
-            raise step.wrong_kind(target)
+            raise step.wrong_kind(target, self.advice_on_kind)
         if target.block:
             step.rewriter.set_before(target)
         try:

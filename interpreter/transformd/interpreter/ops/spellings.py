@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 _OP = "!transform.any_op"
+_FOR = '!transform.op<"scf.for">'
 _ONE, _TWO = f": ({_OP}) -> {_OP}", f": ({_OP}) -> ({_OP}, {_OP})"
 
 _EXAMPLES = {
     "apply_registered_pass": f'"canonicalize" with options = {{"top-down" = false}} to %f {_ONE}',
     "get_parent_op": f'%op {{op_name = "scf.for"}} {_ONE}',
     "get_result": f"%op[0] : ({_OP}) -> !transform.any_value",
+    "loop.peel": f"%loop : ({_FOR}) -> ({_OP}, {_OP})",
     "print": f'%op {{name = "title"}} : {_OP}',
     "split_handle": f"%ops {_TWO}",
     "debug.emit_remark_at": f'%op, "message" : {_OP}',
@@ -17,9 +19,17 @@ _EXAMPLES = {
     "structured.fuse_into_containing_op": f"%op into %loop : ({_OP}, {_OP}) -> ({_OP}, {_OP})",
     "structured.generalize": f"%op {_ONE}",
     "structured.match": f'ops{{["linalg.matmul"]}} in %root {_ONE}',
+    "structured.pad": "%op pad_to_multiple_of [8] {padding_dimensions = [0]} "
+    f": ({_OP}) -> ({_OP}, {_OP}, {_OP})",
+    "structured.split": f"%op after 8 {{dimension = 0}} : {_OP}",
     "structured.tile_using_for": f"%op tile_sizes [8] {_TWO}",
     "structured.tile_using_forall": f"%op tile_sizes [8] {_TWO}",
     "structured.vectorize": f"%op vector_sizes [4, 8] : {_OP}",
+}
+_REMARKS = {
+    "loop.peel": f"`transform.cast %loop : {_OP} to {_FOR}` gives such a handle",
+    "structured.split": "its one result holds both parts, which `transform.split_handle` separates",
+    "structured.tile_using_for": "an order of loops follows the sizes, as `interchange = [1, 0]`",
 }
 _RENAMED = {
     "get_closest_isolated_parent": ("get_parent_op", "with {isolated_from_above}"),
@@ -44,9 +54,9 @@ _RENAMED = {
 
 
 def advice_on_syntax(name: str) -> str | None:
-    """The help for an op that exists, but does not parse."""
-    example = _EXAMPLES.get(name.removeprefix("transform."))
-    return example and f"it is written `{name} {example}`"
+    """The help for an op that exists, but is not written as it must be."""
+    example, remark = (each.get(name.removeprefix("transform.")) for each in (_EXAMPLES, _REMARKS))
+    return example and f"it is written `{name} {example}`{f'; {remark}' if remark else ''}"
 
 
 def advice_on_name(name: str) -> str | None:

@@ -60,6 +60,7 @@ class Interchange(_Respelling, name="transform.structured.interchange"):
         ':' functional(operands, results)
     """
     accepts = linalg.Generic
+    advice_on_kind = "`structured.generalize` turns a named op into a linalg.generic"
 
     def verify(self) -> None:
         order = self.iterator_interchange

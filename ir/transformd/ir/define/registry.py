@@ -102,3 +102,8 @@ def _load_until(table: dict[str, Entry], name: str) -> Entry | None:
         if name in table:
             return table[name]
     return None
+
+
+def syntax_advice(op_name: str) -> str | None:
+    dialect = dialects.get(op_name.partition(".")[0])
+    return dialect.syntax_advice(op_name) if dialect else None

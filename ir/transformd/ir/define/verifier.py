@@ -124,7 +124,11 @@ class _Verifier:
         is_new = signature not in self.known
         if is_new:
             check_dialect_attributes(op, op.attributes, attribute_checks)
-            field_checks.check_signature(op, schema)
+            try:
+                field_checks.check_signature(op, schema)
+            except InvalidIR as error:
+                error.diagnostic.help = error.diagnostic.help or registry.syntax_advice(op.name)
+                raise
         if op.regions:
             field_checks.check_block_counts(op, schema)
         for check in checks.of_traits:

@@ -331,10 +331,12 @@ class Parser(AttributeParser):
         if not op.results:
             raise self.error("cannot name an operation with no results", start)
         if named != len(op.results):
-            raise self.error(
+            error = self.error(
                 f"operation defines {len(op.results)} results but was provided {named} to bind",
                 start,
             )
+            error.diagnostic.help = registry.syntax_advice(op.name)
+            raise error
         results = iter(op.results)
         for at, count in groups:
             name = self.tokens[at]
@@ -350,8 +352,7 @@ class Parser(AttributeParser):
         try:
             parser_for[kind](self, draft)
         except InvalidIR as error:
-            if dialect := registry.dialects.get(kind.name.partition(".")[0]):
-                error.diagnostic.help = error.diagnostic.help or dialect.syntax_advice(kind.name)
+            error.diagnostic.help = error.diagnostic.help or registry.syntax_advice(kind.name)
             raise
         self._default_dialect = outer
         return draft.finish(self, kind)
