@@ -1,14 +1,28 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+COMPILED := .venv/compiled/bin
 
-.PHONY: serve test lint refresh playground lint-playground test-playground
+.PHONY: serve test test-compiled bench lint refresh playground lint-playground test-playground
 
 serve: .venv/runtime
 	$(BIN)/transformd serve --port $(PORT)
 
 test: .venv/development
 	$(BIN)/pytest -n auto
+
+# The same engine tests, on the package as pip builds it. Needs a C compiler.
+test-compiled: $(COMPILED)/transformd
+	$(COMPILED)/transformd --version | grep compiled
+	$(COMPILED)/pytest -n auto --ignore tests/service
+
+# Needs mlir-22-tools, wrk and GNU time. `make bench MODELS=a.mlir` times your own files.
+bench: $(COMPILED)/transformd
+	$(COMPILED)/pip install --quiet xdsl==0.75.0
+	$(COMPILED)/python benchmarks/compare.py $(MODELS)
+ifndef MODELS
+	for each in throughput check_speed sweep_speed; do $(COMPILED)/python benchmarks/$$each.py || exit; done
+endif
 
 lint: .venv/development
 	$(BIN)/ruff check .
@@ -44,3 +58,7 @@ playground/node_modules: playground/package-lock.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+$(COMPILED)/transformd: pyproject.toml $(shell find ir interpreter service -name '*.py')
+	$(PYTHON) -m venv .venv/compiled
+	$(COMPILED)/pip install --quiet '.[dev]'

@@ -10,7 +10,7 @@ from importlib import import_module
 
 from transformd.service.cli.exit_codes import NO_VERDICT
 
-_OBJECTS_BEFORE_COLLECTING = 500_000
+_OBJECTS_BEFORE_COLLECTING = 4_000_000
 _COMMANDS = {
     "run": "run a script on a payload",
     "opt": "a drop-in for mlir-opt",
@@ -27,9 +27,9 @@ _COMMANDS = {
 
 def script() -> int:
     """The `transformd` program."""
-    # Starting up makes many objects and no garbage, and what is left at the end needs no tidying.
+    # Modules and IR live until the end, so collecting before then, or at exit, is waste.
     if sys.argv[1:2] != ["serve"]:
-        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 2, 2)
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 1, 1)
     try:
         return main()
     finally:
@@ -50,7 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if command == "--version":
         from importlib.metadata import version
 
-        print(f"transformd {version('transformd')}")
+        from transformd.ir.core import operation
+
+        build = "plain Python" if operation.__file__.endswith(".py") else "compiled"
+        print(f"transformd {version('transformd')} ({build})")
         return 0
     is_asked_for = command in ("-h", "--help")
     lines = [f"  {name:8} {summary}" for name, summary in _COMMANDS.items()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from transformd.service.delegation.engines import Engine
     from transformd.service.schemas import TransformResponse
 
+_OBJECTS_LEFT_BY_EARLIER_JOBS = 500_000
 ENGINES = ("auto", "builtin", "mlir-opt")
 OPTIONS = {
     "server": "run on the service at this URL (TRANSFORMD_SERVER)",
@@ -71,6 +73,8 @@ class Backend:
     def run(self, request: api.Request, engine: Engine | None = None) -> Result:
         engine = engine or self.engine
         if not self.server:
+            if gc.get_count()[0] > _OBJECTS_LEFT_BY_EARLIER_JOBS:
+                gc.collect()
             return Result(engines.run(request, engine, self.mlir_opt or None))
         from transformd.service.schemas import TransformRequest
 

@@ -16,7 +16,8 @@ from transformd.ir.core.interned import forget_recent
 T = TypeVar("T")
 
 # IR is full of cycles, and nearly all of it lives until its job ends: collecting sooner is waste.
-_OBJECTS_BEFORE_COLLECTING_IN_A_JOB = 1_000_000
+# At about 170 bytes an object, garbage can take a third of the memory limit.
+_OBJECTS_A_MIB_BEFORE_COLLECTING = 2_000
 _OBJECTS_BEFORE_TIDYING = 30_000
 _IDLE_SECONDS = 0.005
 
@@ -33,7 +34,7 @@ def initialize(memory_mib: int) -> None:
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING_IN_A_JOB)
+    gc.set_threshold(memory_mib * _OBJECTS_A_MIB_BEFORE_COLLECTING, 1, 1)
 
 
 def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
