@@ -29,6 +29,8 @@ extensions = mypycify(
     debug_level="0",
     group_name="transformd.ir.hot",
 )
+for each in extensions:  # or calls within the library would go through its symbol table
+    each.extra_compile_args.append("-fvisibility=hidden")
 setup(name="transformd", packages=[], ext_modules=extensions)
 """
 

@@ -54,8 +54,8 @@ def uncast(value: Value) -> Value | None:
 
 def cast(rw: Rewriter, value: Value, type: Type) -> Value:
     """Always a new op."""
-    kind = memref.Cast if isinstance(type, MemRefType | UnrankedMemRefType) else tensor.Cast
-    return rw.create(kind, source=value, result=type).result
+    kind = memref.Cast if isinstance(type, (MemRefType, UnrankedMemRefType)) else tensor.Cast
+    return rw.insert(kind([value], [type])).results[0]
 
 
 def cast_if_needed(rw: Rewriter, value: Value, type: Type) -> Value:

@@ -32,7 +32,12 @@ def as_value(rewriter: Builder, index: Mixed) -> Value:
 def affine_apply(
     rewriter: Builder, function: AffineExpr | AffineMap, operands: Sequence[Mixed]
 ) -> Mixed:
-    applied = remembered(compose, _as_map(function, len(operands)), operands)
+    map = _as_map(function, len(operands))
+    if (position := map.positions[0]) is not None:
+        chosen = operands[position]
+        if not isinstance(chosen, Value) or chosen.op is None:  # nothing to compose with
+            return chosen
+    applied = remembered(compose, map, operands)
     result = applied.map.results[0]
     if isinstance(result, Constant):
         return result.value

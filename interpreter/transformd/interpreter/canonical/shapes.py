@@ -10,7 +10,7 @@ from transformd.ir.core import DYNAMIC, INDEX, MemRefType, RankedTensorType, Sha
 from transformd.ir.define import Mixed, split_mixed
 from transformd.ir.dialects import arith, memref, tensor
 from transformd.ir.dialects.reassociation import Groups, collapsed_shape
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import new_slice, static_shape
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 shape_rules = RuleTable(load=load_rules)
@@ -56,11 +56,12 @@ def slice_of(
 ) -> Value:
     """A `tensor.extract_slice` or `memref.subview` of the source's rank."""
     type, steps = shaped_type(source), strides or [1] * len(sizes)
-    box = {"source": source, "offsets": offsets, "sizes": sizes, "strides": steps}
+    box = offsets, sizes, steps
     if isinstance(type, MemRefType):
         viewed = memref.SubView.view_type(type, offsets, sizes, steps)
-        return rw.create(memref.SubView, result=viewed, **box).result
-    return rw.create(tensor.ExtractSlice, result=type.with_shape(static_shape(sizes)), **box).result
+        return rw.insert(new_slice(memref.SubView, [source], box, [viewed])).result
+    part = type.with_shape(static_shape(sizes))
+    return rw.insert(new_slice(tensor.ExtractSlice, [source], box, [part])).result
 
 
 def insert_slice(
@@ -71,10 +72,8 @@ def insert_slice(
     sizes: Sequence[Mixed],
     strides: Sequence[Mixed] | None = None,
 ) -> Value:
-    steps = strides or [1] * len(sizes)
-    return rw.create(
-        tensor.InsertSlice, source=source, dest=dest, offsets=offsets, sizes=sizes, strides=steps
-    ).result
+    box = offsets, sizes, strides or [1] * len(sizes)
+    return rw.insert(new_slice(tensor.InsertSlice, [source, dest], box, [dest.type])).result
 
 
 def empty_tensor(rw: Rewriter, sizes: Sequence[Mixed], element: Type) -> Value:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Final, Literal, Self, TypeVar
 
 from transformd.ir.core.interned import Interned
@@ -137,15 +137,17 @@ class ShapedType(ContainerType):
         return math.prod(self.shape)
 
     def with_shape(self, shape: Iterable[int]) -> Self:
-        return type(self)(tuple(shape), *self._all_but_shape)
-
-    @cached_property
-    def _all_but_shape(self) -> list[Any]:
-        return [getattr(self, name) for name in self._fields[1:]]
+        reshaped: Self = _reshaped(self, tuple(shape))
+        return reshaped
 
     def _spell(self, keyword: str, speller: Speller, *extras: str) -> str:
         extents = "".join(["?x" if size == DYNAMIC else f"{size}x" for size in self.shape])
         return f"{keyword}<{extents}{', '.join([speller(self.element), *extras])}>"
+
+
+@lru_cache(maxsize=4096)
+def _reshaped(old: ShapedType, shape: tuple[int, ...]) -> Any:
+    return type(old)(shape, *[getattr(old, name) for name in old._fields[1:]])
 
 
 class RankedTensorType(ShapedType):

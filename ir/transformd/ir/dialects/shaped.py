@@ -8,13 +8,8 @@ from typing import ClassVar
 from transformd.ir.core import DYNAMIC, IntegerAttr, Operation, ShapedType, Type, Value
 from transformd.ir.core.traits import CastLike, ConstantLike, Pure
 from transformd.ir.core.types import compatible_shapes, element_of
-from transformd.ir.define import Mixed, Op, by_signature, operand, result_of
+from transformd.ir.define import Op, by_signature, operand, result_of
 from transformd.ir.define.constraints import Container, Index
-
-
-def static_shape(sizes: Sequence[Mixed]) -> tuple[int, ...]:
-    """The numbers among `sizes`, with `DYNAMIC` for each value."""
-    return tuple([size if isinstance(size, int) else DYNAMIC for size in sizes])
 
 
 def shapes_agree(first: Type, second: Type) -> bool:

@@ -9,6 +9,7 @@ from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.canonical.numbers import reals
 from transformd.interpreter.canonical.numbers.elements import evaluate, float_type
 from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.canonical.slices import has_constant_operand
 from transformd.ir.core import FloatAttr, Value
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
@@ -53,6 +54,8 @@ def times_zero(op: arith.MulF, rewriter: Rewriter) -> Value | None:
 @folds.on(arith.FloatBinary)
 def constant_floats(op: arith.FloatBinary, rewriter: Rewriter) -> Folded | None:
     """x * 1 -> x and its kin; an op of constants is a constant"""
+    if not has_constant_operand(op):
+        return None
     kernel, neutral = _LAWS[type(op)]
     if neutral is not None and _is_float(op.rhs, neutral):
         return op.lhs

@@ -15,7 +15,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.dialects import memref
 from transformd.ir.dialects.reassociation import collapsed_shape
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Rewriter
 
 

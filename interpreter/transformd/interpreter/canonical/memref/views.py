@@ -30,7 +30,7 @@ from transformd.ir.core import (
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.dialects import memref
 from transformd.ir.dialects.layouts import is_plain, layout_of, with_layout
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Rewriter
 
 

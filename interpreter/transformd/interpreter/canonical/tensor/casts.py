@@ -46,7 +46,7 @@ def cast_of_cast(op: tensor.Cast, rw: Rewriter) -> bool:
             end.shape for end in (inner.source.type, op.result.type) if isinstance(end, ShapedType)
         ]
         columns = zip(middle.shape, *ends, strict=True)
-        if not ends or any(size not in (DYNAMIC, *known) for size, *known in columns):
+        if not ends or any(sizes[0] != DYNAMIC and sizes[0] not in sizes[1:] for sizes in columns):
             return False
     rw.replace(op, [cast(rw, inner.source, op.result.type)])
     return True

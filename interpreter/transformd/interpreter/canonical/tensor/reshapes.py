@@ -27,7 +27,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.dialects import tensor
 from transformd.ir.dialects.reassociation import Regrouping, collapsed_shape
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Rewriter, constant_of
 
 

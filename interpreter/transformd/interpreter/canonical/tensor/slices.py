@@ -27,8 +27,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.dialects import tensor
-from transformd.ir.dialects.shaped import static_shape
-from transformd.ir.dialects.slicing import rank_reduction, without
+from transformd.ir.dialects.slicing import new_slice, rank_reduction, static_shape, without
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -50,9 +49,7 @@ def slice_of_constant_box(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
     box = more_static_box(op, op.source.type.shape)
     if box is None:
         return False
-    new = rw.create(
-        tensor.ExtractSlice, source=op.source, result=_part_type(op, box), **box._asdict()
-    )
+    new = rw.insert(new_slice(tensor.ExtractSlice, [op.source], box, [_part_type(op, box)]))
     replace_by_cast(rw, op, new.result)
     return True
 
@@ -133,5 +130,5 @@ def _cast_source(rw: Rewriter, op: tensor.Insertion, type: Type) -> Value:
 
 
 def _reinsert(rw: Rewriter, op: tensor.Insertion, source: Value, dest: Value, box: Box) -> None:
-    new = rw.create(type(op), source=source, dest=dest, **box._asdict())
+    new = rw.insert(new_slice(type(op), [source, dest], box, [dest.type] if op.results else []))
     rw.replace(op, [cast_if_needed(rw, result, op.dest.type) for result in new.results])

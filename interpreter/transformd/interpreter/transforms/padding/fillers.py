@@ -24,7 +24,7 @@ from transformd.ir.core import (
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import arith, complex, linalg, ub
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Builder, Rewriter
 
 

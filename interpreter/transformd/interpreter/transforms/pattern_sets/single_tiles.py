@@ -11,8 +11,7 @@ from transformd.ir.core import DYNAMIC, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg, tensor
-from transformd.ir.dialects.shaped import static_shape
-from transformd.ir.dialects.slicing import rank_reduction, without
+from transformd.ir.dialects.slicing import rank_reduction, static_shape, without
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 RULES = RuleTable()

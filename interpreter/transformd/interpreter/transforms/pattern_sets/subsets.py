@@ -15,8 +15,7 @@ from transformd.interpreter.transforms.pattern_sets.boxes import (
 )
 from transformd.ir.core import Operation, ShapedType, Value
 from transformd.ir.dialects import tensor, vector
-from transformd.ir.dialects.shaped import static_shape
-from transformd.ir.dialects.slicing import slice_mismatch, without
+from transformd.ir.dialects.slicing import slice_mismatch, static_shape, without
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 INTO_TRANSFERS = RuleTable()

@@ -21,7 +21,7 @@ from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg, tensor
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Rewriter
 
 

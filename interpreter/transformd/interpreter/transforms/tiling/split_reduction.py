@@ -20,7 +20,7 @@ from transformd.ir.core.affine_expr import AffineExpr, Dim
 from transformd.ir.define import Mixed, split_mixed
 from transformd.ir.dialects import bufferization, linalg, tensor
 from transformd.ir.dialects.linalg import PARALLEL, REDUCTION
-from transformd.ir.dialects.shaped import static_shape
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Point, Rewriter
 
 T = TypeVar("T")

@@ -33,11 +33,10 @@ from transformd.ir.dialects.shaped import (
     ContainerCast,
     Hinted,
     shapes_agree,
-    static_shape,
     verify_alike,
     verify_dynamic_sizes,
 )
-from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, without
+from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, static_shape, without
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.affine_parser import AffineReader
 

@@ -25,8 +25,8 @@ from transformd.ir.define.constraints import AnyType, Index, RankedTensor, Signl
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.layouts import plus
-from transformd.ir.dialects.shaped import Hinted, static_shape, verify_dynamic_sizes
-from transformd.ir.dialects.slicing import without
+from transformd.ir.dialects.shaped import Hinted, verify_dynamic_sizes
+from transformd.ir.dialects.slicing import static_shape, without
 
 _Static = RankedTensor.where(
     "statically shaped tensor of any type values", lambda type: type.is_static

@@ -10,8 +10,8 @@ from transformd.ir.define import Mixed, Op, by_signature, operand, result_of
 from transformd.ir.define.constraints import RankedTensor
 from transformd.ir.dialects.boxed import Boxed
 from transformd.ir.dialects.destination_style import DestinationStyle
-from transformd.ir.dialects.shaped import Hinted, static_shape
-from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, without
+from transformd.ir.dialects.shaped import Hinted
+from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, static_shape, without
 
 
 class _Source(Op):
