@@ -86,6 +86,64 @@ def test_target_values(query, type, target, said):
     assert remark_of(query, type, target=target) == said
 
 
+@pytest.mark.parametrize(
+    ("target", "codes"),
+    [
+        ({"cpu": {"vector_width_in_bits": 64}}, ["misspelt-target-key"] * 2),
+        ({"CPU": {"cache": {"L1": {"size_in_byte": 4096}}}}, ["misspelt-target-key"]),
+        ({"CPU": {"cache": {"L1": {"line_size_in_bytes": 64}, "L2": {}}}, "GPU": {}}, []),
+    ],
+)
+def test_a_misspelt_key_does_not_fall_back_in_silence(target, codes):
+    assert [hint.code for hint in run(BLOCKING, target=target).hints] == codes
+
+
+@pytest.mark.parametrize(
+    ("cache", "said"),
+    [
+        (32768, "`target.CPU.cache.L1` is 32768 : i64, but the script asks for 'size_in_bytes'"),
+        ({"size_in_bytes": "32K"}, '`target.CPU.cache.L1.size_in_bytes` is "32K", which is not a'),
+    ],
+)
+def test_the_payload_never_stands_in_for_a_value_of_the_wrong_kind(cache, said):
+    report = run(BLOCKING, target={"CPU": {"cache": {"L1": cache}}})
+    assert (report.ir, said in report.diagnostics[-1].message) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("op", "sizes", "floats"),
+    [
+        ("linalg.softmax dimension(1) ins(%a : !a) outs(%b : !a) -> !a", [4, 12], 48 + 48),
+        (
+            "linalg.pack %a inner_dims_pos = [1] inner_tiles = [4] into %p : !a -> !p",
+            [4, 3],
+            48 + 48,
+        ),
+        (
+            "linalg.unpack %p inner_dims_pos = [1] inner_tiles = [4] into %a : !p -> !a",
+            [4, 12],
+            48 + 48,
+        ),
+        (
+            """tensor.pad %a low[0, 1] high[0, 1] { ^bb0(%i: index, %j: index):
+              tensor.yield %x : f32 } : !a to tensor<8x14xf32>""",
+            [4, 14],
+            48 + 56,
+        ),
+    ],
+)
+def test_a_tile_of_any_kind_of_op_is_described(op, sizes, floats):
+    payload = f"""!a = tensor<8x12xf32>\n!p = tensor<8x3x4xf32>
+    func.func @f(%a: !a, %b: !a, %p: !p, %x: f32) {{ %r = {op}\nreturn }}"""
+    body = f"""%op = transform.structured.match ops{{["{op.split()[0]}"]}} in %root
+      : (!transform.any_op) -> !transform.any_op
+    %tiled, %loop = transform.structured.tile_using_for %op tile_sizes [4]
+      : (!transform.any_op) -> (!transform.any_op, !transform.any_op)"""
+    (tiling,) = run(payload, script=script(body)).tilings
+    assert (tiling.sizes, tiling.tile_bytes) == (sizes, 4 * floats)
+    assert [loop.dimension for loop in tiling.loops] == [0]
+
+
 def test_a_knob_overrides_the_scripts_own_selection():
     report = run(KNOBS, knobs={"n": 80})
     assert report.tilings[0].sizes == [32, 80, 32]

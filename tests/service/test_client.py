@@ -65,7 +65,8 @@ def replying(*responses):
 
     def reply(request):
         seen.append(request)
-        return responses[len(seen) - 1]
+        model = responses[len(seen) - 1]  # a client binds a response to itself, so each gets a copy
+        return httpx.Response(model.status_code, headers=model.headers, content=model.content)
 
     return seen, httpx.MockTransport(reply)
 

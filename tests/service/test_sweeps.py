@@ -27,6 +27,8 @@ def test_a_sweep_tries_every_option_on_every_target(server):
     [
         ({"knobs": {"m": [16, 17]}}, "`knobs.m`: 17 is not one of"),
         ({"knobs": {"rows": [16]}}, "`knobs.rows`: the script has no such knob"),
+        ({"targets": {"own": {}, "edge": {"L1_cache_size_in_bytes": "4K"}}}, "the target 'edge'"),
+        ({"devices": [{"name": "gpu"}]}, "`devices.0.name`"),
         ({"targets": {str(n): {} for n in range(30)}}, "this one has 1,080"),
     ],
 )
@@ -34,6 +36,58 @@ def test_a_sweep_that_cannot_start_says_why(server, fields, said):
     response = server.post("/v1/sweep", json={"payload": KNOBS} | fields)
     assert response.status_code == 422
     assert said in response.json()["diagnostics"][0]["message"]
+
+
+def sweep(*arguments):
+    command = [*TRANSFORMD, "sweep", *arguments]
+    return subprocess.run(command, cwd=EXAMPLES, capture_output=True, text=True)
+
+
+def test_one_script_gives_three_targets_different_checked_schedules(server):
+    targets = [f"--target=targets/{name}.json" for name in ("microcontroller", "laptop", "server")]
+    arguments = ["cache-blocking.mlir", *targets, "--format=csv"]
+    text = sweep(*arguments).stdout
+    assert [(row["tile"], row["check"]) for row in csv.DictReader(text.splitlines())] == [
+        ("16x4x48", "same"),
+        ("83x32x48", "same"),
+        ("118x64x48", "same"),
+    ]
+    assert sweep(*arguments, f"--server={server.base_url}").stdout == text
+
+
+def test_a_refused_sweep_names_the_file_wherever_it_runs(server):
+    for flags in ([], [f"--server={server.base_url}"]):
+        done = sweep("knobs.mlir", "--knob=m=17", *flags)
+        assert (done.returncode, done.stdout) == (3, "")
+        assert done.stderr.startswith("knobs.mlir:18:10: error: `knobs.m`: 17 is not one of")
+
+
+def test_a_point_says_why_it_was_not_checked_and_runs_once():
+    knobs = ["--knob=m=16,16", "--knob=n=16", "--knob=k=16"]
+    done = sweep("knobs.mlir", *knobs, "--shapes=other=4", "--format=csv")
+    (row,) = csv.DictReader(done.stdout.splitlines())
+    assert (row["check"], row["note"]) == (
+        "not_checked",
+        "`shapes` names @other, which is no function",
+    )
+
+
+def test_the_output_never_overwrites_an_input(tmp_path):
+    (payload := tmp_path / "knobs.mlir").write_text(KNOBS)
+    assert sweep(payload, "-o", payload).returncode == 2
+    assert payload.read_text() == KNOBS
+
+
+def test_devices_come_from_the_request_and_from_the_command_line(server):
+    example = EXAMPLES / "layout-by-device.mlir"
+    device = {"name": "/gpu:0", "description": "compute capability: 6.1"}
+    answer = server.post(
+        "/v1/transform", json={"payload": example.read_text(), "devices": [device]}
+    )
+    assert "cc_major = 6, cc_minor = 1" in answer.json()["ir"]
+    for flags in ([], [f"--server={server.base_url}"]):
+        command = [*TRANSFORMD, "run", example, "--device", "/gpu:0=6.1", *flags]
+        assert subprocess.check_output(command, text=True) == answer.json()["ir"]
 
 
 def test_csv_keeps_a_name_from_becoming_a_formula(tmp_path):
@@ -82,6 +136,8 @@ def test_the_op_table_filters_and_says_what_works(server):
     delegated = [row["name"] for row in server.get("/v1/ops", params={"engine": "mlir-opt"}).json()]
     assert "transform.bufferization.one_shot_bufferize" in delegated
     assert "transform.dlti.query" not in delegated
+    generic = {row["name"]: row for row in server.get("/v1/ops", params={"dialect": "tf"}).json()}
+    assert (generic["tf.Conv2D"]["read"], generic["tf.Conv2D"]["execute"]) == (False, True)
     assert server.get("/v1/ops", params={"dialect": "lin"}).status_code == 400
 
 

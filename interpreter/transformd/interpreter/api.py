@@ -225,6 +225,8 @@ class _Job:
         self.libraries = Libraries(libraries)
         if request.target is not None:
             self.target = Target.read(request.target, self.budget)
+            if request.tilings:
+                self.target.require_cache_sizes()
         if request.devices is not None:
             from transformd.interpreter.tuning import devices
 

@@ -7,7 +7,7 @@ from inspect import cleandoc
 from typing import Literal
 
 from transformd.interpreter.engine.declare import TransformOp
-from transformd.interpreter.executor.rules import can_execute
+from transformd.interpreter.executor.rules import can_execute, generic_dialects, generic_ops
 from transformd.interpreter.ops import upstream_ops
 from transformd.interpreter.transforms.tiling import is_tileable_kind
 from transformd.ir.define import Op, registry
@@ -31,10 +31,15 @@ class OpSupport:
     """The operands that a transform op always consumes."""
 
 
+def dialects() -> list[str]:
+    return sorted({*registry.dialects, *generic_dialects()})
+
+
 def supported_ops(dialect: str | None = None, engine: Engine | None = None) -> list[OpSupport]:
     rows = {
         name: OpSupport(name, "", [], False, False, False, "mlir-opt") for name in upstream_ops()
     }
+    rows |= {name: OpSupport(name, "", [], False, False, True, None) for name in generic_ops()}
     rows |= {name: _describe(kind) for name, kind in registry.all_ops().items()}
     return [
         row

@@ -11,8 +11,8 @@ _HEAD = """\
 # Supported ops
 
 `read`: parsed, verified and printed. `tile`: `tile_using_for` and its kin apply to it.
-`execute`: the check can run it. A transform op shows the engine that runs it; `mlir-opt` needs
-`--mlir-opt PATH`.
+`execute`: the check can run it; without `read`, write it in generic form. A transform op shows the
+engine that runs it; `mlir-opt` needs `--mlir-opt PATH`.
 
 | Operator | Type Constraint | Supported |
 |---|---|---|

@@ -10,12 +10,12 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
-from transformd.service import jobs
 from transformd.service.schemas import (
     EXAMPLE,
     Answer,
     Check,
     Diagnostic,
+    Hint,
     JobFields,
     Tiling,
     TransformRequest,
@@ -38,7 +38,7 @@ class SweepRequest(JobFields):
 
     def job(self, **fields: Any) -> TransformRequest:
         shared = {name: getattr(self, name) for name in JobFields.model_fields}
-        given: dict[str, Any] = shared | {"engine": "builtin", "check": self.check} | fields
+        given: dict[str, Any] = shared | {"check": self.check} | fields
         return TransformRequest.model_construct(**given)
 
 
@@ -54,50 +54,63 @@ class Point(Choice):
     check: Check
     tilings: list[Tiling]
     diagnostics: list[Diagnostic]
+    hints: list[Hint]
 
 
 def plan(sweep: SweepRequest) -> list[Choice] | TransformResponse:
     """The points, or the answer that says why there are none. No script is run."""
 
     def read(**fields: Any) -> TransformResponse:
-        return jobs.respond(sweep.job(entry_point=None, passes=[], check="off", **fields), None)
+        return _answer(sweep, entry_point=None, passes=[], check="off", **fields)
 
     script = read()
     if script.status != "ok":
         return script
     axes = {knob.name: knob.options for knob in script.knobs if knob.options} | sweep.knobs
+    axes = {name: _distinct(values) for name, values in axes.items()}
     names: list[str | None] = [*sweep.targets] or [None]
     total = len(names) * math.prod(map(len, axes.values()))
     if not 0 < total <= MOST_POINTS:
-        sizes = ", ".join(f"{name} has {len(values)}" for name, values in axes.items())
-        limit = f"a sweep has 1 to {MOST_POINTS:,} points, and this one has {total:,} ({sizes})"
+        sizes = [f"{name} has {len(values)}" for name, values in axes.items()]
+        sizes += [f"and there are {len(names)} targets"] if len(names) > 1 else []
         return TransformResponse.refusal(
             "limit" if total else "invalid",
-            f"{limit}: choose values in `knobs`",
+            f"a sweep has 1 to {MOST_POINTS:,} points, and this one has {total:,} "
+            f"({', '.join(sizes)}): choose values in `knobs`",
             sweep.payload_name,
         )
-    known = {knob.name: knob.options or () for knob in script.knobs}
-    doubtful: list[dict[str, Any]] = [{"target": target} for target in sweep.targets.values()]
-    doubtful += [
-        {"knobs": {name: v}}
-        for name, values in sweep.knobs.items()
-        for v in values
-        if v not in known.get(name, ())
-    ]
-    for fields in doubtful:
-        if (answer := read(**fields)).status != "ok":
+    for name, target in sweep.targets.items():
+        if (answer := read(target=target)).status != "ok":
+            answer.diagnostics[-1].message += f", in the target '{name}'"
             return answer
+    offered = {knob.name: set(map(_identity, knob.options or ())) for knob in script.knobs}
+    for name in sweep.knobs:
+        for value in (each for each in axes[name] if _identity(each) not in offered.get(name, ())):
+            if (answer := read(knobs={name: value})).status != "ok":
+                return answer
     return [
         Choice(index=index, total=total, knobs=dict(zip(axes, values, strict=True)), target=target)
         for index, (target, values) in enumerate(product(names, product(*axes.values())))
     ]
 
 
+def _identity(value: KnobValue) -> tuple[bool, KnobValue]:
+    """To Python, true is 1."""
+    return isinstance(value, bool), value
+
+
+def _distinct(values: list[KnobValue]) -> list[KnobValue]:
+    return [value for _, value in dict.fromkeys(map(_identity, values))]
+
+
+def _answer(sweep: SweepRequest, **fields: Any) -> TransformResponse:
+    report = api.run(sweep.job(tilings=True, **fields).to_api())
+    return TransformResponse.of(report, sweep.escaped_bytes)
+
+
 def run_point(sweep: SweepRequest, choice: Choice) -> Point:
     target = None if choice.target is None else sweep.targets[choice.target]
-    return as_point(
-        choice, jobs.respond(sweep.job(knobs=choice.knobs, target=target, tilings=True), None)
-    )
+    return as_point(choice, _answer(sweep, knobs=choice.knobs, target=target))
 
 
 def as_point(choice: Choice, answer: TransformResponse) -> Point:
@@ -107,4 +120,5 @@ def as_point(choice: Choice, answer: TransformResponse) -> Point:
         check=answer.check,
         tilings=answer.tilings or [],
         diagnostics=answer.diagnostics,
+        hints=answer.hints,
     )

@@ -20,6 +20,7 @@ from transformd.interpreter.executor import semantics
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import Terminator
+from transformd.ir.define import registry
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -59,6 +60,20 @@ def can_execute(kind: type[Operation]) -> bool:
     """A terminator with no rule is run by the op around it."""
     return _find(kind.name, kind) is not None or (
         Terminator in kind.traits and kind.name.partition(".")[0] in _dialects()
+    )
+
+
+def generic_dialects() -> frozenset[str]:
+    """Those that have rules, though they are known only in generic form."""
+    return _dialects().difference(registry.dialects)
+
+
+def generic_ops() -> list[str]:
+    unbuilt = generic_dialects()
+    for dialect in unbuilt:
+        import_module(f"{semantics.__name__}.{dialect}")
+    return sorted(
+        key for key in _RULES if isinstance(key, str) and key.partition(".")[0] in unbuilt
     )
 
 

@@ -8,6 +8,7 @@ from transformd.interpreter.analysis import dlti
 from transformd.interpreter.engine import EachOp, Navigation, OpHandle, Param, Step, produces, reads
 from transformd.interpreter.engine.handles import misfit
 from transformd.interpreter.engine.log import Query
+from transformd.interpreter.tuning.target import misspelling
 from transformd.ir.core import (
     I1,
     Attribute,
@@ -64,6 +65,7 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
         else:
             reached, depth = dlti.follow(scope.attribute, keys)
             if depth == len(keys):
+                self._question_fallback(step, path)
                 queries[Query(path, self.location, "payload", reached.text, scope.op.location)] = (
                     None
                 )
@@ -90,11 +92,30 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
             )
         return found
 
+    def _question_fallback(self, step: Step, path: Sequence[str]) -> None:
+        """The payload answers for the target, which may have been meant to override it."""
+        given = step.interpreter.target
+        if given is None:
+            return
+        reached, depth = dlti.follow(given.attribute, given.keys_for(self.keys))
+        field = ".".join(["target", *path[:depth]])
+        if not isinstance(reached, Queryable):
+            raise step.abort(
+                f"`{field}` is {reached}, but the script asks for '{path[depth]}' inside it",
+                f'give an object there, as in {{"{path[depth]}": ...}}',
+            )
+        others = [name for each in reached.entries if (name := str(each.key.value)) != path[depth]]
+        if near := misspelling(path[depth], others):
+            step.hint(
+                "misspelt-target-key",
+                f"`{field}` has '{near}' and no '{path[depth]}', so the payload's value is used",
+            )
+
     def _from_devices(self, step: Step, module: Operation) -> Attribute | str:
         """The answer, or advice if there is none."""
-        from transformd.interpreter.tuning.devices import Inventory
+        from transformd.interpreter.tuning.devices import inventory_of
 
-        inventory, (first, *rest) = Inventory(tf_devices.read(module)), self.keys
+        inventory, (first, *rest) = inventory_of(module), self.keys
         hints = step.interpreter.log.hints
         if inventory.mentions_xla(first) and all(code != _XLA_HINT for code, _, _ in hints):
             step.hint(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from transformd.interpreter.analysis import dlti
 from transformd.interpreter.analysis.bounds import Size, constant_upper_bound
 from transformd.interpreter.engine import Step
 from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.trace.records import TiledLoop, TilingRecord
+from transformd.interpreter.transforms.tiling import tiling_of
 from transformd.interpreter.tuning.target import cache_levels
 from transformd.ir.core import (
     DYNAMIC,
@@ -23,7 +25,8 @@ from transformd.ir.core import (
     Value,
     VectorType,
 )
-from transformd.ir.dialects import affine, linalg
+from transformd.ir.dialects import affine, linalg, tensor
+from transformd.ir.dialects.linalg.loop_bounds import shape_of
 from transformd.ir.dialects.loop_like import CountedLoop
 
 _TILING_OPS = {
@@ -62,8 +65,10 @@ class TilingRecorder(Observer):
         self._steps_started += 1
         is_wanted = step.op.name in _TILING_OPS and len(self.records) < _MOST_RECORDS
         self._targets = [
-            _Untiled(op.name, op.location, op.iterators, _extents(op), _is_static(op), op.parent)
-            if isinstance(op, linalg.Structured)
+            _Untiled(
+                op.name, op.location, tiling.iterators(), _extents(op), _is_static(op), op.parent
+            )
+            if _space(op) and (tiling := tiling_of(op))
             else None
             for op in (step.ops(step.op.operands[0]) if is_wanted else ())
         ]
@@ -80,12 +85,13 @@ class TilingRecorder(Observer):
                 ]
                 return
 
-    def _describe(self, step: Step, before: _Untiled, op: linalg.Structured) -> TilingRecord:
+    def _describe(self, step: Step, before: _Untiled, op: Operation) -> TilingRecord:
         target, scope = step.interpreter.target, next(dlti.scopes(op), None)
         caches = (cache_levels(target.attribute) if target else {}) or (
             cache_levels(scope.attribute) if scope else {}
         )
-        sizes = [_bytes(value) for value in dict.fromkeys(op.operands)]
+        touched = [*op.operands, *(op.results if isinstance(op, tensor.Pad) else ())]
+        sizes = [_bytes(value) for value in dict.fromkeys(touched)]
         total = None if None in sizes else sum(filter(None, sizes))
         fitting = (level for level, size in caches.items() if total is not None and total <= size)
         return TilingRecord(
@@ -106,20 +112,30 @@ class TilingRecorder(Observer):
 
 def _is_tile_of(before: _Untiled, op: object) -> bool:
     return (
-        isinstance(op, linalg.Structured)
+        isinstance(op, Operation)
         and op.parent is not before.parent
-        and len(op.iterators) == len(before.iterators)
+        and len(_space(op)) == len(before.iterators)
     )
 
 
-def _extents(op: linalg.Structured) -> list[int | None]:
-    return [
-        constant_upper_bound(Size(op.operands[number], axis)) for number, axis in op.loop_sources
-    ]
+def _space(op: Operation) -> list[Size]:
+    """For each dimension that can be tiled, an axis of its extent."""
+    if isinstance(op, linalg.Structured):
+        return [Size(op.operands[number], axis) for number, axis in op.loop_sources]
+    if isinstance(op, linalg.Pack):
+        return [Size(op.dest, axis) for axis in range(op.source.type.rank)]
+    if isinstance(op, linalg.Softmax | linalg.UnPack | tensor.Pad):
+        whole = op.result if isinstance(op, tensor.Pad) else op.operands[1]
+        return [Size(whole, axis) for axis in range(len(shape_of(whole.type)))]
+    return []
 
 
-def _is_static(op: linalg.Structured) -> list[bool]:
-    types = [(op.operands[number].type, axis) for number, axis in op.loop_sources]
+def _extents(op: Operation) -> list[int | None]:
+    return [constant_upper_bound(size) for size in _space(op)]
+
+
+def _is_static(op: Operation) -> list[bool]:
+    types = [(value.type, axis) for value, axis in _space(op)]
     return [isinstance(type, ShapedType) and type.shape[axis] != DYNAMIC for type, axis in types]
 
 
@@ -143,23 +159,24 @@ def _bits(element: Type) -> int | None:
     return width and math.ceil(width / 8) * 8
 
 
-def _loops(op: linalg.Structured, outside: Operation | None) -> list[TiledLoop]:
+def _loops(op: Operation, outside: Operation | None) -> list[TiledLoop]:
     """The new loops around a tile, outermost first, each with the dimension that it walks."""
     dimensions: dict[Value, int] = {}
-    for dimension, (number, axis) in enumerate(op.loop_sources):
-        offsets = getattr(op.operands[number].op, "offsets", None)
+    around = [*takewhile(lambda each: each is not outside, op.ancestors())]
+    nest = [each for each in around if isinstance(each, CountedLoop)]
+    # These may work on other slices than the tile, so only its insertion shows where that lies.
+    body = nest[0].walk() if nest and isinstance(op, linalg.UnPack | tensor.Pad) else ()
+    insertion = next((each for each in body if isinstance(each, tensor.Insertion)), None)
+    for dimension, (value, axis) in enumerate(_space(op)):
+        offsets = getattr(insertion or value.op, "offsets", None)
         offset = offsets[axis] if offsets and axis < len(offsets) else None
         if isinstance(offset, Value):
             dimensions |= dict.fromkeys(
                 offset.op.operands if isinstance(offset.op, affine.Apply) else [offset], dimension
             )
-    loops: list[TiledLoop] = []
-    for loop in op.ancestors():
-        if loop is outside or not isinstance(loop, CountedLoop):
-            break
-        loops[:0] = [
-            TiledLoop(loop.name, dimensions[each])
-            for each in loop.induction_variables
-            if each in dimensions
-        ]
-    return loops
+    return [
+        TiledLoop(loop.name, dimensions[each])
+        for loop in reversed(nest)
+        for each in loop.induction_variables
+        if each in dimensions
+    ]

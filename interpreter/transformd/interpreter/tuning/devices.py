@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from transformd.interpreter.tuning.target import field_location
 from transformd.ir.core import I32, Attribute, IntegerAttr, InvalidIR, Operation, StringAttr
@@ -59,6 +60,8 @@ class Inventory:
 
     def __init__(self, listed: Sequence[Device]) -> None:
         self.listed = listed
+        self._has_xla = any(device.name.type in _XLA_TYPES for device in listed)
+        self.describe = lru_cache(maxsize=64)(self._describe)
         self.capabilities: dict[DeviceName, Capability | None] = {}
         for device in listed:
             name = _plain(device.name)
@@ -66,10 +69,10 @@ class Inventory:
             self.capabilities[name] = min(known, default=None)
 
     def mentions_xla(self, key: Attribute) -> bool:
-        names = [_selector(key), *(device.name for device in self.listed)]
-        return any(name and name.type in _XLA_TYPES for name in names)
+        selector = _selector(key)
+        return self._has_xla or (selector is not None and selector.type in _XLA_TYPES)
 
-    def describe(self, key: Attribute) -> dlti.Map | None:
+    def _describe(self, key: Attribute) -> dlti.Map | None:
         """The devices that a type or a name selects. What holds of them all is the least."""
         chosen = [self.capabilities[name] for name in self._selected(key)]
         if not chosen:
@@ -103,3 +106,13 @@ class Inventory:
             return f"'tf.devices' gives no compute capability for {spelling}"
         known = '"count"' if bare else '"cc_major", "cc_minor", "count"'
         return f"the keys under [{keys[0]}] in 'tf.devices' are: {known}"
+
+
+def inventory_of(module: Operation) -> Inventory:
+    tf_devices.read(module)  # a script may have written the attribute since it was verified
+    return _inventory(module.attributes[tf_devices.KEY])
+
+
+@lru_cache(maxsize=4)
+def _inventory(listed: Attribute) -> Inventory:
+    return Inventory(tf_devices.parse(listed))

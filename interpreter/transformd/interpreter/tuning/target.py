@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from transformd.ir.core import (
     F64,
     FALSE,
+    I1,
     TRUE,
     ArrayAttr,
     Attribute,
@@ -28,6 +29,7 @@ from transformd.ir.text.characters import admit
 from transformd.ir.text.scanner import ScannedSource
 
 _CACHE_SIZE = re.compile(r"(?:(.*)\.)?(?:cache\.([^.]+)\.|([^.]+)_cache_)size_in_bytes")
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,15 @@ class Target:
             advice = 'give a JSON object, or text such as #dlti.map<"tile" = 32>'
             raise InvalidIR("`target` is not a DLTI attribute", field_location("target"), advice)
         return Target(found, not isinstance(given, str))
+
+    def require_cache_sizes(self) -> None:
+        for path, size in _leaves(self.attribute, ""):
+            if _CACHE_SIZE.fullmatch(path) and not _is_size(size):
+                raise InvalidIR(
+                    f"`target.{path}` is {size}, which is not a size",
+                    field_location("target"),
+                    "give a number of bytes, such as 32768",
+                )
 
     def keys_for(self, keys: Sequence[Attribute]) -> list[Attribute]:
         return [
@@ -106,7 +117,9 @@ def cache_levels(description: Attribute) -> dict[str, int]:
     A cache is `cache.NAME.size_in_bytes` or `NAME_cache_size_in_bytes`, under any device.
     """
     found = [
-        (m, size) for path, size in _integers(description, "") if (m := _CACHE_SIZE.fullmatch(path))
+        (match, size.value)
+        for path, size in _leaves(description, "")
+        if _is_size(size) and (match := _CACHE_SIZE.fullmatch(path))
     ]
     has_one_device = len({match[1] for match, _ in found}) == 1
     levels = {
@@ -116,8 +129,23 @@ def cache_levels(description: Attribute) -> dict[str, int]:
     return dict(sorted(levels.items(), key=lambda level: level[1]))
 
 
-def _integers(attribute: Attribute, path: str) -> Iterator[tuple[str, int]]:
-    if isinstance(attribute, IntegerAttr):
-        yield path[1:], attribute.value
-    for entry in attribute.entries if isinstance(attribute, dlti.Queryable) else ():
-        yield from _integers(entry.value, f"{path}.{entry.key.value}")
+def _is_size(value: Attribute) -> TypeGuard[IntegerAttr]:
+    return isinstance(value, IntegerAttr) and value.type is not I1 and value.value >= 0
+
+
+def _leaves(attribute: Attribute, path: str) -> Iterator[tuple[str, Attribute]]:
+    if not isinstance(attribute, dlti.Queryable):
+        yield path[1:], attribute
+        return
+    for entry in attribute.entries:
+        yield from _leaves(entry.value, f"{path}.{entry.key.value}")
+
+
+def misspelling(key: str, given: Iterable[str]) -> str | None:
+    """The given key that was probably meant for `key`. L1 and L2 are not alike."""
+    from difflib import get_close_matches
+
+    digits = _DIGITS.findall(key)
+    alike = {each.lower(): each for each in given if _DIGITS.findall(each) == digits}
+    near = get_close_matches(key.lower()[:200], alike, n=1, cutoff=0.9)
+    return alike[near[0]] if near else None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from transformd.ir.core import (
@@ -98,31 +99,43 @@ def holder_of(op: Operation) -> Operation | None:
     return next((each for each in modules if KEY in each.attributes), None)
 
 
-def read(module: Operation) -> list[Device]:
+class _Malformed(Exception):
+    """Holds a message and its help."""
+
+
+def read(module: Operation) -> Sequence[Device]:
     """Raises `InvalidIR`, in TensorFlow's words, if the attribute is malformed."""
-    listed = module.attributes[KEY]
+    try:
+        return parse(module.attributes[KEY])
+    except _Malformed as fault:
+        raise module.error(*fault.args) from None
+
+
+@lru_cache(maxsize=4)  # a pod lists thousands of devices, and each function asks
+def parse(listed: Attribute) -> Sequence[Device]:
+    """For an attribute that `read` has accepted."""
     if isinstance(listed, DictionaryAttr):
-        return [_device(module, name, metadata) for name, metadata in listed.entries]
+        return [_device(name, metadata) for name, metadata in listed.entries]
     if not isinstance(listed, ArrayAttr):
         advice = "give a list of names, or a dictionary from name to unit or " + _METADATA
-        raise module.error(f"unsupported '{KEY}' attribute", advice)
+        raise _Malformed(f"unsupported '{KEY}' attribute", advice)
     devices = []
     for index, name in enumerate(listed.elements):
         if not isinstance(name, StringAttr):
-            raise module.error(f"bad '{KEY}' attribute at index {index}, not a string")
-        devices.append(_device(module, name.value, UNIT))
+            raise _Malformed(f"bad '{KEY}' attribute at index {index}, not a string")
+        devices.append(_device(name.value, UNIT))
     return devices
 
 
-def _device(module: Operation, spelling: str, metadata: Attribute) -> Device:
+def _device(spelling: str, metadata: Attribute) -> Device:
     name = DeviceName.parse(spelling)
     if name is None:
-        raise module.error(f"bad '{KEY}' attribute, '{spelling}', not a valid device", NAME_FORM)
+        raise _Malformed(f"bad '{KEY}' attribute, '{spelling}', not a valid device", NAME_FORM)
     if metadata in (UNIT, DictionaryAttr(())):
         return Device(spelling, name)
     fields = _metadata_fields(metadata)
     if sorted(key for key, _ in fields) != [*Capability._fields]:
-        raise module.error(
+        raise _Malformed(
             f"bad '{KEY}' attribute, '{spelling}' has malformed metadata: {metadata}",
             f"give unit, or {_as_metadata(Capability(7, 0))}",
         )

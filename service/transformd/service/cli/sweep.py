@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain
 
-from rich.console import Console
-from rich.progress import track
-
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service import host, sweeps
-from transformd.service.cli import files, outputs, sweep_output
+from transformd.service.cli import files, outputs, shapes, sweep_output
 from transformd.service.cli.backend import OPTIONS, Backend
 from transformd.service.cli.exit_codes import BY_STATUS
-from transformd.service.cli.target import knob_values, read_target
+from transformd.service.cli.target import add_device_option, knob_values, read_target
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.schemas import TransformResponse
 
@@ -26,8 +24,8 @@ from transformd.service.schemas import TransformResponse
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="transformd sweep",
-        description="Runs a script for each combination of knob values and targets. "
-        "The figures are static: nothing is timed.",
+        description="Runs a script for each combination of knob values and targets, up to "
+        f"{sweeps.MOST_POINTS:,} points. The figures are static: nothing is timed.",
     )
     add = parser.add_argument
     add("payload", help="the IR, which may hold the script too")
@@ -46,11 +44,17 @@ def _parser() -> ArgumentParser:
         action="append",
         default=[],
         metavar="FILE|host",
+        help="repeat it for each target; default: the payload's own",
     )
+    add_device_option(parser)
     add("--library", action="append", default=[], metavar="FILE", help="more named sequences")
     add("--entry-point", default=DEFAULT_ENTRY_POINT, metavar="NAME")
+    add("--payload-root-tag", metavar="TAG", help="start at the op with this transform.target_tag")
+    add("--bind-arg", action="append", default=[], help="op.name, ^op.name or #1;2")
     add("--pass", action="append", default=[], dest="passes", help="run after the script")
     add("--check", choices=("auto", "on", "off"), default="on")
+    shapes.add_option(parser)
+    add("--strict", action="store_true", help="fail a point on any hint")
     add("--format", choices=sweep_output.FORMATS, default="table")
     add("-o", "--output", default="-", metavar="FILE")
     add("--server", metavar="URL", help=OPTIONS["server"])
@@ -72,18 +76,18 @@ def main(arguments: Sequence[str]) -> int:
             *(_readable(each.as_text()) for each in answer.diagnostics), sep="\n", file=sys.stderr
         )
         return BY_STATUS[answer.status]
-    first, console = next(answer), Console(stderr=True)
-    shown = track(
-        chain([first], answer),
-        "points",
-        first.total,
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
+    shown = _with_progress(answer) if sys.stderr.isatty() else answer
     points = sorted(shown, key=lambda point: point.index)
     files.write_text(options.output, _readable(sweep_output.FORMATS[options.format](points)))
     return 0 if any(point.status == "ok" for point in points) else BY_STATUS[points[0].status]
+
+
+def _with_progress(points: Iterator[sweeps.Point]) -> Iterable[sweeps.Point]:
+    from rich.console import Console
+    from rich.progress import track
+
+    first, console = next(points), Console(stderr=True)
+    return track(chain([first], points), "points", first.total, console=console, transient=True)
 
 
 def _readable(text: str) -> str:
@@ -101,12 +105,17 @@ def _request(options: Namespace) -> sweeps.SweepRequest:
         "script": files.read_text(options.script) if options.script else None,
         "libraries": {path: files.read_text(path) for path in options.library},
         "entry_point": options.entry_point,
+        "payload_root_tag": options.payload_root_tag,
+        "bind_args": options.bind_arg,
         "passes": options.passes,
+        "shapes": dict(options.shapes),
+        "strict": options.strict,
+        "devices": options.devices,
         "check": options.check,
         "knobs": knobs,
         "targets": dict(options.target),
     }
-    return sweeps.SweepRequest.model_construct(**throughout(escape, fields), escaped_bytes=True)
+    return sweeps.SweepRequest(**throughout(escape, fields), escaped_bytes=True)
 
 
 def _run_there(
@@ -128,7 +137,9 @@ def _run_here(request: sweeps.SweepRequest) -> Iterator[sweeps.Point] | Transfor
 
     def points(choices: list[sweeps.Choice]) -> Iterator[sweeps.Point]:
         first = sweeps.run_point(request, choices[0])  # the forks inherit what this loads
-        with ProcessPoolExecutor(host.cores(), multiprocessing.get_context("fork")) as pool:
+        gc.freeze()  # or each fork would copy every page to collect its garbage
+        workers = min(host.cores(), len(choices))
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
             rest = pool.map(partial(sweeps.run_point, request), choices[1:])
             yield first
             yield from rest

@@ -13,7 +13,7 @@ from rich.text import Text
 from transformd.service.schemas import Tiling
 from transformd.service.sweeps import Point
 
-_COLUMNS = ("status", "check", "op", "line", "tile", "tile_bytes", "fits", "error")
+_COLUMNS = ("status", "check", "op", "line", "tile", "tile_bytes", "fits", "error", "note")
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -21,11 +21,28 @@ def _rows(points: Sequence[Point]) -> list[list[object]]:
     rows: list[list[object]] = [["target", *points[0].knobs, *_COLUMNS]]
     for point in points:
         errors = [each.message for each in point.diagnostics if each.severity == "error"]
-        start = [point.target or "", *point.knobs.values(), point.status, point.check.verdict]
+        start = [
+            point.target or "",
+            *map(_spelled, point.knobs.values()),
+            point.status,
+            point.check.verdict,
+        ]
         end = errors[-1] if errors and point.status != "ok" else ""
         tiles = [_cells(each) for each in point.tilings] or [[""] * 5]
-        rows += [[*start, *cells, end] for cells in tiles]
+        rows += [[*start, *cells, end, _note(point)] for cells in tiles]
     return rows
+
+
+def _spelled(value: object) -> object:
+    """As `--knob` takes it."""
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _note(point: Point) -> str:
+    """Why a result was not checked, and the hints."""
+    is_unchecked = point.status == "ok" and point.check.verdict == "not_checked"
+    notes = [point.check.reason if is_unchecked else None, *(each.message for each in point.hints)]
+    return "; ".join(dict.fromkeys(filter(None, notes)))
 
 
 def _cells(tiling: Tiling) -> list[object]:

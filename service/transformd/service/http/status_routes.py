@@ -8,8 +8,7 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from transformd.interpreter.support import Engine, OpSupport
-from transformd.ir.define import registry
+from transformd.interpreter.support import Engine, OpSupport, dialects
 from transformd.service import op_table
 from transformd.service.http.bodies import Malformed
 from transformd.service.http.dispatch import Dispatcher
@@ -48,8 +47,8 @@ async def ops(
     format: Literal["json", "markdown"] = "json",
 ) -> Response:
     """The supported ops, sorted by name."""
-    if dialect is not None and dialect not in registry.dialects:
-        raise Malformed(f"dialect: expected one of {', '.join(sorted(registry.dialects))}")
+    if dialect is not None and dialect not in dialects():
+        raise Malformed(f"dialect: expected one of {', '.join(dialects())}")
     pool = Dispatcher.of(request).pool
     pool.admit()
     text = await pool.run(op_table.render, format, dialect, engine)

@@ -10,7 +10,7 @@ import numpy as np
 from transformd.interpreter.analysis import tf_ops
 from transformd.interpreter.executor.semantics.tf.common import formula, relaid
 from transformd.interpreter.executor.values import Array, require_shape
-from transformd.ir.core import Operation
+from transformd.ir.core import Operation, Type
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -41,9 +41,10 @@ def _inverse_deviation(op: Operation, variance: Array) -> Array:
     return 1 / np.sqrt(variance + tf_ops.number(op, "epsilon", 1e-4))
 
 
-def _unused(op: Operation, number: int) -> Array:
+def _unused(machine: Machine, type: Type) -> Array:
     """A result that is there only to be passed on."""
-    return np.broadcast_to(0, [max(n, 0) for n in getattr(op.results[number].type, "shape", ())])
+    shape = [max(size, 0) for size in getattr(type, "shape", ())]
+    return np.broadcast_to(np.zeros((), machine.dtype(type)), shape)
 
 
 @formula("tf.FusedBatchNormV3")
@@ -62,9 +63,9 @@ def normalize(
             updated = [(1 - weight) * old + weight * new for old, new in pairs]
     else:
         samples.require_per_channel(*running)
-        mean, variance = updated = [each.copy() for each in running]
+        mean, variance = updated = list(running)
     y = (samples.rows - mean) * _inverse_deviation(op, variance) * scale + offset
-    return [samples.restored(y), *updated, mean.copy(), variance.copy(), _unused(op, 5)]
+    return [samples.restored(y), *updated, mean, variance, _unused(machine, op.result_types[5])]
 
 
 @formula("tf.FusedBatchNormGradV3")
@@ -81,4 +82,4 @@ def gradient(
     if tf_ops.flag(op, "is_training", True):  # the statistics depend on x too
         incoming = incoming - (by_offset + normalized * by_scale) / samples.count
     by_x = samples.restored(incoming * scale * inverse)
-    return [by_x, by_scale, by_offset, _unused(op, 3), _unused(op, 4)]
+    return [by_x, by_scale, by_offset, *(_unused(machine, type) for type in op.result_types[3:])]

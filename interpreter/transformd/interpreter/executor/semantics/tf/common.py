@@ -13,7 +13,7 @@ from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.tensor import conform
 from transformd.interpreter.executor.values import Array, Datum, Partial
-from transformd.ir.core import IntegerType, InvalidIR, Operation, element_of
+from transformd.ir.core import IntegerType, InvalidIR, Operation, RankedTensorType, UnrankedTensorType
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -35,7 +35,10 @@ def formula(*names: str) -> Callable[[Formula], Formula]:
 
 
 def _compile(compute: Formula, op: Operation, machine: Machine) -> Run:
-    for element in map(element_of, (*op.operand_types, *op.result_types)):
+    for each in (*op.operand_types, *op.result_types):
+        if not isinstance(each, RankedTensorType | UnrankedTensorType):
+            raise Fault(f"works on tensors, and has {each}")
+        element = each.element
         if isinstance(element, IntegerType) and str(element) not in ("i32", "i64"):
             raise CannotRun(f"works on {element}, which the executor has only for other dialects")
     dtypes = [machine.dtype(type) for type in op.result_types]

@@ -9,10 +9,10 @@ import numpy as np
 
 from transformd.interpreter.analysis import tf_ops
 from transformd.interpreter.executor.constants import constant
-from transformd.interpreter.executor.faults import Fault, WrongSize
+from transformd.interpreter.executor.faults import CannotRun, Fault, WrongSize
 from transformd.interpreter.executor.meter import MULTIPLY_ADDS_PER_UNIT
 from transformd.interpreter.executor.semantics.tf.common import formula
-from transformd.interpreter.executor.values import Array, require_shape, require_sizes
+from transformd.interpreter.executor.values import Array, box_in, require_shape, require_sizes
 from transformd.ir.core import Operation
 
 if TYPE_CHECKING:
@@ -35,16 +35,20 @@ def const(op: Operation, machine: Machine) -> Array:
     return constant(machine, value)
 
 
-@formula("tf.Identity")
+@formula("tf.Identity", "tf.Cast")
 def identity(op: Operation, machine: Machine, x: Array) -> Array:
-    return x.copy()
+    """A cast is the rounding that every result gets."""
+    if tf_ops.flag(op, "Truncate", False):
+        raise CannotRun("truncates, which the executor does not")
+    machine.has_narrowed |= op.name == "tf.Cast"
+    return x
 
 
 @formula("tf.Transpose")
 def transpose(op: Operation, machine: Machine, x: Array, order: Array) -> Array:
     if order.ndim != 1 or sorted(order % max(x.ndim, 1)) != [*range(x.ndim)]:
         raise Fault(f"needs a permutation of {x.ndim} axes")
-    return x.transpose(order).copy()
+    return x.transpose(order)
 
 
 @formula("tf.DataFormatVecPermute")
@@ -52,7 +56,7 @@ def permute_sizes(op: Operation, machine: Machine, sizes: Array) -> Array:
     old = tf_ops.word(op, "src_format", _FORMATS, "NHWC")
     new = tf_ops.word(op, "dst_format", _FORMATS, "NCHW")
     if len(sizes) == 2:  # height and width, which keep their order
-        return sizes.copy()
+        return sizes
     by_axis = dict(zip(old, sizes, strict=True))
     return np.array([by_axis[axis] for axis in new])
 
@@ -64,7 +68,13 @@ def shape(op: Operation, machine: Machine, x: Array) -> Array:
 
 @formula("tf.Reshape")
 def reshape(op: Operation, machine: Machine, x: Array, sizes: Array) -> Array:
-    return x.reshape(sizes).copy()
+    return x.reshape(sizes)
+
+
+@formula("tf.Slice")
+def slice_of(op: Operation, machine: Machine, x: Array, starts: Array, sizes: Array) -> Array:
+    lengths = np.where(sizes == -1, x.shape - starts, sizes).tolist()
+    return x[box_in(x.shape, starts.tolist(), lengths, [1] * x.ndim)]
 
 
 @formula("tf.Pad")
@@ -81,6 +91,19 @@ def relu(op: Operation, machine: Machine, x: Array) -> Array:
     return np.clip(x, 0, 6 if op.name == "tf.Relu6" else None)
 
 
+@formula("tf.ReluGrad")
+def relu_gradient(op: Operation, machine: Machine, gradient: Array, x: Array) -> Array:
+    require_shape(gradient.shape, x.shape)
+    return np.where(x > 0, gradient, 0)
+
+
+@formula("tf.AddN")
+def add_all(op: Operation, machine: Machine, first: Array, *others: Array) -> Array:
+    for other in others:
+        require_shape(other.shape, first.shape)
+    return sum(others, first)
+
+
 @formula(*_ARITHMETIC)
 def arithmetic(op: Operation, machine: Machine, x: Array, y: Array) -> Array:
     for axis, (size, other) in enumerate(zip(x.shape[::-1], y.shape[::-1], strict=False)):
@@ -90,9 +113,20 @@ def arithmetic(op: Operation, machine: Machine, x: Array, y: Array) -> Array:
     return _ARITHMETIC[op.name](x, y)
 
 
+def _channel_axis(op: Operation, x: Array) -> int:
+    return 1 if tf_ops.data_format(op) == "NCHW" else int(x.ndim) - 1
+
+
+@formula("tf.BiasAddGrad")
+def bias_gradient(op: Operation, machine: Machine, gradient: Array) -> Array:
+    machine.note_reduction(gradient.size)
+    channels = _channel_axis(op, gradient)
+    return gradient.sum(tuple(axis for axis in range(gradient.ndim) if axis != channels))
+
+
 @formula("tf.BiasAdd")
 def bias_add(op: Operation, machine: Machine, x: Array, bias: Array) -> Array:
-    channels = 1 if tf_ops.data_format(op) == "NCHW" else x.ndim - 1
+    channels = _channel_axis(op, x)
     require_shape(bias.shape, (x.shape[channels],))
     return x + np.expand_dims(bias, tuple(range(1, x.ndim - channels)))
 

@@ -182,13 +182,34 @@ def input_gradient(
     return _result(op, padded[conv.inside])
 
 
-@formula("tf.MaxPool", "tf.AvgPool")
-def pool(op: Operation, machine: Machine, input: Array) -> Array:
-    image = _image(op, input)
+def _pooling(op: Operation, machine: Machine, image: Array) -> _Window:
     taps = dict(zip(tf_ops.data_format(op), tf_ops.integers(op, "ksize", [4]), strict=True))
     if (taps["N"], taps["C"]) != (1, 1) or image.dtype.kind != "f":
         raise CannotRun("pools integers, the batch or the channels, which the executor does not")
-    window = _Window(op, machine, image.shape, (taps["H"], taps["W"]))
+    return _Window(op, machine, image.shape, (taps["H"], taps["W"]))
+
+
+@formula("tf.MaxPoolGrad")
+def maximum_gradient(
+    op: Operation, machine: Machine, input: Array, output: Array, gradient: Array
+) -> Array:
+    """All of it goes to the first of a window's maxima."""
+    image, gradient = _image(op, input), _image(op, gradient)
+    window = _pooling(op, machine, image)
+    require_shape(gradient.shape, (*window.positions, image.shape[3]))
+    padded, spread = window.pad(image, -np.inf), np.zeros(window.padded, image.dtype)
+    maxima = reduce(np.maximum, (padded[met] for _, met in window.taps()))
+    for _, met in window.taps():
+        share = np.where(padded[met] == maxima, gradient, 0)
+        spread[met] += share
+        gradient = gradient - share
+    return _result(op, spread[window.inside])
+
+
+@formula("tf.MaxPool", "tf.AvgPool")
+def pool(op: Operation, machine: Machine, input: Array) -> Array:
+    image = _image(op, input)
+    window = _pooling(op, machine, image)
 
     def reduced(combine: np.ufunc, values: Array, neutral: float) -> Array:
         padded = window.pad(values, neutral)
