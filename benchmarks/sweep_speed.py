@@ -1,6 +1,6 @@
 """Times a checked sweep of examples/knobs.mlir against an unchecked mlir-opt run for each point.
 
-Usage: python benchmarks/sweep_speed.py. It needs mlir-opt-22, and exits with 1 if mlir-opt wins.
+It needs mlir-opt-22, and exits with 1 if mlir-opt wins.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,7 +23,6 @@ from transformd.service import host
 
 EXAMPLE = EXAMPLES / "knobs.mlir"
 POINTS = 36
-REPEATS = 9
 
 
 def output_of(command: list[str], text: str = "") -> str:
@@ -52,6 +52,9 @@ def with_mlir_opt(texts: list[str], at_once: int) -> None:
 
 
 def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=9)
+    repeats = parser.parse_args().repeats
     text, cores = EXAMPLE.read_text(), host.cores()
     texts = [selected(text, knobs) for knobs in from_cold()]  # the edits are not timed
     with running_server() as server:
@@ -64,14 +67,14 @@ def main() -> int:
             ),
         }
         times: dict[str, list[float]] = {name: [] for name in contenders}
-        for _ in range(REPEATS):  # in turn, so that each meets the same load
+        for _ in range(repeats):  # in turn, so that each meets the same load
             for name, run in contenders.items():
                 start = time.perf_counter()
                 run()
                 times[name].append(time.perf_counter() - start)
     medians = {name: statistics.median(seconds) for name, seconds in times.items()}
     reference, cold, *_, served = medians.values()
-    print(f"{POINTS} points on {cores} cores, medians of {REPEATS}")
+    print(f"{POINTS} points on {cores} cores, medians of {repeats}")
     for name, seconds in medians.items():
         print(f"{name:30} {seconds * 1000:7.0f} ms {seconds / reference:6.2f}")
     return int(max(cold, served) >= reference)

@@ -13,7 +13,15 @@ from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.tensor import conform
 from transformd.interpreter.executor.values import Array, Datum, Partial
-from transformd.ir.core import IntegerType, InvalidIR, Operation, RankedTensorType, UnrankedTensorType
+from transformd.ir.core import (
+    I32,
+    I64,
+    FloatType,
+    InvalidIR,
+    Operation,
+    RankedTensorType,
+    UnrankedTensorType,
+)
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -39,7 +47,7 @@ def _compile(compute: Formula, op: Operation, machine: Machine) -> Run:
         if not isinstance(each, RankedTensorType | UnrankedTensorType):
             raise Fault(f"works on tensors, and has {each}")
         element = each.element
-        if isinstance(element, IntegerType) and str(element) not in ("i32", "i64"):
+        if not isinstance(element, FloatType) and element not in (I32, I64):
             raise CannotRun(f"works on {element}, which the executor has only for other dialects")
     dtypes = [machine.dtype(type) for type in op.result_types]
 
