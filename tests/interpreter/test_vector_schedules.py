@@ -267,3 +267,66 @@ def test_a_tile_that_fits_its_vector_needs_no_check():
       transform.structured.vectorize %tile vector_sizes [8] : !op"""  # noqa: E501
     report = added("?", steps)
     assert (report.status, report.check.verdict) == ("ok", "not_checked")
+
+
+@pytest.mark.parametrize("size", [8, 512])
+def test_the_check_finds_an_extent_above_the_vector_size_by_itself(size):
+    steps = f"transform.structured.vectorize %op vector_sizes [{size}] : !op"
+    assert added("?", steps).status == "mismatch"
+
+
+@pytest.mark.parametrize(("extent", "codes"), [("?", ["not-vectorized"]), (8, [])])
+def test_an_op_that_stays_gets_a_hint(extent, codes):
+    steps = "%g = transform.structured.vectorize_children_and_apply_patterns %f : (!op) -> !op"
+    hints = added(extent, steps).hints
+    assert [hint.code for hint in hints] == codes
+    assert all("'linalg.add' at payload:3" in hint.message for hint in hints)
+    assert all("loop 0 is dynamic" in hint.help for hint in hints)
+
+
+PACK = """func.func @f(%a: tensor<7xf32>, %b: tensor<2x4xf32>, %p: f32) -> tensor<2x4xf32> {
+  %r = linalg.pack %a padding_value(%p : f32) inner_dims_pos = [0] inner_tiles = [4] into %b
+    : tensor<7xf32> -> tensor<2x4xf32>
+  return %r : tensor<2x4xf32>
+}"""
+RAMP = """func.func @f(%a: tensor<3xindex>) -> tensor<5xindex> {
+  %r = tensor.pad %a low[0] high[2] {
+  ^bb0(%i: index):
+    %twice = arith.addi %i, %i : index
+    tensor.yield %twice : index
+  } : tensor<3xindex> to tensor<5xindex>
+  return %r : tensor<5xindex>
+}"""
+STRIDED = """func.func @f(%a: tensor<3xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+  %r = tensor.insert_slice %a into %b[1] [3] [2] : tensor<3xf32> into tensor<8xf32>
+  return %r : tensor<8xf32>
+}"""
+LOWER_PACK = """%pack = transform.cast %op : !op to !transform.op<"linalg.pack">
+  %made:3 = transform.structured.lower_pack %pack : (!transform.op<"linalg.pack">)
+    -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+        !transform.op<"linalg.transpose">)
+  transform.structured.vectorize %made#0 vector_sizes [8] : !transform.op<"tensor.pad">"""
+
+
+def then_vectorize(remedy):
+    return f"""%made = transform.structured.{remedy} %op : (!op) -> !op
+      %new = transform.structured.match interface{{LinalgOp}} in %f : (!op) -> !op
+      transform.structured.vectorize %new : !op"""
+
+
+@pytest.mark.parametrize(
+    ("payload", "name", "remedy"),
+    [
+        (PACK, "linalg.pack", "lower_pack"),
+        (RAMP, "tensor.pad", "rewrite_in_destination_passing_style"),
+        (STRIDED, "tensor.insert_slice", "insert_slice_to_copy"),
+    ],
+    ids=["pack", "pad", "insertion"],
+)
+def test_the_transform_that_help_names_meets_the_precondition(payload, name, remedy):
+    refused = run(Request(payload, script(name, "transform.structured.vectorize %op : !op")))
+    assert f"transform.structured.{remedy}" in refused.diagnostics[0].help
+    steps = LOWER_PACK if remedy == "lower_pack" else then_vectorize(remedy)
+    report = run(Request(payload, script(name, steps), check="on"))
+    assert (report.status, report.check.verdict) == ("ok", "same"), report.diagnostics
+    assert "vector.transfer_write" in report.ir

@@ -23,7 +23,7 @@ from transformd.interpreter.engine.handles import ParamType
 from transformd.interpreter.ops.patterns import pattern_set
 from transformd.interpreter.ops.tiling_support import numbers_in
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import INDEX, Operation
+from transformd.ir.core import INDEX, Operation, ShapedType
 from transformd.ir.core.traits import Isolated
 from transformd.ir.define import Mixed, flag
 from transformd.ir.rewrite import GreedyDriver
@@ -162,11 +162,13 @@ class VectorizeChildrenAndApplyPatterns(
                 "give it the function, from `transform.get_parent_op {isolated_from_above}`; "
                 "transform.structured.vectorize takes a single op",
             ).note("non-isolated target", target.location)
+        refusals: dict[Operation, str | None] = {}
         rules = children.rules(
             Request(
                 nd_extract=self.vectorize_nd_extract,
                 flatten_depthwise=self.flatten_1d_depthwise_conv,
             ),
+            refusals,
             permutations=not self.disable_transfer_permutation_map_lowering_patterns,
             contractions=not self.disable_multi_reduction_to_contract_patterns,
             extensions=self.fold_type_extensions_into_contract,
@@ -174,4 +176,17 @@ class VectorizeChildrenAndApplyPatterns(
         )
         if not GreedyDriver(step.rewriter, folder, rules).run(target):
             raise step.abort("failed to apply", "the patterns did not settle")
+        _hint_at_leftovers(step, refusals)
         return [target]
+
+
+def _hint_at_leftovers(step: Step, refusals: dict[Operation, str | None]) -> None:
+    """Beside vectorized ops, one of dynamic shape is the expected remainder of a peeled loop."""
+    has_vectorized = None in refusals.values()
+    for op, reason in refusals.items():
+        if reason is None or op.block is None or op.dialect != "linalg":
+            continue
+        is_static = all(t.is_static for t in op.operand_types if isinstance(t, ShapedType))
+        if is_static or not has_vectorized:
+            message = f"the '{op.name}' at {op.location.position} stays as it is"
+            step.hint("not-vectorized", message, reason)

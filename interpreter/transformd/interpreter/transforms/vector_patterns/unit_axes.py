@@ -29,7 +29,7 @@ from transformd.ir.core import DYNAMIC, I1, AffineMap, Attribute, MemRefType, Op
 from transformd.ir.core.affine_expr import Constant, Dim, Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import memref, scf, vector
-from transformd.ir.dialects.layouts import layout_of, row_major, strided_layout
+from transformd.ir.dialects.layouts import is_plain, layout_of, row_major, strided_layout
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
 
@@ -105,7 +105,7 @@ def _view_without(
     assert isinstance(base, MemRefType)
     sizes, origin = sizes_of(rw, op.base), [0] * base.rank
     type = memref.SubView.view_type(base, origin, sizes, [1] * base.rank, dropped)
-    if plainly:
+    if plainly and not is_plain(type):
         type = MemRefType(type.shape, type.element, _plain_layout(type), type.memory_space)
     return subview(rw, op.base, origin, sizes, type)
 

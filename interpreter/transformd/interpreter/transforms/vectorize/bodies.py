@@ -37,7 +37,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.affine_expr import Constant, Dim
 from transformd.ir.core.traits import Elementwise
-from transformd.ir.dialects import affine, arith, linalg, tensor, vector
+from transformd.ir.dialects import affine, arith, linalg, scf, tensor, vector
 from transformd.ir.rewrite import Point
 
 _ZERO = Constant(0)
@@ -68,7 +68,12 @@ def require_vector_forms(op: linalg.Structured, request: Request) -> None:
                     "{vectorize_nd_extract}"
                 )
         if Elementwise not in inner.traits and not isinstance(inner, _WITH_OWN_RULE):
-            raise CannotApply(f"the body has a {inner.name}, which has no form for vectors")
+            remedy = "compute both sides and choose with arith.select"
+            if not isinstance(inner, scf.If):
+                remedy = "move it out of the body, or use transform.structured.convert_to_loops"
+            raise CannotApply(
+                f"the body has a {inner.name}, which has no form for vectors: {remedy}"
+            )
         if odd := [type for type in types if not is_lane_type(type)]:
             raise CannotApply(f"the body computes with {odd[0]}, which no vector can hold")
 
@@ -79,7 +84,8 @@ def require_direct_accesses(op: linalg.Structured) -> None:
         if not indexed.is_projected_permutation or len(map.results) > map.num_dims:
             raise CannotApply(
                 f"operand {number} is indexed by {map.body}, and each index has to be a loop of "
-                "its own, or 0: tile the other loops of a sum by 1, and fold unit extent dims"
+                "its own, or 0: tile the other loops of a sum by 1, then apply "
+                "transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices"
             )
     for init, map in enumerate(op.maps[op.num_inputs :]):
         if map.is_permutation:

@@ -85,14 +85,24 @@ def contract_of_extensions(op: vector.Contract, rw: Rewriter) -> bool:
 
 
 def rules(
-    request: Request, *, permutations: bool, contractions: bool, extensions: bool, padding: bool
+    request: Request,
+    refusals: dict[Operation, str | None],
+    *,
+    permutations: bool,
+    contractions: bool,
+    extensions: bool,
+    padding: bool,
 ) -> RuleTable:
+    """`refusals` is filled in for each op that is tried: why it stays, or None if it went."""
+
     def vectorize_static(op: Operation, rw: Rewriter) -> bool:
         """op -> write(f(read(operands))), wherever its shapes give the vector sizes"""
         try:
             vectorize(rw, op, replace(request, promises=[]))
-        except CannotApply:
+        except CannotApply as reason:
+            refusals[op] = str(reason)
             return False
+        refusals[op] = None
         return True
 
     chosen = (

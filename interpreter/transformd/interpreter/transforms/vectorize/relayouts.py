@@ -29,9 +29,15 @@ from transformd.ir.rewrite import Rewriter
 def vectorize_pack(rw: Rewriter, op: linalg.Pack, request: Request) -> list[Value]:
     request.require_fixed(op.name)
     if op.padding_value and constant_scalar(op.padding_value) is None:
-        raise CannotApply("the padding value has to be a constant")
+        raise CannotApply(
+            "the padding value has to be a constant: apply transform.structured.lower_pack, and "
+            "vectorize the pad and the transpose that it makes"
+        )
     if any(constant_int(tile) is None for tile in op.tiles):
-        raise CannotApply("the inner tiles have to be constants")
+        raise CannotApply(
+            "the inner tiles have to be constants: tile the outer axes by 1, apply transform."
+            "apply_patterns.linalg.decompose_pack_unpack, and vectorize what that makes"
+        )
     packed, plain, order = _layout(op, request)
     masked = bool(request.sizes)
     whole = read_whole(rw, op.source, plain, op.padding_value, masked=masked)

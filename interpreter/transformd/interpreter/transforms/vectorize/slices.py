@@ -37,7 +37,10 @@ def vectorize_pad(rw: Rewriter, op: tensor.Pad, request: Request) -> list[Value]
     require_lane_elements(op.source)
     request.require_fixed(op.name)
     if op.padding_value is None:
-        raise CannotApply("the padding value has to be the same at every position")
+        raise CannotApply(
+            "the padding value has to be the same at every position: apply transform.structured."
+            "rewrite_in_destination_passing_style, and vectorize the generic that it makes"
+        )
     if type.rank and not request.sizes:
         raise CannotApply("tensor.pad needs `vector_sizes`: give the shape of its result")
     for axis, (low, size) in enumerate(zip(op.low, type.shape, strict=True)):
@@ -61,7 +64,10 @@ def vectorize_insertion(rw: Rewriter, op: tensor.InsertSlice, request: Request) 
     require_lane_elements(op.source)
     request.require_fixed(op.name)
     if any(constant_int(stride) != 1 for stride in op.strides):
-        raise CannotApply("a vector is written without gaps, so every stride has to be 1")
+        raise CannotApply(
+            "a vector is written without gaps, so every stride has to be 1: apply transform."
+            "structured.insert_slice_to_copy, and vectorize the copy"
+        )
     axes, background = _written_axes(op), _only_element(op.dest)
     masked = bool(request.sizes)
     if masked or op.part.is_static:
