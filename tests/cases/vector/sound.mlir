@@ -63,3 +63,8 @@ func.func @masked_write_of_cast(%i: index, %r: vector<4xf32>, %on: vector<4xi1>,
   %0 = vector.mask %on { vector.transfer_write %r, %1[%i, %i] : vector<4xf32>, tensor<?x?xf32> } : vector<4xi1> -> tensor<?x?xf32>
   return %0 : tensor<?x?xf32>
 }
+
+func.func @only_lane_may_be_off(%one: vector<1xf32>, %on: vector<1xi1>) -> f32 {
+  %0 = vector.mask %on { vector.reduction <add>, %one : vector<1xf32> into f32 } : vector<1xi1> -> f32
+  return %0 : f32
+}

@@ -271,8 +271,8 @@ def without_loop(
 @_UNROLL.on(vector.Contract)
 def unroll_free_loop(op: vector.Contract, rw: Rewriter) -> bool:
     """contract(a, b, acc) -> [contract(a[i], b[i], acc[i]) for each i], batch loops first"""
-    lhs, rhs, acc = loops_of(op)
-    batch = sorted(loop for loop in lhs if loop in rhs and loop in acc)
+    lhs, rhs, _ = loops_of(op)
+    batch = sorted(loop for loop in lhs if loop in rhs and op.iterator_types[loop] == "parallel")
     free = batch or [loop for loop in lhs + rhs if (loop in lhs) != (loop in rhs)]
     if not free or not _is_plain_sum(op) or not _can_unroll(op, free[0]):
         return False
