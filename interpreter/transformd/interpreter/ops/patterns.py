@@ -25,7 +25,7 @@ from transformd.interpreter.engine import (
 )
 from transformd.interpreter.passes.block_merging import simplify_and_merge
 from transformd.ir.core import Operation
-from transformd.ir.core.traits import GraphRegions, NoTerminator
+from transformd.ir.core.traits import GraphRegions, Isolated, NoTerminator
 from transformd.ir.define import Op, attribute, flag, region
 from transformd.ir.define.kinds import Int64
 from transformd.ir.rewrite import GreedyDriver, RuleTable
@@ -114,8 +114,9 @@ class ApplyPatterns(
             max_rewrites=None if rewrites < 0 else rewrites,
             simplify_region=simplify_and_merge,
         )
+        run = driver.run if Isolated in target.traits else driver.run_in_place
         for _ in range(_ROUNDS):
-            if not driver.run(target):
+            if not run(target):
                 raise Silenceable(
                     "greedy pattern application failed",
                     target.location,

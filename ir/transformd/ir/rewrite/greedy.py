@@ -78,6 +78,15 @@ class GreedyDriver(Listener):
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
             return self._drain()
 
+    def run_in_place(self, root: Operation) -> bool:
+        """As `run`, in one pass that changes nothing outside `root`: constants are not gathered."""
+        self._scope, self._allowed, self._worklist = root, None, {}
+        for op in root.walk()[:-1]:
+            self.modified(op)
+        with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
+            self._drain()
+        return not self._worklist
+
     def _ops_inside(self, root: Operation) -> list[Operation]:
         return root.walk_preorder()[1:] if self.top_down else root.walk()[:-1]
 
