@@ -310,6 +310,14 @@ def unroll_sum(op: vector.Contract, rw: Rewriter) -> bool:
     return True
 
 
+def _within(part: Value) -> tuple[Value, tuple[int, ...]]:
+    """The vector that `part` was extracted from, and where. Saves folding each extract of it."""
+    maker = part.defined_by(vector.Extract)
+    if maker and maker.is_static and maker.is_exact:
+        return maker.source, maker.static_position
+    return part, ()
+
+
 @OUTER_PRODUCTS.on(vector.OuterProduct)
 def outer_product_by_rows(op: vector.OuterProduct, rw: Rewriter) -> bool:
     """outerproduct(a, b, acc) -> [fma(broadcast(a[i]), b, acc[i]) for each i]"""
@@ -318,9 +326,10 @@ def outer_product_by_rows(op: vector.OuterProduct, rw: Rewriter) -> bool:
         return False
     root, mask = unmask(rw, op)
     lanes = extents_of(type)[-1:]
+    column, place = _within(op.lhs)
 
     def row(at: int) -> Value:
-        factor = broadcast(rw, extract(rw, op.lhs, at), lanes)
+        factor = broadcast(rw, extract(rw, column, *place, at), lanes)
         acc = op.acc and extract(rw, op.acc, at)
         return _multiply_into(rw, op.kind, factor, op.rhs, acc, mask and extract(rw, mask, at))
 
