@@ -121,6 +121,7 @@ def test_a_temporary_file_joins_two_run_lines():
         ("RUN: mlir-opt other.mlir", "'other.mlir'"),
         ("RUN: mlir-opt %s | FileCheck %s --allow-deprecated-dag-overlap", "dag-overlap'"),
         ("RUN: mlir-opt %s | FileCheck %s\n// CHECK: [[#N+1]]", "numeric"),
+        ("RUN: mlir-opt -canonicalize", "reads no file"),
         ("XFAIL: *", "'XFAIL:'"),
         ("", "no RUN line"),
     ],
@@ -128,6 +129,16 @@ def test_a_temporary_file_joins_two_run_lines():
 def test_what_cannot_be_honoured_is_refused_by_name(line, named):
     ((_, status, [diagnostic]),) = run(line).results()
     assert (status, named in diagnostic.message) == ("unsupported", True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_as_windows_saves_it(cli, encoding):
+    saved = CASES.replace("\udce9", "e").replace("\n", "\r\n").encode(encoding)
+    _, out, err = cli("test", "a", files={"a": saved.decode(errors="surrogateescape")})
+    if encoding == "utf-16":
+        assert "the input is UTF-16" in err
+    else:
+        assert out == "5 cases: 2 ok, 2 failed, 1 unsupported\n"
 
 
 OUTPUT = """func @a(%x: i32,  %y: i32)

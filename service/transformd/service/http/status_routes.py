@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from transformd.interpreter.support import Engine, OpSupport, dialects
 from transformd.service import op_table
 from transformd.service.http.bodies import Malformed
-from transformd.service.http.dispatch import Dispatcher
+from transformd.service.http.dispatch import REFUSALS, Dispatcher
 from transformd.service.schemas import Version
 
 router = APIRouter()
@@ -30,7 +30,7 @@ async def readyz(request: Request) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/v1/version")
+@router.get("/v1/version", responses={401: REFUSALS[401]})
 async def get_version(request: Request) -> Version:
     """The release, the MLIR version that it speaks, and the engines that this server has."""
     delegates = Dispatcher.of(request).settings.mlir_opt is not None
@@ -38,7 +38,13 @@ async def get_version(request: Request) -> Version:
 
 
 @router.get(
-    "/v1/ops", response_model=list[OpSupport], responses={200: {"content": {"text/markdown": {}}}}
+    "/v1/ops",
+    response_model=list[OpSupport],
+    responses={
+        200: {"content": {"text/markdown": {}}},
+        "4XX": {"description": "400 for an unknown filter, 401 without the token"},
+        503: REFUSALS[503],
+    },
 )
 async def ops(
     request: Request,

@@ -9,8 +9,16 @@ from dataclasses import dataclass, field, replace
 from io import StringIO
 
 from transformd.interpreter import api
-from transformd.ir.core import Diagnostic, DiagnosticError, Location, Unsupported
+from transformd.ir.core import (
+    Budget,
+    Diagnostic,
+    DiagnosticError,
+    LimitExceeded,
+    Location,
+    Unsupported,
+)
 from transformd.ir.core.source import Source
+from transformd.ir.text.characters import admit
 from transformd.service.cli import opt_cases
 from transformd.service.cli.opt_flags import Flags
 from transformd.service.cli.terminal import Terminal
@@ -43,12 +51,14 @@ def run_file(request: LitRequest, mlir_opt: str | None = None) -> LitResponse:
     test = _Test(request, mlir_opt)
     fields: dict[str, object] = {"name": test.source.name}
     try:
+        admit(test.source, Budget())
         lines = run_lines.find(test.source, test.request.run)
         if not lines:
             advice = "add one, such as `// RUN: mlir-opt %s | FileCheck %s`"
             raise Unsupported("the file has no RUN line", Location(test.source), advice)
-    except Unsupported as error:
-        fields |= {"status": "unsupported", "diagnostics": error.diagnostics}
+    except DiagnosticError as error:
+        status = "limit" if isinstance(error, LimitExceeded) else "unsupported"
+        fields |= {"status": status, "diagnostics": error.diagnostics}
     else:
         cases = [case for line in lines for case in _Pipeline(test, line).run()]
         statuses = [case.status for case in cases]
@@ -91,6 +101,7 @@ class _Pipeline:
     def run(self) -> list[_Case]:
         try:
             commands = self.line.commands()
+            self._require_input(commands[0])
             self._split(commands[0])
             piped = ""
             for command in commands:
@@ -98,6 +109,11 @@ class _Pipeline:
         except DiagnosticError as error:
             self._fail_all(error)
         return self.cases
+
+    def _require_input(self, first: Command) -> None:
+        """An empty input is a valid module, so the line would pass without testing anything."""
+        if first.flags.input == "-" and "<" not in first.redirects:
+            raise Unsupported("the RUN line reads no file", self.line.location, "give it %s")
 
     def _split(self, first: Command) -> None:
         flags, source = first.flags, self.test.source
