@@ -1,5 +1,6 @@
 """What a pipeline relies on: no 5xx, the same bytes every time, and a replica that may die."""
 
+import gc
 import random
 import subprocess
 import sys
@@ -11,6 +12,10 @@ import httpx
 import psutil
 
 from servers import JOB, free_port, running_server, wait_until
+from transformd.ir.core import AffineMap
+from transformd.service import jobs
+from transformd.service.schemas import TransformRequest
+from transformd.service.workers import process as worker
 from varied_requests import varied_request
 
 NGINX_CONF = Path(__file__).parents[2] / "deploy" / "nginx.conf"
@@ -93,3 +98,22 @@ def test_killing_a_replica_under_load_loses_no_request(server, system_tool, tmp_
             each.result()
         assert {(each.status_code, each.content) for each in answers} == {(200, expected)}
         assert front.get("/metrics").status_code == 404
+
+
+def test_a_worker_lets_go_of_what_its_caches_have_gathered(monkeypatch):
+    monkeypatch.setattr("signal.setitimer", lambda *_: None)
+    monkeypatch.setattr(worker, "_OBJECTS_BEFORE_TIDYING", -1)
+    monkeypatch.setattr(worker, "_blocks_without_caches", 0)
+    monkeypatch.setattr(worker, "_BLOCKS_THAT_CACHES_MAY_KEEP", 0)
+    payload = varied_request(1)["payload"].replace("d * 1 ", "d * 86420 ")
+    request = TransformRequest(**varied_request(1) | {"payload": payload})
+
+    def is_kept():
+        return any(
+            isinstance(each, AffineMap) and "86420" in each.text for each in gc.get_objects()
+        )
+
+    assert jobs.transform(request, None).status == "ok"
+    assert is_kept()
+    worker.run(int, [])
+    assert not is_kept()

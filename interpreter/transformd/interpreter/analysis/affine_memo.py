@@ -23,6 +23,10 @@ _answers: Final[dict[tuple[object, ...], tuple[AffineMap, list[int]]]] = {}
 _MOST_LEAVES: Final = 16
 
 
+def forget() -> None:
+    _answers.clear()
+
+
 def remembered(step: Step, map: AffineMap, operands: Sequence[Mixed]) -> Applied:
     """`step(bind(map, operands))`, for a step that composes and so drops unused operands."""
     used, question = used_inputs(map), _Question(step, map)

@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from transformd.interpreter.analysis import affine_memo
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.interned import forget_recent
 
@@ -20,8 +21,11 @@ T = TypeVar("T")
 _OBJECTS_A_MIB_BEFORE_COLLECTING = 2_000
 _OBJECTS_BEFORE_TIDYING = 30_000
 _IDLE_SECONDS = 0.005
+# Each cache is bounded, but together they would take in new values for months. About 10 MiB.
+_BLOCKS_THAT_CACHES_MAY_KEEP = 150_000
 
 _peak_when_tidy = 0
+_blocks_without_caches = 0
 
 
 class Bug(Exception):
@@ -29,6 +33,8 @@ class Bug(Exception):
 
 
 def initialize(memory_mib: int) -> None:
+    global _blocks_without_caches
+    _blocks_without_caches = sys.getallocatedblocks()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
     signal.signal(signal.SIGALRM, lambda *_: _tidy_if_needed())
     if sys.platform == "linux":
@@ -70,7 +76,20 @@ def _peak() -> int:
 
 
 def _tidy() -> None:
-    global _peak_when_tidy
+    global _peak_when_tidy, _blocks_without_caches
     forget_recent()
     gc.collect()
+    if sys.getallocatedblocks() > _blocks_without_caches + _BLOCKS_THAT_CACHES_MAY_KEEP:
+        _empty_caches()
+        gc.collect()
+        _blocks_without_caches = sys.getallocatedblocks()
     _peak_when_tidy = _peak()
+
+
+def _empty_caches() -> None:
+    """Only those with a bound: the others hold tables that are built once."""
+    affine_memo.forget()
+    for name, module in [*sys.modules.items()]:
+        for each in vars(module).values() if name.startswith("transformd.") else ():
+            if hasattr(each, "cache_clear") and each.cache_info().maxsize:
+                each.cache_clear()
