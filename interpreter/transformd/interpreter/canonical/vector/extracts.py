@@ -20,11 +20,12 @@ from transformd.interpreter.canonical.vector.values import (
     shape_of,
     uniform_as,
 )
-from transformd.ir.core import Operation, Type, Value, VectorType
-from transformd.ir.define import Mixed
+from transformd.ir.core import I64, Operation, Type, Value, VectorType
+from transformd.ir.core.attributes import dense_array_of
+from transformd.ir.define import Mixed, split_mixed
 from transformd.ir.dialects import ub, vector
 from transformd.ir.dialects.vector import POISON_INDEX, Extent, extents_of
-from transformd.ir.rewrite import Rewriter
+from transformd.ir.rewrite import Rewriter, constant_of
 from transformd.ir.rewrite.rules import Folded
 
 _Place = tuple[Value, Sequence[Mixed]]
@@ -58,6 +59,8 @@ def known_position(op: vector.Extract | vector.Insert, rw: Rewriter) -> Folded |
 @folds.on(vector.Extract)
 def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
     """constant[p] -> constant"""
+    if constant_of(op.source) is None:
+        return None
     if op.is_static and op.is_exact:
         return constant_part(op.source, op.static_position, op.result.type)
     return uniform_as(op.source, op.result.type)
@@ -67,7 +70,7 @@ def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
 def extract_at_origin(op: vector.Extract, rw: Rewriter) -> Folded | bool | None:
     """f(x)[p] -> x[q], where f only moves elements"""
     maker = op.source.op
-    if maker is None or not op.is_exact:
+    if maker is None or type(maker) not in _MOVERS or not op.is_exact:
         return None
     place = _behind_broadcast(op)
     if place is None and op.is_static and (trace := _TRACES.get(type(maker))):
@@ -77,7 +80,10 @@ def extract_at_origin(op: vector.Extract, rw: Rewriter) -> Folded | bool | None:
     source, position = place
     if not position and source.type is op.result.type:
         return source
-    rw.update(op, source=source, position=position)
+    # Unrolled code comes here for each element, and `update` is several times slower.
+    static, dynamic = split_mixed(position)
+    op.attributes["static_position"] = dense_array_of(I64, static)
+    rw.set_operands(op, [source, *dynamic])
     return True
 
 
@@ -195,6 +201,7 @@ _TRACES: dict[type[Operation], Callable[[Any, Sequence[int]], _Place | None]] = 
     vector.InsertStridedSlice: _behind_inserted_slices,
     vector.FromElements: _among_elements,
 }
+_MOVERS = {*_TRACES, vector.Broadcast, vector.ShapeCast}
 
 
 @patterns.on(vector.Extract)

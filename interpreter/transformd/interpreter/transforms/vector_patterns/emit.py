@@ -12,6 +12,8 @@ from transformd.interpreter.canonical.vector.masks import select
 from transformd.interpreter.canonical.vector.reductions import combiner_of
 from transformd.interpreter.canonical.vector.values import shape_of, vector_type
 from transformd.ir.core import (
+    I64,
+    Attribute,
     Block,
     Cloner,
     DenseElementsAttr,
@@ -23,8 +25,9 @@ from transformd.ir.core import (
     element_of,
     with_element,
 )
+from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.traits import Elementwise
-from transformd.ir.define import Mixed, Op
+from transformd.ir.define import Mixed, Op, split_mixed
 from transformd.ir.dialects import arith, memref, scf, ub, vector
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
@@ -34,7 +37,11 @@ UNIT_AXIS = Extent(1)
 
 
 def extract(rw: Rewriter, source: Value, *position: Mixed) -> Value:
-    return rw.create(vector.Extract, source=source, position=position).result
+    # Unrolling makes one for each element, and `create` is several times slower.
+    static, dynamic = split_mixed(position)
+    part = vector.Extract.part(vector_type(source), len(position))
+    attributes: dict[str, Attribute] = {"static_position": dense_array_of(I64, static)}
+    return rw.insert(vector.Extract([source, *dynamic], [part], attributes)).result
 
 
 def insert(rw: Rewriter, value: Value, dest: Value, *position: Mixed) -> Value:
@@ -53,7 +60,7 @@ def insert_strided(rw: Rewriter, value: Value, dest: Value, offsets: Sequence[in
 
 def broadcast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
     type = vector_of(extents, element_of(source.type))
-    return rw.create(vector.Broadcast, source=source, result=type).result
+    return rw.insert(vector.Broadcast([source], [type])).result
 
 
 def shape_cast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:

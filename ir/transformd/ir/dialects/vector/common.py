@@ -47,8 +47,12 @@ def extents_of(type: Type) -> tuple[Extent, ...]:
 
 
 def vector_of(extents: Iterable[Extent], element: Type) -> VectorType:
-    each = tuple(extents)
-    return VectorType(tuple(e.size for e in each), element, tuple(e.scalable for e in each))
+    return _vector_of(tuple(extents), element)
+
+
+@lru_cache(maxsize=1024)
+def _vector_of(extents: tuple[Extent, ...], element: Type) -> VectorType:
+    return VectorType(tuple(e.size for e in extents), element, tuple(e.scalable for e in extents))
 
 
 def part_of(extents: Sequence[Extent], element: Type) -> Type:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from transformd.ir.core import DYNAMIC, Type, Value, VectorType, element_of
@@ -135,6 +136,7 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
         return {"result": cls.part(given["source"].type, len(given["position"]))}
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def part(whole: VectorType, indices: int) -> Type:
         return part_of(extents_of(whole)[indices:], whole.element)
 
