@@ -1,3 +1,4 @@
+import type { Request, Route } from "@playwright/test";
 import { expect, script, test } from "./playground";
 
 test("it opens on a tiling that has run, and follows an edit", async ({ app }) => {
@@ -95,7 +96,21 @@ test("one request is in flight, and the newest draft goes next", async ({ app, p
   release();
   await expect(app.verdict).toContainText("Same numbers");
   await expect(app.listing).toContainText("step %c16");
-  expect(sent).toEqual(["4", "16"]);
+  expect([...new Set(sent)]).toEqual(["4", "16"]); // after a slow run, the check is sent apart
+});
+
+test("a large payload shows its steps before its check", async ({ app, page }) => {
+  const isCheck = (request: Request) => request.postData()?.includes('"check": "on"') ?? false;
+  const check = new Promise<Route>((resolve) => {
+    void page.route("**/v1/transform", (route) =>
+      isCheck(route.request()) ? resolve(route) : route.continue(),
+    );
+  });
+  await app.replace("payload", '"tile" = 32', `// ${"x".repeat(20_000)}\n"tile" = 16`);
+  await expect(app.listing).toContainText("step %c16");
+  await expect(page.getByRole("status")).toContainText("Checking the numbers");
+  await (await check).continue();
+  await expect(app.verdict).toContainText("Same numbers");
 });
 
 test("files open as they were saved, and the result downloads", async ({ app, page }) => {

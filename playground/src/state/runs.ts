@@ -1,6 +1,9 @@
 /**
  * Runs the draft as it changes. One request is in flight at a time, so answers cannot overtake
  * each other. It is not aborted for a newer draft: that would cost the server a worker.
+ *
+ * Checking a model takes many times as long as transforming it. Such a draft is first run with the
+ * check at `auto`, and then in full once the user pauses.
  */
 
 import { batch, computed, effect, signal } from "@preact/signals";
@@ -13,11 +16,15 @@ import { chosenStep, draft, token } from "./store";
 
 const TYPING_PAUSE_MS = 200;
 const WORTH_A_WORKER_MS = 1000;
+const CHECKING_PAUSE_MS = 1200;
+const COSTLY = { characters: 20_000, ms: 1500 };
 const RETRY_MS = [1000, 2000, 4000, 8000];
 
 export interface Run {
   draft: Draft;
   answer: Answer;
+  /** The check that the draft asks for is yet to come. */
+  awaitsCheck: boolean;
 }
 
 export const latest = signal<Run | null>(null);
@@ -26,6 +33,14 @@ export const shown = signal<Run | null>(null);
 export const trouble = signal<client.Trouble | null>(null);
 export const isRunning = signal(false);
 export const isCurrent = computed(() => latest.value?.draft === draft.value);
+/** Whether `shown` is not what the draft now gives. */
+export const isOutdated = computed(
+  () =>
+    shown.value !== null &&
+    (latest.value?.answer.status !== shown.value.answer.status ||
+      latest.value.draft !== shown.value.draft ||
+      (!!trouble.value && !isCurrent.value)),
+);
 export const ops = signal<ReadonlyMap<string, Op>>(new Map());
 
 let flight: AbortController | null = null;
@@ -34,6 +49,7 @@ let timer: number | undefined;
 let failures = 0;
 let scene = 0;
 let sentAt = 0;
+let lastCheckMs = 0;
 
 export function runOnEachChange(): void {
   effect(() => {
@@ -55,6 +71,7 @@ export function stop(): void {
 /** Answers about what was loaded before say nothing of what is loaded now. A slow one is dropped. */
 export function forgetRuns(): void {
   scene += 1;
+  lastCheckMs = 0;
   if (performance.now() - sentAt > WORTH_A_WORKER_MS) stop();
   latest.value = shown.value = null;
 }
@@ -75,9 +92,12 @@ async function run(): Promise<void> {
 async function send(sent: Draft, signal: AbortSignal): Promise<void> {
   const sentIn = scene;
   sentAt = performance.now();
+  const isCostly = sent.payload.length > COSTLY.characters || lastCheckMs > COSTLY.ms;
+  const isFirstHalf = sent.check === "on" && isCostly && latest.value?.draft !== sent;
   let answer;
   try {
-    answer = await client.transform(transformBody(sent, true), { token: token.value, signal });
+    const body = transformBody(isFirstHalf ? { ...sent, check: "auto" } : sent, true);
+    answer = await client.transform(body, { token: token.value, signal });
   } catch (error) {
     if (sentIn !== scene) return;
     const { kind } = (trouble.value = client.Trouble.of(error));
@@ -86,8 +106,13 @@ async function send(sent: Draft, signal: AbortSignal): Promise<void> {
     return;
   }
   failures = 0;
-  if (sentIn === scene) accept({ draft: sent, answer });
   if (!ops.value.size) void loadOps();
+  if (sentIn !== scene) return;
+  if (!isFirstHalf && answer.ir !== null) lastCheckMs = performance.now() - sentAt;
+  const awaitsCheck =
+    isFirstHalf && answer.status === "ok" && answer.check.verdict === "not_checked";
+  accept({ draft: sent, answer, awaitsCheck });
+  if (awaitsCheck && sent === draft.value) runAfter(CHECKING_PAUSE_MS);
 }
 
 function accept(run: Run): void {
@@ -97,6 +122,7 @@ function accept(run: Run): void {
     latest.value = run;
     if (answer.ir_before === null && answer.ir === null) return;
     const before = shown.value?.answer;
+    if (shown.value?.draft === run.draft && before?.status === answer.status) return; // nothing moves
     const stepIn = ({ steps }: Answer) => steps?.[chosenStep.value ?? -1]?.name;
     if (before && (culprit(answer) !== null || stepIn(before) !== stepIn(answer)))
       chosenStep.value = null;

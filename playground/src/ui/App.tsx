@@ -1,4 +1,4 @@
-import { latest, shown, trouble } from "../state/runs";
+import { isOutdated } from "../state/runs";
 import { dropFiles } from "./files";
 import { Header } from "./Header";
 import { InputPane, ScriptPane } from "./Inputs";
@@ -11,7 +11,6 @@ import { Tilings } from "./Tilings";
 import { Verdict } from "./Verdict";
 
 export function App() {
-  const isOutdated = shown.value && (shown.value !== latest.value || trouble.value);
   return (
     <div
       class="app"
@@ -26,7 +25,7 @@ export function App() {
           <ScriptPane />
         </div>
         <Splitter label="Width of the editors" axis="x" />
-        <div class={isOutdated ? "outputs outdated" : "outputs"}>
+        <div class={isOutdated.value ? "outputs outdated" : "outputs"}>
           <Verdict />
           <Problems />
           <div class="story">

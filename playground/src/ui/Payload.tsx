@@ -49,6 +49,7 @@ export function Payload() {
       <p class="empty">{latest.value && "There is no IR to show until the script can run."}</p>
     );
   const { rows, pointers, focus, isChanged } = listing.value;
+  const lacksDiffs = shown.value?.answer.trace_omits.some((what) => what.includes("diff"));
   const visit = visited.value?.rows === rows ? visited.value : null;
   const visitNext = (handle: LitHandle) => {
     const places = rows.flatMap((row, at) => (pointers(row).includes(handle) ? at : []));
@@ -77,9 +78,7 @@ export function Payload() {
               )
             );
           })}
-          {!isChanged && !shown.value?.answer.trace_omits.length && (
-            <span class="quiet">changes nothing</span>
-          )}
+          {!isChanged && !lacksDiffs && <span class="quiet">changes nothing</span>}
           {step.value.message && position.value !== blamed.value && (
             <span class="failure">{step.value.message}</span>
           )}

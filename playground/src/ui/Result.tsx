@@ -3,7 +3,7 @@
 import { useMemo } from "preact/hooks";
 import { Listing } from "../editor/Listing";
 import type { View } from "../state/draft";
-import { shown } from "../state/runs";
+import { isOutdated, shown } from "../state/runs";
 import { position, step, timeline, view } from "../state/selection";
 import { chosenView } from "../state/store";
 import { plainRows } from "../trace/rows";
@@ -25,7 +25,8 @@ export function Result() {
   ];
   const isPayload = view.value === "ir" || view.value === "diff";
   // Only a result that passed is handed out.
-  const ir = isPayload && position.value === timeline.value?.end ? answer?.ir : null;
+  const ir =
+    isPayload && position.value === timeline.value?.end && !isOutdated.value ? answer?.ir : null;
   return (
     <section class="pane result" aria-label="Output">
       <div class="bar">

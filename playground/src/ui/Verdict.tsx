@@ -4,7 +4,16 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Trouble } from "../api/client";
 import type { Answer, Check } from "../api/types";
-import { isCurrent, isRunning, latest, runAfter, shown, stop, trouble } from "../state/runs";
+import {
+  isCurrent,
+  isOutdated,
+  isRunning,
+  latest,
+  runAfter,
+  shown,
+  stop,
+  trouble,
+} from "../state/runs";
 import { blamed, choose } from "../state/selection";
 import { keep } from "../state/storage";
 import { token } from "../state/store";
@@ -21,16 +30,8 @@ interface Words {
 
 export function Verdict() {
   const isSlow = useSlowness(isRunning.value);
-  const answer = latest.value?.answer;
-  const waiting: Words = { tone: "waiting", title: "Running…", detail: "" };
-  const { tone, title, detail } = isSlow
-    ? waiting
-    : trouble.value
-      ? ofTrouble(trouble.value)
-      : answer
-        ? ofAnswer(answer)
-        : waiting;
-  const isBehind = !isCurrent.value && !trouble.value;
+  const { tone, title, detail } = words(isSlow);
+  const isBehind = !trouble.value && (!isCurrent.value || tone === "waiting");
   return (
     <div class={`verdict ${tone}`} role="status" aria-busy={isBehind || isRunning.value}>
       <Icon name={isBehind ? "waiting" : tone} />
@@ -47,6 +48,14 @@ export function Verdict() {
         ))}
     </div>
   );
+}
+
+function words(isSlow: boolean): Words {
+  const run = latest.value;
+  if (trouble.value && !isSlow) return ofTrouble(trouble.value);
+  if (run?.awaitsCheck && (isCurrent.value || !isSlow))
+    return { tone: "waiting", title: "Checking the numbers…", detail: "The script has run." };
+  return run && !isSlow ? ofAnswer(run.answer) : { tone: "waiting", title: "Running…", detail: "" };
 }
 
 function useSlowness(isBusy: boolean): boolean {
@@ -78,7 +87,9 @@ function ofAnswer(answer: Answer): Words {
     return {
       tone: "good",
       title: "Same numbers",
-      detail: `The payload gave the same results before and after, on test inputs.${by}`,
+      detail: check.reason
+        ? `The script ran, and ${check.reason}.${by}`
+        : `The payload gave the same results before and after, on test inputs.${by}`,
     };
   if (status === "ok")
     return {
@@ -92,7 +103,7 @@ function ofAnswer(answer: Answer): Words {
     unsupported: "Not supported",
     limit: "Past a limit",
   };
-  const isOlder = shown.value && shown.value.answer !== answer;
+  const isOlder = isOutdated.value;
   return {
     tone: "bad",
     title: titles[status],
