@@ -1,4 +1,5 @@
 import type { Request, Route } from "@playwright/test";
+import { readFileSync } from "node:fs";
 import { expect, script, test } from "./playground";
 
 test("it opens on a tiling that has run, and follows an edit", async ({ app }) => {
@@ -37,6 +38,14 @@ test("a hint shows in the script", async ({ app }) => {
   await app.open("script", script("").replace("linalg.matmul", "linalg.matvec"));
   await expect(app.editor("script").locator(".inline-problem.hint")).toBeVisible();
   await expect(app.problems).toContainText("script:3");
+});
+
+test("a file written for mlir-opt runs once the other script is cleared", async ({ app }) => {
+  const file = readFileSync("../examples/miscompile.mlir", "utf8");
+  await app.editor("payload").getByRole("textbox").fill(file);
+  await app.button("Clear this one").click();
+  await expect(app.verdict).toContainText("Different numbers");
+  await expect(app.editor("payload").locator(".step-line").first()).toContainText("structured.pad");
 });
 
 test("markup stays text", async ({ app, page }) => {

@@ -18,6 +18,7 @@ import { basics, rangeAt, reveal } from "./basics";
 import { inlineProblems, showProblems } from "./inline-problems";
 import { mlir } from "./mlir";
 import { showStep, stepMarks } from "./step-marks";
+import { typingOver } from "./typing-over";
 import { wrapping } from "./wrapping";
 
 /** Marks a change that came from the draft: an example, a file or a link. It can be undone. */
@@ -46,6 +47,7 @@ function mount(parent: HTMLElement, { source, label, hint }: Props): () => void 
     placeholder(hint),
     mlir,
     wrapping,
+    typingOver,
     inlineProblems,
     stepMarks,
     source === "payload" || source === "script" ? [opCompletion(source), opHover(source)] : [],

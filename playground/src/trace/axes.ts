@@ -37,6 +37,10 @@ export function extentText({ extent, isStatic }: Axis): string {
   return extent === null ? "?" : `${isStatic ? "" : "≤"}${extent}`;
 }
 
+export function mayEndPartial({ isTiled, isStatic, size }: Axis): boolean {
+  return isTiled && !isStatic && size !== 1;
+}
+
 export function countTiles(axes: Axis[]): { all: number; partial: number } | null {
   if (axes.some(({ tiles }) => tiles === null)) return null;
   const product = (of: (axis: Axis) => number) => axes.reduce((total, axis) => total * of(axis), 1);

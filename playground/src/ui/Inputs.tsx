@@ -1,8 +1,9 @@
 /** The two panes that the user types in. */
 
+import { computed } from "@preact/signals";
 import { Editor } from "../editor/Editor";
-import type { Source } from "../state/draft";
-import { draft, inputTab } from "../state/store";
+import { holdsScript, type Source } from "../state/draft";
+import { draft, edit, inputTab } from "../state/store";
 import { download, pickFile } from "./files";
 import { IconButton } from "./Icon";
 import { Knobs } from "./Knobs";
@@ -16,6 +17,10 @@ const FILE_NAMES = {
   target: "target.json",
   devices: "devices.json",
 };
+
+const hasTwoScripts = computed(
+  () => holdsScript(draft.value.script) && holdsScript(draft.value.payload),
+);
 
 export function InputPane() {
   const tab = inputTab.value;
@@ -74,6 +79,12 @@ export function ScriptPane() {
         <span class="quiet">runs as you type</span>
         <FileButtons source="script" />
       </div>
+      {hasTwoScripts.value && (
+        <p class="strip">
+          The payload holds a script of its own.
+          <button onClick={() => edit({ script: "" })}>Clear this one</button>
+        </p>
+      )}
       <Knobs />
       <Editor
         source="script"

@@ -49,6 +49,12 @@ export function Plot({ name, target, points, isPlotted, onChoose }: Props) {
     size ? FLOOR - ((FLOOR - TOP) * (Math.log2(size) - low)) / (high - low) : FLOOR + 10;
   const pitch = (width - LEFT - RIGHT) / dots.length;
 
+  // The dots rise to the right, which leaves room at the upper left and the lower right.
+  const labelPlace = (size: number) =>
+    size < (dots[dots.length >> 1]?.size ?? 0)
+      ? { x: width - RIGHT, y: 13, "text-anchor": "end" }
+      : { x: LEFT + 4, y: -4 };
+
   const current = dots.find(({ point }) => isCurrent(point, target));
   const told = dots.find(({ point }) => point === pointed) ?? current;
   const onKeyDown = (event: KeyboardEvent) => {
@@ -84,7 +90,7 @@ export function Plot({ name, target, points, isPlotted, onChoose }: Props) {
         {caches.map(([cache, size], at) => (
           <g class={`cache level-${at}`} transform={`translate(0 ${y(size)})`}>
             <line x1={LEFT} x2={width - RIGHT} />
-            <text x={LEFT + 4} y={-4}>
+            <text {...labelPlace(size)}>
               {cache}, {bytes(size)}
             </text>
           </g>

@@ -1,6 +1,6 @@
 /** An iteration space of up to three dimensions, drawn as a box that is cut into its tiles. */
 
-import { extentText, type Axis } from "../trace/axes";
+import { extentText, mayEndPartial, type Axis } from "../trace/axes";
 
 const [LONGEST, SHORTEST, SLANT] = [160, 48, 0.3];
 const LARGEST_SCALE = 1.15; // or the labels outgrow the page's text
@@ -136,12 +136,14 @@ function bands(axis: Axis | undefined, length: number): Band[] {
   const { tiles = 1, rest = 0, size = 1 } = axis ?? {};
   const fits = tiles !== null && tiles <= Math.min(MOST_CUTS, length / NARROWEST_TILE);
   const whole = (count: number) => Array.from({ length: count }, () => ["whole", 1] as const);
-  const last = rest
-    ? (["partial", Math.max(rest / (size ?? 1), 0.25)] as const)
-    : (["whole", 1] as const);
+
+  const last =
+    rest || (axis && mayEndPartial(axis))
+      ? (["partial", rest ? Math.max(rest / (size ?? 1), 0.25) : 1] as const)
+      : (["whole", 1] as const);
   const parts = fits
     ? [...whole(Math.max(tiles - 1, 0)), last]
-    : [...whole(3), ["elided", 6] as const, ...(tiles ? [last] : [])];
+    : [...whole(3), ["elided", 6] as const, last];
   const unit = length / parts.reduce((total, [, weight]) => total + weight, 0);
   let to = 0;
   return parts.map(([kind, weight]) => ({ kind, from: to, to: (to += weight * unit) }));

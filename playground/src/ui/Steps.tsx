@@ -92,7 +92,7 @@ export function Steps() {
 
 function Summary({ step, isBlamed }: { step: Step; isBlamed: boolean }) {
   const lines = (sign: RegExp) => (step.diff?.match(sign)?.length ?? 1) - 1; // less the header
-  const [first] = step.results;
+  const given = step.results.map((handle) => `${handle.name} = ${contents(handle)}`).join(", ");
   const hasFailed = step.outcome !== "ok";
   return (
     <>
@@ -103,12 +103,8 @@ function Summary({ step, isBlamed }: { step: Step; isBlamed: boolean }) {
       >
         {shortName(step.name)}
       </code>
-      <span class="gives" title={step.message ?? undefined}>
-        {hasFailed
-          ? "failed"
-          : isBlamed
-            ? "changed the numbers"
-            : first && !step.diff && `${first.name} = ${contents(first)}`}
+      <span class="gives" title={step.message ?? given}>
+        {hasFailed ? "failed" : isBlamed ? "changed the numbers" : !step.diff && given}
       </span>
       {step.diff && (
         <span class="counts">

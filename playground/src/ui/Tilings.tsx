@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Tiling } from "../api/types";
 import { shown } from "../state/runs";
 import { position } from "../state/selection";
-import { axesOf, countTiles, extentText, type Axis } from "../trace/axes";
+import { axesOf, countTiles, extentText, mayEndPartial, type Axis } from "../trace/axes";
 import { IconButton } from "./Icon";
 import { Space } from "./Space";
 import { bytes, count } from "./words";
@@ -26,7 +26,7 @@ export function Tilings() {
   const total = tiles
     ? `${isBound ? "up to " : ""}${count(tiles.all, "tile")}`
     : "tiles counted at run time";
-  const partial = isBound
+  const partial = axes.some(mayEndPartial)
     ? "the last may be partial"
     : tiles?.partial
       ? `${tiles.partial.toLocaleString("en")} of them partial`

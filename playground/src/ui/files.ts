@@ -1,6 +1,6 @@
 /** Opens and downloads the draft's texts. */
 
-import { withUnixLines, type Draft, type Source } from "../state/draft";
+import { holdsScript, withUnixLines, type Draft, type Source } from "../state/draft";
 import { openFiles } from "../state/scenes";
 import { inputTab, notice } from "../state/store";
 
@@ -38,8 +38,7 @@ async function open(source: Source, file: File | undefined): Promise<void> {
   if (text.includes("\0")) return refuse("is not UTF-8 text. It may be bytecode, or UTF-16");
   const texts: Partial<Draft> = { [source]: withUnixLines(text) };
   // Two scripts would clash, and the one in the file is the one that is meant.
-  if (source === "payload" && /^[ \t]*transform\.named_sequence @__transform_main/m.test(text))
-    texts.script = "";
+  if (source === "payload" && holdsScript(text)) texts.script = "";
   openFiles(texts);
   if (source !== "script") inputTab.value = source;
 }
