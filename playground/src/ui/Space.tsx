@@ -28,8 +28,11 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
   const [height, width, depth] = [lengthOf(down), lengthOf(across), deep ? lengthOf(deep) : 0];
   const [rows, columns, layers] = [bands(down, height), bands(across, width), bands(deep, depth)];
   const shift = depth * SLANT;
-  const [boxWidth, boxHeight] = [width + shift + (deep ? 70 : 28), height + shift + 26];
   const hint = (axis: Axis) => `${axis.name}: ${extentText(axis)}`;
+  const boxHeight = height + shift + 26;
+  const fontSize = Math.max(11, boxHeight / 15); // a tall box is scaled down to fit
+  const boxWidth =
+    width + 28 + (deep ? Math.max(shift, shift / 2 + hint(deep).length * fontSize * 0.6) : 0);
   return (
     <svg
       class="space"
@@ -37,6 +40,7 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
       aria-label={label}
       viewBox={`-20 ${-shift - 6} ${boxWidth} ${boxHeight}`}
       style={{
+        fontSize: `${fontSize}px`,
         maxWidth: `${boxWidth * LARGEST_SCALE}px`,
         maxHeight: `${boxHeight * LARGEST_SCALE}px`,
       }}
@@ -69,7 +73,7 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
             isPartial={columns.at(-1)?.kind === "partial"}
             isFirst={columns.length === 1}
           />
-          <text x={width + shift / 2 + 7} y={height - shift / 2 + 10}>
+          <text x={width + shift / 2 + 7} y={height - shift / 2 + fontSize}>
             {hint(deep)}
           </text>
         </>
@@ -88,7 +92,7 @@ export function Space({ axes, label }: { axes: Axis[]; label: string }) {
         </text>
       )}
       {across && (
-        <text class="middle" x={width / 2} y={height + 14}>
+        <text class="middle" x={width / 2} y={height + 3 + fontSize}>
           {hint(across)}
         </text>
       )}
