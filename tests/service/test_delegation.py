@@ -4,6 +4,7 @@ import pytest
 
 from servers import PAYLOAD, SCRIPT
 from transformd.interpreter import api
+from transformd.ir.core import Limits
 from transformd.service.delegation import engines
 
 BUFFERIZE = ["one-shot-bufferize"]
@@ -133,6 +134,11 @@ def test_a_file_name_that_a_pass_copies_leaves_valid_ir(run, name, hints):
     assert '("/dev/null/kept\\00")' in report.ir
     assert (f'("{name}\\00")' in report.ir) == (not hints)
     assert run(report.ir, None, "mlir-opt", entry_point=None).status == "ok"
+
+
+def test_output_past_its_limit_is_refused(run):
+    report = run(engine="mlir-opt", limits=Limits(output_bytes=500))
+    assert (report.status, "of output" in report.diagnostics[0].message) == ("limit", True)
 
 
 def test_a_crash_is_a_clear_error(tmp_path):

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -21,6 +22,10 @@ SLOW = {
         + "transform.yield",
     ),
 }
+HANGS_IN_CSE = """#!/bin/bash
+[[ $* == *--cse* ]] && exec sleep 100
+echo 'module {}' > "${@: -1}"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +36,10 @@ def log(tmp_path_factory):
 @pytest.fixture(scope="module")
 def small(log):
     flags = ["--workers", "2", "--queue", "1", "--memory-mib", "512", "--body-mib", "16"]
+    program = log.with_name("mlir-opt")
+    program.write_text(HANGS_IN_CSE)
+    program.chmod(0o700)
+    flags += ["--buffer-mib", "12", "--mlir-opt", str(program)]
     with log.open("w") as stream, running_server(*flags, log=stream) as client:
         yield client
 
@@ -73,6 +82,28 @@ def test_an_overrun_is_cut_short(small):
         assert_answers(small)
     assert message(slow.result()) == ("limit", "exceeded the time limit of 500 ms")
     assert_answers(small)
+
+
+def test_an_mlir_opt_that_overruns_ends_with_its_worker(small):
+    def hanging():
+        found = psutil.Process(small.process.pid).children(recursive=True)
+        with suppress(psutil.NoSuchProcess):
+            return [each for each in found if each.name() == "sleep"]
+
+    job = {"payload": "", "engine": "mlir-opt", "passes": ["cse"], "timeout_ms": 3000}
+    with ThreadPoolExecutor() as threads:
+        slow = threads.submit(post, small, job)
+        wait_until(hanging)
+        (program,) = hanging()
+        assert_answers(small)
+    assert message(slow.result()) == ("limit", "exceeded the time limit of 3000 ms")
+
+    def has_ended():
+        with suppress(psutil.NoSuchProcess):
+            return program.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_until(has_ended)
 
 
 def test_a_job_that_needs_too_much_memory_is_refused(small):
@@ -135,6 +166,20 @@ def test_a_body_past_the_limit_is_refused(small, is_chunked):
     response = small.post("/v1/transform", content=iter(chunks) if is_chunked else b"".join(chunks))
     assert response.status_code == 413
     assert message(response) == ("limit", "exceeded the limit of 16 MiB of request body")
+
+
+def test_bodies_that_fill_the_buffer_make_the_next_one_wait(small):
+    def code():
+        return post(small, JOB | {"payload": PAYLOAD + " " * (2 << 20)}).status_code
+
+    with socket.create_connection((small.base_url.host, small.base_url.port)) as stalled:
+        head = f"POST /v1/transform HTTP/1.1\r\nHost: a\r\nContent-Length: {16 << 20}\r\n\r\n"
+        stalled.sendall(head.encode() + b" " * (11 << 20))
+        wait_until(lambda: metric(small, "body_bytes") == 11 << 20)
+        assert code() == 503
+        assert_answers(small)
+    wait_until(lambda: metric(small, "body_bytes") == 0)
+    assert code() == 200
 
 
 def test_logs_are_json_with_request_ids_and_no_ir(small, log):

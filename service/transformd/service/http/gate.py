@@ -31,6 +31,7 @@ class Gate:
         self.metrics = metrics
         self._token = settings.token and settings.token.get_secret_value().encode()
         self._buffered = 0
+        metrics.body_bytes.set_function(lambda: self._buffered)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -25,6 +25,9 @@ class Metrics(Collector):
             registry=self.registry,
         )
         self.jobs = Counter("transformd_jobs", "Finished jobs.", ["status"], registry=self.registry)
+        self.body_bytes = Gauge(
+            "transformd_body_bytes", "Held by open requests.", registry=self.registry
+        )
         self.registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
