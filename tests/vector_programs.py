@@ -1,10 +1,12 @@
 """Random functions of a few vector ops. Each maker takes a `Program` and adds to it."""
 
+from payloads import affine_map, shaped
+
 KINDS = ("add", "add", "mul", "maxsi", "minui", "xor")
 
 
 def vector(shape, element="i32"):
-    return f"vector<{'x'.join(map(str, [*shape, element]))}>"
+    return shaped(shape, element, "vector")
 
 
 def part(shape, element="i32"):
@@ -12,12 +14,7 @@ def part(shape, element="i32"):
 
 
 def memref(shape, element="i32"):
-    return f"memref<{'x'.join(map(str, [*shape, element]))}>"
-
-
-def affine_map(rank, axes):
-    results = ", ".join("0" if axis is None else f"d{axis}" for axis in axes)
-    return f"affine_map<({', '.join(f'd{n}' for n in range(rank))}) -> ({results})>"
+    return shaped(shape, element, "memref")
 
 
 class Program:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 import scripts
-from payloads import assert_same, function
+from payloads import assert_same, function, generic_op, windowed
 from scripts import step
 
 ROUNDS = 10
@@ -61,9 +61,7 @@ def generic(rng):
       %s = arith.{rng.choice(combiners)} %o, %m : {t}
       linalg.yield %s : {t}
     }}"""
-    spelled = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(m)})>" for m in maps)
-    kinds = ", ".join('"parallel"' if name in kept else '"reduction"' for name in loops)
-    op = f"generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}"
+    op = generic_op(len(loops), [[*map(loops.index, each)] for each in maps])
     return Problem(op, maps, [rng.randint(1, 7) for _ in loops], reductions, t, body=body)
 
 
@@ -75,13 +73,13 @@ def matmul(rng):
 
 def window(rng):
     stride, dilation = rng.randint(1, 3), rng.randint(1, 2)
-    steps = f"{{strides = dense<{stride}> : tensor<1xi64>, dilations = dense<{dilation}> : tensor<1xi64>}}"  # noqa: E501
+    steps = [stride], [dilation]
     slide, extents = f"d1 * {stride} + d3 * {dilation}", [rng.randint(1, 5) for _ in range(5)]
     if rng.random() < 0.5:
         maps = [["d0", slide, "d2"], ["d3"], ["d0", "d1", "d2"]]
-        return Problem(f"pooling_nwc_max {steps}", maps, extents[:4], [3])
+        return Problem(windowed("pooling_nwc_max", *steps), maps, extents[:4], [3])
     maps = [["d0", slide, "d4"], ["d3", "d4", "d2"], ["d0", "d1", "d2"]]
-    return Problem(f"conv_1d_nwc_wcf {steps}", maps, extents, [3, 4])
+    return Problem(windowed("conv_1d_nwc_wcf", *steps), maps, extents, [3, 4])
 
 
 def problem(rng):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import scripts
-from payloads import assert_same, shaped
+from payloads import around, assert_same, blurred, generic_op, shaped
 from scripts import patterns
 from transformd.interpreter.api import Request, run
 
@@ -51,7 +51,7 @@ class Function:
         self.openness = rng.choice([0, 0, 0.4])
 
     def blur(self, shape):
-        return ["?" if self.rng.random() < self.openness else size for size in shape]
+        return blurred(self.rng, shape, self.openness)
 
     def argument(self, type, shape=()):
         self.types.append(type)
@@ -59,20 +59,15 @@ class Function:
         return f"%a{len(self.types) - 1}"
 
     def around(self, body, result):
-        arguments = ", ".join(f"%a{n}: {type}" for n, type in enumerate(self.types))
-        return f"func.func @f({arguments}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
+        return around(self.types, body, result)
 
 
 def generic(f, extents, accesses, term):
     """Adds `term` to the last operand."""
-    loops = ", ".join(f"d{n}" for n in range(len(extents)))
-    maps = [f"affine_map<({loops}) -> ({', '.join(f'd{n}' for n in each)})>" for each in accesses]
-    kinds = ['"parallel"' if n in accesses[-1] else '"reduction"' for n in range(len(extents))]
     shapes = [pick(extents, each) for each in accesses]
     types = [tensor(f.blur(shape)) for shape in shapes]
     x, y, z = map(f.argument, types, shapes)
-    body = f"""%r = linalg.generic
-      {{indexing_maps = [{", ".join(maps)}], iterator_types = [{", ".join(kinds)}]}}
+    body = f"""%r = linalg.{generic_op(len(extents), accesses)}
       ins({x}, {y} : {types[0]}, {types[1]}) outs({z} : {types[2]}) {{
     ^bb0(%x: i32, %y: i32, %z: i32):
       {term}

@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+import payloads
 import scripts
+from payloads import around, blurred, generic_op, structured, windowed
 from transformd.interpreter.api import Request, run
 
 ROUNDS = 15
@@ -12,33 +14,7 @@ PATTERNS = ("transfer_permutation_patterns", "reduction_to_contract", "sink_ops"
 
 
 def shaped(rng, shape, element, kind="tensor", dynamic=0.0):
-    sizes = ["?" if rng.random() < dynamic else str(size) for size in shape]
-    return f"{kind}<{'x'.join([*sizes, element])}>"
-
-
-def function(types, body, result=None):
-    arguments = ", ".join(f"%a{n}: {type}" for n, type in enumerate(types))
-    arrow, value = (f"-> {result}", f"%r : {result}") if result else ("", "")
-    return f"func.func @f({arguments}) {arrow} {{\n{body}\nreturn {value}\n}}"
-
-
-def structured(op, types, body="", extra=(), before=""):
-    last = len(types) - 1
-    inputs = f"ins({', '.join(f'%a{n}' for n in range(last))} : {', '.join(types[:-1])})"
-    call = f"linalg.{op} {inputs * bool(last)} outs(%a{last} : {types[-1]}) {body}"
-    if types[-1].startswith("memref"):
-        return function([*types, *extra], f"{before}\n{call}")
-    return function([*types, *extra], f"{before}\n%r = {call} -> {types[-1]}", types[-1])
-
-
-def generic_op(maps, kinds):
-    loops = ", ".join(f"d{n}" for n in range(len(kinds)))
-    spelled = ", ".join(
-        f"affine_map<({loops}) -> ({', '.join('0' if n is None else f'd{n}' for n in map)})>"
-        for map in maps
-    )
-    iterators = ", ".join(f'"{kind}"' for kind in kinds)
-    return f"generic {{indexing_maps = [{spelled}], iterator_types = [{iterators}]}}"
+    return payloads.shaped(blurred(rng, shape, dynamic), element, kind)
 
 
 def roomy(rng, extents):
@@ -69,7 +45,7 @@ def generic(rng, dynamic):
       %s = arith.{rng.choice(("addi", "addi", "maxsi", "minui", "xori", "muli"))} %o, %m : i32
       linalg.yield %s : i32
     }}"""  # noqa: E501
-    op = generic_op(maps, ["parallel" if loop in kept else "reduction" for loop in loops])
+    op = generic_op(len(loops), maps)
     types = [shaped(rng, shape, "i32", kind, dynamic) for shape in shapes]
     return structured(op, types, body), "linalg.generic", shapes, roomy(rng, extents)
 
@@ -112,8 +88,7 @@ def window(rng, dynamic):
     op, stride, dilation = name, 1, 1
     if name != "conv_1d":
         stride, dilation = rng.randint(1, 3), rng.randint(1, 2)
-        op += f" {{strides = dense<{stride}> : tensor<1xi64>,"
-        op += f" dilations = dense<{dilation}> : tensor<1xi64>}}"
+        op = windowed(name, [stride], [dilation])
     sizes = roomy(rng, size.values())
     size["i"] = (size["w"] - 1) * stride + (size["k"] - 1) * dilation + rng.randint(1, 2)
     shapes = [[size[loop] for loop in layout] for layout in layouts.split(",")]
@@ -138,7 +113,7 @@ def extract(rng, dynamic):
       %x = tensor.extract %a1[{", ".join(rng.choice(choices) for _ in source)}] : {table}
       linalg.yield %x : f32
     }}"""
-    op = generic_op([loops], ["parallel"] * len(loops))
+    op = generic_op(len(loops), [loops])
     types = [shaped(rng, extents, "f32", dynamic=dynamic)]
     payload = structured(op, types, body, [table], "%c2 = arith.constant 2 : index")
     return payload, "linalg.generic", [extents, source], roomy(rng, extents)
@@ -159,7 +134,7 @@ def relayout(rng, dynamic):
         types, shapes = types[::-1], shapes[::-1]
     body = f"""%p = arith.constant 5.0 : f32
       %r = linalg.{name} %a0 {padding} {layout} into %a1 : {types[0]} -> {types[1]}"""
-    return function(types, body, types[1]), f"linalg.{name}", shapes, roomy(rng, outer + inner)
+    return around(types, body, types[1]), f"linalg.{name}", shapes, roomy(rng, outer + inner)
 
 
 def pad(rng, dynamic):
@@ -172,7 +147,7 @@ def pad(rng, dynamic):
       %p = arith.constant 5.0 : f32
       tensor.yield %p : f32
     }} : {source} to {result}"""
-    return function([source], body, result), "tensor.pad", [shape], roomy(rng, padded)
+    return around([source], body, result), "tensor.pad", [shape], roomy(rng, padded)
 
 
 def insertion(rng, dynamic):
@@ -188,7 +163,7 @@ def insertion(rng, dynamic):
       %filled = linalg.fill ins(%p : f32) outs(%a1 : {types[1]}) -> {types[1]}
       %r = tensor.insert_slice %a0 into {rng.choice(("%a1", "%filled"))}{offsets}
         [{sizes[0]}, {sizes[1]}, {"%n" if dynamic else last}] [1, 1, 1] : {" into ".join(types)}"""
-    return function(types, body, types[1]), "tensor.insert_slice", [part, whole], roomy(rng, part)
+    return around(types, body, types[1]), "tensor.insert_slice", [part, whole], roomy(rng, part)
 
 
 def script(name, steps):
@@ -280,7 +255,7 @@ def test_an_op_that_stays_gets_a_hint(extent, codes):
     steps = "%g = transform.structured.vectorize_children_and_apply_patterns %f : (!op) -> !op"
     hints = added(extent, steps).hints
     assert [hint.code for hint in hints] == codes
-    assert all("'linalg.add' at payload:3" in hint.message for hint in hints)
+    assert all("'linalg.add' at payload:2" in hint.message for hint in hints)
     assert all("loop 0 is dynamic" in hint.help for hint in hints)
 
 
