@@ -6,6 +6,7 @@ import pytest
 
 from servers import EXAMPLES, TRANSFORMD
 from transformd.service import host, op_table
+from transformd.service.cli.target import knob_values
 
 KNOBS = (EXAMPLES / "knobs.mlir").read_text()
 SMALL_CACHE = {"CPU": {"cache": {"L1": {"size_in_bytes": 4096}}}}
@@ -145,3 +146,25 @@ def test_the_op_table_in_the_docs_is_current():
     assert (EXAMPLES.parent / "docs/ops.md").read_text() == op_table.render("markdown"), (
         "run `make refresh`"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('{"CPU": {"cores": 2}, "CPU": {}}', 'the key "CPU" is repeated'),
+        ('{"a": ' * 50_000, "200 levels of nesting"),
+        ('// my laptop\n{"CPU": {}}', "a JSON object, with no comments"),
+        ("CPU:\n  cores: 2\n", "a JSON object, with no comments"),
+    ],
+    ids=["repeated key", "deep", "comment", "yaml"],
+)
+def test_a_target_file_that_cannot_be_read_says_why(tmp_path, text, said):
+    (target := tmp_path / "target").write_text(text)
+    done = sweep("cache-blocking.mlir", "--target", target)
+    assert done.returncode in (2, 3)
+    assert said in done.stderr
+
+
+def test_a_knobs_values_may_hold_commas():
+    values = ["[4, 8]", "a,b", 16, "affine_map<(i, j) -> (j, i)>", True]
+    assert knob_values('k=[4, 8],"a,b", 16,affine_map<(i, j) -> (j, i)>,true') == ("k", values)

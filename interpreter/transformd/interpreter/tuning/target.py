@@ -29,6 +29,7 @@ from transformd.ir.text.characters import admit
 from transformd.ir.text.scanner import ScannedSource
 
 _CACHE_SIZE = re.compile(r"(?:(.*)\.)?(?:cache\.([^.]+)\.|([^.]+)_cache_)size_in_bytes")
+_FORMS = 'give a JSON object, with no comments, or text such as #dlti.map<"tile" = 32>'
 _DIGITS = re.compile(r"\d+")
 
 
@@ -44,8 +45,7 @@ class Target:
             _parse(given, budget) if isinstance(given, str) else from_json(given, "target", budget)
         )
         if not isinstance(found, dlti.Queryable):
-            advice = 'give a JSON object, or text such as #dlti.map<"tile" = 32>'
-            raise InvalidIR("`target` is not a DLTI attribute", field_location("target"), advice)
+            raise InvalidIR("`target` is not a DLTI attribute", field_location("target"), _FORMS)
         return Target(found, not isinstance(given, str))
 
     def require_cache_sizes(self) -> None:
@@ -105,6 +105,8 @@ def _parse(text: str, budget: Budget) -> Attribute:
     source = ScannedSource("target", text.removeprefix("\ufeff"))
     admit(source, budget)
     p = Parser(source, budget)
+    if not p.token.startswith("#dlti"):
+        raise p.error("`target` is not a DLTI attribute", help=_FORMS)
     found = p.attribute()
     if p.token:
         raise p.error("expected the end of the attribute")
