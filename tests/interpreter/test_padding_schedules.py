@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import scripts
-from payloads import assert_same, function
+from payloads import assert_same, blurred, function, generic_op, windowed
 from transformd.interpreter.api import Request, run
 
 CASES = Path(__file__).parents[1] / "cases" / "layout"
@@ -39,7 +39,7 @@ def script(*steps):
 
 def hidden(rng, shapes):
     """The shapes, with some sizes made dynamic."""
-    return [[size if rng.random() < 0.7 else "?" for size in shape] for shape in shapes]
+    return [blurred(rng, shape, 0.3) for shape in shapes]
 
 
 def tiled(sizes):
@@ -68,11 +68,7 @@ def convolution(rng, name, height=None, dilations=None):
         [sizes[axis.upper() if axis in "hw" else axis] for axis in filter],
         [sizes[axis] for axis in layout.replace("c", "f")],
     ]
-    steps = ", ".join(
-        f"{key} = dense<{values}> : tensor<2xi64>"
-        for key, values in (("strides", strides), ("dilations", dilations))
-    )
-    return f"{name} {{{steps}}}", shapes
+    return windowed(name, strides, dilations), shapes
 
 
 @pytest.mark.parametrize("name", RUNNABLE)
@@ -217,9 +213,13 @@ def test_a_dynamic_image_that_outreaches_its_padded_windows_is_kept_whole():
     assert run(Request(payload, schedule, strict=True)).status == "ok"
 
 
-def test_padding_a_divisor_with_zero_is_caught():
+@pytest.mark.parametrize("name", ["divsi", "remsi", "remui"])
+def test_padding_a_divisor_with_zero_is_caught(name):
+    body = f"{{ ^bb0(%x: i32, %y: i32, %o: i32): %q = arith.{name} %x, %y : i32 "
+    body += "linalg.yield %q : i32 }"
+    payload = function(generic_op(1, [[0]] * 3), [[3]] * 3, "i32", body=body)
     pad = "%p:3 = transform.structured.pad %op pad_to_multiple_of [4] {padding_dimensions = [0]}"
-    report = run(Request(function("div", [[3]] * 3, "i32"), script((pad, 3))))
+    report = run(Request(payload, script((pad, 3))))
     assert report.status == "mismatch"
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import payloads
 import scripts
 from transformd.interpreter import api
 
@@ -104,3 +105,44 @@ def test_iterations_that_may_meet_in_memory_are_checked(source, input, read, bod
     report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
     assert (report.check.verdict, report.hints) == (verdict, [])
     assert report.status == ("mismatch" if verdict == "different" else "ok")
+
+
+VECTORIZE = "transform.structured.vectorize %op : !op"
+CHILDREN = scripts.match("%f", "func.func") + scripts.step(
+    "structured.vectorize_children_and_apply_patterns {}", 1, "%f"
+)
+SHIFT = """
+!in = memref<6xf32, strided<[1], offset: {0}>>
+!out = memref<6xf32, strided<[1], offset: {1}>>
+func.func @f(%m: memref<12xf32>) {{
+  %in = memref.subview %m[{0}] [6] [1] : memref<12xf32> to !in
+  %out = memref.subview %m[{1}] [6] [1] : memref<12xf32> to !out
+  linalg.add ins(%in, %out : !in, !out) outs(%out : !out)
+  return
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("step", "read", "written", "verdict"),
+    [
+        *[(each, 0, 1, "different") for each in (VECTORIZE, CHILDREN)],
+        (VECTORIZE, 1, 0, "same"),
+        (VECTORIZE, 0, 6, "same"),
+        (scripts.step("structured.tile_using_for {} tile_sizes [4]", 2), 0, 1, "same"),
+    ],
+)
+def test_an_iteration_sees_what_earlier_ones_wrote(step, read, written, verdict):
+    script = scripts.schedule(scripts.LINALG_OPS + step)
+    assert api.run(api.Request(SHIFT.format(read, written), script)).check.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("divisor", "shapes", "verdict"),
+    [(1, {}, "not_checked"), (2, {}, "different"), (2, {"f": [[10]] * 3}, "same")],
+)
+def test_two_tile_sizes_need_their_divisor_to_divide_a_dynamic_extent(divisor, shapes, verdict):
+    sizes = f"""%low, %high, %at = transform.structured.multitile_sizes %op
+        {{dimension = 0, target_size = 4, divisor = {divisor}}} : (!op) -> !op"""
+    payload = payloads.function("sub", [["?"]] * 3)
+    script = scripts.schedule(scripts.LINALG_OPS + sizes)
+    assert api.run(api.Request(payload, script, shapes=shapes)).check.verdict == verdict

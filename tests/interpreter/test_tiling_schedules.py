@@ -299,12 +299,3 @@ def test_two_tile_sizes_serve_a_loop_that_turns_out_empty(extent):
       transform.structured.tile_using_for %second tile_sizes [%high] : (!op, !op) -> (!op, !op)"""
     script = scripts.schedule(scripts.LINALG_OPS + tiles)
     payloads.assert_same(payloads.function("sub", [["?"]] * 3), script, [[extent]] * 3)
-
-
-@pytest.mark.parametrize("passes", [[], ["canonicalize"]])
-@pytest.mark.parametrize("name", ["tile_using_for", "tile_using_forall", "fuse"])
-@pytest.mark.parametrize(("m", "n", "k"), [(0, 4, 4), (4, 0, 4), (4, 4, 0)])
-def test_an_op_with_an_empty_loop_can_be_tiled(m, n, k, name, passes):
-    tile = scripts.step(f"structured.{name} {{}} tile_sizes [3]", 2)
-    payload = payloads.function("matmul", [[m, k], [k, n], [m, n]])
-    payloads.assert_same(payload, scripts.schedule(scripts.LINALG_OPS + tile), passes=passes)

@@ -51,6 +51,8 @@ def _stride(value: Value) -> int:
 
 def sweep(part: Boxed, shape: Sequence[int], outermost: Operation) -> Sweep:
     """Of the box of `part`, over all iterations of `outermost` and the loops inside it."""
+    if 0 in shape:
+        return Sweep(True, True)
     around = [op for op in part.ancestors() if outermost.contains(op)]
     loops = [op for op in around if isinstance(op, scf.CountedLoop)]
     trips = {

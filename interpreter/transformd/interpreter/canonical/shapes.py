@@ -47,6 +47,14 @@ def result_sizes(rw: Rewriter, value: Value) -> list[Mixed] | None:
     return None
 
 
+def legal_offsets(rw: Rewriter, whole: Value, offsets: Sequence[Mixed]) -> Sequence[Mixed]:
+    """Any static offset into an empty axis is out of bounds, so those become values."""
+    shape = shaped_type(whole).shape
+    if 0 not in shape:
+        return offsets
+    return [at if size else as_value(rw, at) for at, size in zip(offsets, shape, strict=True)]
+
+
 def slice_of(
     rw: Rewriter,
     source: Value,
@@ -56,6 +64,7 @@ def slice_of(
 ) -> Value:
     """A `tensor.extract_slice` or `memref.subview` of the source's rank."""
     type, steps = shaped_type(source), strides or [1] * len(sizes)
+    offsets = legal_offsets(rw, source, offsets)
     box = offsets, sizes, steps
     if isinstance(type, MemRefType):
         viewed = memref.SubView.view_type(type, offsets, sizes, steps)
@@ -72,7 +81,7 @@ def insert_slice(
     sizes: Sequence[Mixed],
     strides: Sequence[Mixed] | None = None,
 ) -> Value:
-    box = offsets, sizes, strides or [1] * len(sizes)
+    box = legal_offsets(rw, dest, offsets), sizes, strides or [1] * len(sizes)
     return rw.insert(new_slice(tensor.InsertSlice, [source, dest], box, [dest.type])).result
 
 

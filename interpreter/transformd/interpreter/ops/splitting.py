@@ -218,6 +218,8 @@ class MultiTileSizes(_Sizes, EachOp, name="transform.structured.multitile_sizes"
             raise step.fail("failed to compute multi-size tiling sizes", str(reason)) from None
         if not self.changes_payload():
             return _entities(sizes)
+        if extent == DYNAMIC and self.divisor > 1:
+            step.promise(f"the extent of loop {loop} is a multiple of {self.divisor}")
         return _entities(splitting.build_two_sizes(step.rewriter, tiling, loop, goal, self.divisor))
 
 

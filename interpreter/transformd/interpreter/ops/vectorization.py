@@ -112,8 +112,12 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
             except CannotApply as reason:
                 message = "Attempted to vectorize, but failed"
                 raise Silenceable(message, target.location, str(reason)) from None
-            if request.promises:
-                step.promise(", and ".join(request.promises))
+            _vouch(step, request.promises)
+
+
+def _vouch(step: Step, promises: Sequence[str]) -> None:
+    if promises:
+        step.promise(", and ".join(dict.fromkeys(promises)))
 
 
 def _vector_size(step: Step, entry: Mixed) -> int:
@@ -163,11 +167,11 @@ class VectorizeChildrenAndApplyPatterns(
                 "transform.structured.vectorize takes a single op",
             ).note("non-isolated target", target.location)
         refusals: dict[Operation, str | None] = {}
+        request = Request(
+            nd_extract=self.vectorize_nd_extract, flatten_depthwise=self.flatten_1d_depthwise_conv
+        )
         rules = children.rules(
-            Request(
-                nd_extract=self.vectorize_nd_extract,
-                flatten_depthwise=self.flatten_1d_depthwise_conv,
-            ),
+            request,
             refusals,
             permutations=not self.disable_transfer_permutation_map_lowering_patterns,
             contractions=not self.disable_multi_reduction_to_contract_patterns,
@@ -176,6 +180,7 @@ class VectorizeChildrenAndApplyPatterns(
         )
         if not GreedyDriver(step.rewriter, folder, rules).run(target):
             raise step.abort("failed to apply", "the patterns did not settle")
+        _vouch(step, request.promises)
         _hint_at_leftovers(step, refusals)
         return [target]
 

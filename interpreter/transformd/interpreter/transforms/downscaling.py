@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.shapes import insert_slice, shaped_type, sizes_of
+from transformd.interpreter.canonical.shapes import (
+    insert_slice,
+    legal_offsets,
+    shaped_type,
+    sizes_of,
+)
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import I64, Attribute, DenseElementsAttr, Operation, Value, VectorType
 from transformd.ir.dialects import linalg, tensor
@@ -60,7 +65,7 @@ def _first(rw: Rewriter, value: Value, axis: int) -> Value:
     return rw.create(
         tensor.ExtractSlice,
         source=value,
-        offsets=[0] * type.rank,
+        offsets=legal_offsets(rw, value, [0] * type.rank),
         sizes=sizes,
         strides=[1] * type.rank,
         result=type.with_shape(without(type.shape, [axis])),

@@ -22,6 +22,7 @@ from transformd.interpreter.executor.semantics.tensor import (
     extract,
     require_count,
 )
+from transformd.interpreter.executor.stray_slices import may_stray
 from transformd.interpreter.executor.values import (
     Datum,
     Shape,
@@ -190,7 +191,7 @@ def subview(op: memref.SubView, machine: Machine) -> Run:
         strides = tuple(steps[axis] * source.strides[axis] for axis in kept)
         return Buffer(source.storage, offset, tuple(sizes[axis] for axis in kept), strides)
 
-    return run
+    return may_stray(op, box, run)
 
 
 @rule(memref.ReinterpretCast)

@@ -13,6 +13,7 @@ from transformd.interpreter.executor.faults import CannotRun, Fault, WrongSize
 from transformd.interpreter.executor.indexing import grids
 from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
 from transformd.interpreter.executor.rules import Run, find_rule, rule
+from transformd.interpreter.executor.stray_slices import may_stray
 from transformd.interpreter.executor.values import (
     Array,
     Datum,
@@ -181,7 +182,7 @@ def extract_slice(op: tensor.ExtractSlice, machine: Machine) -> Run:
         part = source[box_in(source.shape, *box())]
         return machine.copy(op, rearrange(lambda x: x.squeeze(dropped), part) if dropped else part)
 
-    return run
+    return may_stray(op, box, run)
 
 
 def placer(op: Any, machine: Machine) -> Callable[[Datum, Shape], tuple[Any, Datum]]:

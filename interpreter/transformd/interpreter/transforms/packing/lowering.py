@@ -10,6 +10,7 @@ from transformd.interpreter.canonical.shapes import (
     dim,
     empty_tensor,
     insert_slice,
+    legal_offsets,
     sizes_of,
     slice_of,
 )
@@ -97,7 +98,7 @@ def lower_unpack(rw: Rewriter, op: linalg.UnPack, *, extract_one_tile: bool) -> 
             op,
             tensor.ExtractSlice,
             source=op.source,
-            offsets=[0] * packed.rank,
+            offsets=legal_offsets(rw, op.source, [0] * packed.rank),
             sizes=[*[1] * plain.rank, *sizes_of(rw, op.dest)],
             strides=[1] * packed.rank,
             result=plain,

@@ -9,7 +9,12 @@ from transformd.interpreter.analysis.bounds import constant_upper_bound, provabl
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.indices import affine_max, as_value, index_constant
 from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.shapes import dim_value, empty_tensor, insert_slice
+from transformd.interpreter.canonical.shapes import (
+    dim_value,
+    empty_tensor,
+    insert_slice,
+    legal_offsets,
+)
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.transposition import transpose_into
 from transformd.ir.core import INDEX, AffineMap, Cloner, Operation, RankedTensorType, Value
@@ -86,7 +91,7 @@ class PackingNest:
         return rw.create(
             tensor.ExtractSlice,
             source=tiles,
-            offsets=[*numbers, *[0] * len(shape)],
+            offsets=legal_offsets(rw, tiles, [*numbers, *[0] * len(shape)]),
             sizes=[*[1] * len(numbers), *shape],
             strides=[1] * (len(numbers) + len(shape)),
             result=self.tile_type,

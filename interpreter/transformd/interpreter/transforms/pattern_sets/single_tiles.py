@@ -5,7 +5,13 @@ from __future__ import annotations
 from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.canonical.casts import cast_if_needed
 from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.shapes import dim, empty_tensor, insert_slice, slice_of
+from transformd.interpreter.canonical.shapes import (
+    dim,
+    empty_tensor,
+    insert_slice,
+    legal_offsets,
+    slice_of,
+)
 from transformd.interpreter.transforms.builders import pad_with, permuted, sorting_order, transpose
 from transformd.ir.core import DYNAMIC, Value
 from transformd.ir.core.affine_expr import Dim
@@ -74,7 +80,7 @@ def unpack_one_tile(op: linalg.UnPack, rw: Rewriter) -> bool:
     tile = rw.create(
         tensor.ExtractSlice,
         source=op.source,
-        offsets=[0] * type.rank,
+        offsets=legal_offsets(rw, op.source, [0] * type.rank),
         sizes=box,
         strides=[1] * type.rank,
         result=type.with_shape(static_shape(sizes)),

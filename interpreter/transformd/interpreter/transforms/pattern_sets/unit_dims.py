@@ -11,6 +11,7 @@ from transformd.interpreter.canonical.indices import index_constant
 from transformd.interpreter.canonical.shapes import (
     empty_tensor,
     insert_slice,
+    legal_offsets,
     shaped_type,
     sizes_of,
 )
@@ -38,7 +39,8 @@ def _squeeze(rw: Rewriter, value: Value, units: Collection[int], by_slices: bool
     type = shaped_type(value)
     if not by_slices:
         return collapse(rw, value, _groups(type.rank, units))
-    offsets, sizes, strides = [0] * type.rank, sizes_of(rw, value), [1] * type.rank
+    offsets = legal_offsets(rw, value, [0] * type.rank)
+    sizes, strides = sizes_of(rw, value), [1] * type.rank
     box = {"source": value, "offsets": offsets, "sizes": sizes, "strides": strides}
     shape = without(type.shape, units)
     if isinstance(type, MemRefType):

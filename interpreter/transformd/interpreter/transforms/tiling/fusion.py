@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.canonical.rules import folder
+from transformd.interpreter.canonical.shapes import legal_offsets
 from transformd.interpreter.canonical.slices import all_equal
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import Box, Loops, Nest, Tile, Tiling, tile, tiling_of
@@ -48,7 +49,7 @@ def compute_slice(
         value = rw.create(
             tensor.ExtractSlice,
             source=value,
-            offsets=[0] * rank,
+            offsets=legal_offsets(rw, value, [0] * rank),
             sizes=part.sizes,
             strides=[1] * rank,
             result=part.result.type,

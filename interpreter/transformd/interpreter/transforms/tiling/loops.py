@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.indices import affine_apply, affine_max, affine_min, as_value
-from transformd.interpreter.canonical.shapes import insert_slice
+from transformd.interpreter.canonical.shapes import insert_slice, legal_offsets
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Steps
 from transformd.ir.core import DYNAMIC, AffineMap, Attribute, Operation, Value
@@ -235,11 +235,15 @@ class Threads(ForallOfTiles):
 
 
 def insert_in_parallel(rw: Rewriter, part: Value, whole: Value, box: Box) -> None:
+    terminator = rw.point.block.parent
+    assert terminator
+    with rw.at(Point.before(terminator)):
+        offsets = legal_offsets(rw, whole, box.offsets)
     rw.create(
         tensor.ParallelInsertSlice,
         source=part,
         dest=whole,
-        offsets=box.offsets,
+        offsets=offsets,
         sizes=box.sizes,
         strides=[1] * len(box.sizes),
     )

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.shapes import dim, empty_tensor, shaped_type, slice_of
+from transformd.interpreter.canonical.shapes import (
+    dim,
+    empty_tensor,
+    legal_offsets,
+    shaped_type,
+    slice_of,
+)
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.combiners import (
     Combiner,
@@ -169,7 +175,7 @@ def _without_slot(rw: Rewriter, partial: Value, box: Box, slot: Box) -> Value:
     return rw.create(
         tensor.ExtractSlice,
         source=partial,
-        offsets=box.offsets,
+        offsets=legal_offsets(rw, partial, box.offsets),
         sizes=box.sizes,
         strides=[1] * len(box.sizes),
         result=shaped_type(partial).with_shape(static_shape(box.sizes[: -len(slot.sizes)])),

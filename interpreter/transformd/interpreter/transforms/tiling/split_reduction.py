@@ -59,6 +59,8 @@ class ReductionSplitter:
                 f"{self.loop}, which is {'dynamic' if extent == DYNAMIC else extent}: pad it, or "
                 "use `structured.tile_reduction_using_for`"
             )
+        if any(self.loop in index.dims for m in op.maps[op.num_inputs :] for index in m.results):
+            raise CannotApply(f"a result is indexed by loop {self.loop}, so nothing is reduced")
         rank = min(shaped_type(init).rank for init in op.inits)
         if not 0 <= axis <= rank:
             raise CannotApply(f"`insert_split_dimension` is {axis}, and must be from 0 to {rank}")

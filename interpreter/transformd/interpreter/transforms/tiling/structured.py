@@ -138,8 +138,6 @@ def operand_box(
         sizes.append(
             max(last + 1, 0) if isinstance(last, int) else affine_apply(rw, _COUNT_UP_TO, [last])
         )
-    if 0 in (shape := linalg.shape_of(value.type)):  # where any static offset is out of bounds
-        offsets = [at if n else as_value(rw, at) for at, n in zip(offsets, shape, strict=True)]
     return Box(offsets, sizes)
 
 

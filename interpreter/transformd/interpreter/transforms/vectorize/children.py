@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from transformd.interpreter.canonical.tensor.of_vectors import write_into_destination
 from transformd.interpreter.canonical.vector.transfers import overwritten_write, read_of_written_box
 from transformd.interpreter.transforms.errors import CannotApply
@@ -98,7 +96,7 @@ def rules(
     def vectorize_static(op: Operation, rw: Rewriter) -> bool:
         """op -> write(f(read(operands))), wherever its shapes give the vector sizes"""
         try:
-            vectorize(rw, op, replace(request, promises=[]))
+            vectorize(rw, op, request)
         except CannotApply as reason:
             refusals[op] = str(reason)
             return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.bounds import Size
+from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.analysis.structured import is_elementwise
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize import bodies, contractions, convolutions
@@ -47,6 +48,8 @@ def vectorize_structured(rw: Rewriter, op: linalg.Structured, request: Request) 
     covered = [Size(op.operands[number], axis) for number, axis in op.loop_sources]
     extents = request.extents_for(covered, "loop")
     _require_lowerable_scalables(op, extents)
+    if iterations_may_interfere(op):
+        request.promises.append(INDEPENDENT)
     if request.assume_exact_sizes:
         request.promises += [
             f"loop {loop} has exactly {spell(extent)} elements"

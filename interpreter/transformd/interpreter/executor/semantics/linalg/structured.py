@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,9 @@ from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
 from transformd.interpreter.executor.reductions import ASSOCIATIVE, contractor, reducer
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.func import as_results
+from transformd.interpreter.executor.semantics.linalg.in_order import overlap_test, point_by_point
 from transformd.interpreter.executor.semantics.tensor import is_pointwise
+from transformd.interpreter.executor.stray_slices import StraySlice
 from transformd.interpreter.executor.values import (
     Datum,
     Shape,
@@ -62,11 +65,18 @@ def structured(op: linalg.Structured, machine: Machine) -> Run:
         op.payload_uses(n) or (n >= first_init and not map.is_projected_permutation)
         for n, map in enumerate(op.maps)
     ]
+    sources, must_keep_order = op.loop_sources, overlap_test(op)
+    in_order = cache(lambda: point_by_point(op, machine))
 
     def run(*operands: Datum) -> Datum:
+        for each in operands:
+            if type(each) is StraySlice and all(operands[n].shape[axis] for n, axis in sources):
+                raise each.fault
         extents, inits = extents_of(operands), operands[first_init:]
         if 0 in extents:
             return as_results([machine.copy(op, each) for each in inits[: len(op.results)]])
+        if not op.results and must_keep_order(operands):
+            return in_order()(operands, extents)
         contents = [
             (each[...] if reads else each.data) if type(each) is Buffer else each
             for each, reads in zip(operands, is_read, strict=True)
