@@ -3,7 +3,9 @@
 import pytest
 
 from transformd.interpreter import api
-from transformd.ir.core import Limits
+from transformd.ir.core import Budget, LimitExceeded, Limits
+from transformd.ir.define import verify
+from transformd.ir.text import parse
 
 DEEP = 100_000
 
@@ -91,3 +93,37 @@ def test_running_out_of_room_is_a_limit(monkeypatch, error, word):
     report = run("")
     assert report.status == "limit"
     assert word in report.diagnostics[0].message
+
+
+def tiled(times):
+    """A fill, inside that many loops."""
+    handle = "!transform.any_op"
+    steps = "".join(
+        f"%t{n + 1}, %loop{n} = transform.structured.tile_using_for %t{n} tile_sizes [{9000 - n}]"
+        f" : ({handle}) -> ({handle}, {handle})\n"
+        for n in range(times)
+    )
+    text = f"""module attributes {{transform.with_named_sequence}} {{
+      func.func @f(%m: memref<?xf32>, %x: f32) {{
+        linalg.fill ins(%x : f32) outs(%m : memref<?xf32>)
+        return
+      }}
+      transform.named_sequence @__transform_main(%root: {handle}) {{
+        %t0 = transform.structured.match ops{{["linalg.fill"]}} in %root : ({handle}) -> {handle}
+        {steps} transform.yield
+      }}
+    }}"""
+    return api.run(api.Request(text, limits=Limits(nesting=20)))
+
+
+def test_a_script_cannot_nest_past_the_limit():
+    assert tiled(19).ir.count("scf.for") == 19
+    report = tiled(1000)
+    assert report.status == "limit"
+    assert "20 levels of nesting" in report.diagnostics[0].message
+
+
+def test_the_verifier_refuses_what_is_nested_past_the_limit():
+    root = parse("module {" * 30 + "}" * 30)
+    with pytest.raises(LimitExceeded, match="20 levels of nesting"):
+        verify(root, budget=Budget(Limits(nesting=20)))

@@ -36,6 +36,7 @@ from transformd.ir.core.interned import forget_recent
 from transformd.ir.core.source import Source
 from transformd.ir.define import verify
 from transformd.ir.define.verifier import Signatures
+from transformd.ir.dialects.builtin import layout_conflicts
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import PrintOptions, parse, print_ir
 
@@ -132,9 +133,9 @@ def compare(request: CompareRequest) -> Report:
 
 
 def read(text: str, name: str, budget: Budget | None = None) -> Operation:
-    """Parses and verifies, or raises a `DiagnosticError`."""
-    root = parse(text, name, budget or Budget())
-    verify(root)
+    """A payload to run, verified and with no script, or raises a `DiagnosticError`."""
+    root = parse(text, name, budget, skip_scripts=True)
+    verify(root, budget=budget)
     return root
 
 
@@ -217,8 +218,9 @@ class _Job:
         run_passes = prepare(stages, passes, lambda text: self.log.promises.setdefault(root, text))
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         signatures: Signatures = set()
-        verify(root, signatures)
-        self.log.diagnostics += script_warnings(root)
+        may_change = bool(stages) or request.entry_point is not None
+        verify(root, signatures, self.budget, allow_cycles=not may_change)
+        self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]
         texts = [*request.libraries.items()]
         texts += [] if request.script is None else [(request.script_name, request.script)]
         libraries = [self._read_library(name, text) for name, text in texts]
@@ -251,14 +253,14 @@ class _Job:
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
         run_passes(rewriter, root)
-        if stages or request.entry_point is not None:
-            verify(root, signatures)
+        if may_change:
+            verify(root, signatures, self.budget)
         return root
 
     def _read_library(self, name: str, text: str) -> Operation:
         module = parse(text, name, self.budget)
         module.attributes[WITH_NAMED_SEQUENCE] = UNIT
-        verify(module)
+        verify(module, budget=self.budget)
         self.log.diagnostics += script_warnings(module)
         return module
 

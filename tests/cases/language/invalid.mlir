@@ -583,3 +583,18 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// The second predicate has the types and attributes of the first.
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @like(%op: !transform.any_op {transform.readonly}) {
+    transform.match.structured %op : !transform.any_op {
+    ^bb0(%own: !transform.any_op):
+      %a = transform.match.structured.rank %own : (!transform.any_op) -> !transform.param<i64>
+      // expected-error @below {{expected predicate to apply to the surrounding structured op}}
+      %b = transform.match.structured.rank %op : (!transform.any_op) -> !transform.param<i64>
+    }
+    transform.yield
+  }
+}

@@ -64,3 +64,46 @@ func.func @before_the_start(%a: memref<4xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @softmax_result(%x: tensor<4xf32>) {
+  // expected-error @below {{to match type of corresponding result ('tensor<5xf32>')}}
+  %0 = linalg.softmax dimension(0) ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) -> tensor<5xf32>
+  return
+}
+
+// -----
+
+func.func @winograd_result(%f: tensor<2x3x3x5xf32>, %o: tensor<6x6x5x2xf32>) {
+  // expected-error @below {{to match type of corresponding result}}
+  %0 = linalg.winograd_filter_transform fmr(F_4_3) ins(%f : tensor<2x3x3x5xf32>) outs(%o : tensor<6x6x5x2xf32>) -> tensor<?x6x5x2xf32>
+  return
+}
+
+// -----
+
+func.func @dot_that_subtracts(%x: memref<4xf32>, %sum: memref<f32>) {
+  // expected-error @below {{expected add/mul op in the body}}
+  "linalg.dot"(%x, %x, %sum) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    %0 = arith.mulf %a, %b : f32
+    %1 = arith.subf %c, %0 : f32
+    linalg.yield %1 : f32
+  }) : (memref<4xf32>, memref<4xf32>, memref<f32>) -> ()
+  return
+}
+
+// -----
+
+func.func @same_fault(%x: memref<4xf32>, %y: memref<5xf32>) {
+  // expected-error @below {{to be 4, but found 5}}
+  linalg.exp ins(%x : memref<4xf32>) outs(%y : memref<5xf32>)
+  return
+}
+
+func.func @same_fault_again(%x: memref<4xf32>, %y: memref<5xf32>) {
+  // expected-error @below {{to be 4, but found 5}}
+  linalg.exp ins(%x : memref<4xf32>) outs(%y : memref<5xf32>)
+  return
+}

@@ -194,3 +194,13 @@ func.func @bad(%n: index, %x: f32, %c: i1, %t: tensor<4xf32>) {
   // expected-error @below {{'scf.yield' op expects parent op to be one of 'scf.execute_region, scf.for, scf.if, scf.index_switch, scf.while'}}
   scf.yield
 }
+
+// -----
+
+func.func @reduce_without_a_region(%n: index, %x: f32) {
+  scf.parallel (%i) = (%n) to (%n) step (%n) {
+    // expected-error @below {{expects number of reduction regions: 0 to be the same}}
+    "scf.reduce"(%x) : (f32) -> ()
+  }
+  return
+}

@@ -26,8 +26,8 @@ from transformd.interpreter.engine.handles import ParamType, same_kind
 from transformd.interpreter.ops.calls import FailureMode
 from transformd.interpreter.ops.positions import Picking
 from transformd.interpreter.ops.predicates import Predicate
-from transformd.ir.core import I64, FloatType, IntegerAttr, IntegerType, ShapedType
-from transformd.ir.core.traits import Terminator
+from transformd.ir.core import I64, FloatType, IntegerAttr, IntegerType, Operation, ShapedType
+from transformd.ir.core.traits import Terminator, Trait
 from transformd.ir.define import Op, attribute, flag, optional_attribute, optional_result, region
 from transformd.ir.define.constraints import AnyType
 from transformd.ir.define.kinds import I64Array, Int64, StringList
@@ -120,14 +120,15 @@ class MatchStructured(_HalfTyped, name=_PREFIX):
             step.bind_all(self.outputs, interpreter.yielded(block))
 
 
-class _OnStructured(Predicate):
-    def verify_types(self) -> None:
-        parent = self.parent
-        if not isinstance(parent, MatchStructured):
-            raise self.error(f"expects parent op to be '{_PREFIX}'")
-        if self.operand_handle is not parent.body.entry.arguments[0]:
-            raise self.error("expected predicate to apply to the surrounding structured op")
+def _verify_subject(op: Operation) -> None:
+    parent = op.parent
+    if not isinstance(parent, MatchStructured):
+        raise op.error(f"expects parent op to be '{_PREFIX}'")
+    if op.operands[0] is not parent.body.entry.arguments[0]:
+        raise op.error("expected predicate to apply to the surrounding structured op")
 
+
+class _OnStructured(Predicate, traits=(Trait("examines the op being matched", _verify_subject),)):
     def apply(self, step: Step) -> None:
         op = self.subject(step)
         assert isinstance(op, Structured)

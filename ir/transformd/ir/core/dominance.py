@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from graphlib import CycleError, TopologicalSorter
+
+from transformd.ir.core.diagnostics import Unsupported
 from transformd.ir.core.operation import Block, Operation, Region, UnknownOp, Value
 from transformd.ir.core.traits import GraphRegions
 
@@ -12,6 +15,23 @@ def is_graph(region: Region) -> bool:
     if op is None or len(region.blocks) > 1:
         return False
     return isinstance(op, UnknownOp) or GraphRegions in op.traits
+
+
+def refuse_cycles(used_early: list[Operation]) -> None:
+    """Rewrites follow operands back to where they start, and stop only at an unknown op."""
+    makers: dict[Operation, list[Operation]] = {}
+    pending = used_early.copy()
+    while pending:
+        op = pending.pop()
+        if op not in makers and not isinstance(op, UnknownOp):
+            makers[op] = [value.op for value in op.operands if value.op]
+            pending += makers[op]
+    try:
+        TopologicalSorter(makers).prepare()
+    except CycleError as cycle:
+        op = cycle.args[1][0]
+        message = f"'{op.name}' depends on its own result, so this IR cannot be transformed"
+        raise Unsupported(message, op.location) from None
 
 
 def reverse_postorder(region: Region) -> list[Block]:

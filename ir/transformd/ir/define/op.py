@@ -96,7 +96,10 @@ class Op(Operation):
         raise NotImplementedError
 
     def verify_types(self) -> None:
-        """Runs before the check of each `like`, so that an op can word a mismatch itself."""
+        """Runs before the check of each `like`, so that an op can word a mismatch itself.
+
+        It runs once for like ops, so it may read only types and attributes.
+        """
 
     def verify_symbol_uses(self, symbols: Symbols) -> None:
         """Runs once every op of the enclosing symbol table is known to be valid."""

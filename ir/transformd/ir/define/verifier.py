@@ -8,6 +8,7 @@ from typing import Final, cast
 from transformd.ir.core import (
     Attribute,
     Block,
+    Budget,
     InvalidIR,
     Operation,
     Region,
@@ -15,7 +16,7 @@ from transformd.ir.core import (
     UnknownOp,
     Value,
 )
-from transformd.ir.core.dominance import Dominance
+from transformd.ir.core.dominance import Dominance, is_graph, refuse_cycles
 from transformd.ir.core.memo import Memo
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Terminator
@@ -26,7 +27,9 @@ from transformd.ir.define.schema import Schema
 AttributeCheck = Callable[[Operation, str, Attribute], None]
 
 attribute_checks: dict[str, AttributeCheck] = {}
-"""By dialect: checks a discardable attribute whose name has that dialect's prefix."""
+"""By dialect: checks a discardable attribute whose name has that dialect's prefix.
+
+On an op with no body, it may read only the op's signature."""
 
 argument_attribute_checks: dict[str, AttributeCheck] = {}
 """The same, for an attribute of a function's argument."""
@@ -36,12 +39,21 @@ Signatures = set[tuple[object, ...]]
 """Those found valid. A signature is an op's kind, types and attributes."""
 
 
-def verify(root: Operation, known: Signatures | None = None) -> None:
+def verify(
+    root: Operation,
+    known: Signatures | None = None,
+    budget: Budget | None = None,
+    *,
+    allow_cycles: bool = True,
+) -> None:
     """Raises `InvalidIR` for the first fault in `root` or inside it.
 
     Give the same `known` each time that one piece of IR is verified, to spare repeated checks.
     """
-    _Verifier(root, set() if known is None else known).run()
+    verifier = _Verifier(root, set() if known is None else known, budget or Budget())
+    verifier.run()
+    if not allow_cycles:
+        refuse_cycles(verifier.used_early)
 
 
 class _Checks:
@@ -53,6 +65,7 @@ class _Checks:
         self.is_terminator = Terminator in kind.traits
         self.is_isolated = Isolated in kind.traits
         self.verifies_each = kind.verify is not Op.verify and kind.verify not in signature_checks
+        self.verifies_regions = kind.verify_regions is not Op.verify_regions
         self.schema: Schema | None = None
         self.uses_symbols = False
         if issubclass(kind, Op):
@@ -78,17 +91,20 @@ def _signature(op: Operation) -> tuple[object, ...]:
 
 
 class _Verifier:
-    def __init__(self, root: Operation, known: Signatures) -> None:
+    def __init__(self, root: Operation, known: Signatures, budget: Budget) -> None:
         self.root = root
         self.known = known
+        self.budget = budget
+        self.most_depth = budget.limits.nesting
         self.symbols = Symbols()
         self.symbol_users: list[Op] = []
         # Uses of values that are plainly in scope need no dominance query; the others wait here.
         self.visible: set[Value] = set()
         self.doubtful: list[tuple[Operation, Value]] = []
+        self.used_early: list[Operation] = []
 
     def run(self) -> None:
-        self.check_op(self.root)
+        self.check_op(self.root, 0)
         for user in self.symbol_users:
             user.verify_symbol_uses(self.symbols)
         self.check_dominance(0)
@@ -102,28 +118,32 @@ class _Verifier:
             assert op.block
             if dominance.is_reachable(op.block) and not dominance.is_available(value, op):
                 raise _not_dominated(op, value)
+            home = value.block
+            if value.op and home and home.region and is_graph(home.region):
+                self.used_early.append(value.op)
 
-    def check_op(self, op: Operation) -> None:
+    def check_op(self, op: Operation, depth: int) -> None:
         for value in op.operands:
             if value not in self.visible:
                 self.doubtful.append((op, value))
-        checks, is_new = _checks_for[type(op)], True
+        checks = _checks_for[type(op)]
         if checks.schema:
-            is_new = self.check_declared(op, checks.schema, checks)
+            self.check_declared(op, checks.schema, checks, depth)
         else:
             check_dialect_attributes(op, op.attributes, attribute_checks)
-        # A deferred region follows from the signature.
-        if op.regions and (is_new or not op.regions[0].deferred):
-            self.check_regions(op, checks)
+            if op.regions:
+                self.check_regions(op, checks, depth)
 
-    def check_declared(self, op: Operation, schema: Schema, checks: _Checks) -> bool:
-        """Returns whether the op's signature is new."""
+    def check_declared(self, op: Operation, schema: Schema, checks: _Checks, depth: int) -> None:
         if op.regions or op.successors or schema.regions or schema.successors:
             field_checks.check_regions_and_successors(op, schema)
         signature = _signature(op)
         is_new = signature not in self.known
-        if is_new:
+        # A deferred region follows from the signature.
+        has_body = bool(op.regions) and not op.regions[0].deferred
+        if is_new or has_body:
             check_dialect_attributes(op, op.attributes, attribute_checks)
+        if is_new:
             try:
                 field_checks.check_signature(op, schema)
             except InvalidIR as error:
@@ -137,18 +157,25 @@ class _Verifier:
             raise op.error("must be the last operation in the parent block")
         if is_new or checks.verifies_each:
             op.verify()
-            self.known.add(signature)
         if checks.uses_symbols:
             self.symbol_users.append(cast(Op, op))
-        return is_new
+        if not op.regions:
+            if checks.verifies_regions:
+                op.verify_regions()
+        elif is_new or has_body:
+            self.check_regions(op, checks, depth)
+        if is_new:
+            self.known.add(signature)
 
-    def check_regions(self, op: Operation, checks: _Checks) -> None:
+    def check_regions(self, op: Operation, checks: _Checks, depth: int) -> None:
+        if depth > self.most_depth and not op.regions[0].is_implied:
+            self.budget.check_nesting(depth, op.location)
         outer, doubts = self.visible, len(self.doubtful)
         if checks.is_isolated:
             self.visible = set()
         for region in op.regions:
             for block in region.blocks:
-                self.check_block(op, region, block)
+                self.check_block(op, region, block, depth + 1)
         self.visible = outer
         if checks.schema:
             field_checks.check_implicit_terminators(op, checks.schema)
@@ -158,18 +185,18 @@ class _Verifier:
         if checks.is_isolated and len(self.doubtful) > doubts:
             self.check_dominance(doubts)
 
-    def add_faults_of_siblings(self, op: Operation, error: InvalidIR) -> None:
+    def add_faults_of_siblings(self, op: Operation, error: InvalidIR, depth: int) -> None:
         """Isolated ops, such as functions, stand alone: each reports its own first fault."""
         sibling = op.next
         while sibling:
             if Isolated in sibling.traits:
                 try:
-                    self.check_op(sibling)
+                    self.check_op(sibling, depth)
                 except InvalidIR as other:
                     error.diagnostics += other.diagnostics
             sibling = sibling.next
 
-    def check_block(self, parent: Operation, region: Region, block: Block) -> None:
+    def check_block(self, parent: Operation, region: Region, block: Block, depth: int) -> None:
         may_lack_terminator = len(region.blocks) == 1 and (
             NoTerminator in parent.traits or isinstance(parent, UnknownOp)
         )
@@ -183,10 +210,10 @@ class _Verifier:
             if op.successors:
                 _check_successors(op, region)
             try:
-                self.check_op(op)
+                self.check_op(op, depth)
             except InvalidIR as error:
                 if Isolated in op.traits:
-                    self.add_faults_of_siblings(op, error)
+                    self.add_faults_of_siblings(op, error, depth)
                 raise
             for result in op.results:
                 visible.add(result)

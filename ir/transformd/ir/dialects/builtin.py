@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from transformd.ir.core import Diagnostic, Operation
 from transformd.ir.core.traits import (
     AffineScope,
     GraphRegions,
@@ -40,13 +41,21 @@ class Module(
             from transformd.ir.dialects import tf_devices
 
             tf_devices.read(self)
-        layouts = [key for key, value in sorted(self.discardable.items()) if value.is_data_layout]
-        if len(layouts) > 1:
-            raise (
-                self.error("expects at most one data layout attribute")
-                .note(f"'{layouts[0]}' is a data layout attribute", self.location)
-                .note(f"'{layouts[1]}' is a data layout attribute", self.location)
-            )
+
+
+def layout_conflicts(module: Operation) -> list[Diagnostic]:
+    """The one error after which mlir-opt goes on, for `module` and the modules in it."""
+    found: list[Diagnostic] = []
+    layouts = [key for key, value in sorted(module.attributes.items()) if value.is_data_layout]
+    for other in layouts[1:]:
+        error = module.error("expects at most one data layout attribute")
+        for key in (layouts[0], other):
+            error.note(f"'{key}' is a data layout attribute", module.location)
+        found.append(error.diagnostic)
+    for op in module.regions[0].entry:
+        if isinstance(op, Module):
+            found += layout_conflicts(op)
+    return found
 
 
 class UnrealizedConversionCast(Op, name="builtin.unrealized_conversion_cast", traits=(Pure,)):

@@ -101,6 +101,8 @@ class Builder:
         """Inserts a new op, with whatever is inside it."""
         self.point.block.insert(op, self.point.following)
         if op.regions:
+            if not op.regions[0].is_implied:
+                self.budget.check_nesting(_depth(op), self.location)
             for each in op.walk_preorder():
                 self._announce(each)
         else:
@@ -113,6 +115,13 @@ class Builder:
             op.location = self.location
         for listener in self.listeners:
             listener.inserted(op)
+
+
+def _depth(op: Operation) -> int:
+    depth, outer = 0, op.parent
+    while outer:
+        depth, outer = depth + 1, outer.parent
+    return depth
 
 
 class Excursion:

@@ -31,15 +31,25 @@ from transformd.ir.text.resources import read_metadata
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
 
+_SCRIPTS = ("transform.named_sequence", "transform.sequence")
+
 
 def parse(
-    text: str, name: str = "payload", budget: Budget | None = None, first_line: int = 1
+    text: str,
+    name: str = "payload",
+    budget: Budget | None = None,
+    first_line: int = 1,
+    *,
+    skip_scripts: bool = False,
 ) -> Op:
-    """The file as a module, wrapped in one if it is not one. It is not verified."""
+    """The file as a module, wrapped in one if it is not one. It is not verified.
+
+    `skip_scripts` leaves out transform ops, and does not read what is inside them.
+    """
     source = ScannedSource(name, text.removeprefix("\ufeff"), first_line)
     budget = budget or Budget()
     admit(source, budget)
-    parser = Parser(source, budget)
+    parser = (_PayloadParser if skip_scripts else Parser)(source, budget)
     try:
         return parser.file()
     except (InvalidIR, Unsupported) as error:
@@ -238,7 +248,7 @@ class Parser(AttributeParser):
             elif token == "{-#":
                 read_metadata(self)
             else:
-                block.insert(self._operation())
+                self._statement(block)
         self._resolve_later_names()
         self._close_scope()
         module, only = registry.find_op("builtin.module"), block.first
@@ -293,7 +303,10 @@ class Parser(AttributeParser):
             value = block.add_argument(each.type, self._declared(each.name, each.declared))
             self._define(tokens[each.name], value, each.name)
         while tokens[self.at] != "}" and not tokens[self.at].startswith("^"):
-            block.insert(self._operation())
+            self._statement(block)
+
+    def _statement(self, block: Block) -> None:
+        block.insert(self._operation())
 
     def _operation(self) -> Operation:
         start, tokens = self.at, self.tokens
@@ -405,6 +418,39 @@ class Parser(AttributeParser):
         declared = {key: value for key, value in own.items() if key in kind.schema.own_keys}
         attributes = kind.schema.defaults | attributes | declared
         return kind(operands, signature.results, attributes, regions, successors, location)
+
+
+class _PayloadParser(Parser):
+    def __init__(self, source: ScannedSource, budget: Budget) -> None:
+        super().__init__(source, budget)
+        self._is_in_script = False
+
+    def _statement(self, block: Block) -> None:
+        if self.token == "transform.with_pdl_patterns" and self.peek() == "{":
+            self.at += 1
+            self._skip_braces()
+            self.optional_location()
+        elif self.token.strip('"') in _SCRIPTS:
+            self._is_in_script = True
+            self._operation()
+            self._is_in_script = False
+        else:
+            block.insert(self._operation())
+
+    def region(self, arguments: Sequence[Argument] = (), *, nonempty: bool = False) -> Region:
+        if not self._is_in_script:
+            return super().region(arguments, nonempty=nonempty)
+        self._skip_braces()
+        return Region([Block()])
+
+    def _skip_braces(self) -> None:
+        self.expect("{", "to begin a region")
+        depth = 1
+        while depth:
+            token = self.take()
+            if not token:
+                raise self.missing("expected '}' to end the script")
+            depth += (token == "{") - (token == "}")
 
 
 def _unknown_op(name: str, message: str, location: Location) -> DiagnosticError:

@@ -143,7 +143,7 @@ class TypeParser(Cursor):
             element, t.VectorType | t.ComplexType
         ):
             raise self.error("invalid tensor element type", start)
-        encoding = self.attribute() if self.accept(",") else None
+        encoding = self.attribute() if self.accept(",") and self.token != ">" else None
         if shape is not None:
             return t.RankedTensorType(shape, element, encoding)
         if encoding:

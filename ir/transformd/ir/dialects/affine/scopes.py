@@ -107,7 +107,9 @@ def _size_premises(shaped: Value, axis: Value) -> Sequence[Value] | None:
     if is_top_level(shaped):
         return ()
     number = axis.op.attributes.get("value") if axis.op and ConstantLike in axis.op.traits else None
-    while shaped.op and shaped.op.name == "memref.cast":
+    casts: set[Value] = set()  # in a graph region they may form a cycle
+    while shaped.op and shaped.op.name == "memref.cast" and shaped not in casts:
+        casts.add(shaped)
         shaped = shaped.op.operands[0]
     maker: Any = shaped.op
     if not (maker and isinstance(number, IntegerAttr) and isinstance(shaped.type, MemRefType)):

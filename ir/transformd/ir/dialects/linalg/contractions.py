@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, ClassVar
 
-from transformd.ir.core import AffineMap, Attribute, ShapedType
+from transformd.ir.core import AffineMap, Attribute, Block, ShapedType, Value
 from transformd.ir.define import attribute, by_signature
 from transformd.ir.define.kinds import MapList
 from transformd.ir.dialects.linalg import formulas
@@ -35,6 +35,42 @@ class Einsum(Named):
     @property
     def iterators(self) -> tuple[str, ...]:
         return einsum_iterators(self.layouts[-1], self.loops)
+
+    def verify_regions(self) -> None:
+        super().verify_regions()
+        is_written = type(self).formula is formulas.multiply_add and not self.regions[0].is_implied
+        if is_written and not _multiplies_and_adds(self.payload):
+            raise self.bare_error("expected add/mul op in the body")
+
+
+_SUMS_OF_PRODUCTS = {
+    ("arith.addf", "arith.mulf"),
+    ("arith.addi", "arith.muli"),
+    ("arith.ori", "arith.andi"),
+    ("complex.add", "complex.mul"),
+}
+
+
+def _multiplies_and_adds(body: Block) -> bool:
+    """The custom form has no body, so one that computes anything else would be lost."""
+    lhs, rhs, accumulator = body.arguments
+    total = _uncast(body.terminator.operands[0]).op
+    terms = [_uncast(value) for value in total.operands] if total else []
+    if total is None or len(terms) != 2 or accumulator not in terms:
+        return False
+    product = terms[1 - terms.index(accumulator)].op
+    if product is None or (total.name, product.name) not in _SUMS_OF_PRODUCTS:
+        return False
+    return {_uncast(value) for value in product.operands} == {lhs, rhs}
+
+
+def _uncast(value: Value) -> Value:
+    while (op := value.op) and len(op.operands) == 1 and not op.effects():
+        source = op.operands[0]
+        if source.op and not (source.op.block is op.block and source.op.is_before(op)):
+            break
+        value = source
+    return value
 
 
 class Fixed(Einsum):
