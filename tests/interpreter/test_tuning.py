@@ -144,6 +144,11 @@ def test_a_tile_of_any_kind_of_op_is_described(op, sizes, floats):
     assert [loop.dimension for loop in tiling.loops] == [0]
 
 
+def test_a_tile_whose_operands_were_fused_keeps_its_loop():
+    (tiling,) = run((EXAMPLES / "attention.mlir").read_text()).tilings
+    assert [(loop.op, loop.dimension) for loop in tiling.loops] == [("scf.forall", 0)]
+
+
 def test_a_knob_overrides_the_scripts_own_selection():
     report = run(KNOBS, knobs={"n": 80})
     assert report.tilings[0].sizes == [32, 80, 32]

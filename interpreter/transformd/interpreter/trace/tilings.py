@@ -26,6 +26,7 @@ from transformd.ir.core import (
     VectorType,
 )
 from transformd.ir.dialects import affine, linalg, tensor
+from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.loop_bounds import shape_of
 from transformd.ir.dialects.loop_like import CountedLoop
 
@@ -159,6 +160,13 @@ def _bits(element: Type) -> int | None:
     return width and math.ceil(width / 8) * 8
 
 
+def _destination(value: Value) -> Value:
+    """A fused producer's tile lies where the slice that it writes into does."""
+    while isinstance(value.op, DestinationStyle):
+        value = value.op.inits[value.index]
+    return value
+
+
 def _loops(op: Operation, outside: Operation | None) -> list[TiledLoop]:
     """The new loops around a tile, outermost first, each with the dimension that it walks."""
     dimensions: dict[Value, int] = {}
@@ -168,7 +176,7 @@ def _loops(op: Operation, outside: Operation | None) -> list[TiledLoop]:
     body = nest[0].walk() if nest and isinstance(op, linalg.UnPack | tensor.Pad) else ()
     insertion = next((each for each in body if isinstance(each, tensor.Insertion)), None)
     for dimension, (value, axis) in enumerate(_space(op)):
-        offsets = getattr(insertion or value.op, "offsets", None)
+        offsets = getattr(insertion or _destination(value).op, "offsets", None)
         offset = offsets[axis] if offsets and axis < len(offsets) else None
         if isinstance(offset, Value):
             dimensions |= dict.fromkeys(
