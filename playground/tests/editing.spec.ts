@@ -48,6 +48,27 @@ test("a file written for mlir-opt runs once the other script is cleared", async 
   await expect(app.editor("payload").locator(".step-line").first()).toContainText("structured.pad");
 });
 
+test("such a file can be moved from the script to the payload", async ({ app }) => {
+  await app.open("script", readFileSync("../examples/miscompile.mlir"));
+  await app.button("Run it on itself").click();
+  await expect(app.verdict).toContainText("Different numbers");
+});
+
+test("on a small laptop, a mismatch leaves room for its diff, which can wrap", async ({
+  app,
+  page,
+}) => {
+  await page.setViewportSize({ width: 1280, height: 680 });
+  await app.choose("Catch a miscompile");
+  await expect(app.verdict).toContainText("Different numbers");
+  expect((await app.listing.boundingBox())?.height).toBeGreaterThan(100);
+  const overflow = () =>
+    app.listing.locator(".cm-scroller").evaluate((box) => box.scrollWidth - box.clientWidth);
+  expect(await overflow()).toBeGreaterThan(0);
+  await app.button("Wrap long lines").click();
+  await expect.poll(overflow).toBe(0);
+});
+
 test("markup stays text", async ({ app, page }) => {
   const markup = "<img src=x onerror=alert(1)><b id=bold>";
   await app.open(
@@ -93,7 +114,8 @@ test("one request is in flight, and the newest draft goes next", async ({ app, p
     await held;
     await route.continue();
   });
-  await page.clock.install();
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(60_000);
   for (const [old, size] of [
     [32, 4],
     [4, 8],
@@ -102,10 +124,23 @@ test("one request is in flight, and the newest draft goes next", async ({ app, p
     await app.replace("payload", `"tile" = ${old}`, `"tile" = ${size}`);
     await page.clock.runFor(500);
   }
+  const next = page.waitForRequest("**/v1/transform");
   release();
+  await next;
+  await page.clock.resume();
   await expect(app.verdict).toContainText("Same numbers");
   await expect(app.listing).toContainText("step %c16");
   expect([...new Set(sent)]).toEqual(["4", "16"]); // after a slow run, the check is sent apart
+});
+
+test("a slow run gives way to a newer draft", async ({ app, page }) => {
+  const slow = page.waitForRequest("**/v1/transform");
+  await page.route("**/v1/transform", () => {}, { times: 1 });
+  await app.replace("payload", '"tile" = 32', '"tile" = 1');
+  await slow;
+  await app.replace("payload", '"tile" = 1', '"tile" = 16');
+  await expect(app.listing).toContainText("step %c16");
+  await expect(app.verdict).toContainText("Same numbers");
 });
 
 test("a large payload shows its steps before its check", async ({ app, page }) => {
@@ -125,6 +160,13 @@ test("a large payload shows its steps before its check", async ({ app, page }) =
 test("files open as they were saved, and the result downloads", async ({ app, page }) => {
   await app.open("payload", Buffer.from("ML\xefR\0", "latin1"));
   await expect(page.getByText("mine.mlir is not UTF-8 text")).toBeVisible();
+  await app.open("script", Buffer.from(script('transform.print {name = "größe"}'), "latin1"));
+  await expect(page.getByText("is not UTF-8 text: see line 4")).toBeVisible();
+  await app.open(
+    "script",
+    Buffer.from(script("// größe\ntransform.apply_cse to %root : !op"), "latin1"),
+  );
+  await expect(page.getByRole("option", { name: "apply_cse" })).toBeVisible();
 
   const tile =
     "%t, %l = transform.structured.tile_using_for %matmul tile_sizes [7] : (!op) -> (!op, !op)";

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { deflateSync } from "node:zlib";
-import { expect, Playground, test } from "./playground";
+import { expect, Playground, script, test } from "./playground";
 
 // Made by the first release. It must open in every later one: never change it.
 const VERSION_1 =
@@ -44,12 +44,58 @@ test("a link that cannot be opened says why", async ({ app, page, service }) => 
   for (const [fragment, words] of [
     [VERSION_1.slice(0, -20), "This link is damaged"],
     ["#v2.AAAA", "made by a newer release"],
+    ["#v1", "This link is damaged"],
     [`#v1.${huge}`, "holds more than 32 MiB"],
   ] as const) {
     await page.goto(service.url + fragment);
     await expect(page.getByText(words)).toBeVisible();
   }
   await expect(app.listing).toContainText("step %c32");
+});
+
+test("a link opens as mail leaves it, and keeps the draft that it replaces", async ({
+  app,
+  page,
+  service,
+}) => {
+  await app.replace("payload", '"tile" = 32', '"tile" = 48');
+  await page.goto(`${service.url}${VERSION_1.replace("-", "%2D%0D%0A ")}).`);
+  await expect(app.tiling).toContainText("step 8 // last 4");
+  await app.choose("Draft: Tile as the hardware says (@matmul)");
+  await expect(app.listing).toContainText("step %c48");
+});
+
+test("typing outlasts a file opened over it, and the whole course", async ({ app, page }) => {
+  await app.replace("script", "transform.yield", "transform.yield // mine");
+  await app.open("script", script("// first"));
+  await app.open("script", script("// second"));
+  await expect(app.editor("script")).toContainText("// second");
+  await expect(page.locator("option", { hasText: "Draft:" })).toHaveCount(1);
+
+  await page.route("**/v1/transform", () => {}); // no answer is needed
+  while (await app.button("Next example").isEnabled()) {
+    await app.button("Next example").click();
+    await app.editor("script").getByRole("textbox").press("x");
+  }
+  await page.reload();
+  const menu = page.getByRole("combobox", { name: "Example" });
+  await menu.selectOption(await menu.locator("option").last().getAttribute("value"));
+  await expect(app.editor("script")).toContainText("// mine");
+});
+
+test("a closed tab's draft outlasts another tab's saving", async ({
+  app,
+  page,
+  context,
+  service,
+}) => {
+  const other = new Playground(await context.newPage());
+  await other.page.goto(service.url);
+  await other.replace("payload", '"tile" = 32', '"tile" = 48');
+  await other.page.goto("about:blank");
+  await page.reload();
+  await app.choose("Draft: Tile as the hardware says");
+  await expect(app.listing).toContainText("step %c48");
 });
 
 test("edits outlast a reload, and other examples", async ({ app, page }) => {

@@ -1,4 +1,4 @@
-import { expect, test } from "./playground";
+import { expect, script, test } from "./playground";
 
 test("a target changes the schedule", async ({ app, page }) => {
   await app.choose("One script, many machines");
@@ -8,7 +8,18 @@ test("a target changes the schedule", async ({ app, page }) => {
   await expect(app.tiling).toContainText("83×32×48");
 
   await app.replace("target", "256,", "256");
-  await expect(app.verdict).toContainText("Target: not valid JSON");
+  const inline = app.editor("target").locator(".inline-problem");
+  await expect(inline).toContainText("`target` is not valid JSON");
+  await expect(app.problems).toContainText("target:4");
+  await app.editor("target").getByRole("textbox").fill("[1]");
+  await expect(inline).toContainText("must be a JSON object");
+
+  const dlti = '// mine\n#dlti.map<"CPU" = #dlti.map<"vector_width_in_bits" = 64>>';
+  await app.editor("target").getByRole("textbox").fill(dlti);
+  await expect(app.tiling).toContainText("×8×48");
+  await app.button("server").click();
+  await app.choose("Draft: One script");
+  await expect(app.editor("target")).toContainText("// mine");
 });
 
 test("devices change the layout", async ({ app }) => {
@@ -33,4 +44,14 @@ test("knobs turn, and a sweep's points stand against the caches", async ({ app, 
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Enter");
   await expect(app.tiling).toContainText("16×16×32");
+});
+
+test("a knob turns however its name is spelled, until it is commented out", async ({ app }) => {
+  const knob = String.raw`%k = transform.tune.knob<"gr\C3\B6 \"a\" $(id)"> = 1 from options = [1, 22] -> !transform.any_param`;
+  await app.open("script", script(knob));
+  await app.button("22").click();
+  await expect(app.page.getByRole("option", { name: "%k = 22" })).toBeVisible();
+  await app.replace("script", "%k =", "// %k =");
+  await expect(app.button("22")).toHaveCount(0);
+  await expect(app.verdict).toContainText("Same numbers");
 });

@@ -4,14 +4,28 @@
  */
 
 import { DEFAULT_ENTRY_POINT, type Draft } from "../state/draft";
-import { Trouble } from "./client";
+import { knobNames, withoutComments } from "../state/mlir-text";
+import { BadField } from "./client";
 
 type Fields = Record<string, string | false>;
 
 const quote = JSON.stringify;
 
+const isObject = (value: unknown) => value instanceof Object && !Array.isArray(value);
+const JSON_FIELDS = {
+  target: { fits: isObject, wanted: 'a JSON object such as {"CPU": {"tile": 32}}, or #dlti text' },
+  devices: {
+    fits: (value: unknown) => Array.isArray(value) && value.every(isObject),
+    wanted: 'a JSON list such as [{"name": "/device:GPU:0"}]',
+  },
+  shapes: { fits: isObject, wanted: 'a JSON object such as {"matmul": [[8, 8], [8, 4], []]}' },
+};
+
 export function transformBody(draft: Draft, trace: boolean): string {
-  const knobs = Object.entries(draft.knobs).filter(([name]) => hasKnob(draft, name));
+  // A value for a knob that was edited away would make the request invalid.
+  const knobs = Object.entries(draft.knobs).filter(([name]) =>
+    [draft.script, draft.payload].some((text) => knobNames(text).includes(name)),
+  );
   return object({
     ...common(draft),
     target: target(draft.target),
@@ -48,29 +62,32 @@ function common(draft: Draft): Fields {
     script: draft.script.trim() !== "" && quote(draft.script),
     entry_point: runs !== DEFAULT_ENTRY_POINT && quote(runs),
     passes: draft.passes.trim() !== "" && quote([draft.passes.trim()]),
-    devices: json("Devices", draft.devices),
-    shapes: json("Shapes", draft.shapes),
+    devices: json("devices", draft.devices),
+    shapes: json("shapes", draft.shapes),
     check: quote(draft.check),
     strict: draft.strict && "true",
   };
 }
 
-/** A value for a knob that was edited away would make the request invalid. */
-function hasKnob({ payload, script }: Draft, name: string): boolean {
-  return [script, payload].some((text) => text.includes(quote(name)));
-}
-
 function target(text: string): string | false {
-  return text.trimStart().startsWith("#") ? quote(text) : json("Target", text);
+  const code = withoutComments(text).trim();
+  return code.startsWith("#") ? quote(text) : code !== "" && json("target", text);
 }
 
-function json(field: string, text: string): string | false {
+function json(field: keyof typeof JSON_FIELDS, text: string): string | false {
   if (!text.trim()) return false;
+  const { fits, wanted } = JSON_FIELDS[field];
+  let value: unknown;
   try {
-    JSON.parse(text);
+    value = JSON.parse(text);
   } catch (error) {
-    throw new Trouble("refused", `${field}: not valid JSON`, (error as Error).message);
+    const { message } = error as Error;
+    const [, line = 1, column = 1] = /line (\d+) column (\d+)/.exec(message) ?? [];
+    const at = { file: field, line: Number(line), column: Number(column) };
+    throw new BadField(`\`${field}\` is not valid JSON: ${message}`, at);
   }
+  if (!fits(value))
+    throw new BadField(`\`${field}\` must be ${wanted}`, { file: field, line: 1, column: 1 });
   return text.trim();
 }
 

@@ -1,6 +1,6 @@
 /** Calls the service. Addresses are relative, so that the page works behind a path prefix. */
 
-import type { Answer, Op, Point } from "./types";
+import type { Answer, Location, Op, Point } from "./types";
 
 /** Why there is no answer, in words. */
 export class Trouble extends Error {
@@ -17,6 +17,46 @@ export class Trouble extends Error {
     if (error instanceof DOMException && error.name === "AbortError")
       return new Trouble("stopped", "Stopped", "The run was stopped before it ended.");
     return new Trouble("down", "The server cannot be reached", "Your work is still here.");
+  }
+}
+
+/** A fault in the user's JSON, found before it is sent. */
+export class BadField extends Trouble {
+  constructor(
+    message: string,
+    readonly location: Location,
+  ) {
+    super("refused", "The input is not valid", message);
+  }
+
+  /** As the server reports a fault, so that this one shows in its editor too. */
+  asAnswer(): Answer {
+    const { message, location } = this;
+    return {
+      status: "invalid",
+      diagnostics: [{ severity: "error", message, location, notes: [], help: null }],
+      check: {
+        verdict: "not_checked",
+        reason: null,
+        function: null,
+        wrong_elements: null,
+        total_elements: null,
+        example: null,
+        first_bad_step: null,
+      },
+      engine: "builtin",
+      output: "",
+      hints: [],
+      queries: [],
+      knobs: [],
+      trace_omits: [],
+      tilings: null,
+      steps: null,
+      ir: null,
+      ir_before: null,
+      ir_after: null,
+      ir_at_failure: null,
+    };
   }
 }
 

@@ -2,14 +2,18 @@
 
 import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { Decoration, EditorView, gutter, GutterMarker, lineNumbers } from "@codemirror/view";
+import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LitHandle } from "../trace/handles";
 import type { Row } from "../trace/rows";
 import { opHover } from "./assist";
 import { basics, element, reveal } from "./basics";
 import { mlir } from "./mlir";
+import { wrapping } from "./wrapping";
 
 const SIGNS = { added: "+", removed: "−", same: "", gap: "" };
+
+export const isWrapped = signal(false);
 
 interface Props {
   rows: Row[];
@@ -21,14 +25,18 @@ interface Props {
 export function Listing({ rows, pointers, focus }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
+  const wraps = isWrapped.value;
   useLayoutEffect(() => {
     view.current = new EditorView({ parent: host.current ?? undefined });
     return () => view.current?.destroy();
   }, []);
-  useLayoutEffect(() => view.current?.setState(stateOf(rows, pointers)), [rows, pointers]);
+  useLayoutEffect(
+    () => view.current?.setState(stateOf(rows, pointers, wraps)),
+    [rows, pointers, wraps],
+  );
   useLayoutEffect(() => {
     if (view.current && focus.row >= 0) reveal(view.current, focus.row + 1);
-  }, [focus]);
+  }, [focus, wraps]);
   return <div class="editor listing" ref={host} />;
 }
 
@@ -56,7 +64,7 @@ class Sign extends GutterMarker {
   }
 }
 
-function stateOf(rows: Row[], pointers: Props["pointers"]): EditorState {
+function stateOf(rows: Row[], pointers: Props["pointers"], wraps: boolean): EditorState {
   const doc = EditorState.create().toText(rows.map((row) => row.text).join("\n"));
   const margin = (name: string, marker: (row: Row) => GutterMarker | null) =>
     gutter({
@@ -79,6 +87,7 @@ function stateOf(rows: Row[], pointers: Props["pointers"]): EditorState {
       }),
       margin("signs", (row) => (SIGNS[row.kind] ? new Sign(row.kind) : null)),
       mlir,
+      wraps ? wrapping : [],
       opHover(),
       colours(doc, rows, pointers),
     ],

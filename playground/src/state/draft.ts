@@ -60,11 +60,6 @@ export function readScene(given: unknown): Scene {
   };
 }
 
-/** Whether a payload defines the default entry point, as a file written for mlir-opt does. */
-export function holdsScript(text: string): boolean {
-  return /^[ \t]*transform\.named_sequence @__transform_main\b/m.test(text);
-}
-
 /** As the editors hold text, so that their lines are the server's. */
 export function withUnixLines(text: string): string {
   return text.replace(/\r\n?/g, "\n");

@@ -9,7 +9,7 @@ const LONGEST_FRAGMENT = 1_000_000; // Firefox opens no longer address
 export class BadLink extends Error {}
 
 export function isLink(fragment: string): boolean {
-  return /^#v\d+\./.test(fragment);
+  return /^#v\d/.test(fragment);
 }
 
 export async function encodeLink(scene: Scene): Promise<string> {
@@ -23,10 +23,12 @@ export async function encodeLink(scene: Scene): Promise<string> {
 }
 
 export async function decodeLink(fragment: string): Promise<Scene> {
-  const [version, data = ""] = fragment.slice(2).split(".");
-  if (Number(version) > VERSION)
+  if (parseInt(fragment.slice(2)) > VERSION)
     throw new BadLink("This link was made by a newer release of transformd than this server's.");
   try {
+    // Mail and chat escape a link, wrap it, and take in the punctuation after it.
+    const unwrapped = decodeURIComponent(fragment).replace(/\s/g, "");
+    const [, data = ""] = /^#v\d+\.([\w-]*)/.exec(unwrapped) ?? [];
     const binary = atob(data.replaceAll("-", "+").replaceAll("_", "/"));
     return readScene(JSON.parse(await inflate(Uint8Array.from(binary, (c) => c.charCodeAt(0)))));
   } catch (error) {

@@ -1,6 +1,6 @@
 /**
  * Runs the draft as it changes. One request is in flight at a time, so answers cannot overtake
- * each other. It is not aborted for a newer draft: that would cost the server a worker.
+ * each other. Aborting it costs the server a worker, so only a slow one gives way to a newer draft.
  *
  * Checking a model takes many times as long as transforming it. Such a draft is first run with the
  * check at `auto`, and then in full once the user pauses.
@@ -16,6 +16,7 @@ import { chosenStep, draft, token } from "./store";
 
 const TYPING_PAUSE_MS = 200;
 const WORTH_A_WORKER_MS = 1000;
+const PATIENCE_MS = 2000;
 const CHECKING_PAUSE_MS = 1200;
 const COSTLY = { characters: 20_000, ms: 1500 };
 const RETRY_MS = [1000, 2000, 4000, 8000];
@@ -43,13 +44,14 @@ export const isOutdated = computed(
 );
 export const ops = signal<ReadonlyMap<string, Op>>(new Map());
 
-let flight: AbortController | null = null;
+let flight: { draft: Draft; control: AbortController } | null = null;
 let isWanted = false;
 let timer: number | undefined;
 let failures = 0;
 let scene = 0;
 let sentAt = 0;
 let lastCheckMs = 0;
+let lastStepsMs = 0;
 
 export function runOnEachChange(): void {
   effect(() => {
@@ -65,25 +67,31 @@ export function runAfter(delay: number): void {
 }
 
 export function stop(): void {
-  flight?.abort();
+  flight?.control.abort();
 }
 
 /** Answers about what was loaded before say nothing of what is loaded now. A slow one is dropped. */
 export function forgetRuns(): void {
   scene += 1;
-  lastCheckMs = 0;
+  lastCheckMs = lastStepsMs = 0;
   if (performance.now() - sentAt > WORTH_A_WORKER_MS) stop();
   latest.value = shown.value = null;
 }
 
 async function run(): Promise<void> {
   isWanted = true;
-  if (flight) return;
+  if (flight) {
+    // A model's steps are slow too, and sending them again would bring them no sooner.
+    const patience = Math.max(PATIENCE_MS, 2 * lastStepsMs) - (performance.now() - sentAt);
+    const { draft: sent, control } = flight;
+    if (sent !== draft.value) setTimeout(() => control.abort(), patience);
+    return;
+  }
   isRunning.value = true;
   while (isWanted) {
     isWanted = false;
-    flight = new AbortController();
-    await send(draft.value, flight.signal);
+    flight = { draft: draft.value, control: new AbortController() };
+    await send(flight.draft, flight.control.signal);
   }
   flight = null;
   isRunning.value = false;
@@ -99,7 +107,9 @@ async function send(sent: Draft, signal: AbortSignal): Promise<void> {
     const body = transformBody(isFirstHalf ? { ...sent, check: "auto" } : sent, true);
     answer = await client.transform(body, { token: token.value, signal });
   } catch (error) {
-    if (sentIn !== scene) return;
+    if (sentIn !== scene || (signal.aborted && isWanted)) return;
+    if (error instanceof client.BadField)
+      return accept({ draft: sent, answer: error.asAnswer(), awaitsCheck: false });
     const { kind } = (trouble.value = client.Trouble.of(error));
     if (kind === "down" || kind === "busy")
       runAfter(RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)] ?? 0);
@@ -108,7 +118,8 @@ async function send(sent: Draft, signal: AbortSignal): Promise<void> {
   failures = 0;
   if (!ops.value.size) void loadOps();
   if (sentIn !== scene) return;
-  if (!isFirstHalf && answer.ir !== null) lastCheckMs = performance.now() - sentAt;
+  if (isFirstHalf) lastStepsMs = performance.now() - sentAt;
+  else if (answer.ir !== null) lastCheckMs = performance.now() - sentAt;
   const awaitsCheck =
     isFirstHalf && answer.status === "ok" && answer.check.verdict === "not_checked";
   accept({ draft: sent, answer, awaitsCheck });

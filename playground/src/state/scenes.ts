@@ -1,7 +1,7 @@
 /** Loads lessons, links and kept drafts, and sees that no edit is lost to one of them. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { readScene, type Draft, type Scene } from "./draft";
+import { readScene, SOURCES, type Draft, type Scene } from "./draft";
 import { BadLink, decodeLink, encodeLink, isLink } from "./links";
 import { forgetRuns } from "./runs";
 import { shelve } from "./shelf";
@@ -34,8 +34,13 @@ export const lesson = computed(() => course.value.lessons.find(({ id }) => id ==
 
 /** The draft as a lesson or link gave it, which needs no shelving. */
 let unedited: Draft | null = draft.value;
+/** The texts as a lesson, link or file last gave them. */
+let given: Partial<Draft> = {};
 /** The draft that the address bar's link holds. */
 let linked: Draft | null = null;
+
+/** Tells this page's saves from another tab's. */
+const tab = String(Math.random());
 
 export async function start(): Promise<void> {
   course.value = (await (await fetch("static/course.json")).json()) as typeof course.value;
@@ -65,9 +70,36 @@ export function openLesson(chosen: Lesson): void {
 export function openFiles(texts: Partial<Draft>): void {
   batch(() => {
     forgetRuns();
-    edit(texts);
+    overwrite(texts);
+    given = { ...given, ...texts };
     lessonId.value = chosenStep.value = chosenView.value = null;
   });
+}
+
+/** Replaces whole texts. If the user typed in one of them, the draft is shelved first. */
+export function overwrite(change: Partial<Draft>): void {
+  const losesTyping = SOURCES.some((source) => {
+    const text = draft.value[source];
+    const spare = [change[source] ?? text, given[source], ...Object.values(course.value.targets)];
+    return text.trim() && !spare.includes(text);
+  });
+  if (losesTyping) shelveDraft();
+  edit(change);
+}
+
+function shelveDraft(): void {
+  notice.value = shelve(titleOf(scene()), scene())
+    ? { text: "Your edits are kept: find them at the end of the list of examples." }
+    : {
+        text: "Your edits are at the end of the list of examples, but a reload would lose them: the browser has no room.",
+        isError: true,
+      };
+}
+
+function titleOf({ lesson, draft }: Scene): string {
+  const title = course.value.lessons.find(({ id }) => id === lesson)?.title ?? "Your own";
+  const name = /func\.func (?:\w+ )?(@[\w$.]{1,30})/.exec(draft.payload)?.[1];
+  return name ? `${title} (${name})` : title;
 }
 
 export function openBlank(): void {
@@ -112,11 +144,9 @@ function scene(): Scene {
 
 export function load(next: Scene, isEdited: boolean): void {
   batch(() => {
-    if (draft.value !== unedited && !isSame(draft.value, next.draft)) {
-      shelve(lesson.value?.title ?? "Your own", scene());
-      notice.value = { text: "Your edits are kept: find them at the end of the list of examples." };
-    }
+    if (draft.value !== unedited && !isSame(draft.value, next.draft)) shelveDraft();
     unedited = isEdited ? null : next.draft;
+    given = unedited ?? {};
     forgetRuns();
     draft.value = next.draft;
     lessonId.value = next.lesson;
@@ -134,7 +164,11 @@ function isSame(one: Draft, other: Draft): boolean {
 let wasKept = true;
 
 function save(): void {
-  const text = JSON.stringify({ scene: scene(), isEdited: draft.value !== unedited });
+  // All tabs save to one place, and the other tab may be closed by now.
+  const last = parse(recall("localStorage", "scene"));
+  if (last?.isEdited && last.tab !== tab && !isSame(last.scene.draft, draft.value))
+    shelve(titleOf(last.scene), last.scene, last.tab);
+  const text = JSON.stringify({ scene: scene(), isEdited: draft.value !== unedited, tab });
   const isKept = [keep("sessionStorage", "scene", text), keep("localStorage", "scene", text)];
   if (wasKept && !isKept.includes(true))
     notice.value = {
@@ -144,10 +178,16 @@ function save(): void {
   wasKept = isKept.includes(true);
 }
 
-function parse(kept: string | null): { scene: Scene; isEdited: boolean } | null {
+interface Saved {
+  scene: Scene;
+  isEdited: boolean;
+  tab: string;
+}
+
+function parse(kept: string | null): Saved | null {
   try {
-    const { scene, isEdited } = JSON.parse(kept ?? "") as { scene: unknown; isEdited: boolean };
-    return { scene: readScene(scene), isEdited };
+    const saved = JSON.parse(kept ?? "") as Saved;
+    return { ...saved, scene: readScene(saved.scene) };
   } catch {
     return null;
   }

@@ -15,7 +15,8 @@ const ORDER: Problem["kind"][] = ["error", "warning", "hint", "remark", "note"];
 export function problemsOf({ diagnostics, hints }: Answer): Problem[] {
   return [
     ...diagnostics.map((each) => problem(each)),
-    ...hints.map((each) => problem(each, "hint")),
+    // The page asked for the trace, not the user, and the verdict says that there is none.
+    ...hints.filter(({ code }) => code !== "no-trace").map((each) => problem(each, "hint")),
   ].sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
 }
 

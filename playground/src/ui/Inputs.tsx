@@ -2,8 +2,10 @@
 
 import { computed } from "@preact/signals";
 import { Editor } from "../editor/Editor";
-import { holdsScript, type Source } from "../state/draft";
-import { draft, edit, inputTab } from "../state/store";
+import type { Source } from "../state/draft";
+import { holdsFunctions, holdsScript } from "../state/mlir-text";
+import { openFiles, overwrite } from "../state/scenes";
+import { draft, inputTab } from "../state/store";
 import { download, pickFile } from "./files";
 import { IconButton } from "./Icon";
 import { Knobs } from "./Knobs";
@@ -20,6 +22,10 @@ const FILE_NAMES = {
 
 const hasTwoScripts = computed(
   () => holdsScript(draft.value.script) && holdsScript(draft.value.payload),
+);
+
+const isScriptWholeFile = computed(
+  () => holdsFunctions(draft.value.script) && holdsScript(draft.value.script),
 );
 
 export function InputPane() {
@@ -82,7 +88,15 @@ export function ScriptPane() {
       {hasTwoScripts.value && (
         <p class="strip">
           The payload holds a script of its own.
-          <button onClick={() => edit({ script: "" })}>Clear this one</button>
+          <button onClick={() => overwrite({ script: "" })}>Clear this one</button>
+        </p>
+      )}
+      {isScriptWholeFile.value && (
+        <p class="strip">
+          This holds functions too, but it runs on the payload above.
+          <button onClick={() => openFiles({ payload: draft.value.script, script: "" })}>
+            Run it on itself
+          </button>
         </p>
       )}
       <Knobs />

@@ -1,7 +1,7 @@
 /** The pane for the payload at the chosen step, a sweep, and what the script printed. */
 
 import { useMemo } from "preact/hooks";
-import { Listing } from "../editor/Listing";
+import { isWrapped, Listing } from "../editor/Listing";
 import type { View } from "../state/draft";
 import { isOutdated, shown } from "../state/runs";
 import { position, step, timeline, view } from "../state/selection";
@@ -37,20 +37,30 @@ export function Result() {
           onChoose={(id) => (chosenView.value = id)}
         />
         {answer && isPayload && <span class="quiet">{caption(answer.ir !== null)}</span>}
-        {ir != null && (
-          <div class="tools">
+        <div class="tools">
+          {view.value !== "sweep" && (
             <IconButton
-              icon="copy"
-              label="Copy the result"
-              onClick={() => void copy(ir, "Copied the result.")}
+              icon="wrap"
+              label="Wrap long lines"
+              aria-pressed={isWrapped.value}
+              onClick={() => (isWrapped.value = !isWrapped.value)}
             />
-            <IconButton
-              icon="download"
-              label="Download the result"
-              onClick={() => download("result.mlir", ir)}
-            />
-          </div>
-        )}
+          )}
+          {ir != null && (
+            <>
+              <IconButton
+                icon="copy"
+                label="Copy the result"
+                onClick={() => void copy(ir, "Copied the result.")}
+              />
+              <IconButton
+                icon="download"
+                label="Download the result"
+                onClick={() => download("result.mlir", ir)}
+              />
+            </>
+          )}
+        </div>
       </div>
       <div class="panel" role="tabpanel">
         {isPayload ? (
@@ -67,7 +77,8 @@ export function Result() {
 
 function caption(hasResult: boolean): string {
   const isDiff = view.value === "diff";
-  if (position.value === INPUT) return "the input, as parsed";
+  if (position.value === INPUT)
+    return shown.value?.answer.ir_before ? "the input, as parsed" : "the input";
   if (step.value)
     return isDiff ? `what step ${position.value + 1} did` : `after step ${position.value + 1}`;
   if (!hasResult) return "as the run left it: not a result";

@@ -54,7 +54,7 @@ export function Steps() {
     <section class="pane steps">
       <div class="bar">
         <h2>Steps</h2>
-        <span class="quiet">click one, then use ↑ ↓</span>
+        {!!line?.steps.length && <span class="quiet">click one, then use ↑ ↓</span>}
       </div>
       {line && (
         <ul
@@ -83,11 +83,16 @@ export function Steps() {
           {row(line.end, "terminus", "", answer?.status === "ok" ? "Result" : "Where it ended")}
         </ul>
       )}
-      {answer?.trace_omits.map((what) => (
+      {answer?.trace_omits.filter(isMissed).map((what) => (
         <p class="omitted">The trace leaves out {what}.</p>
       ))}
     </section>
   );
+}
+
+/** The timeline makes up for a step's IR from the diffs. */
+function isMissed(omission: string): boolean {
+  return !omission.startsWith("each step's ir ");
 }
 
 function Summary({ step, isBlamed }: { step: Step; isBlamed: boolean }) {

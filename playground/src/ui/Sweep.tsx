@@ -3,8 +3,8 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Tiling } from "../api/types";
 import { isCurrent, shown } from "../state/runs";
-import { course } from "../state/scenes";
-import { edit, sweepTargets } from "../state/store";
+import { course, overwrite } from "../state/scenes";
+import { sweepTargets } from "../state/store";
 import { runSweep, stopSweep, sweep, targets } from "../state/sweeps";
 import { Plot } from "./Plot";
 import { count } from "./words";
@@ -79,7 +79,7 @@ export function Sweep() {
                 target={target}
                 points={points}
                 isPlotted={(tiling) => placeOf(tiling) === place}
-                onChoose={({ knobs }) => edit({ knobs, target })}
+                onChoose={({ knobs }) => overwrite({ knobs, target })}
               />
             )
           );

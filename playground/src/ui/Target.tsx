@@ -1,8 +1,8 @@
 /** What surrounds the target's editor: samples to start from, and what the script asked. */
 
 import { shown } from "../state/runs";
-import { course } from "../state/scenes";
-import { draft, edit } from "../state/store";
+import { course, overwrite } from "../state/scenes";
+import { draft } from "../state/store";
 import { Place } from "./Problems";
 
 const MOST_QUERIES = 50;
@@ -16,7 +16,7 @@ export function Samples() {
           <button
             key={name}
             aria-pressed={draft.value.target === text}
-            onClick={() => edit({ target: text })}
+            onClick={() => overwrite({ target: text })}
           >
             {name}
           </button>

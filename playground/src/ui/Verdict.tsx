@@ -115,6 +115,7 @@ function ofAnswer(answer: Answer): Words {
           </>
         )}
         {check.verdict === "same" ? "The numbers are the same." : "Nothing was checked."}
+        {by}
         {isOlder && " The steps and IR below are from an earlier run."}
       </>
     ),

@@ -1,6 +1,7 @@
 /** Opens and downloads the draft's texts. */
 
-import { holdsScript, withUnixLines, type Draft, type Source } from "../state/draft";
+import { withUnixLines, type Draft, type Source } from "../state/draft";
+import { holdsScript, withoutComments } from "../state/mlir-text";
 import { openFiles } from "../state/scenes";
 import { inputTab, notice } from "../state/store";
 
@@ -33,10 +34,14 @@ async function open(source: Source, file: File | undefined): Promise<void> {
   const refuse = (why: string) =>
     void (notice.value = { text: `${file.name} ${why}.`, isError: true });
   if (file.size > MOST_MIB << 20) return refuse(`is larger than ${MOST_MIB} MiB`);
-  const text = await file.text().catch(() => null);
+  const text = await file.text().then(withUnixLines, () => null);
   if (text === null) return refuse("cannot be read");
   if (text.includes("\0")) return refuse("is not UTF-8 text. It may be bytecode, or UTF-16");
-  const texts: Partial<Draft> = { [source]: withUnixLines(text) };
+  // Bytes that are not UTF-8 were read as U+FFFD, which only a comment can bear.
+  const [before = "", after] = withoutComments(text).split("\ufffd", 2);
+  if (after !== undefined)
+    return refuse(`is not UTF-8 text: see line ${before.split("\n").length}. Save it as UTF-8`);
+  const texts: Partial<Draft> = { [source]: text };
   // Two scripts would clash, and the one in the file is the one that is meant.
   if (source === "payload" && holdsScript(text)) texts.script = "";
   openFiles(texts);
