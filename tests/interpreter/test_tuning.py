@@ -186,6 +186,13 @@ def computed(body):
     )
 
 
+BY_ZERO = """%zero = smt.int.constant 0
+%is_zero = smt.eq %zero, %zero : !smt.int
+%q = smt.int.div %x, %zero
+%fits = smt.int.cmp lt %q, %two
+"""
+
+
 @pytest.mark.parametrize(
     ("body", "number"),
     [
@@ -193,6 +200,8 @@ def computed(body):
         ("%y = smt.int.div %x, %minus_two", 4),
         ("%y = smt.int.mod %x, %minus_two", 1),
         ("%c = smt.int.cmp lt %x, %two\n%y = smt.ite %c, %x, %two : !smt.int", -7),
+        (BY_ZERO + "%y = smt.ite %is_zero, %two, %q : !smt.int", 2),
+        (BY_ZERO + "%ok = smt.or %is_zero, %fits\nsmt.assert %ok\n%y = smt.int.abs %x", 7),
     ],
 )
 def test_arithmetic_is_smt_libs(body, number):
@@ -206,6 +215,8 @@ def test_arithmetic_is_smt_libs(body, number):
         ("%y = smt.int.constant 9223372036854775808", "failed"),
         ("%y = smt.declare_fun : !smt.int", "unsupported"),
         ("%z = smt.int.constant 0\n%y = smt.int.div %x, %z", "unsupported"),
+        (BY_ZERO + "%y = smt.ite %fits, %two, %x : !smt.int", "unsupported"),
+        (f"%y = smt.int.constant {2**4095}\n%z = smt.int.add %y, %y", "limit"),
         ("%y = smt.int.abs %x\nsmt.push 1", "unsupported"),
     ],
 )

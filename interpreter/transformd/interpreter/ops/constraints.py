@@ -29,6 +29,9 @@ from transformd.ir.core.traits import ANY_EFFECTS, Effects
 from transformd.ir.define import region
 from transformd.ir.dialects import smt
 
+_Term = int | Operation
+"""A number, or the division by zero on which it depends. SMT leaves that one's value open."""
+
 _MOST_BITS = 4096
 _ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 _MEANINGS: dict[type[Operation], Callable[..., int]] = {
@@ -45,7 +48,6 @@ _MEANINGS: dict[type[Operation], Callable[..., int]] = {
     smt.XOr: lambda *facts: sum(facts) % 2,
     smt.Not: operator.not_,
     smt.Implies: lambda premise, conclusion: conclusion or not premise,
-    smt.Ite: lambda condition, then, otherwise: then if condition else otherwise,
 }
 
 
@@ -89,7 +91,7 @@ class ConstrainParams(TransformOp, name="transform.smt.constrain_params", traits
 
     def _evaluate(self, step: Step, row: tuple[int, ...]) -> list[IntegerAttr]:
         block = self.body.entry
-        known = {
+        known: dict[Value, _Term] = {
             value: int(bool(given)) if value.type is smt.BOOL else given
             for value, given in zip(block.arguments, row, strict=True)
         }
@@ -97,13 +99,51 @@ class ConstrainParams(TransformOp, name="transform.smt.constrain_params", traits
             step.rewriter.budget.charge_step(op.location)
             inputs = [known[value] for value in op.operands]
             if not isinstance(op, smt.Assert):
-                known[op.results[0]] = _value_of(op, inputs)
-            elif not inputs[0]:
+                known[op.results[0]] = _term_of(op, inputs)
+            elif not _settled(inputs[0]):
                 raise step.fail(f"the constraints do not hold for the params {list(row)}").note(
                     "this assertion is false", op.location
                 )
         pairs = zip(block.terminator.operands, self.derived, strict=True)
-        return [_as_param(step, known[value], value, result) for value, result in pairs]
+        return [_as_param(step, _settled(known[value]), value, result) for value, result in pairs]
+
+
+def _settled(term: _Term) -> int:
+    if isinstance(term, int):
+        return term
+    raise Unsupported(
+        "SMT leaves a division by zero open, so it needs a solver",
+        term.location,
+        "choose another value with smt.ite where the divisor is 0",
+    )
+
+
+def _term_of(op: Operation, inputs: list[_Term]) -> _Term:
+    """An open input does not matter behind a guard."""
+    match op:
+        case smt.IntDiv() | smt.IntMod() if inputs[1] == 0:
+            return op
+        case smt.Ite() if isinstance(inputs[0], int):
+            return inputs[1] if inputs[0] else inputs[2]
+        case smt.And() if 0 in inputs:
+            return 0
+        case smt.Or() if 1 in inputs:
+            return 1
+        case smt.Implies() if inputs[0] == 0 or inputs[1] == 1:
+            return 1
+    numbers = [each for each in inputs if isinstance(each, int)]
+    if len(numbers) < len(inputs):
+        return next(each for each in inputs if isinstance(each, Operation))
+    if isinstance(op, smt.IntMul):
+        _require_bits(op, sum(each.bit_length() for each in numbers))
+    value = _value_of(op, numbers)
+    _require_bits(op, value.bit_length())
+    return value
+
+
+def _require_bits(op: Operation, bits: int) -> None:
+    if bits > _MOST_BITS:
+        raise LimitExceeded(f"exceeded the limit of {_MOST_BITS} bits in an integer", op.location)
 
 
 def _value_of(op: Operation, inputs: list[int]) -> int:
@@ -114,18 +154,12 @@ def _value_of(op: Operation, inputs: list[int]) -> int:
             return op.value
         case smt.IntCmp():
             return bool(_ORDERS[op.pred](*inputs))
-        case smt.IntDiv() | smt.IntMod() if inputs[1] == 0:
-            raise Unsupported(
-                "SMT leaves a division by zero open, so it needs a solver", op.location
-            )
     if type(op) not in _MEANINGS:
         raise Unsupported(
             f"'{op.name}' needs a solver",
             op.location,
             "compute the value from the params with smt.int.* and smt.ite",
         )
-    if isinstance(op, smt.IntMul) and sum(each.bit_length() for each in inputs) > _MOST_BITS:
-        raise LimitExceeded(f"exceeded the limit of {_MOST_BITS} bits in an integer", op.location)
     return int(_MEANINGS[type(op)](*inputs))
 
 
