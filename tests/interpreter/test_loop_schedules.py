@@ -317,3 +317,18 @@ def test_the_default_check_catches_coalescing_two_backward_ranges(bounds, status
     step = "transform.loop.coalesce %t : (!op) -> !op"
     script = script_for("attributes {target}", step)
     assert run(Request(payload, script, shapes={"f": bounds})).status == status
+
+
+@pytest.mark.parametrize(("bound", "is_hoisted"), [("%n", False), ("%c3", True)])
+def test_a_remainder_leaves_only_a_loop_that_is_sure_to_run(bound, is_hoisted):
+    payload = f"""func.func @f(%m: memref<4xindex>, %n: index) {{
+      {constants()}
+      scf.for %i = %c0 to {bound} step %c1 {{
+        %j = arith.remui %c3, %n : index
+        memref.store %i, %m[%j] : memref<4xindex>
+      }}
+      return
+    }}"""
+    script = script_for('ops{["scf.for"]}', "transform.apply_licm to %t : !op")
+    text = assert_same(payload, script).ir
+    assert (text.index("arith.remui") < text.index("scf.for")) == is_hoisted

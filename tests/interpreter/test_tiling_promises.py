@@ -146,3 +146,20 @@ def test_two_tile_sizes_need_their_divisor_to_divide_a_dynamic_extent(divisor, s
     payload = payloads.function("sub", [["?"]] * 3)
     script = scripts.schedule(scripts.LINALG_OPS + sizes)
     assert api.run(api.Request(payload, script, shapes=shapes)).check.verdict == verdict
+
+
+@pytest.mark.parametrize("step", [VECTORIZE, scripts.step("structured.linalg_copy_to_memref {}")])
+def test_a_buffer_that_a_loop_carries_may_be_any_other(step):
+    payload = """!in = memref<6xf32, strided<[1]>>
+    !out = memref<6xf32, strided<[1], offset: 1>>
+    func.func @f(%m: memref<7xf32>) {
+      %in = memref.subview %m[0] [6] [1] : memref<7xf32> to !in
+      %out = memref.subview %m[1] [6] [1] : memref<7xf32> to !out
+      affine.for %i = 0 to 2 iter_args(%x = %in) -> !in {
+        linalg.copy ins(%x : !in) outs(%out : !out)
+        affine.yield %x : !in
+      }
+      return
+    }"""
+    report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
+    assert report.status == "mismatch"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from transformd.ir.core import MemRefType, Value
-from transformd.ir.core.traits import ALLOCATES, FREES, READS, WRITES
+from transformd.ir.core.traits import ALLOCATES, FREES, READS, WRITES, Isolated
 from transformd.ir.dialects import linalg
 
 INDEPENDENT = "no iteration of the op reads memory that another one writes"
+_ANY = object()
 
 
 def iterations_may_interfere(op: linalg.Structured) -> bool:
@@ -26,9 +27,13 @@ def iterations_may_interfere(op: linalg.Structured) -> bool:
         sources = _sources(written)
         for other, access in enumerate(accesses):
             is_in_place = access == (written, map) and map.is_permutation
-            if other != position and not is_in_place and sources & _sources(access[0]):
+            if other != position and not is_in_place and _may_meet(sources, _sources(access[0])):
                 return True
     return False
+
+
+def _may_meet(first: set[object], second: set[object]) -> bool:
+    return bool(first and second) and (_ANY in first | second or not first.isdisjoint(second))
 
 
 def _sources(buffer: Value) -> set[object]:
@@ -40,8 +45,20 @@ def _sources(buffer: Value) -> set[object]:
         if value not in seen and isinstance(value.type, MemRefType):
             seen.add(value)
             op = value.op
-            if op and (viewed := [v for v in op.operands if isinstance(v.type, MemRefType)]):
+            if _is_passed_on(value):
+                found.add(_ANY)
+            elif op and (viewed := [v for v in op.operands if isinstance(v.type, MemRefType)]):
                 pending += viewed
             else:
                 found.add(op.attributes["name"] if op and op.name == "memref.get_global" else value)
     return found
+
+
+def _is_passed_on(value: Value) -> bool:
+    """Whether control flow chooses it, as it does a loop's carried value or a branch's result."""
+    if value.op:
+        return bool(value.op.regions)
+    function = value.block.parent if value.block else None
+    return not (
+        function and Isolated in function.traits and value.block is function.regions[0].entry
+    )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.engine import (
     EachOp,
     OpHandle,
@@ -16,6 +15,7 @@ from transformd.interpreter.engine import (
     produces,
     reads,
 )
+from transformd.interpreter.ops.tiling_support import promise_independence
 from transformd.interpreter.transforms.destinations import (
     Constructor,
     copy_before_inserting,
@@ -55,8 +55,7 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     alignment = optional_attribute(Int64)
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Operation]:
-        if iterations_may_interfere(target):
-            step.promise(INDEPENDENT)
+        promise_independence(step, target)
         try:
             doubt = promote(step.rewriter, target, self._options(len(target.operands)))
         except CannotApply as reason:
@@ -138,6 +137,8 @@ class LinalgCopyToMemref(OneForOne, name="transform.structured.linalg_copy_to_me
     def apply_to(self, step: Step, target: Operation) -> Sequence[Operation]:
         if fault := _why_not_a_buffer_copy(target):
             raise step.fail(fault).note("target op", target.location)
+        assert isinstance(target, linalg.Copy)
+        promise_independence(step, target)
         source, dest = target.operands
         return [step.rewriter.replace_with(target, memref.Copy, source=source, target=dest)]
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.analysis.traps import is_risky_remainder
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import Terminator
+from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter
 
 _LOOPS = frozenset(
@@ -20,7 +23,7 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> int:
     moved = 0
     for region in loop.regions:
         for op in region.entry:
-            if _is_invariant(op) and not op.effects() and op.is_speculatable():
+            if _is_invariant(op) and not op.effects() and _may_run_early(op, loop):
                 rewriter.move(op, Point.before(loop))
                 moved += 1
     return moved
@@ -31,6 +34,14 @@ def hoist_all_loop_invariants(rewriter: Rewriter, root: Operation) -> None:
     for op in root.walk():
         if op.block and is_loop(op):
             hoist_loop_invariants(rewriter, op)
+
+
+def _may_run_early(op: Operation, loop: Operation) -> bool:
+    if not op.is_speculatable():
+        return False
+    return not is_risky_remainder(op) or (
+        isinstance(loop, scf.CountedLoop) and all(trip_counts(loop))
+    )
 
 
 def _is_invariant(op: Operation) -> bool:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import constant_int, constant_scalar
+from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.analysis.structured import reduction_combiner
+from transformd.interpreter.analysis.traps import is_risky_remainder
 from transformd.interpreter.canonical.rules import folder
 from transformd.interpreter.transforms.padding.fillers import constant
 from transformd.interpreter.transforms.tiling.combiners import neutral_of
 from transformd.ir.core import Attribute, Block, Cloner, Operation
-from transformd.ir.dialects import arith, linalg, tensor, ub
+from transformd.ir.dialects import linalg, tensor, ub
 from transformd.ir.rewrite import Point, Rewriter, constant_of
 
 
@@ -42,15 +43,12 @@ def reads_padding(op: linalg.Structured, number: int, loops: Sequence[int]) -> b
 
 def _may_fault(op: Operation) -> bool:
     return any(
-        _is_partial(inner) or inner.effects() or not inner.is_speculatable() for inner in op.walk()
+        isinstance(inner, tensor.Extract)
+        or is_risky_remainder(inner)
+        or inner.effects()
+        or not inner.is_speculatable()
+        for inner in op.walk()
     )
-
-
-def _is_partial(op: Operation) -> bool:
-    """Whether it is undefined for some operands, though MLIR declares it speculatable."""
-    if isinstance(op, arith.RemSI | arith.RemUI):
-        return (constant_int(op.operands[1]) or 0) <= 0
-    return isinstance(op, tensor.Extract)
 
 
 def _body_over(op: linalg.Structured, known: Sequence[Attribute | None]) -> Block:
