@@ -31,6 +31,7 @@ def test_a_sweep_tries_every_option_on_every_target(server):
         ({"targets": {"own": {}, "edge": {"L1_cache_size_in_bytes": "4K"}}}, "the target 'edge'"),
         ({"devices": [{"name": "gpu"}]}, "`devices.0.name`"),
         ({"targets": {str(n): {} for n in range(30)}}, "this one has 1,080"),
+        ({"knobs": {str(n): [*range(10)] for n in range(4400)}}, "has over 1,000,000,000,000"),
     ],
 )
 def test_a_sweep_that_cannot_start_says_why(server, fields, said):

@@ -23,6 +23,7 @@ from transformd.service.schemas import (
 )
 
 MOST_POINTS = 1_000
+_MOST_SPELLED = 10**12  # Python refuses to print a number of thousands of digits
 
 
 class SweepRequest(JobFields):
@@ -71,11 +72,12 @@ def plan(sweep: SweepRequest) -> list[Choice] | TransformResponse:
     names: list[str | None] = [*sweep.targets] or [None]
     total = len(names) * math.prod(map(len, axes.values()))
     if not 0 < total <= MOST_POINTS:
+        count = f"{total:,}" if total <= _MOST_SPELLED else f"over {_MOST_SPELLED:,}"
         sizes = [f"{name} has {len(values)}" for name, values in axes.items()]
         sizes += [f"and there are {len(names)} targets"] if len(names) > 1 else []
         return TransformResponse.refusal(
             "limit" if total else "invalid",
-            f"a sweep has 1 to {MOST_POINTS:,} points, and this one has {total:,} "
+            f"a sweep has 1 to {MOST_POINTS:,} points, and this one has {count} "
             f"({', '.join(sizes)}): choose values in `knobs`",
             sweep.payload_name,
         )
