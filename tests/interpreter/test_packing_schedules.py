@@ -6,7 +6,7 @@ import random
 import pytest
 
 import scripts
-from payloads import around, assert_same, blurred, generic_op, shaped
+from payloads import around, assert_same, blurred, function, generic_op, shaped, windowed
 from scripts import patterns
 from transformd.interpreter.api import Request, run
 
@@ -330,3 +330,15 @@ def test_zeros_in_a_reduction_are_checked_unless_they_add_nothing(term, size, st
     steps = f"{MATCH}\ntransform.structured.pack %t packed_sizes = [0, {size}] : (!op) -> !op"
     report = run(Request(payload, script(steps)))
     assert (report.status, report.check.verdict) == (status, verdict)
+
+
+@pytest.mark.parametrize("way", ["slices", "reshapes"])
+@pytest.mark.parametrize("kind", ["tensor", "memref"])
+@pytest.mark.parametrize(("image", "window"), [(4, 3), ("?", 3), ("?", "?")])
+def test_an_image_may_be_longer_than_its_only_window(image, window, kind, way):
+    op = windowed("conv_1d_nwc_wcf", [2], [1])
+    payload = function(op, [[1, image, 2], [window, 2, 5], [1, 1, 5]], kind=kind)
+    steps = scripts.LINALG_OPS + scripts.step("structured.generalize {}")
+    steps += patterns(f"linalg.fold_unit_extent_dims_via_{way}")
+    report = assert_same(payload, script(steps), [[1, 4, 2], [3, 2, 5], [1, 1, 5]])
+    assert 'iterator_types = ["parallel", "reduction", "reduction"]' in report.ir

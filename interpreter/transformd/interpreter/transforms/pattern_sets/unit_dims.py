@@ -6,14 +6,17 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
+from transformd.interpreter.analysis.bounds import Size, provably_equal
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.indices import index_constant
 from transformd.interpreter.canonical.shapes import (
+    dim,
     empty_tensor,
     insert_slice,
     legal_offsets,
     shaped_type,
     sizes_of,
+    slice_of,
 )
 from transformd.interpreter.transforms.builders import collapse, expand, pad_with, padding_outside
 from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Region, Type, Value
@@ -86,7 +89,13 @@ def drop_unit_loops(op: linalg.Generic, rw: Rewriter, *, by_slices: bool) -> boo
     pairs = list(zip(op.operands, units, strict=True))
     if not all(_can_lose_axes(value.type) for value, axes in pairs if axes):
         return False
+    spare = [_spare_axes(op, number, moved, kept) for number in range(len(pairs))]
+    if any(spare[op.num_inputs :]):
+        return False
     operands = [_squeeze(rw, value, axes, by_slices) if axes else value for value, axes in pairs]
+    for number, extents in enumerate(spare):
+        if extents:
+            operands[number] = _trim(rw, operands[number], extents, units[number])
     count, body = op.num_inputs, Region(op.regions[0].take_blocks())
     iterators = without(op.iterators, once)
     new = rw.insert(linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body))
@@ -97,6 +106,32 @@ def drop_unit_loops(op: linalg.Generic, rw: Rewriter, *, by_slices: bool) -> boo
     ]
     rw.replace(op, results)
     return True
+
+
+def _spare_axes(
+    op: linalg.Generic, number: int, moved: Sequence[AffineExpr], kept: Sequence[int]
+) -> dict[int, Size]:
+    """The axes of an operand that will follow one loop but may be longer, with its extent.
+
+    So it is with an image that has rows past its only window.
+    """
+    found = {}
+    for axis, old in enumerate(op.maps[number].results):
+        new = old.substitute(moved)
+        if isinstance(new, Dim) and not isinstance(old, Dim):
+            source, along = op.loop_sources[kept[new.position]]
+            extent = Size(op.operands[source], along)
+            if not provably_equal(Size(op.operands[number], axis), extent):
+                found[axis] = extent
+    return found
+
+
+def _trim(rw: Rewriter, value: Value, extents: dict[int, Size], units: Collection[int]) -> Value:
+    """`extents` numbers the axes as they were before the `units` were squeezed out."""
+    sizes = sizes_of(rw, value)
+    for axis, extent in extents.items():
+        sizes[axis - sum(unit < axis for unit in units)] = dim(rw, extent.value, extent.axis)
+    return slice_of(rw, value, [0] * len(sizes), sizes)
 
 
 def _renumber_indices(rw: Rewriter, op: linalg.Generic, kept: Sequence[int]) -> None:
