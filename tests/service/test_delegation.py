@@ -34,6 +34,11 @@ def test_an_unsupported_pass_runs_in_mlir_opt_and_is_checked(run):
     assert "memref.subview" in report.ir
 
 
+def test_asking_for_a_trace_does_not_fail_a_strict_run(run):
+    report = run(passes=BUFFERIZE, trace=True, strict=True)
+    assert (report.status, [hint.code for hint in report.hints]) == ("ok", ["no-trace"])
+
+
 def test_without_mlir_opt_the_refusal_says_how_to_get_it():
     report = engines.run(api.Request(PAYLOAD, SCRIPT, passes=BUFFERIZE))
     assert report.status == "unsupported"

@@ -81,11 +81,11 @@ class Delegation:
             advice = "a name is kept as it is unless it starts with '/' or '.'"
             hint = Diagnostic("warning", message, self.whole, help=advice, code="copied-file-name")
             self.result.hints.append(hint)
-        if request.trace or request.tilings:
-            message = "mlir-opt ran this request, and it gives no trace"
-            self.result.hints.append(Diagnostic("warning", message, self.whole, code="no-trace"))
         if request.strict and self.result.hints:
             raise DiagnosticError("the run is strict, and it has hints", self.whole)
+        if request.trace or request.tilings:  # no fault of the script, so `strict` lets it pass
+            message = "mlir-opt ran this request, and it gives no trace"
+            self.result.hints.append(Diagnostic("warning", message, self.whole, code="no-trace"))
 
     def _stages(self) -> list[Stage]:
         request = self.request
