@@ -19,7 +19,7 @@ test("it opens on a tiling that has run, and follows an edit", async ({ app }) =
 
 test("an error shows in its editor, and leads to its line", async ({ app, page }) => {
   await app.replace("payload", "return %0", "return %nothing");
-  await expect(app.verdict).toContainText("The input is not valid");
+  await expect(app.verdict).toContainText("The input is not valid See payload:7.");
   await expect(app.editor("payload").locator(".inline-problem")).toContainText("undeclared");
   await expect(app.editor("script").locator(".inline-problem")).toHaveCount(0);
   await expect(app.listing).toContainText("scf.for"); // the last good run stays
@@ -153,8 +153,25 @@ test("a large payload shows its steps before its check", async ({ app, page }) =
   await app.replace("payload", '"tile" = 32', `// ${"x".repeat(20_000)}\n"tile" = 16`);
   await expect(app.listing).toContainText("step %c16");
   await expect(page.getByRole("status")).toContainText("Checking the numbers");
+  expect((await check).request().postDataJSON()).not.toHaveProperty("trace");
   await (await check).continue();
   await expect(app.verdict).toContainText("Same numbers");
+  await expect(app.tiling).toContainText("63 tiles");
+});
+
+test("a mismatch that is found after the steps still opens on its step", async ({ app, page }) => {
+  await app.choose("Catch a miscompile");
+  await expect(app.verdict).toContainText("Different numbers");
+  // As if no step were known to be unsound, so that only the full check finds it.
+  await page.route("**/v1/transform", (route) =>
+    route.continue({ postData: route.request().postData()?.replace('"auto"', '"off"') }),
+  );
+  await app.replace("script", "[0.0 :", "[0xFF800000 :");
+  await expect(app.verdict).toContainText("Same numbers");
+  await app.replace("payload", "func.func", `// ${"x".repeat(20_000)}\nfunc.func`);
+  await app.replace("script", "[0xFF800000 :", "[9.0 :");
+  await expect(app.verdict).toContainText("To blame: step 2, pad");
+  await expect(app.listing).toContainText("9.000000e+00");
 });
 
 test("files open as they were saved, and the result downloads", async ({ app, page }) => {

@@ -35,7 +35,7 @@ test("behind a prefix, with a token and a limit", async ({ page }) => {
 
     await app.open("script", script(`// ${"x".repeat(1 << 20)}`));
     await expect(app.verdict).toContainText("Past a limit");
-    await expect(app.problems).toContainText("1 MiB of request body");
+    await expect(app.verdict).toContainText("1 MiB of request body");
 
     await page.goto(`${proxy.url}docs`);
     await app.button("Authorize").click();

@@ -11,7 +11,7 @@ test("a target changes the schedule", async ({ app, page }) => {
   const inline = app.editor("target").locator(".inline-problem");
   await expect(inline).toContainText("`target` is not valid JSON");
   await expect(app.problems).toContainText("target:4");
-  await app.editor("target").getByRole("textbox").fill("[1]");
+  await app.editor("target").getByRole("textbox").fill("// a list\n[1]");
   await expect(inline).toContainText("must be a JSON object");
 
   const dlti = '// mine\n#dlti.map<"CPU" = #dlti.map<"vector_width_in_bits" = 64>>';

@@ -70,11 +70,11 @@ function common(draft: Draft): Fields {
 }
 
 function target(text: string): string | false {
-  const code = withoutComments(text).trim();
-  return code.startsWith("#") ? quote(text) : code !== "" && json("target", text);
+  return withoutComments(text).trimStart().startsWith("#") ? quote(text) : json("target", text);
 }
 
-function json(field: keyof typeof JSON_FIELDS, text: string): string | false {
+function json(field: keyof typeof JSON_FIELDS, typed: string): string | false {
+  const text = withoutComments(typed); // the editors comment a line out with //
   if (!text.trim()) return false;
   const { fits, wanted } = JSON_FIELDS[field];
   let value: unknown;
@@ -82,7 +82,7 @@ function json(field: keyof typeof JSON_FIELDS, text: string): string | false {
     value = JSON.parse(text);
   } catch (error) {
     const { message } = error as Error;
-    const [, line = 1, column = 1] = /line (\d+) column (\d+)/.exec(message) ?? [];
+    const [, line = 0, column = 0] = /line (\d+) column (\d+)/.exec(message) ?? [];
     const at = { file: field, line: Number(line), column: Number(column) };
     throw new BadField(`\`${field}\` is not valid JSON: ${message}`, at);
   }

@@ -82,8 +82,9 @@ async function run(): Promise<void> {
   isWanted = true;
   if (flight) {
     // A model's steps are slow too, and sending them again would bring them no sooner.
-    const patience = Math.max(PATIENCE_MS, 2 * lastStepsMs) - (performance.now() - sentAt);
     const { draft: sent, control } = flight;
+    const stepsMs = uncheckedAnswer(sent) ? 0 : lastStepsMs;
+    const patience = Math.max(PATIENCE_MS, 2 * stepsMs) - (performance.now() - sentAt);
     if (sent !== draft.value) setTimeout(() => control.abort(), patience);
     return;
   }
@@ -97,15 +98,28 @@ async function run(): Promise<void> {
   isRunning.value = false;
 }
 
+/** The first half of the run of `sent`, if its check is what comes next. */
+function uncheckedAnswer(sent: Draft): Answer | null {
+  const run = latest.value;
+  return run?.draft === sent && run.awaitsCheck ? run.answer : null;
+}
+
+function withTrace(answer: Answer, traced: Answer): Answer {
+  const { steps, tilings, ir_before, ir_after, trace_omits } = traced;
+  return { ...answer, steps, tilings, ir_before, ir_after, trace_omits };
+}
+
 async function send(sent: Draft, signal: AbortSignal): Promise<void> {
   const sentIn = scene;
   sentAt = performance.now();
   const isCostly = sent.payload.length > COSTLY.characters || lastCheckMs > COSTLY.ms;
   const isFirstHalf = sent.check === "on" && isCostly && latest.value?.draft !== sent;
+  const traced = uncheckedAnswer(sent); // tracing a model again would take as long as its check
   let answer;
   try {
-    const body = transformBody(isFirstHalf ? { ...sent, check: "auto" } : sent, true);
+    const body = transformBody(isFirstHalf ? { ...sent, check: "auto" } : sent, !traced);
     answer = await client.transform(body, { token: token.value, signal });
+    if (traced) answer = withTrace(answer, traced);
   } catch (error) {
     if (sentIn !== scene || (signal.aborted && isWanted)) return;
     if (error instanceof client.BadField)

@@ -16,9 +16,11 @@ import {
 } from "../state/runs";
 import { blamed, choose } from "../state/selection";
 import { keep } from "../state/storage";
-import { token } from "../state/store";
+import { sourceOf, token } from "../state/store";
+import { problemsOf } from "../trace/problems";
 import { Icon, type IconName } from "./Icon";
-import { shortName } from "./words";
+import { Place } from "./Problems";
+import { sentence, shortName } from "./words";
 
 const SLOW_MS = 1500;
 
@@ -104,12 +106,20 @@ function ofAnswer(answer: Answer): Words {
     limit: "Past a limit",
   };
   const isOlder = isOutdated.value;
+  const error = problemsOf(answer).find(({ kind }) => kind === "error");
+  const isBlamed = !isOlder && blamed.value !== null;
   return {
     tone: "bad",
     title: titles[status],
     detail: (
       <>
-        {!isOlder && blamed.value !== null && (
+        {status === "limit" && error && `${sentence(error.message)} `}
+        {!isBlamed && error?.at && sourceOf(error.at) && (
+          <>
+            See <Place at={error.at} />.{" "}
+          </>
+        )}
+        {isBlamed && (
           <>
             It stopped at <BlamedStep />.{" "}
           </>

@@ -14,6 +14,10 @@ export function shortName(op: string): string {
   return op.replace(/^transform\.(structured\.)?/, "");
 }
 
+export function sentence(message: string): string {
+  return `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+}
+
 /** A remark can hold a whole function, or a megabyte of weights. */
 export function clipped(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
