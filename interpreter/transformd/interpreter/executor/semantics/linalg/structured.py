@@ -17,7 +17,7 @@ from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
 from transformd.interpreter.executor.reductions import ASSOCIATIVE, contractor, reducer
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.func import as_results
-from transformd.interpreter.executor.semantics.linalg.in_order import overlap_test, point_by_point
+from transformd.interpreter.executor.semantics.linalg.in_order import in_loop_order, overlap_test
 from transformd.interpreter.executor.semantics.tensor import is_pointwise
 from transformd.interpreter.executor.stray_slices import StraySlice
 from transformd.interpreter.executor.values import (
@@ -66,7 +66,7 @@ def structured(op: linalg.Structured, machine: Machine) -> Run:
         for n, map in enumerate(op.maps)
     ]
     sources, must_keep_order = op.loop_sources, overlap_test(op)
-    in_order = cache(lambda: point_by_point(op, machine))
+    in_order = cache(lambda: in_loop_order(op, machine))
 
     def run(*operands: Datum) -> Datum:
         for each in operands:
