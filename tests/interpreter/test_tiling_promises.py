@@ -163,3 +163,31 @@ def test_a_buffer_that_a_loop_carries_may_be_any_other(step):
     }"""
     report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
     assert report.status == "mismatch"
+
+
+SCAN = """!t = tensor<6x6xf32>
+func.func @f(%a: !t, %start: tensor<6xf32>) -> !t {
+  %sums, %totals = linalg.OP ins(%a : !t) outs(%a, %start : !t, tensor<6xf32>) {
+  ^bb0(%x: f32, %unused: f32, %sum: f32):
+    %next = arith.addf %x, %sum : f32
+    linalg.yield FIRST, %next : f32, f32
+  } -> (!t, tensor<6xf32>)
+  %r = linalg.abs ins(%sums : !t) outs(%a : !t) -> !t
+  return %r : !t
+}""".replace("OP", payloads.generic_op(2, [[0, 1], [0, 1], [0]]))
+
+
+@pytest.mark.parametrize(
+    ("first", "sizes", "is_fused"),
+    [("%next", [0, 4], False), ("%sum", [0, 4], False), ("%next", [4], True), ("%x", [0, 4], True)],
+)
+def test_a_scan_is_fused_only_where_its_loop_stays_whole(first, sizes, is_fused):
+    payload, root = SCAN.replace("FIRST", first), scripts.match("%op", "linalg.abs")
+    fuse = scripts.step(f"structured.fuse {{}} tile_sizes {sizes}", 2)
+    text = payloads.assert_same(payload, scripts.schedule(root + fuse)).ir
+    assert (text.index("scf.for") < text.rindex("linalg.generic")) == is_fused
+    steps = scripts.match("%scan", "linalg.generic")
+    steps += scripts.step(f"structured.tile_using_forall {{}} tile_sizes {sizes}", 2)
+    steps += "transform.structured.fuse_into_containing_op %scan into %x#1"
+    steps += " : (!op, !op) -> (!op, !op)"
+    payloads.assert_same(payload, scripts.schedule(root + steps))

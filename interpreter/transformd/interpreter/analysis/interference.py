@@ -32,6 +32,25 @@ def iterations_may_interfere(op: linalg.Structured) -> bool:
     return False
 
 
+def carrying_loops(op: linalg.Structured, number: int) -> list[int]:
+    """The loops along which a result takes in the running value of another, as a scan does."""
+    if len(op.inits) == 1:
+        return []
+    body = op.payload
+    yielded = dict(zip(body.arguments[op.num_inputs :], body.terminator.operands, strict=True))
+    pending, seen = [body.terminator.operands[number]], set()
+    while pending:
+        if (value := pending.pop()) not in seen:
+            seen.add(value)
+            if value in yielded:
+                pending.append(yielded[value])
+            elif value.op and value.block is body:
+                pending += [each for inner in value.op.walk() for each in inner.operands]
+    maps = [op.maps[each.index] for each in yielded if each in seen]
+    loops = range(len(op.iterators))
+    return [loop for loop in loops if any(loop not in map.positions for map in maps)]
+
+
 def _may_meet(first: set[object], second: set[object]) -> bool:
     return bool(first and second) and (_ANY in first | second or not first.isdisjoint(second))
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from mypy_extensions import mypyc_attr
 
 from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.analysis.interference import carrying_loops
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.canonical.indices import affine_apply, as_value
 from transformd.interpreter.canonical.shapes import dim, sizes_of, slice_of
@@ -86,11 +87,17 @@ class StructuredTiling(Tiling[linalg.Structured]):
         map, extents = self.result_map(number), self.extents()
         if not map.is_projected_permutation:
             raise CannotApply(f"result #{number} is written through `{map.body}`, not to a box")
-        steps = [0] * len(extents)
+        steps, carrying = [0] * len(extents), carrying_loops(self.op, number)
         for index, offset, size in zip(map.results, *wanted, strict=True):
             (loop,) = index.dims
             if (constant_int(offset), constant_int(size)) != (0, extents[loop]):
                 steps[loop] = known_divisor(offset) or constant_int(size) or 1
+                is_prefix = carrying[:1] == [loop] and constant_int(offset) == 0
+                if loop in carrying and not is_prefix:
+                    raise CannotApply(
+                        f"result #{number} follows a running value along loop {loop}, so a slice "
+                        "of that loop cannot be computed by itself"
+                    )
         self.check(steps)
 
     def box_for_result(self, rw: Rewriter, number: int, wanted: Box, into: Sequence[Value]) -> Box:
