@@ -40,3 +40,4 @@
   dialect_resources: {builtin: {"first one": "0x0100000007", unused: "0x0100000000", second: "0x04000000ab00000002000000"}},
   external_resources: {mlir_reproducer: {pipeline: "builtin.module(cse)", verify_each: true}}
 #-}
+"x.no_encoding"() : () -> tensor<4xf32, >

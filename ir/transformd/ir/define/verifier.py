@@ -74,6 +74,7 @@ class _Checks:
 
 
 _checks_for: Final = Memo(_Checks)
+_MISREADINGS: Final = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
 
 
 def _signature(op: Operation) -> tuple[object, ...]:
@@ -102,9 +103,12 @@ class _Verifier:
         self.visible: set[Value] = set()
         self.doubtful: list[tuple[Operation, Value]] = []
         self.used_early: list[Operation] = []
+        self.misreading: Exception | None = None
 
     def run(self) -> None:
         self.check_op(self.root, 0)
+        if self.misreading:
+            raise self.misreading
         for user in self.symbol_users:
             user.verify_symbol_uses(self.symbols)
         self.check_dominance(0)
@@ -215,6 +219,11 @@ class _Verifier:
                 if Isolated in op.traits:
                     self.add_faults_of_siblings(op, error, depth)
                 raise
+            except _MISREADINGS as error:
+                # It may have looked at a malformed op further on, which will report itself.
+                if not self.doubtful:
+                    raise
+                self.misreading = self.misreading or error
             for result in op.results:
                 visible.add(result)
                 defined.append(result)

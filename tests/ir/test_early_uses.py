@@ -1,4 +1,6 @@
-"""In a graph region, an op may depend on its own result."""
+"""A use may come before its definition, and in a graph region even form a cycle."""
+
+import pytest
 
 from transformd.interpreter import api
 
@@ -41,3 +43,19 @@ def test_a_size_that_rests_on_a_cycle_is_no_affine_symbol():
     }}
     """
     assert "operand cannot be used as a symbol" in run(payload).diagnostics[0].message
+
+
+@pytest.mark.parametrize("name", ["memref.dim", "arith.divsi"])
+def test_a_malformed_op_reports_itself_though_an_earlier_one_looks_at_it(name):
+    payload = f"""
+    func.func @f(%m: memref<?xf32>) {{
+      affine.for %i = 0 to 4 {{
+        %x = affine.load %m[symbol(%size)] : memref<?xf32>
+        %size = "{name}"() : () -> index
+      }}
+      return
+    }}
+    """
+    report = run(payload)
+    assert report.status == "invalid"
+    assert report.diagnostics[0].message.startswith(f"'{name}' op expected 2 operands")
