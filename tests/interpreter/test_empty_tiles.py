@@ -75,3 +75,18 @@ def test_an_empty_tile_of_a_convolution_reads_nothing(steps, kind):
 def test_copying_the_image_of_an_empty_tile_is_out_of_bounds():
     report = convolved(THREADS + step("structured.promote {}", 1, "%x#0", "%y"), "memref")
     assert (report.status, report.check.kind) == ("mismatch", "out_of_bounds")
+
+
+@pytest.mark.parametrize("operands", ["ins(%u : !t) outs(%a : !t)", "ins(%a : !t) outs(%u : !t)"])
+def test_an_idle_thread_unpacks_nothing(operands):
+    payload = f"""!t = tensor<6xf32>
+    func.func @f(%a: !t, %p: tensor<3x2xf32>) -> !t {{
+      %u = linalg.unpack %p inner_dims_pos = [0] inner_tiles = [2] into %a {{producer}}
+        : tensor<3x2xf32> -> !t
+      %r = linalg.abs {operands} -> !t
+      return %r : !t
+    }}"""
+    threads = step("structured.tile_using_forall {} num_threads [4]", 2)
+    script = scripts.schedule(match("%op", "linalg.abs") + threads + FUSE)
+    report = api.run(api.Request(payload, script))
+    assert (report.status, report.check.verdict) == ("ok", "same")

@@ -71,16 +71,19 @@ class ContainerFuser:
 
     def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
         result, inits = part.source, inits_of(tiling.op)
-        if _may_be_empty(part) and not all(
-            map(tiling.allows_empty_tile, range(len(tiling.extents())))
-        ):
-            self.promise("every thread gets some of the fused producer's result")
+        self._promise_work(tiling, part)
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
         made, value = compute_slice(self.rw, tiling, result.index, part, into)
         if isinstance(tiling.op, linalg.Generic):
             self._yield_to_later_users(tiling, part, made)
         self.rw.replace(part, [value])
         return made.op
+
+    def _promise_work(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> None:
+        if _may_be_empty(part) and not all(
+            map(tiling.allows_empty_tile, range(len(tiling.extents())))
+        ):
+            self.promise("every thread gets some of the fused producer's result")
 
     def _carried(
         self, tiling: Tiling[Any], number: int, init: Value, part: tensor.ExtractSlice
@@ -126,6 +129,7 @@ class ContainerFuser:
             raise CannotApply("the loop leaves part of the producer's result as it is")
         if None in found or not (written and _same_box(written, part)):
             self.promise(_PARTITION)
+        self._promise_work(tiling, part)
         self.rw.set_before(tiling.op)
         into = tiling.destinations(self.rw)
         start, into[value.index] = into[value.index], argument

@@ -128,7 +128,9 @@ def _cover(rw: Rewriter, offset: Mixed, size: Mixed, tile: Mixed) -> _Cover:
     width, most = constant_int(tile), _nominal_size(size)
     if width and most is not None and most % width == known_divisor(offset) % width == 0:
         first = affine_apply(rw, _QUOTIENT, [offset, tile])
-        count = 1 if most == width else affine_apply(rw, Dim(0).ceildiv(Symbol(0)), [size, tile])
+        may_be_empty = isinstance(size, Value) and size.defined_by(affine.Max)
+        is_one = most == width and not may_be_empty
+        count = 1 if is_one else affine_apply(rw, Dim(0).ceildiv(Symbol(0)), [size, tile])
         return _Cover(first, count, 0, size, True)
     first, skip = _divide(rw, offset, tile)
     end = affine_apply(rw, Dim(0) + Dim(1), [offset, size])
