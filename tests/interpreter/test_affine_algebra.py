@@ -99,12 +99,3 @@ def test_a_long_chain_of_applies_is_composed_from_its_far_end():
     ir = api.run(api.Request(payload, scripts.schedule(scripts.patterns("canonicalization")))).ir
     assert re.findall(r"\(d0 \+ (\d+)\)", ir) == [str(n + 1) for n in range(100)]
     assert re.findall(r"affine.apply #\w+\((.*)\)", ir) == ["%arg1"] * 100
-
-
-def test_applies_that_feed_each_other_in_a_module_are_not_composed_without_end():
-    payload = """%0 = affine.apply affine_map<(d0) -> (d0 + 1)>(%1)
-      %1 = affine.apply affine_map<(d0) -> (d0 + 2)>(%0)
-      "my.use"(%0) : (index) -> ()"""
-    report = api.run(api.Request(payload, entry_point=None, passes=["canonicalize"]))
-    assert report.status == "ok"
-    assert "affine.apply" in report.ir

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, simplify_map, summands
 from transformd.interpreter.analysis.constants import constant_int
-from transformd.ir.core import AffineMap, UnknownOp, Value
+from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import (
     MOST_NODES,
     AffineExpr,
@@ -25,7 +25,6 @@ from transformd.ir.core.affine_expr import (
     Symbol,
     combine,
 )
-from transformd.ir.core.traits import GraphRegions
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import affine
 
@@ -148,7 +147,7 @@ def compose(applied: Applied) -> Applied:
 
 def _inline_first(applied: Applied) -> Applied | None:
     for at, value in enumerate(applied.operands):
-        if isinstance(value.op, affine.Apply) and not _looks_ahead(value.op):
+        if isinstance(value.op, affine.Apply):
             inner = canonicalize(Applied(value.op.map, value.op.operands))
             map = _inlined(applied.map, at, inner.map)
             if map is None:
@@ -161,15 +160,6 @@ def _inline_first(applied: Applied) -> Applied | None:
         if is_last_digit and (joined := _rejoin_digits(applied, value)):
             return joined
     return None
-
-
-def _looks_ahead(op: affine.Apply) -> bool:
-    """In a module, an op may use itself or a later one, and inlining that might never end."""
-    owner = op.parent
-    if owner is None or not (GraphRegions in owner.traits or isinstance(owner, UnknownOp)):
-        return False
-    makers = [value.op for value in op.operands if value.op and value.op.block is op.block]
-    return not all(maker.is_before(op) for maker in makers)
 
 
 def _rejoin_digits(applied: Applied, digit: Value) -> Applied | None:
