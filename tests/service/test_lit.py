@@ -120,7 +120,6 @@ def test_a_temporary_file_joins_two_run_lines():
         ("RUN: mlir-opt %s \\", "unfinished \\"),
         ("RUN: mlir-opt other.mlir", "'other.mlir'"),
         ("RUN: mlir-opt %s | FileCheck %s --allow-deprecated-dag-overlap", "dag-overlap'"),
-        ("RUN: mlir-opt %s | FileCheck %s\n// CHECK: [[#N+1]]", "numeric"),
         ("RUN: mlir-opt -canonicalize", "reads no file"),
         ("XFAIL: *", "'XFAIL:'"),
         ("", "no RUN line"),
@@ -202,6 +201,57 @@ def test_random_checks_pass_exactly_where_filecheck_passes_them(llvm_tool, tmp_p
         assert (ours.status == "ok") == (theirs == 0), (text, flag)
         passes += theirs == 0
     assert passes > count // 10
+
+
+NUMBERS = "r5 r6 r10\nat 0x00ff to 0x0106, -3 FF\nsize [4]\n"
+
+
+@pytest.mark.parametrize(
+    ("checks", "flag", "passes"),
+    [
+        (": r[[#R:]]|-SAME: r[[#R+1]] r[[#mul(R, 2)]]", "", True),
+        (": r[[#R:]]|-SAME: r[[#R+2]]", "", False),
+        (": r[[#R:]] r[[#R+1]]", "", False),
+        (": r[[#R:]]|-NOT: r[[#R+1]]", "", False),
+        (": r[[#R:]]|-NOT: r[[#R+2]]", "", True),
+        (": r[[#R:]]|: size [[[#R-1]]]", "", True),
+        (": r[[#R:]]|: [[#%d, div(-7, 2)]] FF", "", True),
+        (": r[[#R:]]|: [[#R-8]]", "", False),
+        (": r[[#R:]]|: [[#%d,R-(4+4)]]", "", True),
+        (": r[[#R:]]|: r[[# S : == max(R,6)]]|: r[[#min(S,9)+4]]", "", True),
+        (": r[[#R:]]|: r[[R]]", "", False),
+        (": r[[R:5]]|: r[[#R+1]]", "", False),
+        (": r[[#R:]]|: [[#%x,R:]]", "", False),
+        (": at [[#%#.4x,A:]]|-SAME: to [[#A+7]],|-SAME: [[#%X,A]]", "", True),
+        (": at 0x[[#%x,A:]]|-SAME: to 0x[[#A+7]]", "", False),
+        (": r[[#R:]]|: at 0x[[#%.4x,A:]]|: [[#A+R+2]]", "", False),
+        (": r[[#R:]]|: at 0x[[#%.4x,A:]]|: [[#%.4x,A+R+2]]", "", True),
+        (": r[[#]] r[[#%.2u,]] r", "", False),
+        (": r[[#]] r[[#%.2,]]{{$}}", "", True),
+        (": , [[#%d,N:]]|: size [[[#N+7]]]", "", True),
+        (": r[[#@LINE+4]] r[[#0x6]] r[[#012]]", "", True),
+        (": r[[#N]] r[[#M]]", "-D#N=5 -D#M=N+1", True),
+        (": -3 [[#N]]", "-D#%X,N=255", True),
+        (": r[[#N]]", "-D#N=7", False),
+        ("-LABEL: r[[#]]", "", True),
+        ("-LABEL: r[[#5]]", "", False),
+        (": r5|-NOT: [[#UNDEFINED]]", "", False),
+        *[(f": r[[#{bad}]]", "", False) for bad in ("div(5,0)", "5*1", "f(5,5)", "%q,", "==")],
+        (": r[[#N N]]", "-D#N=5", False),
+        ("{LITERAL}: r[[#]]", "", False),
+        *[(f": r5|{bad}: r6", "", False) for bad in ("_NEXT", "-DAG-NOT", "-COUNT-x", "-COUNT-0")],
+        (": r5|-OTHER: absent", "", True),
+    ],
+)
+def test_numeric_blocks_and_misspelt_directives(llvm_tool, tmp_path, checks, flag, passes):
+    text = "".join(f"// CHECK{each}\n" for each in checks.split("|"))
+    line = f"FileCheck %s {flag} < output"
+    ours = run_file(LitRequest(text=text, run=[line], libraries={"output": NUMBERS}))
+    assert ours.status == ("ok" if passes else "failed")
+    (tmp_path / "checks").write_text(text)
+    command = [llvm_tool("FileCheck"), tmp_path / "checks", *flag.split()]
+    theirs = subprocess.run(command, input=NUMBERS, text=True, capture_output=True)
+    assert (theirs.returncode == 0) == passes
 
 
 def test_compare_finds_where_the_engines_differ(cli, llvm_tool, tmp_path):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from transformd.interpreter.passes.pipeline import boolean
 from transformd.service.cli.opt_flags import UsageError
+from transformd.service.lit.numeric import Block, Number
 
 _SWITCHES = (
     "allow-empty",
@@ -29,7 +30,7 @@ class CheckFlags:
     comment_prefixes: list[str] = field(default_factory=list)
     never: list[str] = field(default_factory=list)
     """The patterns of `--implicit-check-not`."""
-    variables: dict[str, str | int] = field(default_factory=dict)
+    variables: dict[str, str | Number] = field(default_factory=dict)
     switches: dict[str, bool] = field(default_factory=lambda: dict.fromkeys(_SWITCHES, False))
 
 
@@ -41,6 +42,13 @@ def parse_check_flags(arguments: Sequence[str]) -> CheckFlags:
             paths.append(argument)
         elif re.fullmatch(r"D\$?\w+", name) and equals:
             flags.variables[name[1:]] = value
+        elif name.startswith("D#") and value:
+            try:
+                block = Block(f"{name[2:]}:{value}")
+                text, form = block.resolve(flags.variables)
+                flags.variables[block.defines] = form.read(text)
+            except ValueError as error:
+                raise UsageError(f"invalid definition '{argument}': {error}") from None
         elif name in _SWITCHES:
             try:
                 flags.switches[name] = boolean(value)

@@ -111,7 +111,7 @@ class Matcher:
         raise self._quoting(fault, "the search began", start + is_at_line_end)
 
     def _find(self, directive: Directive, start: int, end: int) -> Span | None:
-        pattern = directive.pattern(self.variables)
+        pattern, defined = directive.pattern(self.variables)
         # In FileCheck `^` also matches where the search begins, which takes a copy here.
         if directive.kind == "EMPTY" or _ANCHOR.search(pattern.pattern):
             found, offset = pattern.search(self.text[start:end]), start
@@ -119,7 +119,12 @@ class Matcher:
             found, offset = pattern.search(self.text, start, end), 0
         if not found:
             return None
-        self.variables |= {name: found[f"v{n}"] for n, name in enumerate(directive.defines)}
+        for number, (name, form) in enumerate(defined):
+            text = found[f"v{number}"]
+            try:
+                self.variables[name] = form.read(text) if form else text
+            except ValueError:
+                raise directive.error(f"the number for {name} has too many digits") from None
         return offset + found.start(), offset + found.end()
 
     def _quoting(self, fault: DiagnosticError, what: str, offset: int) -> DiagnosticError:

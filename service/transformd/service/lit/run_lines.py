@@ -26,7 +26,7 @@ _KEYWORD = re.compile(
 _TOKEN = re.compile(
     r"""(2>&1|2>(?!>)|[|<>&;]+)|((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|<>&;'"\\])+)|(\S)"""
 )
-_SUBSTITUTION = re.compile(r"%(%|\{[^}]*\}|[A-Za-z]\w*)")
+_SUBSTITUTION = re.compile(r"%(?![udxX],)(%|\{[^}]*\}|[A-Za-z]\w*)")  # -D#%x,N=1 has none
 _OPT = re.compile(r"mlir-opt(-\d+)?")
 _FILECHECK = re.compile(r"FileCheck(-\d+)?|filecheck")
 _WHAT_RUNS = "a RUN line may hold mlir-opt, transformd opt, FileCheck and not, joined by |"
