@@ -4,6 +4,10 @@ SCRIPT ?= ../tile.mlir
 PAYLOADS ?= ../matmul.mlir
 OUT ?= build
 
+ifneq ($(words $(sort $(PAYLOADS))),$(words $(sort $(notdir $(PAYLOADS)))))
+$(error two PAYLOADS have the same file name, so they would share an output)
+endif
+
 vpath %.mlir $(dir $(PAYLOADS))
 
 .DELETE_ON_ERROR:

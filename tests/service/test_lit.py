@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from servers import PAYLOAD, SCRIPT
+from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.service.lit.runner import run_file
 from transformd.service.lit.schemas import LitRequest
 
@@ -97,6 +97,36 @@ def run(*lines):
 )
 def test_pipelines(line, status):
     assert run(f"RUN: {line}").status == status
+
+
+ONLY_EXPECTED = "-verify-diagnostics=only-expected"
+
+
+@pytest.mark.parametrize("line", ["not mlir-opt %s", f"mlir-opt %s {ONLY_EXPECTED}"])
+def test_a_crash_never_passes(tmp_path, line):
+    program = tmp_path / "crashing-opt"
+    program.write_text("#!/bin/sh\nkill -SEGV $$\n")
+    program.chmod(0o755)
+    (case,) = run_file(LitRequest(text=FOLDS, run=[line], engine="mlir-opt"), str(program)).cases
+    assert (case.status, "crashed" in case.diagnostics[0].message) == ("failed", True)
+
+
+@pytest.mark.parametrize(("check", "status"), [("off", "ok"), ("on", "failed")])
+def test_a_miscompile_is_not_a_diagnostic_to_ignore(check, status):
+    text = (EXAMPLES / "miscompile.mlir").read_text()
+    line = f"mlir-opt %s -transform-interpreter {ONLY_EXPECTED}"
+    assert run_file(LitRequest(text=text, run=[line], check=check)).status == status
+
+
+def test_a_missing_file_is_an_error_in_the_report_and_stops_no_other(cli, llvm_tool):
+    files = {"a": f"// RUN: mlir-opt %s\n{FOLDS}"}
+    code, out, _ = cli("test", "gone", "a", "--junit", "new/r.xml", files=files)
+    assert (code, out) == (7, "2 cases: 1 ok, 1 not run\n")
+    report = Path("new/r.xml").read_text()
+    assert ElementTree.fromstring(report).attrib == {"tests": "2", "failures": "0", "errors": "1"}
+    assert cli("test", "gone", "a", "--junit", "-")[1] == report
+    code, _, err = cli("compare", "gone", "a", "--mlir-opt", llvm_tool("mlir-opt"))
+    assert (code, err) == (7, "2 cases: 1 not_compared, 1 same\n")
 
 
 def test_a_temporary_file_joins_two_run_lines():

@@ -134,6 +134,24 @@ def test_sarif_points_at_the_text_that_was_sent(cli):
     assert not run["invocations"][0]["executionSuccessful"]
 
 
+def test_sarif_puts_a_fault_in_a_flag_on_the_payload(cli):
+    flags = "--pass", "nope", "--diagnostics", "sarif"
+    (run,) = json.loads(cli("run", "good.mlir", "tile.mlir", *flags, files=FILES)[2])["runs"]
+    place = run["results"][0]["locations"][0]["physicalLocation"]
+    assert place == {"artifactLocation": {"uri": "good.mlir", "uriBaseId": "SRCROOT"}}
+
+
+@pytest.mark.parametrize("is_server_down", [False, True])
+def test_the_report_names_each_payload_that_got_no_verdict(cli, is_server_down):
+    Path("out/good.mlir").mkdir(parents=True)
+    flags = "--script tile.mlir --output-dir out --diagnostics json --diagnostics-file new/log"
+    flags += f" --server 127.0.0.1:{free_port()}" * is_server_down
+    code, _, _ = cli("run", "good.mlir", "latin.mlir", *flags.split(), files=FILES)
+    faults = [each["file"] for each in json.loads(Path("new/log").read_text()) if "error" in each]
+    assert (code, faults) == (7, ["good.mlir", "latin.mlir"][: 1 + is_server_down])
+    assert Path("out/latin.mlir").exists() != is_server_down
+
+
 def test_only_a_terminal_gets_a_progress_bar(cli):
     arguments = ["run", "good.mlir", "latin.mlir", "--script", "tile.mlir", "--no-output"]
     assert "\x1b" not in cli(*arguments, files=FILES)[2]
@@ -176,6 +194,11 @@ def installed(tmp_path, monkeypatch):
 def test_the_make_recipe(tmp_path, installed):
     subprocess.run(["make", "-C", EXAMPLES / "recipes", f"OUT={tmp_path}"], check=True)
     assert "scf.for" in (tmp_path / "matmul.tiled.mlir").read_text()
+
+
+def test_the_make_recipe_refuses_payloads_that_share_a_name(tmp_path):
+    command = ["make", "-C", EXAMPLES / "recipes", f"OUT={tmp_path}", "PAYLOADS=a/m.mlir b/m.mlir"]
+    assert b"same file name" in subprocess.run(command, capture_output=True).stderr
 
 
 def test_the_cmake_recipe(tmp_path, system_tool, installed):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from servers import JOB, PAYLOAD, SCRIPT
+from servers import EXAMPLES, JOB, PAYLOAD, SCRIPT
 
 
 def transform(server, **fields):
@@ -88,3 +88,40 @@ def test_a_bad_job_does_not_spoil_its_batch(server):
     answers = {answer.pop("index"): answer for answer in map(json.loads, lines)}
     assert [answers[n]["status"] for n in range(9)] == ["ok", *["invalid"] * 3, *["ok"] * 5]
     assert answers[8] == transform(server).json()
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"payload=module+%7B%7D", "URL-encoded"),
+        (json.dumps(JOB).encode("utf-16"), "UTF-16"),
+        (PAYLOAD.encode(), "not a JSON object"),
+        (b"", "empty"),
+    ],
+    ids=["urlencoded", "utf-16", "bare", "empty"],
+)
+def test_a_body_of_the_wrong_kind_is_told_why(server, body, cause):
+    response = server.post("/v1/transform", content=body)
+    assert (response.status_code, cause in response.json()["detail"]) == (400, True)
+
+
+def test_a_form_drops_no_field(server):
+    twice = server.post("/v1/transform", files=[("payload", PAYLOAD), ("payload", "")])
+    assert (twice.status_code, "twice" in twice.text) == (400, True)
+    for as_file, as_json, at_fault in [("}", SCRIPT, "é.mlir"), (SCRIPT, "}", "b")]:
+        files = {"payload": PAYLOAD, "library": ("é.mlir", as_file)}
+        data = {"libraries": json.dumps({"b": as_json})}
+        answer = server.post("/v1/transform", files=files, data=data).json()
+        assert answer["diagnostics"][0]["location"]["file"] == at_fault
+
+
+@pytest.mark.parametrize("filename", ["a.mlir", None])
+def test_a_stray_byte_in_a_form_changes_no_other_text(server, filename):
+    text = b'module attributes {x.a = "\xc3\xa9"} {} // caf\xe9'
+    form = {"files": {"payload": (filename, text)}, "data": {"entry_point": "null"}}
+    assert '"\\C3\\A9"' in server.post("/v1/transform", **form).json()["ir"]
+
+
+def test_each_later_sentence_of_a_help_has_a_capital(server):
+    answer = transform(server, payload=(EXAMPLES / "miscompile.mlir").read_text(), script=None)
+    assert "result #0. The arguments had" in answer.json()["diagnostics"][-1]["help"]

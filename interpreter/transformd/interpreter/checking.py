@@ -15,6 +15,7 @@ from transformd.interpreter.engine.step import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK, Meter
 from transformd.interpreter.executor.verdicts import BadStep, Check, Shapes
 from transformd.ir.core import DiagnosticError, Operation
+from transformd.ir.core.diagnostics import sentences
 from transformd.ir.rewrite.builder import Listener
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ def mismatch(check: Check, promises: Collection[tuple[Operation, str]] = ()) -> 
     error = Mismatch(
         f"{lead or f'@{check.function} computes something else'}: {check.reason}",
         step.location if step and is_scripted else check.location,
-        ". ".join(advice),
+        sentences(advice),
     )
     return error.note("in this payload op", check.location) if is_scripted else error
 

@@ -19,6 +19,7 @@ from transformd.ir.core import (
     StringAttr,
     TypeAttr,
 )
+from transformd.ir.core.diagnostics import sentences
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import AttrList
 from transformd.ir.dialects import tf_devices
@@ -166,7 +167,7 @@ def _advice(step: Step, target: Operation, keys: Sequence[Attribute], on_devices
             break
     if scopes and tf_devices.holder_of(target):
         parts.append(f"'{scopes[0].name}' shadows 'tf.devices', which is therefore not consulted")
-    return ". ".join(parts + on_devices)
+    return sentences(parts + on_devices)
 
 
 def _choices(description: Attribute, keys: Sequence[Attribute], name: str) -> str:

@@ -66,3 +66,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
 
     near = get_close_matches(name[:200], list(known), n=1, cutoff=0.8)
     return f"did you mean '{near[0]}'?" if near else None
+
+
+def sentences(parts: list[str]) -> str:
+    """One help of several. As in any message, the first starts in lower case."""
+    return ". ".join(parts[:1] + [each[:1].upper() + each[1:] for each in parts[1:]])

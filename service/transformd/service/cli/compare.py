@@ -19,7 +19,7 @@ from transformd.service.cli import files, opt_cases
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.opt_flags import Flags
-from transformd.service.cli.progress import each_file
+from transformd.service.cli.progress import each_outcome
 from transformd.service.expectations import SPLIT_MARKER, split_cases
 from transformd.service.lit import run_lines
 
@@ -63,7 +63,11 @@ def main(arguments: Sequence[str]) -> int:
         except Unsupported as error:
             return [Comparison(source.name, 1, "not_compared", f"{error}\n")]
 
-    for comparisons in each_file(work, files.mlir_files(options.files)):
+    paths, lacking = files.mlir_files(options.files), BY_STATUS["unsupported"]
+    for path, comparisons in zip(paths, each_outcome(work, paths), strict=True):
+        if isinstance(comparisons, OSError):
+            comparisons = [Comparison(path, 1, "not_compared", f"{comparisons}\n")]
+            lacking = NO_VERDICT
         for each in comparisons:
             counts[each.verdict] += 1
             if options.json:
@@ -72,7 +76,7 @@ def main(arguments: Sequence[str]) -> int:
                 files.write_text("-", f"{each.file}:{each.line}: {each.verdict}\n{each.detail}")
     tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
     print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}", file=sys.stderr)
-    return 1 if counts["different"] else BY_STATUS["unsupported"] if counts["not_compared"] else 0
+    return 1 if counts["different"] else lacking if counts["not_compared"] else 0
 
 
 def _requests(source: Source, script: str | None, options: Namespace) -> Iterator[api.Request]:

@@ -32,6 +32,12 @@ def write_text(path: str, text: str) -> None:
         Path(path).write_bytes(data)
 
 
+def write_report(path: str, text: str) -> None:
+    """Its folder is made if need be: the work that it reports has already been done."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    write_text(path, text)
+
+
 def mlir_files(paths: Sequence[str]) -> list[str]:
     """A folder stands for the .mlir files below it, in order of name."""
     found = []

@@ -12,6 +12,7 @@ from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service.cli import files, shapes
 from transformd.service.cli.opt_flags import Flags
+from transformd.service.crashes import has_crashed
 from transformd.service.expectations import SPLIT_MARKER, Case, near_misses, split_cases, unmet
 
 _HIDDEN = {"errors": ("warning", "remark"), "warnings": ("remark",), "remarks": ()}
@@ -38,8 +39,9 @@ def run_cases(
     for case in cases:
         report = run(replace(template, payload=case.text, first_line=case.first_line))
         if mode:
-            # What is not built, or is past a limit, never passes in silence.
-            is_lenient = mode == "only-expected" and report.status not in ("unsupported", "limit")
+            # What is not built, a limit, a miscompile or a crash never passes in silence.
+            is_ordinary = report.status in ("ok", "invalid", "failed") and not has_crashed(report)
+            is_lenient = mode == "only-expected" and is_ordinary
             shown = unmet(case, name, report.diagnostics, only_expected=is_lenient)
         else:
             shown = _wanted(report.diagnostics + report.hints, flags)

@@ -10,6 +10,23 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def each_outcome(
+    work: Callable[[str], T], paths: Sequence[str], at_once: int = 1
+) -> Iterator[T | OSError]:
+    """A file that cannot be read stops no other. Once the server is lost, it is not asked again."""
+    lost: list[OSError] = []
+
+    def attempt(path: str) -> T | OSError:
+        try:
+            return lost[0] if lost else work(path)
+        except OSError as error:
+            if error.filename is None:
+                lost.append(error)
+            return error
+
+    return each_file(attempt, paths, at_once)
+
+
 def each_file(work: Callable[[str], T], paths: Sequence[str], at_once: int = 1) -> Iterator[T]:
     """More than one at once is for work that waits on a server: the engine needs one thread."""
     with ExitStack() as stack:

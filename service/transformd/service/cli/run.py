@@ -14,7 +14,7 @@ from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service.cli import files, outputs, shapes, terminal
 from transformd.service.cli.backend import Backend, Result
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
-from transformd.service.cli.progress import each_file
+from transformd.service.cli.progress import each_outcome
 from transformd.service.cli.target import add_device_option, knob_value, read_target
 
 
@@ -111,24 +111,23 @@ def main(arguments: Sequence[str]) -> int:
     options = _options(arguments)
     backend, template, reporter = Backend.of(options), _template(options), _Reporter(options)
 
-    def work(path: str) -> tuple[api.Request, Result] | OSError:
-        try:
-            text = files.read_text(path)
-        except OSError as error:
-            return error  # the other payloads go on
+    def work(path: str) -> tuple[api.Request, Result]:
+        text = files.read_text(path)
         request = replace(template, payload=text, payload_name=files.display_name(path))
         return request, backend.run(request)
 
     codes = []
-    outcomes = each_file(work, options.payloads, options.jobs if backend.server else 1)
-    for outcome, destination in zip(outcomes, options.destinations, strict=True):
-        if isinstance(outcome, OSError):
-            reporter.fault(str(outcome))
-            codes.append(NO_VERDICT)
-        else:
+    outcomes = each_outcome(work, options.payloads, options.jobs if backend.server else 1)
+    for path, outcome, to in zip(options.payloads, outcomes, options.destinations, strict=True):
+        try:
+            if isinstance(outcome, OSError):
+                raise outcome
             reporter.add(*outcome)
-            _write(options, *outcome, destination)
+            _write(options, *outcome, to)
             codes.append(BY_STATUS[outcome[1].report.status])
+        except OSError as error:
+            reporter.fault(files.display_name(path), error)
+            codes.append(NO_VERDICT)
     reporter.finish(codes)
     return next(filter(None, codes), 0)
 
@@ -184,10 +183,11 @@ class _Reporter:
         if len(self.options.payloads) > 1 and report.status != "ok":
             print(f"{request.payload_name}: {report.status}", file=sys.stderr)
 
-    def fault(self, message: str) -> None:
+    def fault(self, name: str, error: OSError) -> None:
+        message = f"{name}: {error}" if error.filename is None else str(error)
         if self.options.diagnostics == "sarif":
             self.log.add_fault(message)
-        self.listed.append({"error": message})
+        self.listed.append({"file": name, "error": message})
         if self.is_textual:
             print(f"transformd run: {message}", file=sys.stderr)
 
@@ -198,6 +198,6 @@ class _Reporter:
             document = self.log.document() if self.options.diagnostics == "sarif" else self.listed
             text = json.dumps(document, indent=2) + "\n"
             if self.options.diagnostics_file:
-                files.write_text(self.options.diagnostics_file, text)
+                files.write_report(self.options.diagnostics_file, text)
             else:
                 sys.stderr.write(text)

@@ -30,7 +30,7 @@ class Log:
         for each in (*response.diagnostics, *response.hints):
             # A reviewer can open the text that was sent; a loc(...) may name any file.
             related = [
-                *(_location(_place(note) or whole, note.message) for note in each.notes),
+                *(_location(_place(note, whole), note.message) for note in each.notes),
                 *(_location(caller, "called from") for caller in each.called_from),
             ]
             if each.written_at and each.location:
@@ -40,7 +40,7 @@ class Log:
                     "ruleId": _rule(each, response.status),
                     "level": _LEVELS[each.severity],
                     "message": _message(each.message + (f"\n{each.help}" if each.help else "")),
-                    "locations": [_location(_place(each) or whole)],
+                    "locations": [_location(_place(each, whole))],
                     "relatedLocations": [{"id": n, **at} for n, at in enumerate(related)],
                     "analysisTarget": _artifact(payload),
                 }
@@ -68,8 +68,10 @@ class Log:
         return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _place(diagnostic: Diagnostic) -> Location | None:
-    return diagnostic.written_at or diagnostic.location
+def _place(diagnostic: Diagnostic, whole: Location) -> Location:
+    """A fault in a flag is located in `passes` or the like, which no reviewer can open."""
+    at = diagnostic.written_at or diagnostic.location
+    return at if at and (at.file == whole.file or os.path.exists(at.file)) else whole
 
 
 def _rule(diagnostic: Diagnostic, status: str) -> str:

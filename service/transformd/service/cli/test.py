@@ -7,16 +7,18 @@ from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from transformd.ir.core.source import Source
 from transformd.service.cli import files, outputs, terminal
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
-from transformd.service.cli.progress import each_file
+from transformd.service.cli.progress import each_outcome
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.lit import junit, run_lines, runner
 from transformd.service.lit.schemas import LitRequest, LitResponse
+
+_NOT_RUN = "not run"
+_CODES = {str(status): code for status, code in BY_STATUS.items()} | {_NOT_RUN: NO_VERDICT}
 
 
 def _parser() -> ArgumentParser:
@@ -42,6 +44,8 @@ def main(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_intermixed_args(arguments)
     backend, paths = Backend.of(options), files.mlir_files(options.files)
+    if options.junit == "-" and options.json:
+        parser.error("--json and --junit cannot both write to standard output")
     try:
         outputs.require_apart(filter(None, [options.junit]), paths)
     except outputs.Clash as clash:
@@ -64,19 +68,27 @@ def main(arguments: Sequence[str]) -> int:
         return source.text, runner.run_file(request, backend.mlir_opt)
 
     responses, counts = [], Counter[str]()
-    for text, received in each_file(work, paths, options.jobs if backend.server else 1):
+    outcomes = each_outcome(work, paths, options.jobs if backend.server else 1)
+    for path, outcome in zip(paths, outcomes, strict=True):
+        if isinstance(outcome, OSError):
+            text, name = "", escape(files.display_name(path))
+            received = LitResponse.refusal(name, "invalid", escape(str(outcome)))
+            counts[_NOT_RUN] += 1
+        else:
+            text, received = outcome
+            counts.update(status for _, status, _ in received.results())
         responses.append(LitResponse.model_validate(throughout(unescape, received.model_dump())))
-        counts.update(status for _, status, _ in received.results())
         if options.json:
             files.write_text("-", responses[-1].model_dump_json() + "\n")
         else:
             _show(received, text, options.verbose)
     if options.junit:
-        Path(options.junit).write_bytes(junit.document(responses))
+        files.write_report(options.junit, junit.document(responses).decode())
     if not options.json:
-        tally = ", ".join(f"{counts[status]} {status}" for status in BY_STATUS if counts[status])
-        print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}")
-    return min((BY_STATUS[status] for status in counts if status != "ok"), default=0)
+        tally = ", ".join(f"{counts[status]} {status}" for status in _CODES if counts[status])
+        stream = sys.stderr if options.junit == "-" else sys.stdout
+        print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}", file=stream)
+    return min((_CODES[status] for status in counts if status != "ok"), default=0)
 
 
 def _others(source: Source, run: Sequence[str]) -> dict[str, str]:

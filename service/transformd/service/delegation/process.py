@@ -18,6 +18,7 @@ from typing import IO, Any, NamedTuple
 from transformd.ir.core import Diagnostic, DiagnosticError, LimitExceeded, Limits, Location
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.location_attributes import FileLoc
+from transformd.service.crashes import MLIR_OPT_CRASHED
 from transformd.service.delegation.generic_form import STDIN, unguarded, with_own_locations
 
 _ALWAYS = (
@@ -117,7 +118,7 @@ def _crash(code: int, said: str, location: Location, limits: Limits) -> Exceptio
     if "out of memory" in said or "bad_alloc" in said:
         return LimitExceeded("mlir-opt exceeded the limit on memory", location)
     how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    return DiagnosticError(f"mlir-opt crashed on this input ({how})", location)
+    return DiagnosticError(f"{MLIR_OPT_CRASHED} ({how})", location)
 
 
 def _diagnostics(said: str, name: str) -> list[Diagnostic]:

@@ -85,7 +85,8 @@ class Directive:
         groups: dict[str, str] = {}
 
         def define(name: str, regex: str, form: Format | None = None) -> RE:
-            if name in variables and getattr(variables[name], "format", None) != form:
+            old = variables.get(name)
+            if old is not None and (None if isinstance(old, str) else old.format) != form:
                 raise ValueError(f"{name} was defined before with another format or kind")
             groups[name] = f"v{len(defined)}"
             defined.append(Definition(name, form))

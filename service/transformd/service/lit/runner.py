@@ -22,6 +22,7 @@ from transformd.ir.text.characters import admit
 from transformd.service.cli import opt_cases
 from transformd.service.cli.opt_flags import Flags
 from transformd.service.cli.terminal import Terminal
+from transformd.service.crashes import has_crashed
 from transformd.service.delegation import engines
 from transformd.service.escapes import throughout, unescape
 from transformd.service.expectations import split_cases
@@ -159,8 +160,9 @@ class _Pipeline:
         for number, outcome in enumerate(outcomes):
             # A later command of a pipe sees the same cases, unless their number has changed.
             report = outcome.report
+            lacks_verdict = report.status in _NO_VERDICT or has_crashed(report)
             for case in [self.cases[number]] if len(outcomes) == len(self.cases) else self.cases:
-                if report.status in _NO_VERDICT and (outcome.has_failed or command.is_negated):
+                if lacks_verdict and (outcome.has_failed or command.is_negated):
                     case.fail(report.diagnostics, report.status)
                 elif outcome.has_failed and not command.is_negated:
                     case.fail(outcome.shown or report.diagnostics)

@@ -18,6 +18,7 @@ from typing import Any, Literal, TypeVar
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
+from transformd.service.crashes import INTERNAL_ERROR, WORKER_DIED
 from transformd.service.settings import Settings
 from transformd.service.workers import process
 
@@ -93,9 +94,9 @@ class Pool:
             message = f"exceeded the limit of {self.settings.memory_mib} MiB of memory"
             raise self._abort("memory", "limit", message) from None
         except (ProcessExpired, BrokenProcessPool):
-            raise self._abort("died", "failed", "the worker died while it ran this job") from None
+            raise self._abort("died", "failed", WORKER_DIED) from None
         except process.Bug as bug:
-            message = f"internal error ({bug}): this is a bug in transformd"
+            message = f"{INTERNAL_ERROR} ({bug}): this is a bug in transformd"
             raise self._abort("bug", "failed", message) from None
         finally:
             self.active -= 1
