@@ -170,6 +170,11 @@ def test_a_file_as_windows_saves_it(cli, encoding):
         assert out == "5 cases: 2 ok, 2 failed, 1 unsupported\n"
 
 
+def test_lines_that_end_in_cr_alone_are_named(cli):
+    code, _, err = cli("test", "a", files={"a": CASES.replace("\n", "\r")})
+    assert (code, "lines end in CR alone" in err) == (5, True)
+
+
 OUTPUT = """func @a(%x: i32,  %y: i32)
   %0 = add %x, %y [4] (one)
   %1 = add %0, %0 [4, 8]

@@ -60,6 +60,9 @@ class RunLine(NamedTuple):
 
 def find(source: Source, given: Sequence[str] = ()) -> list[RunLine]:
     """The file's RUN lines with their continuations joined, unless others are `given`."""
+    if "\r" in source.text.rstrip() and "\n" not in source.text.rstrip():
+        advice = "save it with LF or CRLF line endings"
+        raise Unsupported("the file's lines end in CR alone", Location(source), advice)
     if given:
         return [RunLine(n, text, Location(source)) for n, text in enumerate(given, 1)]
     lines: list[RunLine] = []
