@@ -106,12 +106,18 @@ class JobFields(BaseModel):
 
     payload: str = Field(description="IR text. It may hold the script too.")
     script: str | None = Field(None, description="Script text. It needs no wrapping module.")
-    libraries: dict[str, str] = Field({}, description="More named sequences: name to text.")
+    libraries: dict[str, str] = Field(
+        default_factory=dict, description="More named sequences: name to text."
+    )
     entry_point: str | None = Field(DEFAULT_ENTRY_POINT, description="null runs no script.")
     payload_root_tag: str | None = Field(None, description="Start at the op with this target_tag.")
-    bind_args: list[str] = Field([], description="More arguments: op.name, ^op.name or #1;2.")
-    passes: list[str] = Field([], description="Run after the script, such as canonicalize.")
-    shapes: Shapes = {}
+    bind_args: list[str] = Field(
+        default_factory=list, description="More arguments: op.name, ^op.name or #1;2."
+    )
+    passes: list[str] = Field(
+        default_factory=list, description="Run after the script, such as canonicalize."
+    )
+    shapes: Shapes = Field(default_factory=dict)
     devices: list[Device] | None = Field(None, description="Sets the payload's tf.devices.")
     strict: bool = Field(False, description="Fail on any hint.")
     timeout_ms: Timeout = None
@@ -129,11 +135,13 @@ class TransformRequest(JobFields):
     target: dict[str, JsonValue] | str | None = Field(
         None, description="The hardware: a JSON object or #dlti text. dlti.query asks it first."
     )
-    knobs: dict[str, KnobValue] = Field({}, description="Values for the tune ops, by name.")
+    knobs: dict[str, KnobValue] = Field(
+        default_factory=dict, description="Values for the tune ops, by name."
+    )
     tilings: bool = Field(False, description="Describe each tiling. trace does so too.")
     engine: Engine = "auto"
     first_line: int = Field(1, ge=1, le=1 << 26, description="Of the payload, in its file.")
-    printing: Printing = Printing()
+    printing: Printing = Field(default_factory=Printing)
 
     @classmethod
     def of(cls, request: api.Request, engine: Engine = "auto") -> Self:

@@ -11,7 +11,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from transformd.ir.core.source import Position, Source
 
@@ -48,7 +48,7 @@ class ScannedSource(Source):
         return tokens
 
     def _starts(self) -> Iterator[int]:
-        return (token.start(1) for token in _TOKEN.finditer(self.text))
+        return map(re.Match.start, _TOKEN.finditer(self.text), repeat(1))
 
     @cached_property
     def _offsets(self) -> tuple[array[int], Iterator[int]]:

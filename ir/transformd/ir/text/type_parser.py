@@ -41,6 +41,7 @@ class TypeParser(Cursor):
     def __init__(self, source: ScannedSource, budget: Budget) -> None:
         super().__init__(source, budget)
         self.known_types = dict(_SCALARS)  # by token, aliases too
+        self._bare_types: dict[str, t.Type] = {}  # `!dialect.name`, which may also go on with `<`
 
     def attribute(self, type: t.Type | None = None) -> Attribute:
         raise NotImplementedError
@@ -63,9 +64,13 @@ class TypeParser(Cursor):
         if token == "(":
             return self.nested(self.function_type)
         start = self.at
+        if (found := self._bare_types.get(token)) and self.peek() != "<":
+            self.at += 1
+            return found
         found = self._plain_tensor(token) or self.bounded(self.opened(self._new_type))
-        if self.at == start + 1 and (token[-1] == ">" or token[0] != "!"):
-            self.known_types[token] = found
+        if self.at == start + 1:
+            is_bare = token[0] == "!" and token[-1] != ">"
+            (self._bare_types if is_bare else self.known_types)[token] = found
         return found
 
     def types(self) -> list[t.Type]:

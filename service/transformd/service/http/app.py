@@ -54,7 +54,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         await dispatcher.pool.start()
         yield
-        dispatcher.pool.stop()
+        await dispatcher.pool.stop()
 
     app = _App(
         title="transformd",

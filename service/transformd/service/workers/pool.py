@@ -1,32 +1,24 @@
-"""A bounded queue in front of Pebble, which stops and replaces a worker that overruns.
-
-Each worker is a Pebble pool of one. The workers of a larger pool share a pipe and its lock, so one
-that is killed at the wrong moment would fail or stall the others' jobs.
-"""
+"""A bounded queue in front of the workers, each of which is replaced when it overruns or dies."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
-import multiprocessing
 import os
 from collections import Counter
-from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
-
-from pebble import CONSTS, ProcessExpired, ProcessPool
+from typing import Literal, TypeVar
 
 from transformd.service.crashes import INTERNAL_ERROR, WORKER_DIED
 from transformd.service.settings import Settings
 from transformd.service.workers import process
+from transformd.service.workers.worker import Died, NeverBegan, Worker, started
 
 T = TypeVar("T")
 
 _log = logging.getLogger("transformd")
-_FORKS: Any = multiprocessing.get_context("forkserver")
-_POLL_SECONDS = 0.05  # how soon an overrun or a death is noticed
+_SECONDS_BETWEEN_FAILED_STARTS = 1
 
 
 class Busy(Exception):
@@ -47,27 +39,37 @@ class Pool:
         self.active = 0
         """Jobs that run or wait."""
         self.aborted = Counter[str]()
-        self._idle = asyncio.Queue[ProcessPool]()
+        self._idle = asyncio.Queue[Worker]()
+        self._keepers: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
+        """Returns once the workers are warm. It raises if one cannot start."""
         # Each worker has one core; a BLAS thread pool would not survive the fork either.
         os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-        CONSTS.sleep_unit = _POLL_SECONDS
-        _FORKS.set_forkserver_preload(["pebble", f"{__package__}.warm", process.__name__])
         for _ in range(self.settings.workers):
-            worker = self._new_worker()
-            await asyncio.wrap_future(worker.schedule(os.getpid))
-            self._idle.put_nowait(worker)
+            first = asyncio.get_running_loop().create_future()
+            self._keepers.append(asyncio.create_task(self._keep_a_worker(first)))
+            await first
 
-    def stop(self) -> None:
-        while not self._idle.empty():
-            worker = self._idle.get_nowait()
-            worker.stop()  # type: ignore[no-untyped-call]
-            worker.join()
+    async def stop(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
 
-    def _new_worker(self) -> ProcessPool:
-        limits = [self.settings.memory_mib]
-        return ProcessPool(1, initializer=process.initialize, initargs=limits, context=_FORKS)
+    async def _keep_a_worker(self, first: asyncio.Future[None]) -> None:
+        while True:
+            try:
+                async with started(self.settings.memory_mib) as worker:
+                    await worker.call(os.getpid, ())
+                    self._idle.put_nowait(worker)
+                    if not first.done():
+                        first.set_result(None)
+                    await worker.has_ended.wait()
+            except Exception as error:
+                if not first.done():
+                    return first.set_exception(error)
+                _log.exception("a worker did not start")
+                await asyncio.sleep(_SECONDS_BETWEEN_FAILED_STARTS)
 
     @property
     def waiting(self) -> int:
@@ -84,8 +86,10 @@ class Pool:
         limit = min(timeout_ms or self.settings.timeout_ms, self.settings.timeout_ms)
         self.active += 1
         try:
-            result: T = await self._call([function, arguments], limit / 1e3)
-            return result
+            for _ in range(self.settings.workers):  # each may have died while it was idle
+                with suppress(NeverBegan):
+                    return await self._call(function, arguments, limit)
+            return await self._call(function, arguments, limit)
         except TimeoutError:
             raise self._abort(
                 "timeout", "limit", f"exceeded the time limit of {limit} ms"
@@ -93,7 +97,7 @@ class Pool:
         except MemoryError:
             message = f"exceeded the limit of {self.settings.memory_mib} MiB of memory"
             raise self._abort("memory", "limit", message) from None
-        except (ProcessExpired, BrokenProcessPool):
+        except Died:
             raise self._abort("died", "failed", WORKER_DIED) from None
         except process.Bug as bug:
             message = f"{INTERNAL_ERROR} ({bug}): this is a bug in transformd"
@@ -101,26 +105,17 @@ class Pool:
         finally:
             self.active -= 1
 
-    async def _call(self, job: list[Any], seconds: float) -> Any:
+    async def _call(self, function: Callable[..., T], arguments: Sequence[object], ms: int) -> T:
         worker = await self._idle.get()
+        while not worker.is_usable:
+            worker = await self._idle.get()
         try:
-            with suppress(BrokenProcessPool):  # it died while idle, so the job never began
-                if worker.active:
-                    return await asyncio.wrap_future(
-                        worker.schedule(process.run, job, timeout=seconds)
-                    )
-            worker = self._replace(worker)
-            return await asyncio.wrap_future(worker.schedule(process.run, job, timeout=seconds))
-        except ProcessExpired:
-            worker = self._replace(worker)  # it may have died holding its lock
-            raise
+            async with asyncio.timeout(ms / 1e3):
+                result: T = await worker.call(function, arguments)
+                return result
         finally:
-            self._idle.put_nowait(worker)
-
-    def _replace(self, worker: ProcessPool) -> ProcessPool:
-        worker.stop()  # type: ignore[no-untyped-call]
-        asyncio.get_running_loop().run_in_executor(None, worker.join)
-        return self._new_worker()
+            if worker.is_usable:
+                self._idle.put_nowait(worker)
 
     def _abort(self, reason: str, status: Literal["limit", "failed"], message: str) -> Aborted:
         self.aborted[reason] += 1

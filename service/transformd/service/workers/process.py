@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import gc
+import pickle
 import resource
 import signal
+import socket
+import struct
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from transformd.interpreter.analysis import affine_memo
@@ -15,6 +19,9 @@ from transformd.ir.core.budget import MIB
 from transformd.ir.core.interned import forget_recent
 
 T = TypeVar("T")
+
+HEADER = struct.Struct("<Q")
+"""The length of the pickle that follows, in an answer."""
 
 # IR is full of cycles, and nearly all of it lives until its job ends: collecting sooner is waste.
 # At about 170 bytes an object, garbage can take a third of the memory limit.
@@ -32,9 +39,30 @@ class Bug(Exception):
     """Names only the place: the message could quote the user's IR, which is never logged."""
 
 
-def initialize(memory_mib: int) -> None:
+def serve(link: socket.socket, memory_mib: int) -> None:
+    """Answers jobs until the server closes `link`."""
+    _initialize(memory_mib)
+    with link, link.makefile("rb") as jobs, suppress(EOFError, ConnectionError):
+        while True:
+            link.sendall(_frame(*pickle.load(jobs)))
+
+
+def _frame(function: Callable[..., object], arguments: Sequence[object]) -> bytes:
+    try:
+        return _framed(run(function, arguments))
+    except (MemoryError, Bug) as fault:
+        return _framed(fault)
+
+
+def _framed(outcome: object) -> bytes:
+    data = pickle.dumps(outcome)
+    return HEADER.pack(len(data)) + data
+
+
+def _initialize(memory_mib: int) -> None:
     global _blocks_without_caches
     _blocks_without_caches = sys.getallocatedblocks()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the server drains
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
     signal.signal(signal.SIGALRM, lambda *_: _tidy_if_needed())
     if sys.platform == "linux":
