@@ -44,10 +44,6 @@ def affine_apply(
     return applied.operand_for(result) or _create(rewriter, affine.Apply, applied)
 
 
-def affine_apply_each(rewriter: Builder, map: AffineMap, operands: Sequence[Mixed]) -> list[Mixed]:
-    return [affine_apply(rewriter, map.with_results([each]), operands) for each in map.results]
-
-
 def composed_apply(
     rewriter: Builder, function: AffineExpr | AffineMap, operands: Sequence[Mixed]
 ) -> Value:

@@ -85,13 +85,6 @@ class AffineMap(Attribute):
         dims = [each.substitute((), shifted) for each in inner.results]
         return self.substitute(dims, (), inner.num_dims, self.num_symbols + inner.num_symbols)
 
-    def inverse_permutation(self) -> AffineMap | None:
-        """Maps the results back to the dimensions, each from its first bare occurrence."""
-        if not all(dim in self.positions for dim in range(self.num_dims)):
-            return None
-        firsts = map(self.positions.index, range(self.num_dims))
-        return AffineMap.selecting(len(self.results), firsts)
-
     def evaluate(self, inputs: Sequence[int]) -> tuple[int, ...] | None:
         """The results for dimensions and then symbols, or None where one is undefined."""
         given = [Constant(value) for value in inputs]

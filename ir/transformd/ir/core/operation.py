@@ -62,10 +62,6 @@ class Value(Generic[T_co]):
     def defined_by(self, kind: type[OpT]) -> OpT | None:
         return self.op if isinstance(self.op, kind) else None
 
-    def replace_uses_with(self, other: Value) -> None:
-        for user in self.users:
-            user.replace_operand(self, other)
-
 
 class BlockArgument(Value):
     __slots__ = ("_location", "owner")
