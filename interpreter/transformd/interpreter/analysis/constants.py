@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import DenseElementsAttr, FloatAttr, IntegerAttr, Value
+from transformd.ir.core import DenseElementsAttr, FloatAttr, IntegerAttr, Value, constant_of
 from transformd.ir.define import Mixed
-from transformd.ir.rewrite import constant_of
 
 
 def constant_int(index: Mixed) -> int | None:

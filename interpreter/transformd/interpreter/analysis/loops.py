@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.constants import constant_int
-from transformd.ir.core import IntegerAttr, Value
+from transformd.ir.core import IntegerAttr, Value, constant_of
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import arith, scf
-from transformd.ir.rewrite import constant_of
 
 
 def trip_count(lower: Mixed, upper: Mixed, step: Mixed, *, is_unsigned: bool = False) -> int | None:

@@ -31,7 +31,15 @@ from transformd.ir.core.diagnostics import (
 )
 from transformd.ir.core.elements import DenseElementsAttr, ElementsAttr
 from transformd.ir.core.location import UNKNOWN, Location
-from transformd.ir.core.operation import Block, BlockArgument, Operation, Region, UnknownOp, Value
+from transformd.ir.core.operation import (
+    Block,
+    BlockArgument,
+    Operation,
+    Region,
+    UnknownOp,
+    Value,
+    constant_of,
+)
 from transformd.ir.core.speller import Speller
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.types import (
@@ -136,6 +144,7 @@ __all__ = [
     "VectorType",
     "clone",
     "compatible_shapes",
+    "constant_of",
     "element_of",
     "with_element",
 ]

@@ -17,6 +17,7 @@ from transformd.ir.core.location import UNKNOWN, Location
 from transformd.ir.core.traits import (
     ANY_EFFECTS,
     NO_EFFECTS,
+    ConstantLike,
     Effects,
     Pure,
     RecursiveEffects,
@@ -61,6 +62,11 @@ class Value(Generic[T_co]):
 
     def defined_by(self, kind: type[OpT]) -> OpT | None:
         return self.op if isinstance(self.op, kind) else None
+
+
+def constant_of(value: Value) -> Attribute | None:
+    op = value.op
+    return op.attributes.get("value") if op and ConstantLike in op.traits else None
 
 
 class BlockArgument(Value):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import IntegerAttr, Region, Value
-from transformd.ir.core.traits import AllocationScope, ConstantLike, RecursiveEffects
+from transformd.ir.core import IntegerAttr, Region, Value, constant_of
+from transformd.ir.core.traits import AllocationScope, RecursiveEffects
 from transformd.ir.define import Mixed, Op
 
 
@@ -13,8 +13,7 @@ def known_bound(index: Mixed) -> int | None:
     """A bound or step that is a literal or a constant."""
     if isinstance(index, int):
         return index
-    op = index.op
-    value = op.attributes.get("value") if op and ConstantLike in op.traits else None
+    value = constant_of(index)
     return value.value if isinstance(value, IntegerAttr) else None
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from transformd.ir.core import DYNAMIC, IntegerAttr, Operation, ShapedType, Type, Value
-from transformd.ir.core.traits import CastLike, ConstantLike, Pure
+from transformd.ir.core import DYNAMIC, IntegerAttr, Operation, ShapedType, Type, Value, constant_of
+from transformd.ir.core.traits import CastLike, Pure
 from transformd.ir.core.types import compatible_shapes, element_of
 from transformd.ir.define import Op, by_signature, operand, result_of
 from transformd.ir.define.constraints import Container, Index
@@ -75,8 +75,7 @@ class DimLike(Hinted, traits=(Pure,)):
     @property
     def axis(self) -> int | None:
         """The index, if it is a constant that names a dimension of a ranked source."""
-        maker, type = self.index.op, self.source.type
-        known = maker.attributes.get("value") if maker and ConstantLike in maker.traits else None
+        known, type = constant_of(self.index), self.source.type
         if isinstance(known, IntegerAttr) and isinstance(type, ShapedType):
             return known.value if 0 <= known.value < type.rank else None
         return None

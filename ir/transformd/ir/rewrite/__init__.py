@@ -3,7 +3,7 @@
 from transformd.ir.rewrite.builder import Builder, Listener, Point
 from transformd.ir.rewrite.greedy import GreedyDriver
 from transformd.ir.rewrite.rewriter import Rewriter
-from transformd.ir.rewrite.rules import Folded, Folder, RuleTable, constant_of
+from transformd.ir.rewrite.rules import Folded, Folder, RuleTable
 
 __all__ = [
     "Builder",
@@ -14,5 +14,4 @@ __all__ = [
     "Point",
     "Rewriter",
     "RuleTable",
-    "constant_of",
 ]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from transformd.ir.core import Attribute, Operation, Type, Value
-from transformd.ir.core.traits import Commutative, ConstantLike
+from transformd.ir.core import Attribute, Operation, Type, Value, constant_of
+from transformd.ir.core.traits import Commutative
 from transformd.ir.rewrite.rewriter import Rewriter
 
 Pattern = Callable[[Any, Rewriter], bool]
@@ -51,11 +51,6 @@ class RuleTable:
             self._load(op.dialect)
         own = [(benefit, rule) for kinds, benefit, rule in self.rules if isinstance(op, kinds)]
         return own + [entry for table in self._included for entry in table._matching(op)]
-
-
-def constant_of(value: Value) -> Attribute | None:
-    op = value.op
-    return op.attributes.get("value") if op and ConstantLike in op.traits else None
 
 
 class Folder:

@@ -25,11 +25,12 @@ from transformd.ir.core import (
     FloatAttr,
     IntegerType,
     Value,
+    constant_of,
     element_of,
     floats,
 )
 from transformd.ir.dialects import arith
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}

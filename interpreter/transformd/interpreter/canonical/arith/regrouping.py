@@ -9,9 +9,9 @@ from transformd.interpreter.canonical.arith.integers import either_order
 from transformd.interpreter.canonical.numbers.elements import create_filled, filled, is_integer
 from transformd.interpreter.canonical.numbers.integers import bounds
 from transformd.interpreter.canonical.rules import patterns
-from transformd.ir.core import IntegerAttr, Operation, Value
+from transformd.ir.core import IntegerAttr, Operation, Value, constant_of
 from transformd.ir.dialects import arith
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 
 class _Step(NamedTuple):

@@ -9,10 +9,10 @@ from transformd.interpreter.canonical.casts import cast_if_needed, uncast
 from transformd.interpreter.canonical.linalg.copies import refill
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.interpreter.canonical.shapes import shaped_type, slice_of
-from transformd.ir.core import DYNAMIC, Attribute, DenseElementsAttr, Type, Value
+from transformd.ir.core import DYNAMIC, Attribute, DenseElementsAttr, Type, Value, constant_of
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
-from transformd.ir.rewrite import Point, Rewriter, constant_of
+from transformd.ir.rewrite import Point, Rewriter
 
 
 @folds.on(linalg.Relayout)

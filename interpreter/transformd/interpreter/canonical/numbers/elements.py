@@ -19,11 +19,12 @@ from transformd.ir.core import (
     ShapedType,
     Type,
     Value,
+    constant_of,
     element_of,
 )
 from transformd.ir.core.elements import Scalar, scalar_of
 from transformd.ir.dialects import arith, ub
-from transformd.ir.rewrite import Builder, constant_of
+from transformd.ir.rewrite import Builder
 
 
 def scalar_type(value: Value) -> Scalar:

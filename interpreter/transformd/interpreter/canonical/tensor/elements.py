@@ -24,11 +24,12 @@ from transformd.ir.core import (
     Region,
     ShapedType,
     Value,
+    constant_of,
 )
 from transformd.ir.core.elements import Scalar, SparseElementsAttr, element_bytes
 from transformd.ir.define import split_mixed
 from transformd.ir.dialects import arith, tensor
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 
 @patterns.on(tensor.Empty, tensor.Generate)

@@ -13,10 +13,10 @@ from transformd.interpreter.canonical.shapes import (
     result_sizes,
     sizes_of,
 )
-from transformd.ir.core import Cloner, Value
+from transformd.ir.core import Cloner, Value, constant_of
 from transformd.ir.core.affine_expr import Symbol
 from transformd.ir.dialects import linalg, tensor
-from transformd.ir.rewrite import Point, Rewriter, constant_of
+from transformd.ir.rewrite import Point, Rewriter
 
 
 @patterns.on(tensor.Cast, benefit=2)

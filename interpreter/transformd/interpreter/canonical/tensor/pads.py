@@ -28,12 +28,13 @@ from transformd.ir.core import (
     Region,
     Type,
     Value,
+    constant_of,
 )
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import tensor
 from transformd.ir.dialects.shaped import shapes_agree
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 
 @folds.on(tensor.Pad)

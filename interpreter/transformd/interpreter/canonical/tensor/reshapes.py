@@ -24,11 +24,12 @@ from transformd.ir.core import (
     RankedTensorType,
     ShapedType,
     Value,
+    constant_of,
 )
 from transformd.ir.dialects import tensor
 from transformd.ir.dialects.reassociation import Regrouping, collapsed_shape
 from transformd.ir.dialects.slicing import static_shape
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 
 @folds.on(tensor.Reshape)

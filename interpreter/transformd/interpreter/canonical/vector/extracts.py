@@ -20,12 +20,12 @@ from transformd.interpreter.canonical.vector.values import (
     shape_of,
     uniform_as,
 )
-from transformd.ir.core import I64, Operation, Type, Value, VectorType
+from transformd.ir.core import I64, Operation, Type, Value, VectorType, constant_of
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.define import Mixed, split_mixed
 from transformd.ir.dialects import ub, vector
 from transformd.ir.dialects.vector import POISON_INDEX, Extent, extents_of
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
 _Place = tuple[Value, Sequence[Mixed]]

@@ -6,10 +6,10 @@ from transformd.interpreter.analysis.constants import constant_int, constant_sca
 from transformd.interpreter.canonical.casts import absorb_tensor_casts, skip_memref_casts, uncast
 from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.interpreter.canonical.vector.values import mask_state
-from transformd.ir.core import DYNAMIC
+from transformd.ir.core import DYNAMIC, constant_of
 from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
 

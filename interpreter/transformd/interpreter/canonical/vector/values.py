@@ -15,9 +15,10 @@ from transformd.ir.core import (
     Type,
     Value,
     VectorType,
+    constant_of,
 )
 from transformd.ir.dialects import arith, ub, vector
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 MOST_ELEMENTS = 256
 """A larger constant is changed only where that does not leave two of them."""

@@ -19,12 +19,13 @@ from transformd.ir.core import (
     Operation,
     Type,
     Value,
+    constant_of,
 )
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
 from transformd.ir.define import Op
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.dialects.affine.scopes import scope_of
-from transformd.ir.rewrite import Point, Rewriter, constant_of
+from transformd.ir.rewrite import Point, Rewriter
 
 Sequential = scf.For | affine.For
 LoopT = TypeVar("LoopT", bound=Sequential)

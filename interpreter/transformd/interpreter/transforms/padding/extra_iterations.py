@@ -10,9 +10,9 @@ from transformd.interpreter.analysis.traps import is_risky_remainder
 from transformd.interpreter.canonical.rules import folder
 from transformd.interpreter.transforms.padding.fillers import constant
 from transformd.interpreter.transforms.tiling.combiners import neutral_of
-from transformd.ir.core import Attribute, Block, Cloner, Operation
+from transformd.ir.core import Attribute, Block, Cloner, Operation, constant_of
 from transformd.ir.dialects import linalg, tensor, ub
-from transformd.ir.rewrite import Point, Rewriter, constant_of
+from transformd.ir.rewrite import Point, Rewriter
 
 
 def doubt_about_growing(

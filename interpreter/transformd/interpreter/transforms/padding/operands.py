@@ -22,11 +22,11 @@ from transformd.interpreter.transforms.padding.padded_op import (
     ramp_of,
     require_paddable,
 )
-from transformd.ir.core import DYNAMIC, Attribute, RankedTensorType, Value
+from transformd.ir.core import DYNAMIC, Attribute, RankedTensorType, Value, constant_of
 from transformd.ir.core.affine_expr import Symbol
 from transformd.ir.define import Mixed
 from transformd.ir.dialects import linalg, tensor
-from transformd.ir.rewrite import Rewriter, constant_of
+from transformd.ir.rewrite import Rewriter
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,16 @@ from functools import partial
 
 from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.canonical.casts import replace_by_cast
-from transformd.ir.core import DenseElementsAttr, FloatAttr, IntegerAttr, Operation, Value
+from transformd.ir.core import (
+    DenseElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    Operation,
+    Value,
+    constant_of,
+)
 from transformd.ir.dialects import arith, tensor
-from transformd.ir.rewrite import Rewriter, RuleTable, constant_of
+from transformd.ir.rewrite import Rewriter, RuleTable
 
 
 def _number(value: Value | None) -> IntegerAttr | FloatAttr | None:

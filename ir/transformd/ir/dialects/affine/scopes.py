@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from transformd.ir.core import INDEX, IntegerAttr, MemRefType, Operation, Region, Value
+from transformd.ir.core import INDEX, IntegerAttr, MemRefType, Operation, Region, Value, constant_of
 from transformd.ir.core.traits import AffineScope, ConstantLike, Isolated
 
 _DIM_OPS = ("memref.dim", "tensor.dim")
@@ -106,7 +106,7 @@ def _is_outside_loops_of(scope: Region | None, value: Value) -> bool:
 def _size_premises(shaped: Value, axis: Value) -> Sequence[Value] | None:
     if is_top_level(shaped):
         return ()
-    number = axis.op.attributes.get("value") if axis.op and ConstantLike in axis.op.traits else None
+    number = constant_of(axis)
     casts: set[Value] = set()  # in a graph region they may form a cycle
     while shaped.op and shaped.op.name == "memref.cast" and shaped not in casts:
         casts.add(shaped)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import INDEX, DenseElementsAttr, IntegerAttr, Value
-from transformd.ir.core.traits import Commutative, ConstantLike, Elementwise, Pure
+from transformd.ir.core import INDEX, DenseElementsAttr, IntegerAttr, Value, constant_of
+from transformd.ir.core.traits import Commutative, Elementwise, Pure
 from transformd.ir.define import Op, attribute, flag, operand, result_of
 from transformd.ir.define.checks import verify_elementwise
 from transformd.ir.define.constraints import BoolLike, FloatLike, IntegerLike
@@ -76,8 +76,7 @@ class FloatBinary(SameTypes, ElementwiseOp):
 
 
 def _known_integer(value: Value) -> int | None:
-    op = value.op
-    found = op.attributes.get("value") if op and ConstantLike in op.traits else None
+    found = constant_of(value)
     found = found.splat if isinstance(found, DenseElementsAttr) else found
     return found.signed if isinstance(found, IntegerAttr) else None
 

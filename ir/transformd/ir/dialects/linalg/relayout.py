@@ -10,8 +10,9 @@ from transformd.ir.core import (
     RankedTensorType,
     Value,
     compatible_shapes,
+    constant_of,
 )
-from transformd.ir.core.traits import NO_EFFECTS, ConstantLike
+from transformd.ir.core.traits import NO_EFFECTS
 from transformd.ir.define import (
     Mixed,
     attribute,
@@ -43,7 +44,7 @@ def packed_shape(
 def _known(tile: Mixed) -> int:
     if isinstance(tile, int):
         return tile
-    value = tile.op.attributes.get("value") if tile.op and ConstantLike in tile.op.traits else None
+    value = constant_of(tile)
     return value.value if isinstance(value, IntegerAttr) else DYNAMIC
 
 
