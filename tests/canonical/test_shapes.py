@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import as_value
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.shapes import result_sizes
 from transformd.interpreter.canonical.regrouping import collapsing_groups
-from transformd.interpreter.canonical.shapes import result_sizes
 from transformd.interpreter.passes.cleanup import canonicalize
 from transformd.ir.core import DYNAMIC
 from transformd.ir.define import verify
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.reassociation import collapsed_shape, groups_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import parse

@@ -8,7 +8,7 @@ import scripts
 from transformd.interpreter import api
 from transformd.interpreter.analysis.affine_composition import Applied, compose
 from transformd.interpreter.analysis.affine_sums import simplify
-from transformd.interpreter.canonical.indices import (
+from transformd.interpreter.build.indices import (
     affine_apply,
     affine_max,
     affine_min,

@@ -14,7 +14,7 @@ from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Librari
 from transformd.interpreter.engine.log import Log, Query
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
-from transformd.interpreter.ops.sequences import script_warnings
+from transformd.interpreter.ops.core.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
 from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
 from transformd.interpreter.tuning.knobs import Knob, KnobValue, settle

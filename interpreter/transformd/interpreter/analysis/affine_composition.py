@@ -14,7 +14,6 @@ from operator import mul
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, simplify_map, summands
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import (
     MOST_NODES,
@@ -25,7 +24,8 @@ from transformd.ir.core.affine_expr import (
     Symbol,
     combine,
 )
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine
 
 
@@ -52,7 +52,7 @@ class Applied(NamedTuple):
         )
 
 
-def bind(map: AffineMap, operands: Sequence[Mixed]) -> Applied:
+def bind(map: AffineMap, operands: Sequence[OpFoldResult]) -> Applied:
     """Writes the literal operands into the map."""
     values = [each for each in operands if isinstance(each, Value)]
     if len(values) != len(operands):

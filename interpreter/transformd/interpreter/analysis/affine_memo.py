@@ -11,9 +11,9 @@ from typing import Final
 
 from transformd.interpreter.analysis.affine_composition import Applied, bind, used_inputs
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import AffineMap, Value
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine
 from transformd.ir.dialects.affine.scopes import is_valid_dim, is_valid_symbol
 
@@ -27,7 +27,7 @@ def forget() -> None:
     _answers.clear()
 
 
-def remembered(step: Step, map: AffineMap, operands: Sequence[Mixed]) -> Applied:
+def remembered(step: Step, map: AffineMap, operands: Sequence[OpFoldResult]) -> Applied:
     """`step(bind(map, operands))`, for a step that composes and so drops unused operands."""
     used, question = used_inputs(map), _Question(step, map)
     for at, operand in enumerate(operands):
@@ -52,7 +52,7 @@ class _Question:
         self.facts: list[object] = [step, map]
         self.leaves: list[Value] = []
 
-    def add(self, operand: Mixed) -> bool:
+    def add(self, operand: OpFoldResult) -> bool:
         """False for an operand with more behind it than is recorded here."""
         if not isinstance(operand, Value):
             self.facts.append(operand)

@@ -13,11 +13,11 @@ from itertools import product
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_composition import Applied
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.linear_forms import Form, greatest, unknown
 from transformd.ir.core import DYNAMIC, INDEX, AffineMap, ShapedType, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Operator, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, linalg, memref, scf, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 
@@ -33,7 +33,7 @@ class Size(NamedTuple):
     axis: int
 
 
-Quantity = Mixed | Size
+Quantity = OpFoldResult | Size
 
 
 def constant_upper_bound(quantity: Quantity) -> int | None:
@@ -56,7 +56,9 @@ def provably_equal(lhs: Quantity, rhs: Quantity) -> bool:
     return _is_at_most_zero(difference) and _is_at_most_zero(difference * -1)
 
 
-def provably_ends_before(offset: Mixed, size: Mixed, stride: int, other: Mixed) -> bool:
+def provably_ends_before(
+    offset: OpFoldResult, size: OpFoldResult, stride: int, other: OpFoldResult
+) -> bool:
     """Whether the last of `size` indices from `offset` lies below `other`."""
     reader = _Reader()
     last = reader.form(offset) + (reader.form(size) - 1) * stride

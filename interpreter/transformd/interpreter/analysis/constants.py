@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 from transformd.ir.core import DenseElementsAttr, FloatAttr, IntegerAttr, Value, constant_of
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects import ub
 
 
-def constant_int(index: Mixed) -> int | None:
-    """The signed value of a literal or of a scalar constant."""
-    if isinstance(index, int):
-        return index
-    found = constant_of(index)
-    return found.signed if isinstance(found, IntegerAttr) else None
-
-
-def as_mixed(index: Mixed) -> Mixed:
+def as_mixed(index: OpFoldResult) -> OpFoldResult:
     """The number if it is known, else the value."""
     known = constant_int(index)
     return index if known is None else known
@@ -26,3 +20,7 @@ def constant_scalar(value: Value) -> IntegerAttr | FloatAttr | None:
     if isinstance(found, DenseElementsAttr):
         return found.splat
     return found if isinstance(found, IntegerAttr | FloatAttr) else None
+
+
+def is_poison(value: Value) -> bool:
+    return constant_of(value) is ub.POISON

@@ -11,10 +11,11 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import constant_difference
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.ir.core import MemRefType, Operation, Value
 from transformd.ir.core.traits import ALLOCATES, FREES, WRITES, Effects
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import scf
 
 _BUFFER_POSITIONS = {

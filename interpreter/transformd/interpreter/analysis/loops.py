@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.ir.core import IntegerAttr, Value, constant_of
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, scf
 
 
-def trip_count(lower: Mixed, upper: Mixed, step: Mixed, *, is_unsigned: bool = False) -> int | None:
+def trip_count(
+    lower: OpFoldResult, upper: OpFoldResult, step: OpFoldResult, *, is_unsigned: bool = False
+) -> int | None:
     """The number of points in `lower..upper`, if known. A step that is not positive gives none."""
     span, stride = _span(lower, upper, is_unsigned), _known(step, is_unsigned)
     if (span is not None and span <= 0) or (stride is not None and stride <= 0):
@@ -27,14 +29,14 @@ def trip_counts(loop: scf.CountedLoop) -> list[int | None]:
     return [trip_count(*each) for each in ranges]
 
 
-def _known(index: Mixed, is_unsigned: bool) -> int | None:
+def _known(index: OpFoldResult, is_unsigned: bool) -> int | None:
     if is_unsigned and isinstance(index, Value):
         found = constant_of(index)
         return found.unsigned if isinstance(found, IntegerAttr) else None
     return constant_int(index)
 
 
-def _span(lower: Mixed, upper: Mixed, is_unsigned: bool) -> int | None:
+def _span(lower: OpFoldResult, upper: OpFoldResult, is_unsigned: bool) -> int | None:
     if lower is upper:
         return 0
     start, stop = _known(lower, is_unsigned), _known(upper, is_unsigned)

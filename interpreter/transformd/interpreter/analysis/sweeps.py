@@ -8,13 +8,13 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_composition import bind, compose
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.ir.core import DYNAMIC, AffineMap, Operation, ShapedType, Value
 from transformd.ir.core.affine_expr import Dim
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, scf
-from transformd.ir.dialects.boxed import Boxed
+from transformd.ir.dialects.boxed import OffsetSizeAndStride
 
 _MOST_BOXES = 4096
 
@@ -31,7 +31,7 @@ def _counted_by(value: Value) -> scf.CountedLoop | None:
     return loop if isinstance(loop, scf.CountedLoop) and value.index < loop.rank else None
 
 
-def known_divisor(index: Mixed) -> int:
+def known_divisor(index: OpFoldResult) -> int:
     """A number that always divides `index`; 0 if that is always 0."""
     applied = compose(bind(AffineMap.identity(1), [index]))
     scaled = [Dim(at) * _stride(value) for at, value in enumerate(applied.operands)]
@@ -49,7 +49,7 @@ def _stride(value: Value) -> int:
     return math.gcd(lower, step) if lower is not None and step else 1
 
 
-def sweep(part: Boxed, shape: Sequence[int], outermost: Operation) -> Sweep:
+def sweep(part: OffsetSizeAndStride, shape: Sequence[int], outermost: Operation) -> Sweep:
     """Of the box of `part`, over all iterations of `outermost` and the loops inside it."""
     if 0 in shape:
         return Sweep(True, True)
@@ -80,7 +80,9 @@ def _all(facts: Sequence[bool | None]) -> bool | None:
 class _Axis:
     """An offset and a size, as functions of the induction variables in `trips`."""
 
-    def __init__(self, offset: Mixed, size: Mixed, trips: dict[Value, int | None]) -> None:
+    def __init__(
+        self, offset: OpFoldResult, size: OpFoldResult, trips: dict[Value, int | None]
+    ) -> None:
         self.offset, self.size, self.trips = offset, size, trips
         self.variables: list[Value] = []
         pending = [each for each in (offset, size) if isinstance(each, Value)]
@@ -125,7 +127,7 @@ class _Axis:
                 yield dict(zip(self.variables, row, strict=True))
 
 
-def _evaluate(index: Mixed, known: dict[Value, int | None]) -> int | None:
+def _evaluate(index: OpFoldResult, known: dict[Value, int | None]) -> int | None:
     if isinstance(index, int):
         return index
     if index not in known:

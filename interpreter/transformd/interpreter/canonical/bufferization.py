@@ -4,34 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import (
+from transformd.interpreter.build.casts import (
     absorb_tensor_casts,
     cast,
     replace_by_cast,
     skip_memref_casts,
 )
-from transformd.interpreter.canonical.indices import (
-    index_constant,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import (
-    shape_rules,
-    sizes_of,
-)
-from transformd.interpreter.canonical.slices import (
-    inline_constants,
-)
-from transformd.ir.core import (
-    DYNAMIC,
-    FALSE,
-    I1,
-    MemRefType,
-    Operation,
-    RankedTensorType,
-    Value,
-)
-from transformd.ir.define import Mixed, merge_mixed, split_mixed
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import shape_rules, sizes_of
+from transformd.interpreter.build.slices import inline_constants
+from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, Operation, RankedTensorType, Value
+from transformd.ir.define import OpFoldResult, merge_mixed, split_mixed
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.reassociation import Regrouping
@@ -54,53 +39,57 @@ patterns.on(bufferization.MaterializeInDestination)(absorb_tensor_casts)
 
 
 @shape_rules.on(bufferization.AllocTensor)
-def allocated_sizes(op: bufferization.AllocTensor, rw: Rewriter) -> list[Sequence[Mixed]]:
+def allocated_sizes(
+    op: bufferization.AllocTensor, rewriter: Rewriter
+) -> list[Sequence[OpFoldResult]]:
     return [
-        sizes_of(rw, op.copy) if op.copy else merge_mixed(op.result.type.shape, op.dynamic_sizes)
+        sizes_of(rewriter, op.copy)
+        if op.copy
+        else merge_mixed(op.result.type.shape, op.dynamic_sizes)
     ]
 
 
 @shape_rules.on(bufferization.MaterializeInDestination)
 def destination_sizes(
-    op: bufferization.MaterializeInDestination, rw: Rewriter
-) -> list[Sequence[Mixed]] | None:
-    return [sizes_of(rw, op.dest)] if isinstance(op.dest.type, RankedTensorType) else None
+    op: bufferization.MaterializeInDestination, rewriter: Rewriter
+) -> list[Sequence[OpFoldResult]] | None:
+    return [sizes_of(rewriter, op.dest)] if isinstance(op.dest.type, RankedTensorType) else None
 
 
 @patterns.on(bufferization.AllocTensor)
-def allocation_of_constant_size(op: bufferization.AllocTensor, rw: Rewriter) -> bool:
+def allocation_of_constant_size(op: bufferization.AllocTensor, rewriter: Rewriter) -> bool:
     """alloc_tensor(constant) -> cast(alloc_tensor())"""
     type = op.result.type
     shape, dynamic = split_mixed(inline_constants(merge_mixed(type.shape, op.dynamic_sizes)))
     if shape == type.shape:
         return False
-    new = rw.create(
+    new = rewriter.create(
         bufferization.AllocTensor,
         dynamic_sizes=dynamic,
         size_hint=op.size_hint,
         memory_space=op.memory_space,
         result=type.with_shape(shape),
     )
-    replace_by_cast(rw, op, new.result)
+    replace_by_cast(rewriter, op, new.result)
     return True
 
 
 @folds.on(bufferization.ToTensor)
-def tensor_of_its_buffer(op: bufferization.ToTensor, rw: Rewriter) -> Value | None:
+def tensor_of_its_buffer(op: bufferization.ToTensor, rewriter: Rewriter) -> Value | None:
     """to_tensor(to_buffer(t)) -> t, with no op in between to write the buffer"""
     maker = op.buffer.defined_by(bufferization.ToBuffer)
     return maker.tensor if maker and maker.next is op else None
 
 
 @folds.on(bufferization.ToBuffer)
-def buffer_of_its_tensor(op: bufferization.ToBuffer, rw: Rewriter) -> Value | None:
+def buffer_of_its_tensor(op: bufferization.ToBuffer, rewriter: Rewriter) -> Value | None:
     """to_buffer(to_tensor(m)) -> m"""
     maker = op.tensor.defined_by(bufferization.ToTensor)
     return maker.buffer if maker and maker.buffer.type is op.buffer.type else None
 
 
 @patterns.on(bufferization.ToBuffer)
-def buffer_of_cast(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
+def buffer_of_cast(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
     """to_buffer(cast(t)) -> cast(to_buffer(t))"""
     maker, wanted = op.tensor.defined_by(tensor.Cast), op.buffer.type
     if (
@@ -110,15 +99,15 @@ def buffer_of_cast(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
     ):
         return False
     type = wanted.with_shape(maker.source.type.shape)
-    new = rw.create(
+    new = rewriter.create(
         bufferization.ToBuffer, tensor=maker.source, read_only=op.read_only, buffer=type
     )
-    rw.replace(op, [cast(rw, new.buffer, wanted)])
+    rewriter.replace(op, [cast(rewriter, new.buffer, wanted)])
     return True
 
 
 @patterns.on(bufferization.ToBuffer)
-def buffer_under_another_type(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
+def buffer_under_another_type(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
     """to_buffer(to_tensor(m)) -> cast(m), or a copy of m where that cast could fail"""
     maker, wanted = op.tensor.defined_by(bufferization.ToTensor), op.buffer.type
     if maker is None:
@@ -127,16 +116,16 @@ def buffer_under_another_type(op: bufferization.ToBuffer, rw: Rewriter) -> bool:
     if not isinstance(type, MemRefType) or not isinstance(wanted, MemRefType):
         return False
     if memref.Cast.converts(type, wanted) and _keeps_layout(type, wanted):
-        replace_by_cast(rw, op, source)
+        replace_by_cast(rewriter, op, source)
     elif _is_allocatable(wanted):
         sizes = [
-            rw.create(memref.Dim, source=source, index=index_constant(rw, axis)).result
+            rewriter.create(memref.Dim, source=source, index=index_constant(rewriter, axis)).result
             for axis, size in enumerate(wanted.shape)
             if size == DYNAMIC
         ]
-        copy = rw.create(memref.Alloc, dynamic_sizes=sizes, memref=wanted).memref
-        rw.create(memref.Copy, source=source, target=copy)
-        rw.replace(op, [copy])
+        copy = rewriter.create(memref.Alloc, dynamic_sizes=sizes, memref=wanted).memref
+        rewriter.create(memref.Copy, source=source, target=copy)
+        rewriter.replace(op, [copy])
     else:
         return False
     return True
@@ -156,10 +145,10 @@ def _is_allocatable(type: MemRefType) -> bool:
 
 
 @patterns.on(bufferization.Clone)
-def clone_of_dying_buffer(op: bufferization.Clone, rw: Rewriter) -> bool:
+def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
     """clone(m) -> m, less one deallocation, if one of the two is freed before it is used again"""
     if not op.is_used:
-        rw.erase(op)
+        rewriter.erase(op)
         return True
     source = op.input
     root: Value = source
@@ -178,8 +167,8 @@ def clone_of_dying_buffer(op: bufferization.Clone, rw: Rewriter) -> bool:
         if _frees(between):
             return False
         between = between.next
-    replace_by_cast(rw, op, source)
-    rw.erase(local[0])
+    replace_by_cast(rewriter, op, source)
+    rewriter.erase(local[0])
     return True
 
 
@@ -188,23 +177,23 @@ def _frees(op: Operation) -> bool:
 
 
 @patterns.on(bufferization.Dealloc)
-def buffer_listed_twice(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def buffer_listed_twice(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(m if a, m if b) -> dealloc(m if a or b)"""
     merged: dict[Value, Value] = {}
     for buffer, condition in _entries(op):
         earlier = merged.setdefault(buffer, condition)
         if earlier is not condition:
-            merged[buffer] = rw.create(arith.OrI, lhs=earlier, rhs=condition).results[0]
-    return _set_entries(rw, op, list(merged.items()))
+            merged[buffer] = rewriter.create(arith.OrI, lhs=earlier, rhs=condition).results[0]
+    return _set_entries(rewriter, op, list(merged.items()))
 
 
 @patterns.on(bufferization.Dealloc)
-def buffer_retained_twice(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def buffer_retained_twice(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """retain(m, m) -> retain(m)"""
     distinct = list(dict.fromkeys(op.retained))
     if len(distinct) == len(op.retained):
         return False
-    new = rw.create(
+    new = rewriter.create(
         bufferization.Dealloc,
         memrefs=op.memrefs,
         conditions=op.conditions,
@@ -212,43 +201,49 @@ def buffer_retained_twice(op: bufferization.Dealloc, rw: Rewriter) -> bool:
         updated_conditions=[I1] * len(distinct),
     )
     owned = dict(zip(distinct, new.results, strict=True))
-    rw.replace(op, [owned[buffer] for buffer in op.retained])
+    rewriter.replace(op, [owned[buffer] for buffer in op.retained])
     return True
 
 
 @patterns.on(bufferization.Dealloc)
-def dealloc_of_nothing(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def dealloc_of_nothing(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc() -> false for each retained buffer"""
     if op.memrefs:
         return False
-    rw.replace(op, rw.create(arith.Constant, value=FALSE, result=I1).results * len(op.results))
+    rewriter.replace(
+        op, rewriter.create(arith.Constant, value=FALSE, result=I1).results * len(op.results)
+    )
     return True
 
 
 @patterns.on(bufferization.Dealloc)
-def never_freed(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def never_freed(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(m if false, rest) -> dealloc(rest)"""
-    return _set_entries(rw, op, [(m, when) for m, when in _entries(op) if constant_int(when) != 0])
+    return _set_entries(
+        rewriter, op, [(m, when) for m, when in _entries(op) if constant_int(when) != 0]
+    )
 
 
 @patterns.on(bufferization.Dealloc)
-def base_of_allocation(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def base_of_allocation(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(base of alloc) -> dealloc(alloc)"""
 
     def whole(buffer: Value) -> Value:
         parts = buffer.defined_by(memref.ExtractStridedMetadata)
         return parts.source if parts and isinstance(parts.source.op, memref.Alloc) else buffer
 
-    return _set_entries(rw, op, [(whole(buffer), when) for buffer, when in _entries(op)])
+    return _set_entries(rewriter, op, [(whole(buffer), when) for buffer, when in _entries(op)])
 
 
 @patterns.on(bufferization.Dealloc)
-def allocated_only_to_be_freed(op: bufferization.Dealloc, rw: Rewriter) -> bool:
+def allocated_only_to_be_freed(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(alloc, rest) -> dealloc(rest), if nothing else uses the allocation"""
     unused = {m: m.op for m in op.memrefs if isinstance(m.op, memref.AllocLike) and m.has_one_use}
-    _set_entries(rw, op, [(buffer, when) for buffer, when in _entries(op) if buffer not in unused])
+    _set_entries(
+        rewriter, op, [(buffer, when) for buffer, when in _entries(op) if buffer not in unused]
+    )
     for alloc in unused.values():
-        rw.erase(alloc)
+        rewriter.erase(alloc)
     return bool(unused)
 
 
@@ -257,11 +252,11 @@ def _entries(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
 
 
 def _set_entries(
-    rw: Rewriter, op: bufferization.Dealloc, entries: list[tuple[Value, Value]]
+    rewriter: Rewriter, op: bufferization.Dealloc, entries: list[tuple[Value, Value]]
 ) -> bool:
     if entries == _entries(op):
         return False
-    rw.update(
+    rewriter.update(
         op, memrefs=[buffer for buffer, _ in entries], conditions=[when for _, when in entries]
     )
     return True

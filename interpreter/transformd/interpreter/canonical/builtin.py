@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import folds
+from transformd.interpreter.build.rules import folds
 from transformd.ir.core import Value
 from transformd.ir.dialects.builtin import UnrealizedConversionCast
 from transformd.ir.rewrite import Rewriter

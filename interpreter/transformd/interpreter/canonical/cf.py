@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.rules import patterns
 from transformd.ir.core import FALSE, I1, TRUE, Block, Operation, Value, constant_of
 from transformd.ir.core.attributes import wrap_integer
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, cf, ub
 from transformd.ir.rewrite import Point, Rewriter
 

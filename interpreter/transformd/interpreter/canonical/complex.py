@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import ComplexType, FloatAttr, Value
 from transformd.ir.dialects import arith, complex
 from transformd.ir.rewrite import Rewriter

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from transformd.interpreter.analysis.constants import constant_int
+from transformd.interpreter.build.rules import create_folded, folds, patterns
 from transformd.interpreter.canonical.numbers import integers
 from transformd.interpreter.canonical.numbers.elements import filled, width_of
-from transformd.interpreter.canonical.rules import create_folded, folds, patterns
 from transformd.ir.core import I1, INDEX, Attribute, IntegerAttr, Value
 from transformd.ir.core.attributes import as_signed
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import index
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded

@@ -9,14 +9,9 @@ from fractions import Fraction
 from functools import cache, partial
 
 from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.build.rules import folds
 from transformd.interpreter.canonical.numbers import reals
-from transformd.interpreter.canonical.numbers.elements import (
-    evaluate,
-    filled,
-    float_type,
-    width_of,
-)
-from transformd.interpreter.canonical.rules import folds
+from transformd.interpreter.canonical.numbers.elements import evaluate, filled, float_type, width_of
 from transformd.ir.core import F32, F64, Attribute, FloatAttr, FloatType, floats
 from transformd.ir.core.attributes import as_signed
 from transformd.ir.dialects import math

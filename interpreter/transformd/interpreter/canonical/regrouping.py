@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from transformd.interpreter.analysis.constants import as_mixed
-from transformd.interpreter.canonical.casts import cast
-from transformd.interpreter.canonical.indices import as_value
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import shape_rules, shaped_type
+from transformd.interpreter.build.casts import cast
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import shape_rules, shaped_type
 from transformd.ir.core import DYNAMIC, MemRefType, Value
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, memref, tensor
 from transformd.ir.dialects.layouts import is_plain, times
 from transformd.ir.dialects.reassociation import (
@@ -26,7 +26,7 @@ from transformd.ir.rewrite import Rewriter
 
 
 @folds.on(Regrouping)
-def reshape_undone(op: Regrouping, rw: Rewriter) -> Value | None:
+def reshape_undone(op: Regrouping, rewriter: Rewriter) -> Value | None:
     """reshape(x) -> x and expand(collapse(x)) -> x, or the reverse, where the sizes must be x's"""
     type, inner = op.result.type, op.src.op
     if op.src.type is type:
@@ -44,7 +44,7 @@ def reshape_undone(op: Regrouping, rw: Rewriter) -> Value | None:
 
 
 @patterns.on(Regrouping)
-def reshape_of_same_kind(op: Regrouping, rw: Rewriter) -> bool:
+def reshape_of_same_kind(op: Regrouping, rewriter: Rewriter) -> bool:
     """expand(expand(x)) -> expand(x), and collapse(collapse(x)) -> collapse(x)"""
     inner = _contiguous_producer(op)
     if inner is None or inner.name != op.name or len(inner.reassociation) == len(op.reassociation):
@@ -52,12 +52,12 @@ def reshape_of_same_kind(op: Regrouping, rw: Rewriter) -> bool:
     coarse, fine = (inner, op) if isinstance(op, Expanding) else (op, inner)
     lengths = [len(group) for group in fine.reassociation]
     groups = groups_of(sum(_select(lengths, group)) for group in coarse.reassociation)
-    _replace(rw, op, inner.src, groups, op.output_shape if isinstance(op, Expanding) else ())
+    _replace(rewriter, op, inner.src, groups, op.output_shape if isinstance(op, Expanding) else ())
     return True
 
 
 @patterns.on(Collapsing)
-def collapse_of_expand(op: Collapsing, rw: Rewriter) -> bool:
+def collapse_of_expand(op: Collapsing, rewriter: Rewriter) -> bool:
     """collapse(expand(x)) -> one reshape or cast of x, if one's groups are unions of the other's"""
     inner = _contiguous_producer(op)
     if not isinstance(inner, Expanding) or inner.src.type is op.result.type:
@@ -67,17 +67,19 @@ def collapse_of_expand(op: Collapsing, rw: Rewriter) -> bool:
     if any(group[-1] not in ends for group in coarse):
         return False
     if len(coarse) == len(fine):
-        rw.replace(op, [cast(rw, inner.src, op.result.type)])
+        rewriter.replace(op, [cast(rewriter, inner.src, op.result.type)])
         return True
     groups = _between([0, *(ends[group[-1]] for group in coarse)])
     grows = inner.src.type.rank < op.result.type.rank
-    sizes = [_product(rw, [inner.output_shape[at] for at in group]) for group in fine if grows]
-    _replace(rw, op, inner.src, groups, sizes)
+    sizes = [
+        _product(rewriter, [inner.output_shape[at] for at in group]) for group in fine if grows
+    ]
+    _replace(rewriter, op, inner.src, groups, sizes)
     return True
 
 
 @patterns.on(Expanding)
-def expand_of_collapse(op: Expanding, rw: Rewriter) -> bool:
+def expand_of_collapse(op: Expanding, rewriter: Rewriter) -> bool:
     """expand(collapse(x)) -> one reshape of x, if each group only merges or only splits"""
     inner = _contiguous_producer(op)
     if not isinstance(inner, Collapsing) or inner.src.type.rank == op.result.type.rank:
@@ -96,7 +98,7 @@ def expand_of_collapse(op: Expanding, rw: Rewriter) -> bool:
         if found is None:
             return False
         lengths += map(len, found)
-    _replace(rw, op, inner.src, groups_of(lengths), op.output_shape)
+    _replace(rewriter, op, inner.src, groups_of(lengths), op.output_shape)
     return True
 
 
@@ -156,30 +158,32 @@ def _contiguous_producer(op: Regrouping) -> Regrouping | None:
     )
 
 
-def _product(rw: Rewriter, sizes: Sequence[Mixed]) -> Mixed:
+def _product(rewriter: Rewriter, sizes: Sequence[OpFoldResult]) -> OpFoldResult:
     known = math.prod(size for size in sizes if isinstance(size, int))
     factors = [size for size in sizes if isinstance(size, Value)]
     if not factors:
         return known
     total = factors[0]
-    rest: list[Mixed] = [*factors[1:], known]
+    rest: list[OpFoldResult] = [*factors[1:], known]
     for factor in rest:
         if factor != 1:
-            total = rw.create(arith.MulI, lhs=total, rhs=as_value(rw, factor)).results[0]
+            total = rewriter.create(arith.MulI, lhs=total, rhs=as_value(rewriter, factor)).results[
+                0
+            ]
     return as_mixed(total)
 
 
 def _replace(
-    rw: Rewriter, op: Regrouping, source: Value, groups: Groups, sizes: Sequence[Mixed]
+    rewriter: Rewriter, op: Regrouping, source: Value, groups: Groups, sizes: Sequence[OpFoldResult]
 ) -> None:
     dialect, result = memref if op.dialect == "memref" else tensor, op.result.type
     fields = {"src": source, "reassociation": groups, "result": result}
     if shaped_type(source).rank < result.rank:
-        rw.replace_with(op, dialect.ExpandShape, output_shape=sizes, **fields)
+        rewriter.replace_with(op, dialect.ExpandShape, output_shape=sizes, **fields)
     else:
-        rw.replace_with(op, dialect.CollapseShape, **fields)
+        rewriter.replace_with(op, dialect.CollapseShape, **fields)
 
 
 @shape_rules.on(Expanding)
-def expanded_sizes(op: Expanding, rw: Rewriter) -> list[Sequence[Mixed]]:
+def expanded_sizes(op: Expanding, rewriter: Rewriter) -> list[Sequence[OpFoldResult]]:
     return [op.output_shape]

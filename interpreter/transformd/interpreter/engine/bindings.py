@@ -31,7 +31,7 @@ class Invalidation:
         return failure
 
 
-class Bindings:
+class TransformState:
     def __init__(self) -> None:
         self.invalidated: dict[Value, Invalidation] = {}
         self.frame = 0

@@ -21,7 +21,7 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import Constraint
 from transformd.ir.define.fields import Field, ValueField
-from transformd.ir.define.mixed import Mixed
+from transformd.ir.define.mixed import OpFoldResult
 
 if TYPE_CHECKING:
     from transformd.interpreter.engine.step import Step
@@ -51,7 +51,7 @@ def consumes_many(constraint: Constraint[Type]) -> Field[list[Value]]:
 
 def reads_mixed(
     constraint: Constraint[Type], static: str, *, scalable: str | None = None
-) -> Field[tuple[Mixed, ...]]:
+) -> Field[tuple[OpFoldResult, ...]]:
     """`[4, %size]`: literals, and handles or params that stand for a number."""
     return mixed_indices(static, constraint, scalable=scalable, optional=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from transformd.interpreter.engine.bindings import Bindings
+from transformd.interpreter.engine.bindings import TransformState
 from transformd.interpreter.engine.declare import StrictTracking, TransformOp
 from transformd.interpreter.engine.failures import Definite, Silenceable
 from transformd.interpreter.engine.handles import ParamType, ValueHandleType, misfit, wrong_kind
@@ -62,7 +62,7 @@ class Interpreter:
         self.target: Target | None = None
         self.knobs: Mapping[Operation, Attribute] = {}
         """The request's selections for the tune ops. They go before the ops' own."""
-        self.bindings = Bindings()
+        self.bindings = TransformState()
         self.steps: list[Step] = []
         self.is_probing = False
         self._called: set[Block] = set()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.engine.bindings import Bindings, Invalidation
+from transformd.interpreter.engine.bindings import Invalidation, TransformState
 from transformd.interpreter.engine.handles import ParamType, ValueHandleType
 from transformd.ir.core import Diagnostic, Location, Operation, Value
 
@@ -13,7 +13,7 @@ _EMPTY_USE = _USE.replace("handle", "handle associated with empty payload and")
 class Consumption:
     """Operand number `position` of `consumer`. It is recorded before the consumer runs."""
 
-    def __init__(self, bindings: Bindings, consumer: Operation, position: int) -> None:
+    def __init__(self, bindings: TransformState, consumer: Operation, position: int) -> None:
         self.bindings = bindings
         self.consumer = consumer
         self.handle = consumer.operands[position]

@@ -10,7 +10,7 @@ from transformd.interpreter.engine.failures import Definite, Silenceable
 from transformd.interpreter.engine.handles import Entity, ParamType, ValueHandleType, quote_op
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import INDEX, Attribute, Diagnostic, IntegerAttr, Location, Operation, Value
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 
 if TYPE_CHECKING:
     from transformd.interpreter.engine.declare import TransformOp
@@ -69,14 +69,14 @@ class Step:
             self.bind(result, [entry for entry in entries if entry is not None])
 
     def one_per_target(
-        self, sizes: Sequence[Mixed], targets: Sequence[Operation]
-    ) -> list[list[Mixed]]:
+        self, sizes: Sequence[OpFoldResult], targets: Sequence[Operation]
+    ) -> list[list[OpFoldResult]]:
         """For each target, its row of `sizes`: numbers, and index values of the payload."""
         count = len(targets)
         columns = [self._column(n, count) if isinstance(n, Value) else [n] * count for n in sizes]
         return [[column[row] for column in columns] for row in range(count)]
 
-    def _column(self, handle: Value, count: int) -> Sequence[Mixed]:
+    def _column(self, handle: Value, count: int) -> Sequence[OpFoldResult]:
         payload, is_param = self.payload(handle), isinstance(handle.type, ParamType)
         if len(payload) != count:
             what = "parameter values" if is_param else "dynamic size-producing operations"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.engine.bindings import Bindings
+from transformd.interpreter.engine.bindings import TransformState
 from transformd.interpreter.engine.step import Step
 from transformd.ir.core import Operation, RankedTensorType, Value
 from transformd.ir.core.traits import CastLike, ConstantLike
@@ -16,7 +16,7 @@ _RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
 class Tracker(Listener):
     """`steps` are the running transform ops, innermost last."""
 
-    def __init__(self, bindings: Bindings, steps: list[Step]) -> None:
+    def __init__(self, bindings: TransformState, steps: list[Step]) -> None:
         self.bindings = bindings
         self.steps = steps
 

@@ -12,12 +12,12 @@ from functools import reduce
 from operator import and_
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.executor.buffers import Buffer
 from transformd.interpreter.executor.values import Datum, assign, data_of, undefined
 from transformd.ir.core import Block, MemRefType, Operation, UnrankedMemRefType, Value
 from transformd.ir.core.affine_expr import Binary, Constant
 from transformd.ir.core.traits import FREES, WRITES, Terminator
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 
 if TYPE_CHECKING:

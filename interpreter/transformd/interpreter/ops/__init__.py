@@ -21,7 +21,7 @@ def upstream_ops() -> dict[str, str | None]:
 
 
 registry.dialects["transform"] = registry.Dialect(
-    list(dict.fromkeys([f"{__name__}.sequences", *filter(None, upstream_ops().values())])),
+    list(dict.fromkeys([f"{__name__}.core.sequences", *filter(None, upstream_ops().values())])),
     upstream_ops,
     advice_on_name,
     advice_on_syntax,

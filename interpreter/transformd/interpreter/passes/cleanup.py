@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import folder, patterns
+from transformd.interpreter.build.rules import folder, patterns
 from transformd.interpreter.passes.block_merging import simplify_and_merge
 from transformd.ir.core import Operation
 from transformd.ir.rewrite import GreedyDriver, Rewriter

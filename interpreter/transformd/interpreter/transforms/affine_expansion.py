@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.canonical.indices import index_constant
+from transformd.interpreter.build.indices import index_constant
 from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
 from transformd.ir.define import Op
@@ -12,63 +12,65 @@ from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Builder
 
 
-def expand(b: Builder, map: AffineMap, operands: Sequence[Value], result: int = 0) -> Value:
+def expand(builder: Builder, map: AffineMap, operands: Sequence[Value], result: int = 0) -> Value:
     def emit(expr: AffineExpr) -> Value:
         if isinstance(expr, Constant):
-            return index_constant(b, expr.value)
+            return index_constant(builder, expr.value)
         if isinstance(expr, Dim):
             return operands[expr.position]
         if isinstance(expr, Symbol):
             return operands[map.num_dims + expr.position]
         assert isinstance(expr, Binary)
-        return _OPERATORS[expr.operator](b, emit(expr.lhs), emit(expr.rhs))
+        return _OPERATORS[expr.operator](builder, emit(expr.lhs), emit(expr.rhs))
 
     return emit(map.results[result])
 
 
-def _binary(b: Builder, kind: type[Op], lhs: Value, rhs: Value, **fields: object) -> Value:
-    return b.create(kind, lhs=lhs, rhs=rhs, **fields).results[0]
+def _binary(builder: Builder, kind: type[Op], lhs: Value, rhs: Value, **fields: object) -> Value:
+    return builder.create(kind, lhs=lhs, rhs=rhs, **fields).results[0]
 
 
-def _select(b: Builder, condition: Value, yes: Value, no: Value) -> Value:
-    return b.create(arith.Select, condition=condition, true_value=yes, false_value=no).result
+def _select(builder: Builder, condition: Value, yes: Value, no: Value) -> Value:
+    return builder.create(arith.Select, condition=condition, true_value=yes, false_value=no).result
 
 
-def _add(b: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(b, arith.AddI, lhs, rhs)
+def _add(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return _binary(builder, arith.AddI, lhs, rhs)
 
 
-def _subtract(b: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(b, arith.SubI, lhs, rhs)
+def _subtract(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return _binary(builder, arith.SubI, lhs, rhs)
 
 
-def _multiply(b: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(b, arith.MulI, lhs, rhs, overflow_flags=frozenset({"nsw"}))
+def _multiply(builder: Builder, lhs: Value, rhs: Value) -> Value:
+    return _binary(builder, arith.MulI, lhs, rhs, overflow_flags=frozenset({"nsw"}))
 
 
-def _modulo(b: Builder, lhs: Value, rhs: Value) -> Value:
+def _modulo(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """arith's remainder has the sign of `lhs`; this one is never negative."""
-    rest = _binary(b, arith.RemSI, lhs, rhs)
-    is_negative = _binary(b, arith.CmpI, rest, index_constant(b, 0), predicate="slt")
-    return _select(b, is_negative, _add(b, rest, rhs), rest)
+    rest = _binary(builder, arith.RemSI, lhs, rhs)
+    is_negative = _binary(builder, arith.CmpI, rest, index_constant(builder, 0), predicate="slt")
+    return _select(builder, is_negative, _add(builder, rest, rhs), rest)
 
 
-def _floor_divide(b: Builder, lhs: Value, rhs: Value) -> Value:
+def _floor_divide(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """For a negative `lhs`, -1 - (-1 - lhs) / rhs."""
-    zero, minus_one = index_constant(b, 0), index_constant(b, -1)
-    is_negative = _binary(b, arith.CmpI, lhs, zero, predicate="slt")
-    dividend = _select(b, is_negative, _subtract(b, minus_one, lhs), lhs)
-    quotient = _binary(b, arith.DivSI, dividend, rhs)
-    return _select(b, is_negative, _subtract(b, minus_one, quotient), quotient)
+    zero, minus_one = index_constant(builder, 0), index_constant(builder, -1)
+    is_negative = _binary(builder, arith.CmpI, lhs, zero, predicate="slt")
+    dividend = _select(builder, is_negative, _subtract(builder, minus_one, lhs), lhs)
+    quotient = _binary(builder, arith.DivSI, dividend, rhs)
+    return _select(builder, is_negative, _subtract(builder, minus_one, quotient), quotient)
 
 
-def _ceil_divide(b: Builder, lhs: Value, rhs: Value) -> Value:
+def _ceil_divide(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """-(-lhs / rhs) up to 0, and (lhs - 1) / rhs + 1 above."""
-    zero, one = index_constant(b, 0), index_constant(b, 1)
-    is_low = _binary(b, arith.CmpI, lhs, zero, predicate="sle")
-    dividend = _select(b, is_low, _subtract(b, zero, lhs), _subtract(b, lhs, one))
-    quotient = _binary(b, arith.DivSI, dividend, rhs)
-    return _select(b, is_low, _subtract(b, zero, quotient), _add(b, quotient, one))
+    zero, one = index_constant(builder, 0), index_constant(builder, 1)
+    is_low = _binary(builder, arith.CmpI, lhs, zero, predicate="sle")
+    dividend = _select(builder, is_low, _subtract(builder, zero, lhs), _subtract(builder, lhs, one))
+    quotient = _binary(builder, arith.DivSI, dividend, rhs)
+    return _select(
+        builder, is_low, _subtract(builder, zero, quotient), _add(builder, quotient, one)
+    )
 
 
 _OPERATORS = {

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 
-from transformd.interpreter.canonical.indices import as_value, index_constant
-from transformd.interpreter.canonical.shapes import insert_slice, result_sizes, sizes_of
-from transformd.interpreter.canonical.slices import all_equal
+from transformd.interpreter.build.indices import as_value, index_constant
+from transformd.interpreter.build.shapes import insert_slice, result_sizes, sizes_of
+from transformd.interpreter.build.slices import all_equal
 from transformd.ir.core import (
     DYNAMIC,
     AffineMap,
@@ -24,106 +24,108 @@ from transformd.ir.rewrite import Point, Rewriter
 Constructor = tensor.FromElements | tensor.Generate | tensor.Pad
 
 
-def to_destination_style(rw: Rewriter, op: Constructor) -> Operation | None:
+def to_destination_style(rewriter: Rewriter, op: Constructor) -> Operation | None:
     """Replaces `op` by ops that write into a new tensor, and gives the last of them."""
     if isinstance(op, tensor.FromElements):
-        result = _insert_each(rw, op)
+        result = _insert_each(rewriter, op)
     elif isinstance(op, tensor.Generate):
-        empty = rw.create(tensor.Empty, dynamic_sizes=op.dynamic_sizes, result=op.result.type)
-        result = _compute_each(rw, op.body.entry, empty.result)
+        empty = rewriter.create(tensor.Empty, dynamic_sizes=op.dynamic_sizes, result=op.result.type)
+        result = _compute_each(rewriter, op.body.entry, empty.result)
     else:
-        result = _fill_and_insert(rw, op)
-    rw.replace(op, [result])
+        result = _fill_and_insert(rewriter, op)
+    rewriter.replace(op, [result])
     return result.op
 
 
-def _insert_each(rw: Rewriter, op: tensor.FromElements) -> Value:
+def _insert_each(rewriter: Rewriter, op: tensor.FromElements) -> Value:
     shape = op.result.type.shape
-    result: Value = rw.create(tensor.Empty, result=op.result.type).result
+    result: Value = rewriter.create(tensor.Empty, result=op.result.type).result
     if not op.elements:
         return result
-    indices = [index_constant(rw, n) for n in range(max(shape, default=0))]
+    indices = [index_constant(rewriter, n) for n in range(max(shape, default=0))]
     places = itertools.product(*(indices[:size] for size in shape))
     for element, place in zip(op.elements, places, strict=True):
-        result = rw.create(tensor.Insert, scalar=element, dest=result, indices=place).result
+        result = rewriter.create(tensor.Insert, scalar=element, dest=result, indices=place).result
     return result
 
 
-def _compute_each(rw: Rewriter, body: Block, init: Value[RankedTensorType]) -> Value:
+def _compute_each(rewriter: Rewriter, body: Block, init: Value[RankedTensorType]) -> Value:
     """Moves `body`, which takes indices and yields an element, into a generic."""
     rank, end = init.type.rank, body.terminator
-    block = Block([init.type.element], rw.location)
+    block = Block([init.type.element], rewriter.location)
     maps, iterators = [AffineMap.identity(rank)], [linalg.PARALLEL] * rank
-    generic = rw.insert(linalg.Generic.of([], [init], maps, iterators, Region([block])))
-    with rw.at(Point.end(block)):
-        indices = [rw.create(linalg.Index, dim=loop).result for loop in range(rank)]
-        rw.inline_block(body, Point.end(block), indices)
-        rw.replace_with(end, linalg.Yield, values=end.operands)
+    generic = rewriter.insert(linalg.Generic.of([], [init], maps, iterators, Region([block])))
+    with rewriter.at(Point.end(block)):
+        indices = [rewriter.create(linalg.Index, dim=loop).result for loop in range(rank)]
+        rewriter.inline_block(body, Point.end(block), indices)
+        rewriter.replace_with(end, linalg.Yield, values=end.operands)
     return generic.results[0]
 
 
-def _fill_and_insert(rw: Rewriter, op: tensor.Pad) -> Value:
+def _fill_and_insert(rewriter: Rewriter, op: tensor.Pad) -> Value:
     type = op.result.type
-    pairs = zip(result_sizes(rw, op.result) or (), type.shape, strict=True)
-    dynamic = [as_value(rw, size) for size, stated in pairs if stated == DYNAMIC]
+    pairs = zip(result_sizes(rewriter, op.result) or (), type.shape, strict=True)
+    dynamic = [as_value(rewriter, size) for size, stated in pairs if stated == DYNAMIC]
     if op.nofold and all_equal([*op.low, *op.high], 0):
-        fresh = rw.create(bufferization.AllocTensor, dynamic_sizes=dynamic, result=type).result
-        return copy_into(rw, op.source, fresh).results[0]
-    empty = rw.create(tensor.Empty, dynamic_sizes=dynamic, result=type).result
+        fresh = rewriter.create(
+            bufferization.AllocTensor, dynamic_sizes=dynamic, result=type
+        ).result
+        return copy_into(rewriter, op.source, fresh).results[0]
+    empty = rewriter.create(tensor.Empty, dynamic_sizes=dynamic, result=type).result
     filler = op.padding_value
     if filler is None:
-        filled = _compute_each(rw, op.body.entry, empty)
+        filled = _compute_each(rewriter, op.body.entry, empty)
     else:
         if filler.op and ConstantLike in filler.op.traits:
-            filler = rw.clone(filler.op).results[0]
-        filled = rw.create(linalg.Fill, inputs=[filler], outputs=[empty]).results[0]
-    return insert_slice(rw, op.source, filled, op.low, sizes_of(rw, op.source))
+            filler = rewriter.clone(filler.op).results[0]
+        filled = rewriter.create(linalg.Fill, inputs=[filler], outputs=[empty]).results[0]
+    return insert_slice(rewriter, op.source, filled, op.low, sizes_of(rewriter, op.source))
 
 
-def copy_into(rw: Rewriter, source: Value, dest: Value) -> linalg.Copy:
-    return rw.create(linalg.Copy, inputs=[source], outputs=[dest])
+def copy_into(rewriter: Rewriter, source: Value, dest: Value) -> linalg.Copy:
+    return rewriter.create(linalg.Copy, inputs=[source], outputs=[dest])
 
 
 def copy_before_inserting(
-    rw: Rewriter, op: tensor.InsertSlice | tensor.ParallelInsertSlice
+    rewriter: Rewriter, op: tensor.InsertSlice | tensor.ParallelInsertSlice
 ) -> linalg.Copy:
     """insert(x into d[box]) -> insert(copy(x into d[box]) into d[box])"""
     if copy := op.source.defined_by(linalg.Copy):
         return copy
     holder = op.parent if isinstance(op, tensor.ParallelInsertSlice) else None
-    with rw.at(Point.before(holder or op), op.location):
+    with rewriter.at(Point.before(holder or op), op.location):
         box = {"offsets": op.offsets, "sizes": op.sizes, "strides": op.strides}
-        place = rw.create(tensor.ExtractSlice, source=op.dest, result=op.source.type, **box)
-        copy = copy_into(rw, op.source, place.result)
-    rw.set_operand(op, 0, copy.results[0])
+        place = rewriter.create(tensor.ExtractSlice, source=op.dest, result=op.source.type, **box)
+        copy = copy_into(rewriter, op.source, place.result)
+    rewriter.set_operand(op, 0, copy.results[0])
     return copy
 
 
-def promote_tensor(rw: Rewriter, value: Value, memory_space: Attribute | None) -> Value:
+def promote_tensor(rewriter: Rewriter, value: Value, memory_space: Attribute | None) -> Value:
     """Gives the uses of a ranked tensor to a new allocation, with its elements if they matter."""
     assert isinstance(value.type, RankedTensorType)
     users = dict.fromkeys(value.users)
-    with rw.at(Point.after_value(value), value.location):
+    with rewriter.at(Point.after_value(value), value.location):
         sizes = [
-            rw.create(tensor.Dim, source=value, index=index_constant(rw, axis)).result
+            rewriter.create(tensor.Dim, source=value, index=index_constant(rewriter, axis)).result
             for axis, size in enumerate(value.type.shape)
             if size == DYNAMIC
         ]
-        promoted: Value = rw.create(
+        promoted: Value = rewriter.create(
             bufferization.AllocTensor,
             dynamic_sizes=sizes,
             memory_space=memory_space,
             result=value.type,
         ).result
         if any(_needs_elements(user, value) for user in users):
-            promoted = materialize(rw, value, promoted)
-    rw.replace_uses(value, promoted, users.__contains__)
+            promoted = materialize(rewriter, value, promoted)
+    rewriter.replace_uses(value, promoted, users.__contains__)
     return promoted
 
 
-def materialize(rw: Rewriter, source: Value, dest: Value) -> Value:
+def materialize(rewriter: Rewriter, source: Value, dest: Value) -> Value:
     kind = bufferization.MaterializeInDestination
-    return rw.create(kind, source=source, dest=dest, result=dest.type).results[0]
+    return rewriter.create(kind, source=source, dest=dest, result=dest.type).results[0]
 
 
 def _needs_elements(user: Operation, value: Value) -> bool:

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.shapes import (
-    insert_slice,
-    legal_offsets,
-    shaped_type,
-    sizes_of,
-)
+from transformd.interpreter.build.shapes import insert_slice, legal_offsets, shaped_type, sizes_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import I64, Attribute, DenseElementsAttr, Operation, Value, VectorType
 from transformd.ir.dialects import linalg, tensor
@@ -27,7 +22,7 @@ _ONE_DIMENSIONAL: dict[type[Operation], type[linalg.Windowed]] = {
 }
 
 
-def downscale(rw: Rewriter, op: linalg.Structured) -> linalg.Windowed:
+def downscale(rewriter: Rewriter, op: linalg.Structured) -> linalg.Windowed:
     kind = _ONE_DIMENSIONAL.get(type(op))
     if kind is None or not isinstance(op, linalg.Windowed):
         raise CannotApply(f"'{op.name}' is not a 2-D convolution or pooling that has a 1-D form")
@@ -39,16 +34,18 @@ def downscale(rw: Rewriter, op: linalg.Structured) -> linalg.Windowed:
             "the window and the output must both be 1 high, or both 1 wide: tile those loops by 1"
         )
     axes = [layout.lower().index(letter) for layout in op.layouts]
-    *inputs, init = (_first(rw, *each) for each in zip(op.operands, axes, strict=True))
+    *inputs, init = (_first(rewriter, *each) for each in zip(op.operands, axes, strict=True))
     kept = int(letter == "h")
     steps: dict[str, Attribute] = {
         key: DenseElementsAttr.from_scalars(VectorType((1,), I64), [both[kept]])
         for key, both in (("strides", op.strides), ("dilations", op.dilations))
         if key in kind.schema.own_keys
     }
-    line = rw.create(kind, extra=steps, inputs=inputs, outputs=[init])
-    sizes = sizes_of(rw, op.inits[0])
-    rw.replace(op, [insert_slice(rw, line.results[0], op.inits[0], [0] * len(sizes), sizes)])
+    line = rewriter.create(kind, extra=steps, inputs=inputs, outputs=[init])
+    sizes = sizes_of(rewriter, op.inits[0])
+    rewriter.replace(
+        op, [insert_slice(rewriter, line.results[0], op.inits[0], [0] * len(sizes), sizes)]
+    )
     return line
 
 
@@ -58,14 +55,14 @@ def _is_unit(op: linalg.Windowed, letter: str) -> bool:
     )
 
 
-def _first(rw: Rewriter, value: Value, axis: int) -> Value:
+def _first(rewriter: Rewriter, value: Value, axis: int) -> Value:
     """The elements at index 0 of an axis. An image may have more, which no window reaches."""
-    type, sizes = shaped_type(value), sizes_of(rw, value)
+    type, sizes = shaped_type(value), sizes_of(rewriter, value)
     sizes[axis] = 1
-    return rw.create(
+    return rewriter.create(
         tensor.ExtractSlice,
         source=value,
-        offsets=legal_offsets(rw, value, [0] * type.rank),
+        offsets=legal_offsets(rewriter, value, [0] * type.rank),
         sizes=sizes,
         strides=[1] * type.rank,
         result=type.with_shape(without(type.shape, [axis])),

@@ -19,33 +19,33 @@ _ORDERLESS = frozenset(
 )
 
 
-def generalize(rw: Rewriter, op: linalg.Structured) -> linalg.Generic:
+def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
     """Replaces `op` by a generic with its maps and body. A generic is returned as it is."""
     if isinstance(op, linalg.Generic):
         return op
     body = Region(op.regions[0].take_blocks())
     generic = linalg.Generic.of(op.inputs, op.inits, op.maps, op.iterators, body, op.location)
-    with rw.at(Point.before(op), op.location):
-        rw.insert(generic)
-    rw.replace(op, generic.results)
+    with rewriter.at(Point.before(op), op.location):
+        rewriter.insert(generic)
+    rewriter.replace(op, generic.results)
     return generic
 
 
-def interchange(rw: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
+def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
     """In place, makes loop `order[n]` the n-th. `order` is a permutation of all the loops."""
     rank = len(order)
     moved = [Dim(order.index(loop)) for loop in range(rank)]
-    rw.update(
+    rewriter.update(
         op,
         indexing_maps=[map.substitute(moved, (), rank, map.num_symbols) for map in op.maps],
         iterator_types=[op.iterators[loop] for loop in order],
     )
     for index in op.payload:
         if isinstance(index, linalg.Index):
-            with rw.at(Point.before(index), index.location):
-                point = [rw.create(linalg.Index, dim=loop).result for loop in range(rank)]
+            with rewriter.at(Point.before(index), index.location):
+                point = [rewriter.create(linalg.Index, dim=loop).result for loop in range(rank)]
                 pick = AffineMap(rank, 0, (moved[index.dim],))
-                rw.replace_with(index, affine.Apply, map=pick, inputs=point)
+                rewriter.replace_with(index, affine.Apply, map=pick, inputs=point)
 
 
 def order_matters(op: linalg.Structured, order: Sequence[int]) -> bool:

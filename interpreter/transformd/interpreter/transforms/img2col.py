@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.shapes import collapsed, empty_tensor, shaped_type
+from transformd.interpreter.build.shapes import collapsed, empty_tensor, shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import AffineExpr, AffineMap, Operation, Region, Value
 from transformd.ir.core.affine_expr import Dim
@@ -34,7 +34,7 @@ _SCHEMES: dict[type[Operation], _Scheme] = {
 _MERGED = str.maketrans("hwHWc", "ppkkk")
 
 
-def img2col(rw: Rewriter, op: linalg.Structured) -> tuple[Operation | None, Operation | None]:
+def img2col(rewriter: Rewriter, op: linalg.Structured) -> tuple[Operation | None, Operation | None]:
     """Gives the op that makes the columns, and the one that stands for the convolution."""
     is_depthwise = isinstance(op, linalg.DepthwiseConv2DNhwcHwc)
     if not isinstance(op, linalg.Windowed) or not (is_depthwise or type(op) in _SCHEMES):
@@ -47,17 +47,22 @@ def img2col(rw: Rewriter, op: linalg.Structured) -> tuple[Operation | None, Oper
             raise CannotApply(f"operand #{number} must have a static shape, and not be empty")
     if set(op.dilations) != {1}:
         raise CannotApply("the dilations must be 1")
-    columns, result = _depthwise(rw, op) if is_depthwise else _dense(rw, op, _SCHEMES[type(op)])
-    rw.replace(op, [result])
+    columns, result = (
+        _depthwise(rewriter, op) if is_depthwise else _dense(rewriter, op, _SCHEMES[type(op)])
+    )
+    rewriter.replace(op, [result])
     return columns.op, result.op
 
 
-def _dense(rw: Rewriter, op: linalg.Windowed, scheme: _Scheme) -> tuple[Value, Value]:
+def _dense(rewriter: Rewriter, op: linalg.Windowed, scheme: _Scheme) -> tuple[Value, Value]:
     image, filter, init = op.operands
     extents = dict(zip(op.loops, op.static_loop_ranges, strict=True))
     filter_axes, filter_groups = _merged(op.layouts[1])
     init_axes, init_groups = _merged(op.layouts[2])
-    weights, flat = collapsed(rw, filter, filter_groups), collapsed(rw, init, init_groups)
+    weights, flat = (
+        collapsed(rewriter, filter, filter_groups),
+        collapsed(rewriter, init, init_groups),
+    )
     members = {"n": "n", "p": "hw", "k": op.layouts[1].replace("f", "")}
     sizes = [math.prod(extents[letter] for letter in members[axis]) for axis in scheme.columns]
     at: dict[str, AffineExpr] = {}
@@ -66,31 +71,37 @@ def _dense(rw: Rewriter, op: linalg.Windowed, scheme: _Scheme) -> tuple[Value, V
         at.update(zip(members[axis], _digits(Dim(position), radices), strict=True))
     for letter, stride in zip("hw", op.strides, strict=True):
         at[letter] = at[letter] * stride + at[letter.upper()]
-    columns = _gathered(rw, image, sizes, [at[letter] for letter in op.layouts[0]])
+    columns = _gathered(rewriter, image, sizes, [at[letter] for letter in op.layouts[0]])
     inputs, layouts = [columns, weights], [scheme.columns, filter_axes]
     if scheme.filter_first:
         inputs, layouts = inputs[::-1], layouts[::-1]
     maps = einsum_maps((*layouts, init_axes), scheme.loops)
     iterators = einsum_iterators(init_axes, scheme.loops)
-    product = _generic(rw, inputs, flat, maps, iterators, _product_plus)
-    return columns, _expanded(rw, product, init, init_groups)
+    product = _generic(rewriter, inputs, flat, maps, iterators, _product_plus)
+    return columns, _expanded(rewriter, product, init, init_groups)
 
 
-def _depthwise(rw: Rewriter, op: linalg.Windowed) -> tuple[Value, Value]:
+def _depthwise(rewriter: Rewriter, op: linalg.Windowed) -> tuple[Value, Value]:
     if op.static_loop_ranges[0] != 1:
         raise CannotApply("a depthwise convolution must have a batch of 1: tile that loop by 1")
     orders = (0, 3, 1, 2), (2, 0, 1), (0, 3, 1, 2)
-    image, filter, init = (_permuted(rw, *each) for each in zip(op.operands, orders, strict=True))
+    image, filter, init = (
+        _permuted(rewriter, *each) for each in zip(op.operands, orders, strict=True)
+    )
     sizes = [*shaped_type(init).shape, *shaped_type(filter).shape[1:]]
     window = [Dim(2 + axis) * stride + Dim(4 + axis) for axis, stride in enumerate(op.strides)]
-    columns = _gathered(rw, image, sizes, [Dim(0), Dim(1), *window])
+    columns = _gathered(rewriter, image, sizes, [Dim(0), Dim(1), *window])
     inputs = [
-        collapsed(rw, columns, groups_of([2, 2, 2])),
-        collapsed(rw, filter, groups_of([1, 2])),
+        collapsed(rewriter, columns, groups_of([2, 2, 2])),
+        collapsed(rewriter, filter, groups_of([1, 2])),
     ]
     groups = groups_of([2, 2])
-    product = rw.create(linalg.BatchMatvec, inputs=inputs, outputs=[collapsed(rw, init, groups)])
-    return columns, _permuted(rw, _expanded(rw, product.results[0], init, groups), (0, 2, 3, 1))
+    product = rewriter.create(
+        linalg.BatchMatvec, inputs=inputs, outputs=[collapsed(rewriter, init, groups)]
+    )
+    return columns, _permuted(
+        rewriter, _expanded(rewriter, product.results[0], init, groups), (0, 2, 3, 1)
+    )
 
 
 def _merged(layout: str) -> tuple[str, Groups]:
@@ -113,7 +124,7 @@ def _product_plus(r: formulas.Recipe, *terms: formulas.Term) -> formulas.Term:
 
 
 def _generic(
-    rw: Rewriter,
+    rewriter: Rewriter,
     inputs: Sequence[Value],
     init: Value,
     maps: Sequence[AffineMap],
@@ -121,29 +132,31 @@ def _generic(
     formula: formulas.Formula,
 ) -> Value:
     types = tuple(shaped_type(value).element for value in (*inputs, init))
-    body = Region([formulas.recipe_for(types, formula, False).build(rw.location)])
-    return rw.insert(linalg.Generic.of(inputs, [init], maps, iterators, body)).results[0]
+    body = Region([formulas.recipe_for(types, formula, False).build(rewriter.location)])
+    return rewriter.insert(linalg.Generic.of(inputs, [init], maps, iterators, body)).results[0]
 
 
 def _gathered(
-    rw: Rewriter, source: Value, sizes: Sequence[int], indices: Sequence[AffineExpr]
+    rewriter: Rewriter, source: Value, sizes: Sequence[int], indices: Sequence[AffineExpr]
 ) -> Value:
     """A new tensor, each of whose elements is that of `source` at `indices`."""
     init, whole = (
-        empty_tensor(rw, sizes, shaped_type(source).element),
+        empty_tensor(rewriter, sizes, shaped_type(source).element),
         AffineMap.identity(len(sizes)),
     )
     maps = [whole.with_results(indices), whole]
-    return _generic(rw, [source], init, maps, [linalg.PARALLEL] * len(sizes), formulas.move)
+    return _generic(rewriter, [source], init, maps, [linalg.PARALLEL] * len(sizes), formulas.move)
 
 
-def _permuted(rw: Rewriter, source: Value, order: Sequence[int]) -> Value:
+def _permuted(rewriter: Rewriter, source: Value, order: Sequence[int]) -> Value:
     sizes = [shaped_type(source).shape[axis] for axis in order]
-    return _gathered(rw, source, sizes, [Dim(order.index(axis)) for axis in range(len(order))])
+    return _gathered(
+        rewriter, source, sizes, [Dim(order.index(axis)) for axis in range(len(order))]
+    )
 
 
-def _expanded(rw: Rewriter, source: Value, like: Value, groups: Groups) -> Value:
+def _expanded(rewriter: Rewriter, source: Value, like: Value, groups: Groups) -> Value:
     type = shaped_type(like)
-    return rw.create(
+    return rewriter.create(
         tensor.ExpandShape, src=source, reassociation=groups, output_shape=type.shape, result=type
     ).result

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import as_value, index_constant
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.shapes import dim_value, slice_of
+from transformd.interpreter.build.indices import as_value, index_constant
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.shapes import dim_value, slice_of
 from transformd.interpreter.transforms.destinations import copy_into, elements_matter
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
@@ -31,6 +30,7 @@ from transformd.ir.core import (
     Value,
     VectorType,
 )
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, complex, func, linalg, memref
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -57,7 +57,7 @@ class _Buffer(NamedTuple):
     part: Value
 
 
-def promote(rw: Rewriter, op: linalg.Structured, options: PromoteOptions) -> str | None:
+def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) -> str | None:
     """Changes `op` in place. Gives what must hold for its full-size buffers to be harmless."""
     if not op.has_buffer_semantics:
         raise CannotApply("the op must be on memrefs: `structured.promote_tensor` takes tensors")
@@ -74,19 +74,19 @@ def promote(rw: Rewriter, op: linalg.Structured, options: PromoteOptions) -> str
         _check(number, view, options)
     doubt = _doubt(op, views, options)
     buffers = {
-        number: _allocate(rw, view, options, number in options.full)
+        number: _allocate(rewriter, view, options, number in options.full)
         for number, view in views.items()
     }
     for number, buffer in buffers.items():
         if not isinstance(op, linalg.Generic) or elements_matter(op, number):
-            _copy(rw, views[number].result, buffer.part, options)
-        rw.set_operand(op, number, buffer.full if number in options.full else buffer.part)
-    with rw.at(Point.after(op)):
+            _copy(rewriter, views[number].result, buffer.part, options)
+        rewriter.set_operand(op, number, buffer.full if number in options.full else buffer.part)
+    with rewriter.at(Point.after(op)):
         for number, buffer in buffers.items():
             if number >= op.num_inputs:
-                _copy(rw, buffer.part, views[number].result, options)
+                _copy(rewriter, buffer.part, views[number].result, options)
         for buffer in () if options.uses_stack or options.gpu_memory else buffers.values():
-            rw.create(memref.Dealloc, memref=buffer.allocation)
+            rewriter.create(memref.Dealloc, memref=buffer.allocation)
     return doubt
 
 
@@ -133,51 +133,53 @@ def _doubt(
 
 
 def _allocate(
-    rw: Rewriter, view: memref.SubView, options: PromoteOptions, is_full: bool
+    rewriter: Rewriter, view: memref.SubView, options: PromoteOptions, is_full: bool
 ) -> _Buffer:
     ranges = [
-        [as_value(rw, each) for each in axis]
+        [as_value(rewriter, each) for each in axis]
         for axis in zip(view.offsets, view.sizes, view.strides, strict=True)
     ]
     kept = [size for axis, (_, size, _) in enumerate(ranges) if axis not in view.dropped_dims]
     largest, actual = [], []
     for axis, size in enumerate(kept):
         bound = None if options.uses_exact_sizes else constant_upper_bound(size)
-        largest.append(size if bound is None else index_constant(rw, max(bound, 0)))
-        actual.append(dim_value(rw, view.result, axis))
+        largest.append(size if bound is None else index_constant(rewriter, max(bound, 0)))
+        actual.append(dim_value(rewriter, view.result, axis))
     element = view.result.type.element
     if options.gpu_memory:
-        allocation = full = _on_gpu(rw, view, largest, options.gpu_memory)
+        allocation = full = _on_gpu(rewriter, view, largest, options.gpu_memory)
     else:
-        start = index_constant(rw, 0)
-        allocation = _bytes_for(rw, largest, element, options)
+        start = index_constant(rewriter, 0)
+        allocation = _bytes_for(rewriter, largest, element, options)
         type = MemRefType((DYNAMIC,) * len(kept), element, None, options.memory_space)
-        full = rw.create(
+        full = rewriter.create(
             memref.View, source=allocation, byte_shift=start, sizes=largest, result=type
         ).result
-    part = slice_of(rw, full, [0] * len(kept), actual) if kept else full
+    part = slice_of(rewriter, full, [0] * len(kept), actual) if kept else full
     if is_full:
-        rw.create(linalg.Fill, inputs=[_zero(rw, element)], outputs=[full])
+        rewriter.create(linalg.Fill, inputs=[_zero(rewriter, element)], outputs=[full])
     return _Buffer(allocation, full, part)
 
 
 def _bytes_for(
-    rw: Rewriter, sizes: Sequence[Value], element: Type, options: PromoteOptions
+    rewriter: Rewriter, sizes: Sequence[Value], element: Type, options: PromoteOptions
 ) -> Value:
-    count = index_constant(rw, 1)
+    count = index_constant(rewriter, 1)
     for size in sizes:
-        count = create_folded(rw, arith.MulI, lhs=count, rhs=size)
+        count = create_folded(rewriter, arith.MulI, lhs=count, rhs=size)
     known, width = constant_int(count), _bytes_of(element)
     dynamic = []
     if known is None:
-        dynamic = [create_folded(rw, arith.MulI, lhs=index_constant(rw, width), rhs=count)]
+        dynamic = [
+            create_folded(rewriter, arith.MulI, lhs=index_constant(rewriter, width), rhs=count)
+        ]
     type = MemRefType(
         (DYNAMIC if known is None else known * width,), I8, None, options.memory_space
     )
     kind = memref.Alloca if options.uses_stack else memref.Alloc
-    return rw.create(kind, dynamic_sizes=dynamic, alignment=options.alignment, memref=type).results[
-        0
-    ]
+    return rewriter.create(
+        kind, dynamic_sizes=dynamic, alignment=options.alignment, memref=type
+    ).results[0]
 
 
 def _bytes_of(element: Type) -> int:
@@ -193,38 +195,38 @@ def _bytes_of(element: Type) -> int:
     raise CannotApply(f"the size of '{element}' in bytes is not known")
 
 
-def _on_gpu(rw: Rewriter, view: memref.SubView, sizes: Sequence[Value], memory: str) -> Value:
+def _on_gpu(rewriter: Rewriter, view: memref.SubView, sizes: Sequence[Value], memory: str) -> Value:
     function = view.enclosing(func.Func)
     assert function
     shape = tuple(constant_int(size) or 0 for size in sizes)
     space = OpaqueAttr(f"#gpu.address_space<{memory}>")
     kind = memref.Alloca if memory == "private" else memref.Alloc
-    with rw.at(Point.start(function.regions[0].entry)):
-        return rw.create(
+    with rewriter.at(Point.start(function.regions[0].entry)):
+        return rewriter.create(
             kind, memref=MemRefType(shape, view.result.type.element, None, space)
         ).results[0]
 
 
-def _zero(rw: Rewriter, type: Type) -> Value:
+def _zero(rewriter: Rewriter, type: Type) -> Value:
     if isinstance(type, ComplexType):
-        part = _zero(rw, type.element)
-        return rw.insert(complex.Create([part, part], [type])).results[0]
+        part = _zero(rewriter, type.element)
+        return rewriter.insert(complex.Create([part, part], [type])).results[0]
     zero = zero_of(type)
     assert zero
-    return constant(rw, zero, type)
+    return constant(rewriter, zero, type)
 
 
-def _copy(rw: Rewriter, source: Value, target: Value, options: PromoteOptions) -> None:
+def _copy(rewriter: Rewriter, source: Value, target: Value, options: PromoteOptions) -> None:
     if not options.gpu_memory:
-        copy_into(rw, source, target)
+        copy_into(rewriter, source, target)
         return
-    _synchronize(rw, options)
-    rw.create(memref.Copy, source=source, target=target)
-    _synchronize(rw, options)
+    _synchronize(rewriter, options)
+    rewriter.create(memref.Copy, source=source, target=target)
+    _synchronize(rewriter, options)
 
 
-def _synchronize(rw: Rewriter, options: PromoteOptions) -> None:
+def _synchronize(rewriter: Rewriter, options: PromoteOptions) -> None:
     if options.gpu_memory == "workgroup":
         barrier = UnknownOp([], [])
         barrier.name, barrier.properties = "gpu.barrier", None
-        rw.insert(barrier)
+        rewriter.insert(barrier)

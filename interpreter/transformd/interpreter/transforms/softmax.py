@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from transformd.interpreter.canonical.shapes import empty_tensor, sizes_of
+from transformd.interpreter.build.shapes import empty_tensor, sizes_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import (
     AffineMap,
@@ -22,7 +22,7 @@ from transformd.ir.dialects import math as math_ops
 from transformd.ir.rewrite import Point, Rewriter
 
 
-def decompose_softmax(rw: Rewriter, op: linalg.Softmax) -> linalg.Generic:
+def decompose_softmax(rewriter: Rewriter, op: linalg.Softmax) -> linalg.Generic:
     """Replaces `op`, and returns the division."""
     source, axis = op.input.type, op.dimension
     if not (isinstance(source, RankedTensorType) and isinstance(source.element, FloatType)):
@@ -38,32 +38,32 @@ def decompose_softmax(rw: Rewriter, op: linalg.Softmax) -> linalg.Generic:
     ) -> linalg.Generic:
         body = Block([element] * len(operands), op.location)
         kinds = [linalg.PARALLEL if n in maps[-1].positions else linalg.REDUCTION for n in loops]
-        made = rw.insert(
+        made = rewriter.insert(
             linalg.Generic.of(operands[:-1], operands[-1:], maps, kinds, Region([body]))
         )
-        with rw.at(Point.end(body)):
-            rw.create(linalg.Yield, values=[compute(*body.arguments[:2])])
+        with rewriter.at(Point.end(body)):
+            rewriter.create(linalg.Yield, values=[compute(*body.arguments[:2])])
         return made
 
     def binary(kind: type[Op]) -> Callable[[Value, Value], Value]:
-        return lambda lhs, rhs: rw.create(kind, lhs=lhs, rhs=rhs).results[0]
+        return lambda lhs, rhs: rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
 
     def reduce(terms: Value, kind: type[Op], neutral: float) -> Value:
-        seed = rw.create(arith.Constant, value=FloatAttr.of(neutral, element), result=element)
-        filled = rw.create(linalg.Fill, inputs=seed.results, outputs=[scratch])
+        seed = rewriter.create(arith.Constant, value=FloatAttr.of(neutral, element), result=element)
+        filled = rewriter.create(linalg.Fill, inputs=seed.results, outputs=[scratch])
         return generic([terms, *filled.results], [whole, rows], binary(kind)).results[0]
 
     def shifted_exp(x: Value, largest: Value) -> Value:
-        return rw.create(math_ops.Exp, input=binary(arith.SubF)(x, largest)).results[0]
+        return rewriter.create(math_ops.Exp, input=binary(arith.SubF)(x, largest)).results[0]
 
-    with rw.at(Point.before(op), op.location):
-        sizes = sizes_of(rw, op.input)
-        scratch = empty_tensor(rw, sizes[:axis] + sizes[axis + 1 :], element)
+    with rewriter.at(Point.before(op), op.location):
+        sizes = sizes_of(rewriter, op.input)
+        scratch = empty_tensor(rewriter, sizes[:axis] + sizes[axis + 1 :], element)
         largest = reduce(op.input, arith.MaxNumF, -math.nan)
         [powers] = generic(
             [op.input, largest, op.output], [whole, rows, whole], shifted_exp
         ).results
         total = reduce(powers, arith.AddF, 0.0)
         quotient = generic([powers, total, op.output], [whole, rows, whole], binary(arith.DivF))
-    rw.replace(op, quotient.results)
+    rewriter.replace(op, quotient.results)
     return quotient

@@ -55,9 +55,9 @@ def named_form(op: linalg.Generic) -> Named:
     )
 
 
-def specialize(rw: Rewriter, op: linalg.Generic, named: Named) -> linalg.Structured:
-    with rw.at(Point.before(op), op.location):
-        return rw.replace_with(op, named.kind, **named.fields)
+def specialize(rewriter: Rewriter, op: linalg.Generic, named: Named) -> linalg.Structured:
+    with rewriter.at(Point.before(op), op.location):
+        return rewriter.replace_with(op, named.kind, **named.fields)
 
 
 def _operands(op: linalg.Generic) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from transformd.ir.core.attributes import (
     UnitAttr,
 )
 from transformd.ir.core.budget import Budget, Limits
-from transformd.ir.core.cloning import Cloner, clone
+from transformd.ir.core.cloning import IRMapping, clone
 from transformd.ir.core.diagnostics import (
     Diagnostic,
     DiagnosticError,
@@ -98,7 +98,6 @@ __all__ = [
     "Block",
     "BlockArgument",
     "Budget",
-    "Cloner",
     "ComplexType",
     "ContainerType",
     "DenseArrayAttr",
@@ -111,6 +110,7 @@ __all__ = [
     "FloatAttr",
     "FloatType",
     "FunctionType",
+    "IRMapping",
     "IndexType",
     "IntegerAttr",
     "IntegerSet",

@@ -8,7 +8,7 @@ from transformd.ir.core.operation import Block, Operation, OpT, Region, UnknownO
 from transformd.ir.core.types import Type
 
 
-class Cloner:
+class IRMapping:
     """Records what became of each value, block and op. Seed `values` to substitute operands."""
 
     def __init__(self, values: Iterable[tuple[Value, Value]] = ()) -> None:
@@ -64,4 +64,4 @@ class Cloner:
 
 
 def clone(op: OpT) -> OpT:
-    return Cloner().clone(op)
+    return IRMapping().clone(op)

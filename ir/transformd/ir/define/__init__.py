@@ -17,13 +17,13 @@ from transformd.ir.define.fields import (
     successor,
     successors_of,
 )
-from transformd.ir.define.mixed import Mixed, merge_mixed, split_mixed
+from transformd.ir.define.mixed import OpFoldResult, merge_mixed, split_mixed
 from transformd.ir.define.op import Op, by_signature
 from transformd.ir.define.verifier import verify
 
 __all__ = [
-    "Mixed",
     "Op",
+    "OpFoldResult",
     "Symbol",
     "attribute",
     "by_signature",

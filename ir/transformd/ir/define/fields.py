@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, overload
 from transformd.ir.core import Attribute, Block, Operation, Region, Type, Value
 from transformd.ir.define.constraints import AnyType, Constraint, Index
 from transformd.ir.define.kinds import BoolArray, I64Array, Kind, Unit
-from transformd.ir.define.mixed import Mixed
+from transformd.ir.define.mixed import OpFoldResult
 
 V = TypeVar("V")
 V_co = TypeVar("V_co", covariant=True)
@@ -66,7 +66,7 @@ class AttributeField(Field[V_co]):
         self.default_attribute: Attribute | None = None if is_absent else kind.encode(default)
 
 
-class MixedField(ValueField[tuple[Mixed, ...]]):
+class MixedField(ValueField[tuple[OpFoldResult, ...]]):
     """Operands, and an array that has `DYNAMIC` where each of them goes."""
 
     def __init__(
@@ -114,7 +114,7 @@ def mixed_indices(
     *,
     scalable: str | None = None,
     optional: bool = False,
-) -> Field[tuple[Mixed, ...]]:
+) -> Field[tuple[OpFoldResult, ...]]:
     """`[0, %i]`. The attributes named `static` and `scalable` are declared with it."""
     return MixedField(constraint, static, scalable, optional)
 

@@ -16,7 +16,7 @@ from transformd.ir.define.fields import (
     same_type,
 )
 from transformd.ir.define.kinds import unchanged
-from transformd.ir.define.mixed import Mixed, merge_mixed
+from transformd.ir.define.mixed import OpFoldResult, merge_mixed
 
 if TYPE_CHECKING:
     from transformd.ir.define.op import Op
@@ -164,8 +164,8 @@ def _attribute_getter(
 
 def _mixed_getter(
     key: str, dynamic: Callable[[Operation], Sequence[Value]]
-) -> Callable[[Operation], tuple[Mixed, ...]]:
-    def read(op: Operation) -> tuple[Mixed, ...]:
+) -> Callable[[Operation], tuple[OpFoldResult, ...]]:
+    def read(op: Operation) -> tuple[OpFoldResult, ...]:
         stored: Any = op.attributes.get(key)
         if stored is None:
             return ()

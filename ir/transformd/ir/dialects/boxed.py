@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence, Sized
 
 from transformd.ir.core import Operation
-from transformd.ir.define import Mixed, Op, mixed_indices
+from transformd.ir.define import Op, OpFoldResult, mixed_indices
 from transformd.ir.dialects.slicing import out_of_bounds
 
 
-class Boxed(Op):
+class OffsetSizeAndStride(Op):
     """An op with offsets, sizes and strides. List it after the base that declares its operands."""
 
     offsets = mixed_indices("static_offsets")
@@ -46,7 +46,7 @@ def _verify_same_length(
         )
 
 
-def _verify_not_negative(op: Operation, noun: str, entries: Sequence[Mixed]) -> None:
+def _verify_not_negative(op: Operation, noun: str, entries: Sequence[OpFoldResult]) -> None:
     for entry in entries:
         if isinstance(entry, int) and entry < 0:
             raise op.bare_error(f"expected {noun} to be non-negative, but got {entry}")

@@ -4,32 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import IntegerAttr, Region, Value, constant_of
+from transformd.ir.core import Region, Value
 from transformd.ir.core.traits import AllocationScope, RecursiveEffects
-from transformd.ir.define import Mixed, Op
-
-
-def known_bound(index: Mixed) -> int | None:
-    """A bound or step that is a literal or a constant."""
-    if isinstance(index, int):
-        return index
-    value = constant_of(index)
-    return value.value if isinstance(value, IntegerAttr) else None
+from transformd.ir.define import Op, OpFoldResult
 
 
 class CountedLoop(Op, traits=(AllocationScope, RecursiveEffects)):
     """Runs its one block for each point of a strided box, and gives a result for each init."""
 
     @property
-    def lower_bounds(self) -> Sequence[Mixed]:
+    def lower_bounds(self) -> Sequence[OpFoldResult]:
         raise NotImplementedError
 
     @property
-    def upper_bounds(self) -> Sequence[Mixed]:
+    def upper_bounds(self) -> Sequence[OpFoldResult]:
         raise NotImplementedError
 
     @property
-    def steps(self) -> Sequence[Mixed]:
+    def steps(self) -> Sequence[OpFoldResult]:
         raise NotImplementedError
 
     @property

@@ -8,19 +8,22 @@ from typing import Literal, TypeVar
 from transformd.ir.core import DYNAMIC, I32, I64, Attribute, ShapedType, Type, Value
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.operation import OpT
-from transformd.ir.define import Mixed, split_mixed
+from transformd.ir.define import OpFoldResult, split_mixed
 
 T = TypeVar("T")
 Mismatch = Literal["rank", "sizes", "element"]
 
 
-def static_shape(sizes: Sequence[Mixed]) -> tuple[int, ...]:
+def static_shape(sizes: Sequence[OpFoldResult]) -> tuple[int, ...]:
     """The numbers among `sizes`, with `DYNAMIC` for each value."""
     return tuple([size if isinstance(size, int) else DYNAMIC for size in sizes])
 
 
 def new_slice(
-    kind: type[OpT], sources: list[Value], box: Sequence[Sequence[Mixed]], types: Sequence[Type]
+    kind: type[OpT],
+    sources: list[Value],
+    box: Sequence[Sequence[OpFoldResult]],
+    types: Sequence[Type],
 ) -> OpT:
     """An op of `sources`, offsets, sizes and strides, in half the time that `build` takes."""
     operands, segments = sources.copy(), [1] * len(sources)
@@ -58,7 +61,9 @@ def rank_reduction(
     return dropped if len(full) - len(dropped) == len(reduced) else None
 
 
-def dropped_axes(full: Sequence[T], reduced: Sequence[T], sizes: Sequence[Mixed]) -> list[int]:
+def dropped_axes(
+    full: Sequence[T], reduced: Sequence[T], sizes: Sequence[OpFoldResult]
+) -> list[int]:
     """The axes of size 1 that `reduced` lacks: the earliest, where there is a choice."""
     remaining, dropped = list(reduced), []
     for axis in reversed(range(len(full))):
@@ -79,7 +84,10 @@ def slice_mismatch(full: ShapedType, reduced: ShapedType) -> Mismatch | None:
 
 
 def out_of_bounds(
-    shape: Sequence[int], offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed]
+    shape: Sequence[int],
+    offsets: Sequence[OpFoldResult],
+    sizes: Sequence[OpFoldResult],
+    strides: Sequence[OpFoldResult],
 ) -> str | None:
     """Why the box is known to leave `shape`, if it is."""
     for axis, extent in enumerate(shape):

@@ -8,7 +8,7 @@ from typing import Any, Final, TypeVar
 
 from mypy_extensions import mypyc_attr
 
-from transformd.ir.core import UNKNOWN, Block, Budget, Cloner, Location, Operation, Value
+from transformd.ir.core import UNKNOWN, Block, Budget, IRMapping, Location, Operation, Value
 from transformd.ir.core.operation import OpT
 from transformd.ir.define import Op
 
@@ -78,9 +78,9 @@ class Builder:
         """Builds in front of `op`, with its location."""
         self.point, self.location = Point.before(op), op.location
 
-    def at(self, point: Point, location: Location | None = None) -> Excursion:
+    def at(self, point: Point, location: Location | None = None) -> InsertionGuard:
         """For a `with` block that builds elsewhere."""
-        return Excursion(self, point, location or self.location)
+        return InsertionGuard(self, point, location or self.location)
 
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
@@ -94,8 +94,8 @@ class Builder:
         """Builds and inserts an op; see `Op.build`."""
         return self.insert(op_kind.build(self.location, **fields))
 
-    def clone(self, op: OpT, cloner: Cloner | None = None) -> OpT:
-        return self.insert((cloner or Cloner()).clone(op))
+    def clone(self, op: OpT, mapping: IRMapping | None = None) -> OpT:
+        return self.insert((mapping or IRMapping()).clone(op))
 
     def insert(self, op: OpT) -> OpT:
         """Inserts a new op, with whatever is inside it."""
@@ -124,7 +124,7 @@ def _depth(op: Operation) -> int:
     return depth
 
 
-class Excursion:
+class InsertionGuard:
     """A class, since `contextmanager` costs more than building an op does."""
 
     def __init__(self, builder: Builder, point: Point, location: Location) -> None:

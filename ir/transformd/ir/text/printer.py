@@ -7,22 +7,13 @@ from itertools import zip_longest
 
 from mypy_extensions import mypyc_attr
 
-from transformd.ir.core import (
-    Attribute,
-    Block,
-    Budget,
-    Operation,
-    Region,
-    Type,
-    UnknownOp,
-    Value,
-)
+from transformd.ir.core import Attribute, Block, Budget, Operation, Region, Type, UnknownOp, Value
 from transformd.ir.core.attributes import quote, spell_entries
 from transformd.ir.core.location_attributes import attribute_of
 from transformd.ir.core.memo import Memo
 from transformd.ir.core.traits import Isolated
 from transformd.ir.core.types import spell_result_types
-from transformd.ir.define import Mixed, Op
+from transformd.ir.define import Op, OpFoldResult
 from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
 from transformd.ir.text.naming import Names
 from transformd.ir.text.resources import spell_metadata
@@ -114,7 +105,7 @@ class Printer(AliasSpeller):
         return f"({operands}) -> {spell_result_types([each.type for each in results], self)}"
 
     def mixed(
-        self, entries: Sequence[Mixed], brackets: str = "[]", scalable: Sequence[int] = ()
+        self, entries: Sequence[OpFoldResult], brackets: str = "[]", scalable: Sequence[int] = ()
     ) -> str:
         items = [self.names[each] if isinstance(each, Value) else str(each) for each in entries]
         if scalable and any(scalable):

@@ -7,7 +7,7 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 import transformd.interpreter
-from transformd.interpreter.canonical.rules import load_rules
+from transformd.interpreter.build.rules import load_rules
 from transformd.ir.define import registry
 from transformd.ir.text.syntax_parser import parser_for
 from transformd.ir.text.syntax_printer import printer_for

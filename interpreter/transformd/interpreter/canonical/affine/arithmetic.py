@@ -13,11 +13,11 @@ from transformd.interpreter.analysis.affine_composition import (
 from transformd.interpreter.analysis.affine_memo import remembered
 from transformd.interpreter.analysis.affine_ranges import simplify_divisions
 from transformd.interpreter.analysis.affine_sums import CACHE_SIZE, ONE, flatten, is_linear
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import INDEX, AffineMap, Attribute, IntegerAttr, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol, combine
 from transformd.ir.core.attributes import wrap_integer
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, ub
 from transformd.ir.rewrite import Rewriter
 

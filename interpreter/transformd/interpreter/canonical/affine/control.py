@@ -11,8 +11,8 @@ from transformd.interpreter.analysis.affine_composition import (
     compose_if_needed,
 )
 from transformd.interpreter.analysis.affine_ranges import drop_outdone_results
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.canonical.affine.arithmetic import fold_results
-from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import AffineMap, IntegerSet, Value
 from transformd.ir.core.affine_expr import Constant
 from transformd.ir.dialects import affine

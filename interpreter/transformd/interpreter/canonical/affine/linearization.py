@@ -9,18 +9,18 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import index_constant
-from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import INDEX, AffineMap, Attribute, IntegerAttr, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine
 from transformd.ir.dialects.affine import DelinearizeIndex, LinearizeIndex
 from transformd.ir.rewrite import Point, Rewriter
 
-Sizes = Sequence[Mixed | None]
+Sizes = Sequence[OpFoldResult | None]
 
 
 def _split(rewriter: Rewriter, index: Value, sizes: Sizes) -> list[Value]:
@@ -164,7 +164,7 @@ def _run_at(op: LinearizeIndex, start: int) -> _Run | None:
     return _Run(source, start, first, length) if length > 1 else None
 
 
-def _product(rewriter: Rewriter, sizes: Sizes) -> Mixed | None:
+def _product(rewriter: Rewriter, sizes: Sizes) -> OpFoldResult | None:
     if None in sizes:
         return None
     values = [size for size in sizes if isinstance(size, Value)]
@@ -184,7 +184,7 @@ def merge_delinearized_runs(op: LinearizeIndex, rewriter: Rewriter) -> bool:
     """Neighbouring digits that one delinearization made, with the same sizes, are one digit."""
     runs: dict[DelinearizeIndex, _Run] = {}
     digits: list[Value] = []
-    sizes: list[Mixed | None] = []
+    sizes: list[OpFoldResult | None] = []
     regrouped: list[tuple[DelinearizeIndex, list[Value]]] = []
     at = 0
     while at < len(op.multi_index):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.canonical.affine.arithmetic import simplified
-from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import (
     Attribute,
     ComplexType,

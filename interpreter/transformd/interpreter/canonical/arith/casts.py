@@ -5,16 +5,16 @@ from __future__ import annotations
 import math
 from functools import partial
 
+from transformd.interpreter.analysis.constants import is_poison
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.canonical.numbers import reals
 from transformd.interpreter.canonical.numbers.elements import (
     evaluate,
     float_type,
     is_integer,
-    is_poison,
     width_of,
 )
 from transformd.interpreter.canonical.numbers.integers import bounds
-from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import Attribute, ContainerType, Value, floats
 from transformd.ir.core.attributes import as_signed
 from transformd.ir.define import Op

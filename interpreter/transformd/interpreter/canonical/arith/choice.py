@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 from functools import partial
 
+from transformd.interpreter.analysis.constants import is_poison
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.canonical.numbers import integers, reals
 from transformd.interpreter.canonical.numbers.elements import (
     create_filled,
     evaluate,
     filled,
     is_integer,
-    is_poison,
     map_elements,
     width_of,
 )
-from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import (
     FALSE,
     I1,

@@ -6,10 +6,10 @@ import math
 from functools import partial
 
 from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.slices import has_constant_operand
 from transformd.interpreter.canonical.numbers import reals
 from transformd.interpreter.canonical.numbers.elements import evaluate, float_type
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.slices import has_constant_operand
 from transformd.ir.core import FloatAttr, Value
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.analysis.constants import constant_scalar, is_poison
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.canonical.numbers import integers
 from transformd.interpreter.canonical.numbers.elements import (
     create_filled,
     evaluate,
     filled,
     is_integer,
-    is_poison,
     width_of,
 )
-from transformd.interpreter.canonical.rules import folds, patterns
 from transformd.ir.core import INDEX, Attribute, IntegerAttr, Value, element_of
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter

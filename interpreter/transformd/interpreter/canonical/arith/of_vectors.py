@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.canonical.rules import patterns
-from transformd.ir.core import Cloner, FloatAttr, Operation
+from transformd.interpreter.build.rules import patterns
+from transformd.ir.core import FloatAttr, IRMapping, Operation
 from transformd.ir.core.attributes import EnumAttr
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
@@ -21,7 +21,7 @@ def add_into_contraction(op: Operation, rewriter: Rewriter) -> bool:
         start = constant_scalar(acc)
         is_zero = start and not (start.bits if isinstance(start, FloatAttr) else start.value)
         if is_zero and maker.attributes["kind"] is EnumAttr("vector.kind", "add"):
-            contraction = Cloner().clone(maker)
+            contraction = IRMapping().clone(maker)
             contraction.set_operands([lhs, rhs, addend])
             rewriter.replace(op, rewriter.insert(contraction).results)
             return True

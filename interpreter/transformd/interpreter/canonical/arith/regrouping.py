@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from transformd.interpreter.build.rules import patterns
 from transformd.interpreter.canonical.arith.integers import either_order
 from transformd.interpreter.canonical.numbers.elements import create_filled, filled, is_integer
 from transformd.interpreter.canonical.numbers.integers import bounds
-from transformd.interpreter.canonical.rules import patterns
 from transformd.ir.core import IntegerAttr, Operation, Value, constant_of
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from transformd.interpreter.canonical.casts import (
+from transformd.interpreter.build.casts import (
     absorb_tensor_casts,
     cast_if_needed,
     skip_memref_casts,
 )
-from transformd.interpreter.canonical.rules import folds, patterns
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import (
     DYNAMIC,
     AffineExpr,
     AffineMap,
-    Cloner,
+    IRMapping,
     MemRefType,
     RankedTensorType,
     ShapedType,
@@ -32,7 +32,7 @@ def replace_operands(
 ) -> DestinationStyle:
     """Replaces `op` by a copy on `operands`, whose results are cast to the old types."""
     inits = [operands[position].type for position in op.init_positions()]
-    new = rewriter.insert(Cloner().clone(op, operands, inits if op.results else ()))
+    new = rewriter.insert(IRMapping().clone(op, operands, inits if op.results else ()))
     pairs = zip(new.results, op.result_types, strict=True)
     rewriter.replace(op, [cast_if_needed(rewriter, value, type) for value, type in pairs])
     return new

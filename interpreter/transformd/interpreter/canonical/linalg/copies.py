@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import cast_if_needed
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import dim, empty_tensor
+from transformd.interpreter.build.casts import cast_if_needed
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import dim, empty_tensor
 from transformd.ir.core import (
     INDEX,
     Attribute,

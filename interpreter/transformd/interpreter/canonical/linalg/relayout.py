@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
-from transformd.interpreter.canonical.casts import cast_if_needed, uncast
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.build.casts import cast_if_needed, uncast
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import shaped_type, slice_of
 from transformd.interpreter.canonical.linalg.copies import refill
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import shaped_type, slice_of
 from transformd.ir.core import DYNAMIC, Attribute, DenseElementsAttr, Type, Value, constant_of
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.rewrite import Point, Rewriter

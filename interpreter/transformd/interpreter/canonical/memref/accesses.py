@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import (
-    skip_memref_casts,
-    uncast,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.ir.core import (
-    MemRefType,
-)
+from transformd.interpreter.build.casts import skip_memref_casts, uncast
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.ir.core import MemRefType
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.shaped import shapes_agree
 from transformd.ir.rewrite import Rewriter
@@ -20,36 +15,36 @@ folds.on(
 
 
 @folds.on(memref.Store)
-def store_to_cast(op: memref.Store, rw: Rewriter) -> bool:
+def store_to_cast(op: memref.Store, rewriter: Rewriter) -> bool:
     """store(v, cast(x)) -> store(v, x)"""
-    return skip_memref_casts(op, rw, keep=0)
+    return skip_memref_casts(op, rewriter, keep=0)
 
 
 @folds.on(memref.Copy)
-def copy_of_cast(op: memref.Copy, rw: Rewriter) -> bool:
+def copy_of_cast(op: memref.Copy, rewriter: Rewriter) -> bool:
     """copy(cast(x), cast(y)) -> copy(x, y), for casts that only forget"""
     source, target = (uncast(value) or value for value in op.operands)
     if [source, target] == op.operands or not shapes_agree(source.type, target.type):
         return False
-    rw.set_operands(op, (source, target))
+    rewriter.set_operands(op, (source, target))
     return True
 
 
 @patterns.on(memref.Copy)
-def copy_without_effect(op: memref.Copy, rw: Rewriter) -> bool:
+def copy_without_effect(op: memref.Copy, rewriter: Rewriter) -> bool:
     """copy(x, x) and a copy of no elements -> nothing"""
     is_empty = any(isinstance(type, MemRefType) and 0 in type.shape for type in op.operand_types)
     if not is_empty and op.source is not op.target:
         return False
-    rw.erase(op)
+    rewriter.erase(op)
     return True
 
 
 @patterns.on(memref.Load)
-def load_of_tensor(op: memref.Load, rw: Rewriter) -> bool:
+def load_of_tensor(op: memref.Load, rewriter: Rewriter) -> bool:
     """load(to_buffer(t)) -> extract(t)"""
     maker = op.memref.defined_by(bufferization.ToBuffer)
     if maker is None:
         return False
-    rw.replace_with(op, tensor.Extract, tensor=maker.tensor, indices=op.indices)
+    rewriter.replace_with(op, tensor.Extract, tensor=maker.tensor, indices=op.indices)
     return True

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from transformd.interpreter.canonical.casts import (
-    replace_by_cast,
-)
-from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.slices import (
-    inline_constants,
-)
-from transformd.ir.core import (
-    Operation,
-)
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.rules import patterns
+from transformd.interpreter.build.slices import inline_constants
+from transformd.ir.core import Operation
 from transformd.ir.core.traits import ANY_EFFECTS, AllocationScope, RecursiveEffects
 from transformd.ir.define import Op, split_mixed
 from transformd.ir.dialects import memref
@@ -21,24 +15,24 @@ from transformd.ir.rewrite import Point, Rewriter
 
 
 @patterns.on(memref.AllocLike)
-def allocation_of_constant_size(op: memref.AllocLike, rw: Rewriter) -> bool:
+def allocation_of_constant_size(op: memref.AllocLike, rewriter: Rewriter) -> bool:
     """alloc(constant) -> cast(alloc())"""
     shape, dynamic = split_mixed(inline_constants(op.sizes))
     if shape == op.memref.type.shape:
         return False
-    new = rw.create(
+    new = rewriter.create(
         type(op),
         dynamic_sizes=dynamic,
         symbol_operands=op.symbol_operands,
         alignment=op.alignment,
         memref=op.memref.type.with_shape(shape),
     )
-    replace_by_cast(rw, op, new.memref)
+    replace_by_cast(rewriter, op, new.memref)
     return True
 
 
 @patterns.on(memref.AllocLike, memref.Realloc)
-def buffer_never_read(op: Op, rw: Rewriter) -> bool:
+def buffer_never_read(op: Op, rewriter: Rewriter) -> bool:
     """A buffer that is only stored to and freed goes, with those ops."""
     (buffer,) = op.results
     if not all(
@@ -48,26 +42,26 @@ def buffer_never_read(op: Op, rw: Rewriter) -> bool:
     ):
         return False
     for user in [*buffer.users, op]:
-        rw.erase(user)
+        rewriter.erase(user)
     return True
 
 
 @patterns.on(memref.AllocaScope)
-def needless_scope(op: memref.AllocaScope, rw: Rewriter) -> bool:
+def needless_scope(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
     """A scope gives way to its body, if that allocates nothing or the outer scope ends with it."""
     parent, body = op.parent, op.body_region.entry
     ends_a_scope = parent is not None and AllocationScope in parent.traits and _is_last(op)
     if not ends_a_scope and any(map(_may_use_stack, _in_scope(op))):
         return False
     terminator = body.terminator
-    rw.inline_block(body, Point.before(op))
-    rw.replace(op, terminator.operands)
-    rw.erase(terminator)
+    rewriter.inline_block(body, Point.before(op))
+    rewriter.replace(op, terminator.operands)
+    rewriter.erase(terminator)
     return True
 
 
 @patterns.on(memref.AllocaScope)
-def hoist_stack_buffers(op: memref.AllocaScope, rw: Rewriter) -> bool:
+def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
     """Stack buffers move out to the next scope, if nothing runs between the ends of the two."""
     outermost: Operation = op
     for parent in op.ancestors():
@@ -86,9 +80,9 @@ def hoist_stack_buffers(op: memref.AllocaScope, rw: Rewriter) -> bool:
     ]
     if outermost is op or not hoisted:
         return False
-    with rw.at(Point.before(outermost)):
+    with rewriter.at(Point.before(outermost)):
         for inner in hoisted:
-            rw.replace(inner, rw.clone(inner).results)
+            rewriter.replace(inner, rewriter.clone(inner).results)
     return True
 
 

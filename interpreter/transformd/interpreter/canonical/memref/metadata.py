@@ -4,42 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.canonical.casts import (
-    skip_memref_casts,
-)
-from transformd.interpreter.canonical.indices import (
-    index_constant,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import (
-    as_index,
-    as_operand,
-    shape_rules,
-    sizes_of,
-)
-from transformd.interpreter.canonical.slices import (
-    Box,
-    inline_constants,
-    sizes_known_from,
-)
-from transformd.ir.core import (
-    DYNAMIC,
-    MemRefType,
-    Operation,
-    Value,
-)
-from transformd.ir.define import Mixed, merge_mixed
+from transformd.interpreter.build.casts import skip_memref_casts
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import as_index, as_operand, shape_rules, sizes_of
+from transformd.interpreter.build.slices import StridedBox, inline_constants, sizes_known_from
+from transformd.ir.core import DYNAMIC, MemRefType, Operation, Value
+from transformd.ir.define import OpFoldResult, merge_mixed
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.layouts import layout_of
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.rewrite import Point, Rewriter
 
 
-def known_layout(type: MemRefType, box: Box) -> Box:
+def known_layout(type: MemRefType, box: StridedBox) -> StridedBox:
     """The offset, sizes and strides of a buffer, as numbers where its type or a constant tells."""
     layout = layout_of(type)
     typed = (layout.offset,), type.shape, layout.strides
-    return Box(
+    return StridedBox(
         *(
             sizes_known_from(inline_constants(entries, DYNAMIC + 1), (), numbers)
             for entries, numbers in zip(box, typed, strict=True)
@@ -47,12 +29,14 @@ def known_layout(type: MemRefType, box: Box) -> Box:
     )
 
 
-def metadata_of(op: memref.ExtractStridedMetadata) -> Box:
-    return known_layout(op.source.type, Box((op.offset,), tuple(op.sizes), tuple(op.strides)))
+def metadata_of(op: memref.ExtractStridedMetadata) -> StridedBox:
+    return known_layout(
+        op.source.type, StridedBox((op.offset,), tuple(op.sizes), tuple(op.strides))
+    )
 
 
 @folds.on(memref.Dim)
-def dim_given_by_operand(op: memref.Dim, rw: Rewriter) -> Value | bool | None:
+def dim_given_by_operand(op: memref.Dim, rewriter: Rewriter) -> Value | bool | None:
     """dim(alloc(sizes) or a view of sizes, i) -> sizes[i], and dim(cast(x)) -> dim(x)"""
     maker, axis = op.source.op, op.axis
     if maker is None or axis is None:
@@ -63,28 +47,28 @@ def dim_given_by_operand(op: memref.Dim, rw: Rewriter) -> Value | bool | None:
         return as_operand(merge_mixed(maker.result.type.shape, maker.sizes)[axis])
     if isinstance(maker, memref.SubView):
         return as_operand(maker.part_sizes[axis])
-    return skip_memref_casts(op, rw)
+    return skip_memref_casts(op, rewriter)
 
 
 @patterns.on(memref.Dim)
-def dim_of_tensor(op: memref.Dim, rw: Rewriter) -> bool:
+def dim_of_tensor(op: memref.Dim, rewriter: Rewriter) -> bool:
     """dim(to_buffer(t)) -> dim(t)"""
     maker = op.source.defined_by(bufferization.ToBuffer)
     if maker is None:
         return False
-    rw.replace_with(op, tensor.Dim, source=maker.tensor, index=op.index)
+    rewriter.replace_with(op, tensor.Dim, source=maker.tensor, index=op.index)
     return True
 
 
 @patterns.on(memref.Dim)
-def dim_of_reshape(op: memref.Dim, rw: Rewriter) -> bool:
+def dim_of_reshape(op: memref.Dim, rewriter: Rewriter) -> bool:
     """dim(reshape(x, shape), i) -> shape[i], loaded before the shape can change"""
     reshape = op.source.defined_by(memref.Reshape)
     if reshape is None or not _is_available(op.index, reshape, op):
         return False
-    with rw.at(Point.after(reshape)):
-        size = rw.create(memref.Load, memref=reshape.shape, indices=[op.index]).result
-        rw.replace(op, [as_index(rw, size)])
+    with rewriter.at(Point.after(reshape)):
+        size = rewriter.create(memref.Load, memref=reshape.shape, indices=[op.index]).result
+        rewriter.replace(op, [as_index(rewriter, size)])
     return True
 
 
@@ -99,30 +83,30 @@ def _is_available(value: Value, at: Operation, user: Operation) -> bool:
 
 
 @folds.on(memref.AssumeAlignment)
-def alignment_assumed_twice(op: memref.AssumeAlignment, rw: Rewriter) -> Value | None:
+def alignment_assumed_twice(op: memref.AssumeAlignment, rewriter: Rewriter) -> Value | None:
     """assume_alignment(assume_alignment(x, n), n) -> assume_alignment(x, n)"""
     inner = op.memref.defined_by(memref.AssumeAlignment)
     return op.memref if inner and inner.alignment == op.alignment else None
 
 
 @patterns.on(memref.ExtractStridedMetadata)
-def static_metadata(op: memref.ExtractStridedMetadata, rw: Rewriter) -> bool:
+def static_metadata(op: memref.ExtractStridedMetadata, rewriter: Rewriter) -> bool:
     """What the type tells becomes a constant, and metadata(cast(x)) -> metadata(x)"""
     changed = False
     known = [entry for entries in metadata_of(op) for entry in entries]
     for result, entry in zip(op.results[1:], known, strict=True):
         if result.uses and isinstance(entry, int):
-            rw.replace_uses(result, index_constant(rw, entry))
+            rewriter.replace_uses(result, index_constant(rewriter, entry))
             changed = True
     maker = op.source.defined_by(memref.Cast)
     if maker and Strided.accepts(maker.source.type):
-        rw.set_operand(op, 0, maker.source)
+        rewriter.set_operand(op, 0, maker.source)
         return True
     if changed:
-        rw.modified(op)
+        rewriter.modified(op)
     return changed
 
 
 @shape_rules.on(memref.AssumeAlignment)
-def same_sizes(op: memref.AssumeAlignment, rw: Rewriter) -> list[Sequence[Mixed]]:
-    return [sizes_of(rw, op.memref)]
+def same_sizes(op: memref.AssumeAlignment, rewriter: Rewriter) -> list[Sequence[OpFoldResult]]:
+    return [sizes_of(rewriter, op.memref)]

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import (
-    replace_by_cast,
-    uncast,
-)
-from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.slices import (
-    inline_constants,
-)
-from transformd.ir.core import (
-    MemRefType,
-)
+from transformd.interpreter.build.casts import replace_by_cast, uncast
+from transformd.interpreter.build.rules import patterns
+from transformd.interpreter.build.slices import inline_constants
+from transformd.ir.core import MemRefType
 from transformd.ir.dialects import memref
 from transformd.ir.dialects.reassociation import collapsed_shape
 from transformd.ir.dialects.slicing import static_shape
@@ -20,7 +13,7 @@ from transformd.ir.rewrite import Rewriter
 
 
 @patterns.on(memref.CollapseShape)
-def collapse_of_cast(op: memref.CollapseShape, rw: Rewriter) -> bool:
+def collapse_of_cast(op: memref.CollapseShape, rewriter: Rewriter) -> bool:
     """collapse(cast(x)) -> cast(collapse(x))"""
     source, groups = uncast(op.src), op.reassociation
     if source is None or not isinstance(source.type, MemRefType):
@@ -29,15 +22,15 @@ def collapse_of_cast(op: memref.CollapseShape, rw: Rewriter) -> bool:
     if type is None:
         return False
     if type is op.result.type:
-        rw.set_operand(op, 0, source)
+        rewriter.set_operand(op, 0, source)
     else:
-        new = rw.create(memref.CollapseShape, src=source, reassociation=groups, result=type)
-        replace_by_cast(rw, op, new.result)
+        new = rewriter.create(memref.CollapseShape, src=source, reassociation=groups, result=type)
+        replace_by_cast(rewriter, op, new.result)
     return True
 
 
 @patterns.on(memref.ExpandShape)
-def expand_of_cast(op: memref.ExpandShape, rw: Rewriter) -> bool:
+def expand_of_cast(op: memref.ExpandShape, rewriter: Rewriter) -> bool:
     """expand(cast(x), constants) -> cast(expand(x, numbers)), if those account for x's shape"""
     source, groups = uncast(op.src), op.reassociation
     if source is None or not isinstance(source.type, MemRefType):
@@ -47,8 +40,8 @@ def expand_of_cast(op: memref.ExpandShape, rw: Rewriter) -> bool:
     if collapsed_shape(shape, groups) != source.type.shape:
         return False
     type = op.expanded_type(source.type, shape, groups)
-    new = rw.create(
+    new = rewriter.create(
         memref.ExpandShape, src=source, reassociation=groups, output_shape=sizes, result=type
     )
-    replace_by_cast(rw, op, new.result)
+    replace_by_cast(rewriter, op, new.result)
     return True

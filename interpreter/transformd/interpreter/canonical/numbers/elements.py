@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import repeat
 
-from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.analysis.constants import constant_scalar, is_poison
 from transformd.ir.core import (
     Attribute,
     DenseElementsAttr,
@@ -39,10 +39,6 @@ def float_type(value: Value) -> FloatType:
 
 def width_of(value: Value) -> int:
     return scalar_type(value).width
-
-
-def is_poison(value: Value) -> bool:
-    return isinstance(value.op, ub.Poison)
 
 
 def is_integer(value: Value, number: int) -> bool:

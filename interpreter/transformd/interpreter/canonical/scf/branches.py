@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.scf.regions import (
+from transformd.interpreter.build.regions import (
     is_bare,
     only_op,
     replace_by_block,
@@ -15,7 +13,9 @@ from transformd.interpreter.canonical.scf.regions import (
     splice,
     with_results,
 )
+from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import I1, Block, IntegerAttr, Operation, Region, Value
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, cf, scf
 from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.rewrite import Point, Rewriter

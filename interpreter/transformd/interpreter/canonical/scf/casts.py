@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import cast
-from transformd.interpreter.canonical.scf.regions import with_results
+from transformd.interpreter.build.casts import cast
+from transformd.interpreter.build.regions import with_results
 from transformd.ir.core import Value
 from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter

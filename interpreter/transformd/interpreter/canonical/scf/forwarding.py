@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.scf.regions import replace_some
+from transformd.interpreter.build.regions import replace_some
+from transformd.interpreter.build.rules import patterns
 from transformd.ir.core import Block, Operation, Value
 from transformd.ir.define import Op
 from transformd.ir.dialects import scf

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.casts import cast, uncast
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.casts import cast, uncast
+from transformd.interpreter.build.regions import is_bare, replace_by_block
+from transformd.interpreter.build.rules import patterns
 from transformd.interpreter.canonical.scf.casts import retype_carried
-from transformd.interpreter.canonical.scf.regions import is_bare, replace_by_block
 from transformd.ir.dialects import scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 

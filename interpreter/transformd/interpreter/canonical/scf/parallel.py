@@ -6,19 +6,14 @@ from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.casts import uncast
-from transformd.interpreter.canonical.indices import as_value
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.casts import uncast
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.regions import only_op, replace_some, shed_attributes, splice
+from transformd.interpreter.build.rules import patterns
+from transformd.interpreter.build.shapes import insert_slice
 from transformd.interpreter.canonical.scf.casts import retype_carried
-from transformd.interpreter.canonical.scf.regions import (
-    only_op,
-    replace_some,
-    shed_attributes,
-    splice,
-)
-from transformd.interpreter.canonical.shapes import insert_slice
 from transformd.ir.core import Value
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -111,7 +106,7 @@ def drop_trivial_dimensions(op: scf.Forall | scf.Parallel, rewriter: Rewriter) -
     return True
 
 
-def _pick(entries: Sequence[Mixed], axes: list[int]) -> list[Mixed]:
+def _pick(entries: Sequence[OpFoldResult], axes: list[int]) -> list[OpFoldResult]:
     return [entries[axis] for axis in axes]
 
 

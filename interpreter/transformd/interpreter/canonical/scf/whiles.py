@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.regions import is_bare, shed_attributes, splice, with_results
+from transformd.interpreter.build.rules import patterns
 from transformd.interpreter.canonical.scf.branches import truth
-from transformd.interpreter.canonical.scf.regions import (
-    is_bare,
-    shed_attributes,
-    splice,
-    with_results,
-)
 from transformd.ir.core import Value
 from transformd.ir.dialects import arith, scf
 from transformd.ir.rewrite import Point, Rewriter

@@ -2,21 +2,11 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import (
-    uncast,
-)
-from transformd.interpreter.canonical.indices import (
-    as_value,
-    index_constant,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import (
-    as_index,
-    as_operand,
-)
-from transformd.ir.core import (
-    Value,
-)
+from transformd.interpreter.build.casts import uncast
+from transformd.interpreter.build.indices import as_value, index_constant
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import as_index, as_operand
+from transformd.ir.core import Value
 from transformd.ir.define import merge_mixed
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
@@ -25,7 +15,7 @@ from transformd.ir.rewrite import Point, Rewriter
 
 
 @folds.on(tensor.Dim)
-def dim_given_by_operand(op: tensor.Dim, rw: Rewriter) -> Value | bool | None:
+def dim_given_by_operand(op: tensor.Dim, rewriter: Rewriter) -> Value | bool | None:
     """dim(generate(sizes) or extract_slice(sizes), i) -> sizes[i], and dim(cast(x)) -> dim(x)"""
     maker = op.source.op
     if not isinstance(maker, tensor.Generate | tensor.ExtractSlice | tensor.Cast):
@@ -34,49 +24,52 @@ def dim_given_by_operand(op: tensor.Dim, rw: Rewriter) -> Value | bool | None:
         return None
     if isinstance(maker, tensor.Cast):
         if source := uncast(op.source):
-            rw.set_operand(op, 0, source)
+            rewriter.set_operand(op, 0, source)
         return source is not None
     sizes = maker.sizes
     return as_operand(sizes[axis]) if len(sizes) == maker.result.type.rank else None
 
 
 @patterns.on(tensor.Dim)
-def dim_of_same_shape(op: tensor.Dim, rw: Rewriter) -> bool:
+def dim_of_same_shape(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(cast(x)) -> dim(x), dim(to_tensor(m)) -> dim(m), and dim(op(outs(x))) -> dim(x)"""
     maker = op.source.op
     if isinstance(maker, tensor.Cast) and has_dimensions(maker.source.type):
-        rw.replace_with(op, tensor.Dim, source=maker.source, index=op.index)
+        rewriter.replace_with(op, tensor.Dim, source=maker.source, index=op.index)
     elif isinstance(maker, bufferization.ToTensor):
-        rw.replace_with(op, memref.Dim, source=maker.buffer, index=op.index)
+        rewriter.replace_with(op, memref.Dim, source=maker.buffer, index=op.index)
     elif isinstance(maker, DestinationStyle):
-        rw.set_operand(op, 0, maker.inits[op.source.index])
+        rewriter.set_operand(op, 0, maker.inits[op.source.index])
     else:
         return False
     return True
 
 
 @patterns.on(tensor.Dim)
-def dim_of_empty(op: tensor.Dim, rw: Rewriter) -> bool:
+def dim_of_empty(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(empty(sizes) or alloc_tensor(sizes), i) -> sizes[i]"""
     maker = op.source.op
     if not isinstance(maker, tensor.Empty | bufferization.AllocTensor) or (axis := op.axis) is None:
         return False
     if isinstance(maker, bufferization.AllocTensor) and maker.copy:
-        rw.replace_with(op, tensor.Dim, source=maker.copy, index=index_constant(rw, axis))
+        rewriter.replace_with(
+            op, tensor.Dim, source=maker.copy, index=index_constant(rewriter, axis)
+        )
     else:
-        rw.replace(
-            op, [as_value(rw, merge_mixed(maker.result.type.shape, maker.dynamic_sizes)[axis])]
+        rewriter.replace(
+            op,
+            [as_value(rewriter, merge_mixed(maker.result.type.shape, maker.dynamic_sizes)[axis])],
         )
     return True
 
 
 @patterns.on(tensor.Dim)
-def dim_of_reshape(op: tensor.Dim, rw: Rewriter) -> bool:
+def dim_of_reshape(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(reshape(x, shape), i) -> shape[i]"""
     reshape = op.source.defined_by(tensor.Reshape)
     if reshape is None:
         return False
-    with rw.at(Point.after(op)):
-        size = rw.create(tensor.Extract, tensor=reshape.shape, indices=[op.index]).result
-        rw.replace(op, [as_index(rw, size)])
+    with rewriter.at(Point.after(op)):
+        size = rewriter.create(tensor.Extract, tensor=reshape.shape, indices=[op.index]).result
+        rewriter.replace(op, [as_index(rewriter, size)])
     return True

@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import (
-    replace_by_cast,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.slices import (
-    inline_constants,
-)
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.slices import inline_constants
 from transformd.ir.core import (
     ArrayAttr,
     Attribute,
-    Cloner,
     ComplexType,
     DenseElementsAttr,
     FloatAttr,
     IntegerAttr,
+    IRMapping,
     RankedTensorType,
     Region,
     ShapedType,
@@ -28,24 +23,27 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.elements import Scalar, SparseElementsAttr, element_bytes
 from transformd.ir.define import split_mixed
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, tensor
 from transformd.ir.rewrite import Rewriter
 
 
 @patterns.on(tensor.Empty, tensor.Generate)
-def constant_sizes(op: tensor.Empty | tensor.Generate, rw: Rewriter) -> bool:
+def constant_sizes(op: tensor.Empty | tensor.Generate, rewriter: Rewriter) -> bool:
     """empty(constant) -> cast(empty()), and likewise generate"""
     shape, dynamic = split_mixed(inline_constants(op.sizes))
     if shape == op.result.type.shape:
         return False
     regions = [Region(body.take_blocks()) for body in op.regions]
-    new = rw.insert(type(op)(dynamic, [op.result.type.with_shape(shape)], regions=regions))
-    replace_by_cast(rw, op, new.result)
+    new = rewriter.insert(type(op)(dynamic, [op.result.type.with_shape(shape)], regions=regions))
+    replace_by_cast(rewriter, op, new.result)
     return True
 
 
 @folds.on(tensor.FromElements, tensor.Splat)
-def constant_elements(op: tensor.FromElements | tensor.Splat, rw: Rewriter) -> Attribute | None:
+def constant_elements(
+    op: tensor.FromElements | tensor.Splat, rewriter: Rewriter
+) -> Attribute | None:
     """from_elements(constants) and splat(constant) -> a constant"""
     type, scalars = op.result.type, []
     parts: Sequence[Attribute | None]
@@ -64,7 +62,7 @@ def constant_elements(op: tensor.FromElements | tensor.Splat, rw: Rewriter) -> A
 
 
 @folds.on(tensor.Extract)
-def known_element(op: tensor.Extract, rw: Rewriter) -> Value | Attribute | None:
+def known_element(op: tensor.Extract, rewriter: Rewriter) -> Value | Attribute | None:
     """extract(constant or from_elements or insert, constants) -> the element that is there"""
     maker, dense = op.tensor.op, constant_of(op.tensor)
     if isinstance(maker, tensor.Insert):
@@ -113,7 +111,7 @@ def _element(dense: DenseElementsAttr, position: int) -> Attribute:
 
 
 @patterns.on(tensor.Extract)
-def extract_of_cast(op: tensor.Extract, rw: Rewriter) -> bool:
+def extract_of_cast(op: tensor.Extract, rewriter: Rewriter) -> bool:
     """extract(cast(x)) -> extract(x), and extract(index_cast(x)) -> index_cast(extract(x))"""
     maker = op.tensor.op
     if not isinstance(maker, tensor.Cast | arith.IndexCast):
@@ -121,30 +119,30 @@ def extract_of_cast(op: tensor.Extract, rw: Rewriter) -> bool:
     (source,) = maker.operands
     if not isinstance(source.type, RankedTensorType):
         return False
-    element = rw.create(tensor.Extract, tensor=source, indices=op.indices).results
+    element = rewriter.create(tensor.Extract, tensor=source, indices=op.indices).results
     if isinstance(maker, arith.IndexCast):
-        element = rw.insert(arith.IndexCast(element, op.result_types)).results
-    rw.replace(op, element)
+        element = rewriter.insert(arith.IndexCast(element, op.result_types)).results
+    rewriter.replace(op, element)
     return True
 
 
 @patterns.on(tensor.Extract)
-def extract_of_generate(op: tensor.Extract, rw: Rewriter) -> bool:
+def extract_of_generate(op: tensor.Extract, rewriter: Rewriter) -> bool:
     """extract(generate(body), indices) -> body(indices)"""
     maker = op.tensor.defined_by(tensor.Generate)
     # A body that reads memory could see other contents where the extract is.
     if maker is None or maker.effects():
         return False
     body = maker.body.entry
-    cloner = Cloner(zip(body.arguments, op.indices, strict=True))
+    mapping = IRMapping(zip(body.arguments, op.indices, strict=True))
     for inner in body.without_terminator():
-        rw.clone(inner, cloner)
-    rw.replace(op, [cloner[body.terminator.operands[0]]])
+        rewriter.clone(inner, mapping)
+    rewriter.replace(op, [mapping[body.terminator.operands[0]]])
     return True
 
 
 @folds.on(tensor.Insert)
-def insert_into_splat(op: tensor.Insert, rw: Rewriter) -> Attribute | None:
+def insert_into_splat(op: tensor.Insert, rewriter: Rewriter) -> Attribute | None:
     """insert(c, splat of c) -> the splat"""
     dense = constant_of(op.dest)
     if isinstance(dense, DenseElementsAttr) and dense.is_splat:
@@ -154,7 +152,7 @@ def insert_into_splat(op: tensor.Insert, rw: Rewriter) -> Attribute | None:
 
 @folds.on(tensor.ExtractSlice, tensor.Gather, tensor.Reshape, benefit=2)
 def part_of_splat(
-    op: tensor.ExtractSlice | tensor.Gather | tensor.Reshape, rw: Rewriter
+    op: tensor.ExtractSlice | tensor.Gather | tensor.Reshape, rewriter: Rewriter
 ) -> Attribute | None:
     """Any choice of a splat constant's elements is a splat constant."""
     dense, type = constant_of(op.operands[0]), op.results[0].type

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import cast_if_needed, refines
-from transformd.interpreter.canonical.indices import affine_apply
+from transformd.interpreter.build.casts import cast_if_needed, refines
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.rules import patterns
+from transformd.interpreter.build.shapes import empty_tensor, insert_slice, result_sizes, sizes_of
 from transformd.interpreter.canonical.linalg.casts import replace_operands
 from transformd.interpreter.canonical.linalg.copies import refill
-from transformd.interpreter.canonical.rules import patterns
-from transformd.interpreter.canonical.shapes import (
-    empty_tensor,
-    insert_slice,
-    result_sizes,
-    sizes_of,
-)
-from transformd.ir.core import Cloner, Value, constant_of
+from transformd.ir.core import IRMapping, Value, constant_of
 from transformd.ir.core.affine_expr import Symbol
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.rewrite import Point, Rewriter
@@ -47,7 +42,7 @@ def extract_of_fill(op: tensor.Extract, rewriter: Rewriter) -> bool:
 def reshape_of_fill(op: tensor.CollapseShape | tensor.ExpandShape, rewriter: Rewriter) -> bool:
     """reshape(fill(v, y)) -> fill(v, reshape(y))"""
     if fill := op.src.defined_by(linalg.Fill):
-        init = rewriter.insert(Cloner().clone(op, [*fill.inits, *op.operands[1:]]))
+        init = rewriter.insert(IRMapping().clone(op, [*fill.inits, *op.operands[1:]]))
         rewriter.replace(op, [refill(rewriter, fill, init.results[0])])
     return fill is not None
 

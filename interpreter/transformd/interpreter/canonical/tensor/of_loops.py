@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.rules import patterns
 from transformd.ir.dialects import scf, tensor
 from transformd.ir.rewrite import Rewriter
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.build.rules import patterns
+from transformd.interpreter.build.transfers import box_extents, starts_at_origin
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor
 from transformd.ir.rewrite import Rewriter
 
@@ -15,7 +17,6 @@ def write_into_destination(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     write = part.source.op if part else None
     if part is None or write is None or write.name != "vector.transfer_write":
         return False
-    from transformd.interpreter.canonical.vector import transfers  # only for IR that has vectors
     from transformd.ir.dialects import vector
 
     assert isinstance(write, vector.TransferWrite)
@@ -25,8 +26,8 @@ def write_into_destination(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
         return False
     if any(constant_int(offset) != 0 for offset in part.offsets):
         return False
-    covered = tuple(extent.size for extent in transfers.box_extents(write))
-    if covered != part.source.type.shape or not transfers.starts_at_origin(write):
+    covered = tuple(extent.size for extent in box_extents(write))
+    if covered != part.source.type.shape or not starts_at_origin(write):
         return False
     if not op.source.type.rank == len(write.axes) == len(covered):
         return False

@@ -4,83 +4,64 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import (
-    cast,
-    refines,
-    replace_by_cast,
-    uncast,
-)
-from transformd.interpreter.canonical.indices import (
-    affine_apply,
-)
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.shapes import (
-    slice_of,
-)
-from transformd.interpreter.canonical.slices import (
-    all_equal,
-    inline_constants,
-)
-from transformd.ir.core import (
-    DYNAMIC,
-    RankedTensorType,
-    Region,
-    Type,
-    Value,
-    constant_of,
-)
+from transformd.interpreter.build.casts import cast, refines, replace_by_cast, uncast
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.shapes import slice_of
+from transformd.interpreter.build.slices import all_equal, inline_constants
+from transformd.ir.core import DYNAMIC, RankedTensorType, Region, Type, Value, constant_of
 from transformd.ir.core.affine_expr import Dim
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor
 from transformd.ir.dialects.shaped import shapes_agree
 from transformd.ir.rewrite import Rewriter
 
 
 @folds.on(tensor.Pad)
-def pad_to_same_shape(op: tensor.Pad, rw: Rewriter) -> Value | None:
+def pad_to_same_shape(op: tensor.Pad, rewriter: Rewriter) -> Value | None:
     """pad(x) -> x, if both have the same static type"""
     type = op.result.type
     return op.source if type is op.source.type and type.is_static and not op.nofold else None
 
 
 @patterns.on(tensor.Pad)
-def pad_by_nothing(op: tensor.Pad, rw: Rewriter) -> bool:
+def pad_by_nothing(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(x, 0, 0) -> cast(x)"""
     if op.nofold or not all_equal(op.low + op.high, 0):
         return False
-    rw.replace(op, [cast(rw, op.source, op.result.type)])
+    rewriter.replace(op, [cast(rewriter, op.source, op.result.type)])
     return True
 
 
 @patterns.on(tensor.Pad)
-def pad_of_cast(op: tensor.Pad, rw: Rewriter) -> bool:
+def pad_of_cast(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(cast(x)) -> cast(pad(x))"""
     source = uncast(op.source)
     type = _refined_type(op, source, op.low, op.high) if source else None
     if source is None or type is None:
         return False
     if type is op.result.type:
-        rw.set_operand(op, 0, source)
+        rewriter.set_operand(op, 0, source)
     else:
-        replace_by_cast(rw, op, _repad(rw, op, source, op.low, op.high, type))
+        replace_by_cast(rewriter, op, _repad(rewriter, op, source, op.low, op.high, type))
     return True
 
 
 @patterns.on(tensor.Pad)
-def cast_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
+def cast_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """cast(pad(x)) -> pad(x), with the sizes that the cast adds"""
     user = next(iter(op.result.uses)) if op.result.has_one_use else None
     if not isinstance(user, tensor.Cast) or not refines(user.result.type, op.result.type):
         return False
-    padded = _repad(rw, op, op.source, op.low, op.high, user.result.type)
-    rw.replace(op, [padded])
-    rw.replace(user, [padded])
+    padded = _repad(rewriter, op, op.source, op.low, op.high, user.result.type)
+    rewriter.replace(op, [padded])
+    rewriter.replace(user, [padded])
     return True
 
 
 @patterns.on(tensor.Pad)
-def pads_of_different_axes(op: tensor.Pad, rw: Rewriter) -> bool:
+def pads_of_different_axes(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(slice(pad(slice(x)))) -> pad(slice(x)), if the two pairs work on different axes"""
     second = op.source.defined_by(tensor.ExtractSlice)
     earlier = second.source.defined_by(tensor.Pad) if second else None
@@ -109,13 +90,13 @@ def pads_of_different_axes(op: tensor.Pad, rw: Rewriter) -> bool:
             if constant_int(sizes[axis]) != extent:
                 return False
             sizes[axis], high[axis] = first.sizes[axis], earlier.high[axis]
-    source = slice_of(rw, first.source, offsets, sizes, second.strides)
-    rw.replace(op, [_repad(rw, op, source, op.low, high, op.result.type)])
+    source = slice_of(rewriter, first.source, offsets, sizes, second.strides)
+    rewriter.replace(op, [_repad(rewriter, op, source, op.low, high, op.result.type)])
     return True
 
 
 @patterns.on(tensor.Pad)
-def pad_by_constants(op: tensor.Pad, rw: Rewriter) -> bool:
+def pad_by_constants(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(x, constants) -> cast(pad(x, numbers)), if that makes a size static"""
     if op.result.type.is_static:
         return False
@@ -123,12 +104,12 @@ def pad_by_constants(op: tensor.Pad, rw: Rewriter) -> bool:
     type = _refined_type(op, op.source, low, high)
     if type is None or type is op.result.type:
         return False
-    replace_by_cast(rw, op, _repad(rw, op, op.source, low, high, type))
+    replace_by_cast(rewriter, op, _repad(rewriter, op, op.source, low, high, type))
     return True
 
 
 @patterns.on(tensor.Pad)
-def pad_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
+def pad_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(pad(x, a), b) -> pad(x, a + b), for the same padding value"""
     inner = op.source.defined_by(tensor.Pad)
     if inner is None or op.nofold or inner.nofold:
@@ -136,16 +117,16 @@ def pad_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
     if op.padding_value is None or op.padding_value is not inner.padding_value:
         return False
     high, low = (
-        [affine_apply(rw, Dim(0) + Dim(1), pair) for pair in zip(outer, nested, strict=True)]
+        [affine_apply(rewriter, Dim(0) + Dim(1), pair) for pair in zip(outer, nested, strict=True)]
         for outer, nested in ((op.high, inner.high), (op.low, inner.low))
     )
     type = _refined_type(op, inner.source, low, high) or op.result.type
-    replace_by_cast(rw, op, _repad(rw, op, inner.source, low, high, type))
+    replace_by_cast(rewriter, op, _repad(rewriter, op, inner.source, low, high, type))
     return True
 
 
 def _refined_type(
-    op: tensor.Pad, source: Value, low: Sequence[Mixed], high: Sequence[Mixed]
+    op: tensor.Pad, source: Value, low: Sequence[OpFoldResult], high: Sequence[OpFoldResult]
 ) -> RankedTensorType | None:
     """The op's type with what these operands add to it; None if they contradict it."""
     assert isinstance(source.type, RankedTensorType)
@@ -156,16 +137,16 @@ def _refined_type(
 
 
 def _repad(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: tensor.Pad,
     source: Value,
-    low: Sequence[Mixed],
-    high: Sequence[Mixed],
+    low: Sequence[OpFoldResult],
+    high: Sequence[OpFoldResult],
     type: Type,
 ) -> Value:
     """A pad that takes over the body and the attributes of `op`."""
     body = Region(op.body.take_blocks())
-    return rw.create(
+    return rewriter.create(
         tensor.Pad,
         source=source,
         low=low,

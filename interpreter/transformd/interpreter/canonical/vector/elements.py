@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.canonical.rules import create_folded, folds, patterns
-from transformd.interpreter.canonical.vector.values import (
+from transformd.interpreter.build.rules import create_folded, folds, patterns
+from transformd.interpreter.build.vectors import (
     MOST_ELEMENTS,
     constant_with,
     linear_index,
@@ -29,23 +29,25 @@ from transformd.ir.rewrite.rules import Folded
 
 
 @folds.on(vector.Insert, vector.InsertStridedSlice, benefit=2)
-def insert_of_all(op: vector.Insert | vector.InsertStridedSlice, rw: Rewriter) -> Folded | None:
+def insert_of_all(
+    op: vector.Insert | vector.InsertStridedSlice, rewriter: Rewriter
+) -> Folded | None:
     """insert(x, y) -> x, where x covers y"""
     return op.value if op.value.type is op.dest.type else None
 
 
 @folds.on(vector.Insert)
-def overwritten_insert(op: vector.Insert, rw: Rewriter) -> bool:
+def overwritten_insert(op: vector.Insert, rewriter: Rewriter) -> bool:
     """insert(x, insert(y, v, p), p) -> insert(x, v, p)"""
     earlier = op.dest.defined_by(vector.Insert)
     if earlier is None or earlier.position != op.position:
         return False
-    rw.set_operand(op, 1, earlier.dest)
+    rewriter.set_operand(op, 1, earlier.dest)
     return True
 
 
 @folds.on(vector.Insert, benefit=0)
-def insert_of_constants(op: vector.Insert, rw: Rewriter) -> Folded | None:
+def insert_of_constants(op: vector.Insert, rewriter: Rewriter) -> Folded | None:
     """insert(constant, constant) -> constant"""
     is_costly = op.dest.type.count > MOST_ELEMENTS and not op.result.has_one_use
     if is_costly or not (op.is_static and op.is_exact):
@@ -54,22 +56,22 @@ def insert_of_constants(op: vector.Insert, rw: Rewriter) -> Folded | None:
 
 
 @patterns.on(vector.Insert)
-def insert_as_broadcast(op: vector.Insert, rw: Rewriter) -> bool:
+def insert_as_broadcast(op: vector.Insert, rewriter: Rewriter) -> bool:
     """insert(x, v) -> broadcast(x), where x has every element"""
     leading = extents_of(op.dest.type)[: len(op.static_position)]
     is_whole = isinstance(op.value.type, VectorType) and all(e == Extent(1) for e in leading)
-    return is_whole and replace_by_broadcast(rw, op, op.value)
+    return is_whole and replace_by_broadcast(rewriter, op, op.value)
 
 
 @patterns.on(vector.Insert, vector.Shuffle)
-def mixture_of_one_splat(op: vector.Insert | vector.Shuffle, rw: Rewriter) -> bool:
+def mixture_of_one_splat(op: vector.Insert | vector.Shuffle, rewriter: Rewriter) -> bool:
     """op(broadcast(s), broadcast(s)) -> broadcast(s)"""
     first, second = map(splatted, op.operands[:2])
-    return first is second and replace_by_broadcast(rw, op, first)
+    return first is second and replace_by_broadcast(rewriter, op, first)
 
 
 @patterns.on(vector.Insert)
-def inserts_as_elements(op: vector.Insert, rw: Rewriter) -> bool:
+def inserts_as_elements(op: vector.Insert, rewriter: Rewriter) -> bool:
     """A chain of inserts that writes every element -> from_elements"""
     type = op.result.type
     is_last = not any(
@@ -78,15 +80,15 @@ def inserts_as_elements(op: vector.Insert, rw: Rewriter) -> bool:
     chain = _covering_inserts(op) if is_last and not type.is_scalable else []
     if not chain:
         return False
-    rw.budget.reserve_ops(type.count, op.location)
+    rewriter.budget.reserve_ops(type.count, op.location)
     elements: list[Value] = [op.value] * type.count
     for insert in reversed(chain):
         parts = [insert.value]
         if isinstance(insert.value.type, VectorType):
-            parts = rw.create(vector.ToElements, source=insert.value).results
+            parts = rewriter.create(vector.ToElements, source=insert.value).results
         start = linear_index(insert.static_position, type.shape)
         elements[start : start + len(parts)] = parts
-    rw.replace_with(op, vector.FromElements, elements=elements, result=type)
+    rewriter.replace_with(op, vector.FromElements, elements=elements, result=type)
     return True
 
 
@@ -119,7 +121,7 @@ def _covering_inserts(last: vector.Insert) -> list[vector.Insert]:
 
 
 @folds.on(vector.ToElements)
-def known_elements(op: vector.ToElements, rw: Rewriter) -> Sequence[Folded] | None:
+def known_elements(op: vector.ToElements, rewriter: Rewriter) -> Sequence[Folded] | None:
     """to_elements(from_elements(xs)) -> xs, and to_elements(broadcast(s)) -> s, s, ..."""
     if scalar := splatted(op.source):
         return [scalar] * len(op.results)
@@ -128,20 +130,20 @@ def known_elements(op: vector.ToElements, rw: Rewriter) -> Sequence[Folded] | No
 
 
 @patterns.on(vector.ToElements)
-def elements_of_broadcast(op: vector.ToElements, rw: Rewriter) -> bool:
+def elements_of_broadcast(op: vector.ToElements, rewriter: Rewriter) -> bool:
     """to_elements(broadcast(x)) -> to_elements(x), repeated"""
     maker = op.source.defined_by(vector.Broadcast)
     if maker is None or not isinstance(maker.source.type, VectorType):
         return False
     own = (1,) * maker.added + maker.source.type.shape
     strides = [stride * (size != 1) for size, stride in zip(own, strides_of(own), strict=True)]
-    elements = rw.create(vector.ToElements, source=maker.source).results
-    rw.replace(op, [elements[number] for number in walk_box(op.source.type.shape, strides)])
+    elements = rewriter.create(vector.ToElements, source=maker.source).results
+    rewriter.replace(op, [elements[number] for number in walk_box(op.source.type.shape, strides)])
     return True
 
 
 @folds.on(vector.FromElements)
-def known_vector(op: vector.FromElements, rw: Rewriter) -> Folded | None:
+def known_vector(op: vector.FromElements, rewriter: Rewriter) -> Folded | None:
     """from_elements(to_elements(x)) -> x, and from_elements(constants) -> constant"""
     maker = op.operands[0].defined_by(vector.ToElements)
     if maker and maker.results == op.operands and maker.source.type is op.result.type:
@@ -153,14 +155,14 @@ def known_vector(op: vector.FromElements, rw: Rewriter) -> Folded | None:
 
 
 @patterns.on(vector.FromElements)
-def elements_as_broadcast(op: vector.FromElements, rw: Rewriter) -> bool:
+def elements_as_broadcast(op: vector.FromElements, rewriter: Rewriter) -> bool:
     """from_elements(s, s, ...) -> broadcast(s)"""
     first = op.operands[0]
-    return all(each is first for each in op.operands) and replace_by_broadcast(rw, op, first)
+    return all(each is first for each in op.operands) and replace_by_broadcast(rewriter, op, first)
 
 
 @patterns.on(vector.FromElements)
-def elements_as_shape_cast(op: vector.FromElements, rw: Rewriter) -> bool:
+def elements_as_shape_cast(op: vector.FromElements, rewriter: Rewriter) -> bool:
     """from_elements(x[p, 0], x[p, 1], ...) -> shape_cast(x[p])"""
     first = op.operands[0].defined_by(vector.Extract)
     if first is None or not first.is_static or first.source.type.is_scalable:
@@ -177,8 +179,8 @@ def elements_as_shape_cast(op: vector.FromElements, rw: Rewriter) -> bool:
         if list(extract.static_position) != position_of(number, shape):
             return False
     position = first.static_position[: leading[-1]]
-    part = create_folded(rw, vector.Extract, source=first.source, position=position)
-    return replace_by_shape_cast(rw, op, part)
+    part = create_folded(rewriter, vector.Extract, source=first.source, position=position)
+    return replace_by_shape_cast(rewriter, op, part)
 
 
 # For each predicate, its answer when the bound is past the last step by at least this much.
@@ -193,13 +195,13 @@ _PAST_THE_STEPS = {
 
 
 @patterns.on(vector.Step)
-def step_below_bound(op: vector.Step, rw: Rewriter) -> bool:
+def step_below_bound(op: vector.Step, rewriter: Rewriter) -> bool:
     """cmpi(step, c) -> constant, where c is past every step"""
     for user in () if op.result.type.is_scalable else op.result.users:
         if isinstance(user, arith.CmpI) and user.predicate in _PAST_THE_STEPS:
             margin, truth = _PAST_THE_STEPS[user.predicate]
             bound = constant_scalar(user.rhs)
             if isinstance(bound, IntegerAttr) and bound.signed >= op.result.type.count - 1 + margin:
-                replace_by_truth(rw, user, truth)
+                replace_by_truth(rewriter, user, truth)
                 return True
     return False

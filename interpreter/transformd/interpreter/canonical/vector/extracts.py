@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.vector.values import (
+from transformd.interpreter.analysis.constants import is_poison
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.vectors import (
     constant_part,
-    is_poison,
     linear_index,
     mask_state,
     position_of,
@@ -22,18 +21,19 @@ from transformd.interpreter.canonical.vector.values import (
 )
 from transformd.ir.core import I64, Operation, Type, Value, VectorType, constant_of
 from transformd.ir.core.attributes import dense_array_of
-from transformd.ir.define import Mixed, split_mixed
+from transformd.ir.define import OpFoldResult, split_mixed
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import ub, vector
 from transformd.ir.dialects.vector import POISON_INDEX, Extent, extents_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
-_Place = tuple[Value, Sequence[Mixed]]
+_Place = tuple[Value, Sequence[OpFoldResult]]
 """A vector and a position in it."""
 
 
 @folds.on(vector.Extract)
-def extract_of_all(op: vector.Extract, rw: Rewriter) -> Folded | None:
+def extract_of_all(op: vector.Extract, rewriter: Rewriter) -> Folded | None:
     """x[] -> x, and poison[p] -> poison"""
     if op.source.type is op.result.type:
         return op.source
@@ -41,7 +41,7 @@ def extract_of_all(op: vector.Extract, rw: Rewriter) -> Folded | None:
 
 
 @folds.on(vector.Extract, vector.Insert)
-def known_position(op: vector.Extract | vector.Insert, rw: Rewriter) -> Folded | bool:
+def known_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> Folded | bool:
     """Constant indices that are in range become literals, and an index of -1 gives poison"""
     if not op.is_static:
         shape = shape_of(op.dest if isinstance(op, vector.Insert) else op.source)
@@ -51,13 +51,13 @@ def known_position(op: vector.Extract | vector.Insert, rw: Rewriter) -> Folded |
             for known in [constant_int(index)]
         )
         if position != op.position:
-            rw.update(op, position=position)
+            rewriter.update(op, position=position)
             return True
     return POISON_INDEX in op.static_position and ub.POISON
 
 
 @folds.on(vector.Extract)
-def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
+def extract_of_constant(op: vector.Extract, rewriter: Rewriter) -> Folded | None:
     """constant[p] -> constant"""
     if constant_of(op.source) is None:
         return None
@@ -67,7 +67,7 @@ def extract_of_constant(op: vector.Extract, rw: Rewriter) -> Folded | None:
 
 
 @folds.on(vector.Extract)
-def extract_at_origin(op: vector.Extract, rw: Rewriter) -> Folded | bool | None:
+def extract_at_origin(op: vector.Extract, rewriter: Rewriter) -> Folded | bool | None:
     """f(x)[p] -> x[q], where f only moves elements"""
     maker = op.source.op
     if maker is None or type(maker) not in _MOVERS or not op.is_exact:
@@ -83,7 +83,7 @@ def extract_at_origin(op: vector.Extract, rw: Rewriter) -> Folded | bool | None:
     # Unrolled code comes here for each element, and `update` is several times slower.
     static, dynamic = split_mixed(position)
     op.attributes["static_position"] = dense_array_of(I64, static)
-    rw.set_operands(op, [source, *dynamic])
+    rewriter.set_operands(op, [source, *dynamic])
     return True
 
 
@@ -205,13 +205,13 @@ _MOVERS = {*_TRACES, vector.Broadcast, vector.ShapeCast}
 
 
 @patterns.on(vector.Extract)
-def extract_of_broadcast(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_of_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """broadcast(x)[p] -> broadcast(x), where the part holds all of x"""
-    return replace_by_broadcast(rw, op, _broadcast_source(op.source))
+    return replace_by_broadcast(rewriter, op, _broadcast_source(op.source))
 
 
 @patterns.on(vector.Extract)
-def extract_of_mask(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
     """create_mask(m, n)[i] -> create_mask(n) if i < m, and false if not"""
     mask = op.source.defined_by(vector.CreateMask)
     if mask is None or not isinstance(op.result.type, VectorType):
@@ -219,18 +219,18 @@ def extract_of_mask(op: vector.Extract, rw: Rewriter) -> bool:
     rows = zip(op.position, mask.sizes, extents_of(op.source.type), strict=False)
     inside = [_is_below(index, constant_int(size), extent) for index, size, extent in rows]
     if False in inside or mask_state(op.source) is False:
-        replace_by_truth(rw, op, False)
+        replace_by_truth(rewriter, op, False)
     elif all(inside):
         sizes = mask.sizes[len(inside) :]
         if len(sizes) != op.result.type.rank:
             return False
-        rw.replace_with(op, vector.CreateMask, sizes=sizes, result=op.result.type)
+        rewriter.replace_with(op, vector.CreateMask, sizes=sizes, result=op.result.type)
     else:
         return False
     return True
 
 
-def _is_below(index: Mixed, bound: int | None, extent: Extent) -> bool | None:
+def _is_below(index: OpFoldResult, bound: int | None, extent: Extent) -> bool | None:
     if bound is None:
         return None
     if isinstance(index, int):
@@ -239,19 +239,19 @@ def _is_below(index: Mixed, bound: int | None, extent: Extent) -> bool | None:
 
 
 @patterns.on(vector.Extract)
-def extract_of_whole_shape_cast(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_of_whole_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """shape_cast(x)[0] -> shape_cast(x), where that is every element"""
     cast = op.source.defined_by(vector.ShapeCast)
-    return cast is not None and replace_by_shape_cast(rw, op, cast.source)
+    return cast is not None and replace_by_shape_cast(rewriter, op, cast.source)
 
 
 @patterns.on(vector.Extract)
-def extract_of_elements(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_of_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
     """from_elements(xs)[p] -> from_elements(some xs)"""
     maker, type = op.source.defined_by(vector.FromElements), op.result.type
     if maker is None or not op.is_static or not isinstance(type, VectorType):
         return False
     start = linear_index(op.static_position, op.source.type.shape)
     elements = maker.operands[start : start + type.count]
-    rw.replace_with(op, vector.FromElements, elements=elements, result=type)
+    rewriter.replace_with(op, vector.FromElements, elements=elements, result=type)
     return True

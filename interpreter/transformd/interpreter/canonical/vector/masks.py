@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import skip_memref_casts
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.vector.values import dense_of, mask_state
+from transformd.interpreter.build.casts import skip_memref_casts
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.vectors import dense_of, mask_state, select
 from transformd.ir.core import DenseElementsAttr, MemRefType, Type, Value, VectorType
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, vector
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.vector import Extent, extents_of
@@ -23,7 +23,7 @@ def clipped_sizes(sizes: Sequence[int], type: VectorType) -> list[int]:
 
 
 @patterns.on(vector.CreateMask)
-def mask_of_constants(op: vector.CreateMask, rw: Rewriter) -> bool:
+def mask_of_constants(op: vector.CreateMask, rewriter: Rewriter) -> bool:
     """create_mask(constants) -> constant_mask"""
     type, sizes = op.result.type, []
     for size, extent in zip(op.sizes, extents_of(type) or [Extent(1)], strict=True):
@@ -35,7 +35,7 @@ def mask_of_constants(op: vector.CreateMask, rw: Rewriter) -> bool:
         elif extent.scalable and known >= 0:
             return False
         sizes.append(known)
-    rw.replace_with(op, vector.ConstantMask, sizes=clipped_sizes(sizes, type), result=type)
+    rewriter.replace_with(op, vector.ConstantMask, sizes=clipped_sizes(sizes, type), result=type)
     return True
 
 
@@ -48,58 +48,54 @@ def _vscale_multiple(size: Value) -> int | None:
 
 
 @folds.on(vector.ConstantMask)
-def uniform_mask(op: vector.ConstantMask, rw: Rewriter) -> Folded | None:
+def uniform_mask(op: vector.ConstantMask, rewriter: Rewriter) -> Folded | None:
     """constant_mask -> splat, where all lanes are alike"""
     state = mask_state(op.result)
     return None if state is None else DenseElementsAttr.from_scalars(op.result.type, [state])
 
 
 @folds.on(vector.Mask)
-def needless_mask(op: vector.Mask, rw: Rewriter) -> list[Value] | bool:
+def needless_mask(op: vector.Mask, rewriter: Rewriter) -> list[Value] | bool:
     """mask(true) { f } -> f, and mask(m) { yield x } -> x"""
     values = list(op.body.entry.terminator.operands)
     if not op.masked:
         return False if op.passthru else values
     if not mask_state(op.mask):
         return False
-    rw.move(op.masked, Point.before(op))
+    rewriter.move(op.masked, Point.before(op))
     return values or True
 
 
 @patterns.on(vector.Mask)
-def mask_of_values(op: vector.Mask, rw: Rewriter) -> bool:
+def mask_of_values(op: vector.Mask, rewriter: Rewriter) -> bool:
     """mask(m, p) { yield x } -> select(m, x, p)"""
     values = op.body.entry.terminator.operands
     if op.masked or not op.passthru:
         return False
     if len(values) != 1 or extents_of(values[0].type) != extents_of(op.mask.type):
         return False
-    rw.replace(op, [select(rw, op.mask, values[0], op.passthru)])
+    rewriter.replace(op, [select(rewriter, op.mask, values[0], op.passthru)])
     return True
-
-
-def select(rw: Rewriter, mask: Value, on: Value, off: Value) -> Value:
-    return rw.create(arith.Select, condition=mask, true_value=on, false_value=off).result
 
 
 folds.on(vector.Load, vector.Store, vector.MaskedLoad, vector.MaskedStore)(skip_memref_casts)
 
 
 @patterns.on(vector.LoadOfLanes, vector.Gather)
-def load_of_no_lane(op: vector.LoadOfLanes | vector.Gather, rw: Rewriter) -> bool:
+def load_of_no_lane(op: vector.LoadOfLanes | vector.Gather, rewriter: Rewriter) -> bool:
     """load(false, pass_thru) -> pass_thru"""
     if mask_state(op.mask) is not False:
         return False
-    rw.replace(op, [op.pass_thru])
+    rewriter.replace(op, [op.pass_thru])
     return True
 
 
 @patterns.on(vector.StoreOfLanes, vector.Scatter)
-def store_of_no_lane(op: vector.StoreOfLanes | vector.Scatter, rw: Rewriter) -> bool:
+def store_of_no_lane(op: vector.StoreOfLanes | vector.Scatter, rewriter: Rewriter) -> bool:
     """store(false) -> nothing"""
     if mask_state(op.mask) is not False:
         return False
-    rw.replace(op, [op.base for _ in op.results])
+    rewriter.replace(op, [op.base for _ in op.results])
     return True
 
 
@@ -111,19 +107,21 @@ def _has_rows_for(base: Type, moved: VectorType) -> bool:
 
 
 @patterns.on(vector.LoadOfLanes, vector.StoreOfLanes)
-def access_of_every_lane(op: vector.LoadOfLanes | vector.StoreOfLanes, rw: Rewriter) -> bool:
+def access_of_every_lane(op: vector.LoadOfLanes | vector.StoreOfLanes, rewriter: Rewriter) -> bool:
     """maskedload(true) -> load, and maskedstore(true) -> store"""
     if not mask_state(op.mask) or not _has_rows_for(op.base.type, op.mask.type):
         return False
     if isinstance(op, vector.LoadOfLanes):
-        rw.replace_with(op, vector.Load, base=op.base, indices=op.indices, result=op.result.type)
+        rewriter.replace_with(
+            op, vector.Load, base=op.base, indices=op.indices, result=op.result.type
+        )
     else:
-        rw.replace_with(op, vector.Store, value=op.value, base=op.base, indices=op.indices)
+        rewriter.replace_with(op, vector.Store, value=op.value, base=op.base, indices=op.indices)
     return True
 
 
 @patterns.on(vector.Gather, vector.Scatter)
-def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rw: Rewriter) -> bool:
+def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rewriter: Rewriter) -> bool:
     """gather(step) -> maskedload, and scatter(step) -> maskedstore"""
     lanes, known = op.indices.type, dense_of(op.indices)
     if lanes.rank != 1 or lanes.is_scalable or not _has_rows_for(op.base.type, lanes):
@@ -135,7 +133,7 @@ def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rw: Rewriter
     place: dict[str, Any] = {"base": op.base, "indices": op.offsets, "mask": op.mask}
     if isinstance(op, vector.Gather):
         type = op.result.type
-        rw.replace_with(op, vector.MaskedLoad, pass_thru=op.pass_thru, result=type, **place)
+        rewriter.replace_with(op, vector.MaskedLoad, pass_thru=op.pass_thru, result=type, **place)
     else:
-        rw.replace_with(op, vector.MaskedStore, value=op.value, **place)
+        rewriter.replace_with(op, vector.MaskedStore, value=op.value, **place)
     return True

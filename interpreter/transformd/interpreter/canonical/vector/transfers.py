@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.constants import constant_int, constant_scalar
-from transformd.interpreter.canonical.casts import absorb_tensor_casts, skip_memref_casts, uncast
-from transformd.interpreter.canonical.rules import folds, patterns
-from transformd.interpreter.canonical.vector.values import mask_state
+from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.build.casts import absorb_tensor_casts, skip_memref_casts, uncast
+from transformd.interpreter.build.rules import folds, patterns
+from transformd.interpreter.build.transfers import box_extents, is_unmasked, starts_at_origin
+from transformd.interpreter.build.vectors import mask_state
 from transformd.ir.core import DYNAMIC, constant_of
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
-
-
-def is_unmasked(op: vector.Transfer) -> bool:
-    return op.mask is None and not op.is_masked
-
-
-def starts_at_origin(op: vector.Transfer) -> bool:
-    return all(constant_int(index) == 0 for index in op.indices)
-
-
-def box_extents(op: vector.Transfer) -> list[Extent]:
-    """How far the transfer reaches along each axis of its base."""
-    moved = dict(zip(op.axes, extents_of(op.vector_type), strict=False))
-    return [moved.get(axis, Extent(1)) for axis in range(len(op.indices))]
 
 
 def are_disjoint(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -55,7 +43,7 @@ def _same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
 
 
 @folds.on(vector.TransferWrite)
-def write_of_what_was_read(op: vector.TransferWrite, rw: Rewriter) -> Folded | None:
+def write_of_what_was_read(op: vector.TransferWrite, rewriter: Rewriter) -> Folded | None:
     """write(read(t, p), t, p) -> t, and write(read(t), u) -> t where that is all of both"""
     read = op.value.defined_by(vector.TransferRead)
     if read is None or not op.on_tensor or not (is_unmasked(op) and is_unmasked(read)):
@@ -76,7 +64,7 @@ def _is_whole(op: vector.Transfer) -> bool:
 
 
 @folds.on(vector.Transfer)
-def known_in_bounds(op: vector.Transfer, rw: Rewriter) -> bool:
+def known_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """An axis is in bounds where constants show it, and a broadcast one where all others are"""
     if op.is_in_bounds:
         return False
@@ -90,7 +78,7 @@ def known_in_bounds(op: vector.Transfer, rw: Rewriter) -> bool:
         flags = [True] * len(flags)
     if tuple(flags) == op.in_bounds:
         return False
-    rw.update(op, in_bounds=flags)
+    rewriter.update(op, in_bounds=flags)
     return True
 
 
@@ -101,11 +89,11 @@ def _fits(op: vector.Transfer, axis: int, extent: Extent) -> bool:
 
 
 @folds.on(vector.Transfer)
-def full_mask(op: vector.Transfer, rw: Rewriter) -> bool:
+def full_mask(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """transfer(true) -> transfer"""
     if op.mask is None or not mask_state(op.mask):
         return False
-    rw.update(op, mask=None)
+    rewriter.update(op, mask=None)
     return True
 
 
@@ -113,16 +101,16 @@ folds.on(vector.Transfer)(skip_memref_casts)
 
 
 @folds.on(vector.TransferRead)
-def read_of_cast(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_of_cast(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """read(cast(t)) -> read(t), for a cast that only forgets"""
     source = uncast(op.base) if op.on_tensor else None
     if source:
-        rw.set_operand(op, 0, source)
+        rewriter.set_operand(op, 0, source)
     return source is not None
 
 
 @folds.on(vector.TransferRead)
-def read_of_written(op: vector.TransferRead, rw: Rewriter) -> Folded | None:
+def read_of_written(op: vector.TransferRead, rewriter: Rewriter) -> Folded | None:
     """read(write(v, t, p), p) -> v, past the writes that lie elsewhere"""
     base = op.base
     while (write := base.defined_by(vector.TransferWrite)) and not op.is_masked:
@@ -144,7 +132,7 @@ def _masks_agree(write: vector.TransferWrite, read: vector.TransferRead) -> bool
 
 
 @patterns.on(vector.TransferRead)
-def read_of_written_box(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_of_written_box(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """read(write(v, t, p), p) -> transpose(broadcast(v)), where both cover the same box"""
     write = op.base.defined_by(vector.TransferWrite)
     if write is None or write.indices != op.indices or box_extents(write) != box_extents(op):
@@ -159,19 +147,19 @@ def read_of_written_box(op: vector.TransferRead, rw: Rewriter) -> bool:
     order = [lane for lane, axis in enumerate(op.axes) if axis not in write.axes]
     order += map(op.axes.index, write.axes)
     type = vector_of([extents[lane] for lane in order], element)
-    wide = rw.create(vector.Broadcast, source=write.value, result=type).result
+    wide = rewriter.create(vector.Broadcast, source=write.value, result=type).result
     inverse = sorted(range(len(order)), key=order.__getitem__)
-    rw.replace_with(op, vector.Transpose, source=wide, permutation=inverse)
+    rewriter.replace_with(op, vector.Transpose, source=wide, permutation=inverse)
     return True
 
 
 @patterns.on(vector.TransferWrite)
-def overwritten_write(op: vector.TransferWrite, rw: Rewriter) -> bool:
+def overwritten_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, write(w, t, p), p) -> write(v, t, p), past the writes that lie elsewhere"""
     later = op
     while (write := later.base.defined_by(vector.TransferWrite)) and not op.is_masked:
         if _same_lanes(write, op) and write.mask is op.mask:
-            rw.set_operand(later, 1, write.base)
+            rewriter.set_operand(later, 1, write.base)
             return True
         if not are_disjoint(write, op) or not write.results[0].has_one_use:
             break
@@ -180,6 +168,6 @@ def overwritten_write(op: vector.TransferWrite, rw: Rewriter) -> bool:
 
 
 @patterns.on(vector.TransferWrite)
-def write_into_cast(op: vector.TransferWrite, rw: Rewriter) -> bool:
+def write_into_cast(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, cast(t)) -> cast(write(v, t)), except in a mask, which has no room for the cast"""
-    return not op.is_masked and absorb_tensor_casts(op, rw)
+    return not op.is_masked and absorb_tensor_casts(op, rewriter)

@@ -39,9 +39,9 @@ def constant_trips(loop: affine.For) -> int | None:
     return max(0, min(known)) if known and len(known) == len(results) else None
 
 
-def inline_if_single(rw: Rewriter, loop: affine.For) -> None:
+def inline_if_single(rewriter: Rewriter, loop: affine.For) -> None:
     if constant_trips(loop) == 1:
-        inline_affine_trip(rw, loop)
+        inline_affine_trip(rewriter, loop)
 
 
 def needs_remainder(loop: affine.For, factor: int) -> bool:
@@ -59,7 +59,7 @@ def needs_remainder(loop: affine.For, factor: int) -> bool:
     return True
 
 
-def split_remainder(rw: Rewriter, loop: affine.For, factor: int) -> None:
+def split_remainder(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
     """Ends `loop` at a multiple of `factor` iterations, and runs the rest behind it."""
     counts, lower = _counts(loop), lower_of(loop)
     assert counts
@@ -70,7 +70,7 @@ def split_remainder(rw: Rewriter, loop: affine.For, factor: int) -> None:
     # With its bounds the wrong way round, the loop would be split below its start.
     is_ordered = provably_ordered(lower, upper_of(loop))
     resume = split if is_ordered else compose(concatenate([split, lower]))
-    rest = continued(rw, loop)
-    rw.update(rest, lower_map=resume.map, lower_operands=resume.operands)
-    inline_if_single(rw, rest)
-    rw.update(loop, upper_map=split.map, upper_operands=split.operands)
+    rest = continued(rewriter, loop)
+    rewriter.update(rest, lower_map=resume.map, lower_operands=resume.operands)
+    inline_if_single(rewriter, rest)
+    rewriter.update(loop, upper_map=split.map, upper_operands=split.operands)

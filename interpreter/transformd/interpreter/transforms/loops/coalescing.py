@@ -7,11 +7,11 @@ from math import prod
 
 from transformd.interpreter.analysis.affine_composition import Applied
 from transformd.interpreter.analysis.bounds import provably_ordered
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.scf.regions import only_op, replace_by_block
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.regions import only_op, replace_by_block
+from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.affine_trips import upper_of
 from transformd.interpreter.transforms.loops.parts import (
@@ -26,7 +26,8 @@ from transformd.interpreter.transforms.loops.parts import (
 )
 from transformd.ir.core import INDEX, AffineMap, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -93,7 +94,7 @@ def may_gain_iterations(band: Band) -> bool:
     return ordered.count(False) > 1
 
 
-def coalesce(rw: Rewriter, bands: Sequence[Band]) -> None:
+def coalesce(rewriter: Rewriter, bands: Sequence[Band]) -> None:
     """The outermost loop of each band takes over the whole of it."""
     counted = [[loop for loop in band if isinstance(loop, scf.For)] for band in bands]
     for loops in filter(None, counted):
@@ -103,104 +104,108 @@ def coalesce(rw: Rewriter, bands: Sequence[Band]) -> None:
     for band, loops in zip(bands, counted, strict=True):
         outer = band[0]
         users = dict(outer.induction_variable.uses)
-        with rw.at(Point.before(outer), outer.location):
+        with rewriter.at(Point.before(outer), outer.location):
             if loops:
-                first, *others = _merge_counted(rw, loops)
+                first, *others = _merge_counted(rewriter, loops)
             else:
-                first, *others = _merge_affine(rw, [e for e in band if isinstance(e, affine.For)])
-        rw.replace_uses(outer.induction_variable, first, users.__contains__)
+                first, *others = _merge_affine(
+                    rewriter, [e for e in band if isinstance(e, affine.For)]
+                )
+        rewriter.replace_uses(outer.induction_variable, first, users.__contains__)
         for inner, variable in zip(band[1:], others, strict=True):
-            replace_by_block(rw, inner, inner.body.entry, [variable, *inner.inits])
+            replace_by_block(rewriter, inner, inner.body.entry, [variable, *inner.inits])
 
 
-def _merge_counted(rw: Rewriter, band: Sequence[scf.For]) -> list[Value]:
+def _merge_counted(rewriter: Rewriter, band: Sequence[scf.For]) -> list[Value]:
     """Gives the first loop the whole range, and returns what stands for each loop's variable."""
     outer, is_index = band[0], band[0].step.type is INDEX
     ranges = [(loop.lower_bound, loop.step) for loop in band]
-    normal = [_normalized(rw, loop) for loop in band]
+    normal = [_normalized(rewriter, loop) for loop in band]
     sizes = [size for _, size, _ in normal]
-    total = _index_product(rw, sizes) if is_index else _integer_product(rw, sizes)
-    rw.update(outer, lower_bound=normal[0][0], upper_bound=total, step=normal[0][2])
-    with rw.at(Point.start(outer.body.entry)):
-        digits = _digits(rw, outer.induction_variable, sizes)
+    total = _index_product(rewriter, sizes) if is_index else _integer_product(rewriter, sizes)
+    rewriter.update(outer, lower_bound=normal[0][0], upper_bound=total, step=normal[0][2])
+    with rewriter.at(Point.start(outer.body.entry)):
+        digits = _digits(rewriter, outer.induction_variable, sizes)
         pairs = reversed(list(zip(digits, ranges, strict=True)))
-        return [_scaled(rw, digit, *range) for digit, range in pairs][::-1]
+        return [_scaled(rewriter, digit, *range) for digit, range in pairs][::-1]
 
 
-def _normalized(rw: Rewriter, loop: scf.For) -> tuple[Value, Value, Value]:
+def _normalized(rewriter: Rewriter, loop: scf.For) -> tuple[Value, Value, Value]:
     """Zero, the trip count and one."""
     lower, upper, step = loop.operands[:3]
     is_empty = trip_counts(loop) == [0]
     if step.type is INDEX:
         span = (Symbol(1) - Symbol(0)).ceildiv(Symbol(2))
-        count = 0 if is_empty else affine_apply(rw, span, [lower, upper, step])
-        return as_value(rw, 0), as_value(rw, count), as_value(rw, 1)
+        count = 0 if is_empty else affine_apply(rewriter, span, [lower, upper, step])
+        return as_value(rewriter, 0), as_value(rewriter, count), as_value(rewriter, 1)
     if is_empty:
-        size = number(rw, 0, step.type)
+        size = number(rewriter, 0, step.type)
     elif (constant_int(lower), constant_int(step)) == (0, 1):
         return lower, upper, step
     else:
-        size = create_folded(rw, arith.SubI, lhs=upper, rhs=lower)
-        size = create_folded(rw, arith.CeilDivSI, lhs=size, rhs=step)
-    return number(rw, 0, step.type), size, number(rw, 1, step.type)
+        size = create_folded(rewriter, arith.SubI, lhs=upper, rhs=lower)
+        size = create_folded(rewriter, arith.CeilDivSI, lhs=size, rhs=step)
+    return number(rewriter, 0, step.type), size, number(rewriter, 1, step.type)
 
 
-def _index_product(rw: Rewriter, sizes: Sequence[Value]) -> Value:
-    total: Mixed = 1
+def _index_product(rewriter: Rewriter, sizes: Sequence[Value]) -> Value:
+    total: OpFoldResult = 1
     for size in sizes:
-        total = affine_apply(rw, Symbol(0) * Symbol(1), [total, size])
-    return as_value(rw, total)
+        total = affine_apply(rewriter, Symbol(0) * Symbol(1), [total, size])
+    return as_value(rewriter, total)
 
 
-def _integer_product(rw: Rewriter, sizes: Sequence[Value]) -> Value:
+def _integer_product(rewriter: Rewriter, sizes: Sequence[Value]) -> Value:
     total, *others = [size for size in sizes if constant_int(size) != 1] or sizes[:1]
     for size in others:
-        total = binary(rw, arith.MulI, total, size)
+        total = binary(rewriter, arith.MulI, total, size)
     return total
 
 
-def _digits(rw: Rewriter, count: Value, sizes: Sequence[Value]) -> list[Value]:
+def _digits(rewriter: Rewriter, count: Value, sizes: Sequence[Value]) -> list[Value]:
     if count.type is INDEX:
         basis = [as_mixed(size) or 1 for size in sizes]  # with a size of 0, this never runs
         types = [INDEX] * len(sizes)
-        return rw.create(
+        return rewriter.create(
             affine.DelinearizeIndex, linear_index=count, basis=basis, multi_index=types
         ).results
     leading = next((at for at, size in enumerate(sizes) if constant_int(size) != 1), None)
     digits = []
     for at, size in reversed(list(enumerate(sizes))):
         if constant_int(size) == 1:
-            digits.append(number(rw, 0, count.type))
+            digits.append(number(rewriter, 0, count.type))
         elif at == leading:
             digits.append(count)
         else:
-            digits.append(binary(rw, arith.RemSI, count, size))
-            count = binary(rw, arith.DivSI, count, size)
+            digits.append(binary(rewriter, arith.RemSI, count, size))
+            count = binary(rewriter, arith.DivSI, count, size)
     return digits[::-1]
 
 
-def _scaled(rw: Rewriter, digit: Value, lower: Value, step: Value) -> Value:
+def _scaled(rewriter: Rewriter, digit: Value, lower: Value, step: Value) -> Value:
     if digit.type is INDEX:
-        return as_value(rw, affine_apply(rw, Dim(0) * Symbol(1) + Symbol(0), [digit, lower, step]))
-    scaled = digit if constant_int(step) == 1 else binary(rw, arith.MulI, digit, step)
-    return scaled if constant_int(lower) == 0 else binary(rw, arith.AddI, scaled, lower)
+        return as_value(
+            rewriter, affine_apply(rewriter, Dim(0) * Symbol(1) + Symbol(0), [digit, lower, step])
+        )
+    scaled = digit if constant_int(step) == 1 else binary(rewriter, arith.MulI, digit, step)
+    return scaled if constant_int(lower) == 0 else binary(rewriter, arith.AddI, scaled, lower)
 
 
-def _merge_affine(rw: Rewriter, band: Sequence[affine.For]) -> list[Value]:
+def _merge_affine(rewriter: Rewriter, band: Sequence[affine.For]) -> list[Value]:
     outer, sizes = band[0], []
-    total = _upper_bound(rw, outer)
+    total = _upper_bound(rewriter, outer)
     for loop in band[1:]:
-        sizes.append(_upper_bound(rw, loop))
-        total = apply_map(rw, _TIMES, [total, sizes[-1]])
-    rw.update(outer, upper_map=AffineMap(0, 1, (Symbol(0),)), upper_operands=[total])
+        sizes.append(_upper_bound(rewriter, loop))
+        total = apply_map(rewriter, _TIMES, [total, sizes[-1]])
+    rewriter.update(outer, upper_map=AffineMap(0, 1, (Symbol(0),)), upper_operands=[total])
     count, digits = outer.induction_variable, []
-    with rw.at(Point.start(outer.body.entry)):
+    with rewriter.at(Point.start(outer.body.entry)):
         for size in reversed(sizes):
-            digits.append(apply_map(rw, _MODULO, [count, size]))
-            count = apply_map(rw, _OVER, [count, size])
+            digits.append(apply_map(rewriter, _MODULO, [count, size]))
+            count = apply_map(rewriter, _OVER, [count, size])
     return [count, *reversed(digits)]
 
 
-def _upper_bound(rw: Rewriter, loop: affine.For) -> Value:
+def _upper_bound(rewriter: Rewriter, loop: affine.For) -> Value:
     kind = affine.Apply if len(loop.upper_map.results) == 1 else affine.Min
-    return rw.create(kind, map=loop.upper_map, inputs=loop.upper_operands).result
+    return rewriter.create(kind, map=loop.upper_map, inputs=loop.upper_operands).result

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from transformd.interpreter.analysis.dependences import may_conflict
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.scf.regions import is_bare
+from transformd.interpreter.build.regions import is_bare
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
@@ -23,11 +23,11 @@ from transformd.interpreter.transforms.loops.parts import (
 )
 from transformd.interpreter.transforms.loops.unrolling import affine_offset, reserve_copies
 from transformd.ir.core import (
-    Cloner,
     FloatAttr,
     FloatType,
     IndexType,
     IntegerType,
+    IRMapping,
     Operation,
     Value,
 )
@@ -54,15 +54,15 @@ def jamming_reorders(loop: Sequential) -> bool:
     return rounds or (has_inner_loop and may_conflict([loop], [loop]))
 
 
-def unroll_and_jam(rw: Rewriter, loop: Sequential, factor: int) -> None:
-    with rw.at(Point.before(loop), loop.location):
+def unroll_and_jam(rewriter: Rewriter, loop: Sequential, factor: int) -> None:
+    with rewriter.at(Point.before(loop), loop.location):
         if isinstance(loop, affine.For):
-            _jam_affine(rw, loop, factor)
+            _jam_affine(rewriter, loop, factor)
         elif factor > 1:
-            _jam_counted(rw, loop, factor)
+            _jam_counted(rewriter, loop, factor)
 
 
-def _jam_counted(rw: Rewriter, loop: scf.For, factor: int) -> None:
+def _jam_counted(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
     _require_rectangular(loop)
     [trips], step, type = trip_counts(loop), literal(loop, loop.step), loop.step.type
     if loop.results:
@@ -76,35 +76,40 @@ def _jam_counted(rw: Rewriter, loop: scf.For, factor: int) -> None:
         raise CannotApply(f"the factor {factor} does not divide the trip count {trips}")
     if trips > factor:
         require_fits(loop, step * factor, "the unrolled step")
-    reserve_copies(rw, loop, factor)
-    number(rw, factor, type)  # unused, but mlir-opt's text has it
+    reserve_copies(rewriter, loop, factor)
+    number(rewriter, factor, type)  # unused, but mlir-opt's text has it
     if factor > 1:
-        rw.update(loop, step=number(rw, step * factor, type))
+        rewriter.update(loop, step=number(rewriter, step * factor, type))
     variable = loop.induction_variable
     jammer = _Jammer(
-        rw, variable, factor, lambda n: binary(rw, arith.AddI, variable, number(rw, n * step, type))
+        rewriter,
+        variable,
+        factor,
+        lambda n: binary(rewriter, arith.AddI, variable, number(rewriter, n * step, type)),
     )
     jammer.repeat_body(loop)
-    inline_trips(rw, loop, trips // factor)
+    inline_trips(rewriter, loop, trips // factor)
 
 
-def _jam_affine(rw: Rewriter, loop: affine.For, factor: int) -> None:
+def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
     if factor > 1 and is_bare(loop.body.entry):
         return
     if factor > 1:
         has_remainder = affine_trips.needs_remainder(loop, factor)
         _require_rectangular(loop)
         combiners = [_combiner(loop, lane) for lane in range(len(loop.results))]
-        reserve_copies(rw, loop, factor)
+        reserve_copies(rewriter, loop, factor)
         if has_remainder:
-            affine_trips.split_remainder(rw, loop, factor)
+            affine_trips.split_remainder(rewriter, loop, factor)
         variable, step = loop.induction_variable, loop.step
-        rw.update(loop, step=step * factor)
-        jammer = _Jammer(rw, variable, factor, lambda n: affine_offset(rw, variable, n * step))
-        seeds = [_seed(rw, *each) for each in zip(combiners, loop.inits, strict=True)]
+        rewriter.update(loop, step=step * factor)
+        jammer = _Jammer(
+            rewriter, variable, factor, lambda n: affine_offset(rewriter, variable, n * step)
+        )
+        seeds = [_seed(rewriter, *each) for each in zip(combiners, loop.inits, strict=True)]
         loop = jammer.jam(loop, seeds * (factor - 1))
-        _join_accumulators(rw, loop, combiners)
-    affine_trips.inline_if_single(rw, loop)
+        _join_accumulators(rewriter, loop, combiners)
+    affine_trips.inline_if_single(rewriter, loop)
 
 
 def _inner_loops(loop: Sequential) -> Iterator[Sequential]:
@@ -133,48 +138,52 @@ def _combiner(loop: affine.For, lane: int) -> Operation:
     return op
 
 
-def _seed(rw: Rewriter, combiner: Operation, init: Value) -> Value:
+def _seed(rewriter: Rewriter, combiner: Operation, init: Value) -> Value:
     seed = _SEEDS[combiner.name]
     if seed is None:
         return init
     if isinstance(init.type, FloatType):
         value = FloatAttr.of(seed, init.type)
-        return rw.create(arith.Constant, value=value, result=init.type).result
-    return number(rw, int(seed), init.type)
+        return rewriter.create(arith.Constant, value=value, result=init.type).result
+    return number(rewriter, int(seed), init.type)
 
 
-def _join_accumulators(rw: Rewriter, loop: affine.For, combiners: Sequence[Operation]) -> None:
-    with rw.at(Point.after(loop)):
+def _join_accumulators(
+    rewriter: Rewriter, loop: affine.For, combiners: Sequence[Operation]
+) -> None:
+    with rewriter.at(Point.after(loop)):
         for lane, combiner in enumerate(combiners):
             first, *others = loop.results[lane :: len(combiners)]
             total, users = first, dict(first.uses)
             for other in reversed(others):
-                total = rw.insert(Cloner().clone(combiner, [total, other])).results[0]
-            rw.replace_uses(first, total, users.__contains__)
+                total = rewriter.insert(IRMapping().clone(combiner, [total, other])).results[0]
+            rewriter.replace_uses(first, total, users.__contains__)
 
 
 class _Jammer:
     """Keeps, for each copy of the outer loop's body, what became of its values."""
 
     def __init__(
-        self, rw: Rewriter, variable: Value, factor: int, counter: Callable[[int], Value]
+        self, rewriter: Rewriter, variable: Value, factor: int, counter: Callable[[int], Value]
     ) -> None:
-        self.rw = rw
+        self.rewriter = rewriter
         self.variable = variable
         self.counter = counter
-        self.copies = [Cloner() for _ in range(factor - 1)]
+        self.copies = [IRMapping() for _ in range(factor - 1)]
 
     def jam(self, loop: LoopT, inits: Sequence[Value]) -> LoopT:
         """Makes `loop` run every copy. `inits` start the values that the further copies carry."""
         count, yielded = len(loop.results), list(loop.body.entry.terminator.operands)
         if inits:
-            loop = carrying_more(self.rw, loop, inits, yielded * len(self.copies))
+            loop = carrying_more(self.rewriter, loop, inits, yielded * len(self.copies))
         for values in (loop.iter_args, loop.results):
             for n, copy in enumerate(self.copies, 1):
                 copy.values.update(zip(values[:count], values[n * count :], strict=False))
         self.repeat_body(loop)
         end = loop.body.entry.terminator
-        self.rw.set_operands(end, [*end.operands[:count], *self._copied(end, end.operands[:count])])
+        self.rewriter.set_operands(
+            end, [*end.operands[:count], *self._copied(end, end.operands[:count])]
+        )
         return loop
 
     def repeat_body(self, loop: Sequential) -> None:
@@ -188,16 +197,16 @@ class _Jammer:
                 self.jam(inner, self._copied(inner, inner.inits))
 
     def _repeat(self, run: Sequence[Operation]) -> None:
-        with self.rw.at(Point.after(run[-1])):
+        with self.rewriter.at(Point.after(run[-1])):
             for n, copy in enumerate(self.copies, 1):
                 if self.variable.uses:
                     copy.values[self.variable] = self.counter(n)
                 for op in run:
-                    self.rw.clone(op, copy)
+                    self.rewriter.clone(op, copy)
 
     def _copied(self, user: Operation, values: Sequence[Value]) -> list[Value]:
         """Each copy's version of `values`, for use by `user`."""
-        with self.rw.at(Point.before(user)):
+        with self.rewriter.at(Point.before(user)):
             return [
                 self.counter(n) if value is self.variable else copy[value]
                 for n, copy in enumerate(self.copies, 1)

@@ -16,15 +16,15 @@ from transformd.ir.rewrite import Point, Rewriter
 class Outliner:
     """Names its functions `name`, `name_0`, `name_1` and so on, passing over those in use."""
 
-    def __init__(self, rw: Rewriter, name: str) -> None:
-        self.rw = rw
+    def __init__(self, rewriter: Rewriter, name: str) -> None:
+        self.rewriter = rewriter
         self._symbols = Symbols()
         self._name = name
         self._suffixes = count()
 
     def outline(self, op: Operation) -> tuple[func.Func, func.Call]:
         """The call stands in an `scf.execute_region`, where `op` was."""
-        rw, caller = self.rw, op.enclosing(FunctionLike)
+        rewriter, caller = self.rewriter, op.enclosing(FunctionLike)
         if len(op.regions) != 1 or op.traits & {Isolated, Terminator}:
             raise CannotApply(f"'{op.name}' is not a loop, or another op around one region")
         if not (caller and caller.parent and SymbolTable in caller.parent.traits):
@@ -34,23 +34,25 @@ class Outliner:
         captured = [value for value in used if not op.defines_inside(value)]
         function = self._declare(caller, caller.parent, captured, op)
         body, wrapped = function.body.entry, Block()
-        with rw.at(Point.before(op), op.location):
-            wrapper = rw.create(scf.ExecuteRegion, outputs=op.result_types, body=Region([wrapped]))
+        with rewriter.at(Point.before(op), op.location):
+            wrapper = rewriter.create(
+                scf.ExecuteRegion, outputs=op.result_types, body=Region([wrapped])
+            )
             for old, new in zip(op.results, wrapper.results, strict=True):
-                rw.replace_uses(old, new)
-            rw.move(op, Point.end(body))
-            rw.point = Point.end(body)
-            rw.insert(func.Return(op.results))
+                rewriter.replace_uses(old, new)
+            rewriter.move(op, Point.end(body))
+            rewriter.point = Point.end(body)
+            rewriter.insert(func.Return(op.results))
             for value, argument in zip(captured, body.arguments, strict=True):
-                rw.point = Point.start(body)
+                rewriter.point = Point.start(body)
                 constant = value.defined_by(arith.Constant) if value.type is INDEX else None
-                local = rw.clone(constant).result if constant else argument
-                rw.replace_uses(value, local, inside.__contains__)
-            rw.point = Point.end(wrapped)
-            call = rw.create(
+                local = rewriter.clone(constant).result if constant else argument
+                rewriter.replace_uses(value, local, inside.__contains__)
+            rewriter.point = Point.end(wrapped)
+            call = rewriter.create(
                 func.Call, callee=function.sym_name, arguments=captured, outputs=op.result_types
             )
-            rw.insert(scf.Yield(call.results))
+            rewriter.insert(scf.Yield(call.results))
         return function, call
 
     def _declare(
@@ -60,8 +62,8 @@ class Outliner:
         names = chain([self._name], (f"{self._name}_{suffix}" for suffix in self._suffixes))
         name = next(each for each in names if each not in taken)
         types = tuple(value.type for value in captured)
-        with self.rw.at(Point.before(caller), op.location):
-            taken[name] = function = self.rw.create(
+        with self.rewriter.at(Point.before(caller), op.location):
+            taken[name] = function = self.rewriter.create(
                 func.Func,
                 sym_name=name,
                 function_type=FunctionType(types, tuple(op.result_types)),

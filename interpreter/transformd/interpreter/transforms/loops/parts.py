@@ -8,8 +8,8 @@ from typing import TypeVar
 from transformd.interpreter.analysis.affine_composition import Applied, canonicalize
 from transformd.interpreter.analysis.bounds import provably_le
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.indices import index_constant
-from transformd.interpreter.canonical.scf.regions import replace_by_block, with_results
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.regions import replace_by_block, with_results
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import (
     AffineMap,
@@ -33,29 +33,29 @@ LoopT = TypeVar("LoopT", bound=Sequential)
 _INDEX_WIDTH = 64
 
 
-def number(rw: Rewriter, value: int, type: Type) -> Value:
+def number(rewriter: Rewriter, value: int, type: Type) -> Value:
     """A constant, wrapped to the width of its type."""
     assert isinstance(type, IntegerType | IndexType)
     half = 1 << (_width(type) - 1)
     wrapped = (value + half) % (2 * half) - half
-    return rw.create(arith.Constant, value=IntegerAttr(wrapped, type), result=type).result
+    return rewriter.create(arith.Constant, value=IntegerAttr(wrapped, type), result=type).result
 
 
-def binary(rw: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
-    return rw.create(kind, lhs=lhs, rhs=rhs).results[0]
+def binary(rewriter: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
+    return rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
 
 
-def apply_map(rw: Rewriter, map: AffineMap, operands: Sequence[Value]) -> Value:
+def apply_map(rewriter: Rewriter, map: AffineMap, operands: Sequence[Value]) -> Value:
     """An `affine.apply` exactly as given, with nothing composed or folded."""
-    return rw.create(affine.Apply, map=map, inputs=operands).result
+    return rewriter.create(affine.Apply, map=map, inputs=operands).result
 
 
-def apply_to_symbols(rw: Rewriter, expr: AffineExpr, symbols: Sequence[Value]) -> Value:
+def apply_to_symbols(rewriter: Rewriter, expr: AffineExpr, symbols: Sequence[Value]) -> Value:
     """As `apply_map`, but for a loop's variable, which may only stand as a dimension."""
     applied = Applied(AffineMap(0, len(symbols), (expr,)), list(symbols))
     if any(affine.is_valid_dim(each) and not affine.is_valid_symbol(each) for each in symbols):
         applied = canonicalize(applied)
-    return apply_map(rw, *applied)
+    return apply_map(rewriter, *applied)
 
 
 def _width(type: Type) -> int:
@@ -101,59 +101,59 @@ def control_operands(loop: Sequential) -> list[Value]:
     return loop.operands[: carried_positions(loop).start]
 
 
-def continued(rw: Rewriter, loop: LoopT) -> LoopT:
+def continued(rewriter: Rewriter, loop: LoopT) -> LoopT:
     """A copy behind `loop` that starts from its results, and takes over their uses."""
-    rw.budget.reserve_ops(size_of([loop]), loop.location)
-    with rw.at(Point.after(loop)):
-        copy = rw.clone(loop)
+    rewriter.budget.reserve_ops(size_of([loop]), loop.location)
+    with rewriter.at(Point.after(loop)):
+        copy = rewriter.clone(loop)
     for at, old, new in zip(carried_positions(loop), loop.results, copy.results, strict=True):
-        rw.replace_uses(old, new)
-        rw.set_operand(copy, at, old)
+        rewriter.replace_uses(old, new)
+        rewriter.set_operand(copy, at, old)
     return copy
 
 
 def carrying_more(
-    rw: Rewriter, loop: LoopT, inits: Sequence[Value], yielded: Sequence[Value]
+    rewriter: Rewriter, loop: LoopT, inits: Sequence[Value], yielded: Sequence[Value]
 ) -> LoopT:
     """Replaces `loop` by one with the same body and further iteration arguments."""
-    wider = with_results(rw, loop, [*loop.result_types, *(init.type for init in inits)])
+    wider = with_results(rewriter, loop, [*loop.result_types, *(init.type for init in inits)])
     field = "init_args" if isinstance(wider, scf.For) else "inits"
-    rw.update(wider, **{field: [*loop.inits, *inits]})
+    rewriter.update(wider, **{field: [*loop.inits, *inits]})
     for init in inits:
         wider.body.entry.add_argument(init.type, init.location)
     end: Operation = wider.body.entry.terminator
-    rw.set_operands(end, [*end.operands, *yielded])
-    rw.replace(loop, wider.results[: len(loop.results)])
+    rewriter.set_operands(end, [*end.operands, *yielded])
+    rewriter.replace(loop, wider.results[: len(loop.results)])
     return wider
 
 
-def inline_trips(rw: Rewriter, loop: scf.For, trips: int | None) -> None:
+def inline_trips(rewriter: Rewriter, loop: scf.For, trips: int | None) -> None:
     """Removes a loop that runs once or never."""
     if trips == 0:
-        rw.replace(loop, loop.inits)
+        rewriter.replace(loop, loop.inits)
     elif trips == 1:
-        replace_by_block(rw, loop, loop.body.entry, [loop.lower_bound, *loop.inits])
+        replace_by_block(rewriter, loop, loop.body.entry, [loop.lower_bound, *loop.inits])
 
 
-def inline_if_short(rw: Rewriter, loop: scf.For) -> None:
-    inline_trips(rw, loop, trip_counts(loop)[0])
+def inline_if_short(rewriter: Rewriter, loop: scf.For) -> None:
+    inline_trips(rewriter, loop, trip_counts(loop)[0])
 
 
-def inline_affine_trip(rw: Rewriter, loop: affine.For) -> None:
+def inline_affine_trip(rewriter: Rewriter, loop: affine.For) -> None:
     """Replaces a loop that runs once, and has one lower bound, by its body."""
     start = loop.induction_variable
     if start.uses:
-        with rw.at(Point.before(loop), loop.location):
-            start = _lower_bound(rw, loop)
-    replace_by_block(rw, loop, loop.body.entry, [start, *loop.inits])
+        with rewriter.at(Point.before(loop), loop.location):
+            start = _lower_bound(rewriter, loop)
+    replace_by_block(rewriter, loop, loop.body.entry, [start, *loop.inits])
 
 
-def _lower_bound(rw: Rewriter, loop: affine.For) -> Value:
+def _lower_bound(rewriter: Rewriter, loop: affine.For) -> Value:
     [bound] = loop.lower_map.results
     if isinstance(bound, Constant):
         scope = scope_of(loop)
-        with rw.at(Point.start(scope.entry) if scope else rw.point):
-            return index_constant(rw, bound.value)
+        with rewriter.at(Point.start(scope.entry) if scope else rewriter.point):
+            return index_constant(rewriter, bound.value)
     if loop.lower_map is AffineMap(0, 1, (Symbol(0),)):
         return loop.lower_operands[0]
-    return apply_map(rw, loop.lower_map, loop.lower_operands)
+    return apply_map(rewriter, loop.lower_map, loop.lower_operands)

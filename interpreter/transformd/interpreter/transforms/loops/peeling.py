@@ -5,7 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.analysis.affine_composition import Applied, compose
 from transformd.interpreter.analysis.bounds import LastStep, provably_le
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import (
     apply_to_symbols,
@@ -27,23 +27,25 @@ _LOWER, _UPPER, _STEP = map(Symbol, range(3))
 _OVERHANG = (_UPPER - _LOWER) % _STEP
 
 
-def peel_last(rw: Rewriter, loop: scf.For) -> scf.For:
+def peel_last(rewriter: Rewriter, loop: scf.For) -> scf.For:
     """Ends `loop` after its last whole step, and returns a new loop for what remains."""
     require_forward(loop)
     _require_overhang(loop)
     lower, upper, step = loop.operands[:3]
-    with rw.at(Point.before(loop), loop.location):
-        resume = split = _last_whole_step(rw, loop)
+    with rewriter.at(Point.before(loop), loop.location):
+        resume = split = _last_whole_step(rewriter, loop)
         if not has_ordered_bounds(loop):  # else the remainder would start below `lower`, and run
-            resume = binary(rw, arith.MaxUI if loop.is_unsigned else arith.MaxSI, split, lower)
-    rest = continued(rw, loop)
-    rw.update(rest, lower_bound=resume)
-    rw.update(loop, upper_bound=split)
+            resume = binary(
+                rewriter, arith.MaxUI if loop.is_unsigned else arith.MaxSI, split, lower
+            )
+    rest = continued(rewriter, loop)
+    rewriter.update(rest, lower_bound=resume)
+    rewriter.update(loop, upper_bound=split)
     for part in () if loop.is_unsigned else (loop, rest):
         fact = LastStep(part.induction_variable, upper, step, fits=part is loop)
         for user in part.induction_variable.users:
             if isinstance(user, affine.Extremum):
-                decide_extremum(rw, user, fact)
+                decide_extremum(rewriter, user, fact)
     return rest
 
 
@@ -58,38 +60,38 @@ def _require_overhang(loop: scf.For) -> None:
         raise CannotApply("the step already divides the loop's range, so no iteration is partial")
 
 
-def _last_whole_step(rw: Rewriter, loop: scf.For) -> Value:
+def _last_whole_step(rewriter: Rewriter, loop: scf.For) -> Value:
     bounds = lower, upper, step = loop.operands[:3]
     low, high, stride = (literal(loop, value) for value in bounds)
     if low is not None and high is not None and stride is not None:
-        return number(rw, high - (high - low) % stride, step.type)
+        return number(rewriter, high - (high - low) % stride, step.type)
     if step.type is INDEX and not loop.is_unsigned:
-        return apply_to_symbols(rw, _UPPER - _OVERHANG, bounds)
+        return apply_to_symbols(rewriter, _UPPER - _OVERHANG, bounds)
     if not has_ordered_bounds(loop):
-        upper = binary(rw, arith.MaxUI if loop.is_unsigned else arith.MaxSI, upper, lower)
-    overhang = binary(rw, arith.RemUI, binary(rw, arith.SubI, upper, lower), step)
-    return binary(rw, arith.SubI, upper, overhang)
+        upper = binary(rewriter, arith.MaxUI if loop.is_unsigned else arith.MaxSI, upper, lower)
+    overhang = binary(rewriter, arith.RemUI, binary(rewriter, arith.SubI, upper, lower), step)
+    return binary(rewriter, arith.SubI, upper, overhang)
 
 
-def peel_first(rw: Rewriter, loop: scf.For) -> scf.For:
+def peel_first(rewriter: Rewriter, loop: scf.For) -> scf.For:
     """Starts `loop` one step later, and returns a new loop for its first iteration."""
     require_forward(loop)
     [trips] = trip_counts(loop)
     if trips is not None and trips <= 1:
         raise CannotApply(f"the loop runs {'once' if trips else 'never'}, so nothing would remain")
     lower, upper, step = loop.operands[:3]
-    with rw.at(Point.before(loop), loop.location):
+    with rewriter.at(Point.before(loop), loop.location):
         is_known = literal(loop, lower) is not None and literal(loop, step) is not None
         if is_known or step.type is not INDEX:
-            split = end = create_folded(rw, arith.AddI, lhs=lower, rhs=step)
+            split = end = create_folded(rewriter, arith.AddI, lhs=lower, rhs=step)
         else:
-            split = end = apply_to_symbols(rw, Symbol(0) + Symbol(1), [lower, step])
+            split = end = apply_to_symbols(rewriter, Symbol(0) + Symbol(1), [lower, step])
         if trips is None and (loop.is_unsigned or not provably_le(split, upper)):
             # The first iteration runs only if the loop did.
-            end = binary(rw, arith.MinUI if loop.is_unsigned else arith.MinSI, split, upper)
-        first = rw.clone(loop)
-    rw.update(first, upper_bound=end)
-    rw.update(loop, lower_bound=split)
+            end = binary(rewriter, arith.MinUI if loop.is_unsigned else arith.MinSI, split, upper)
+        first = rewriter.clone(loop)
+    rewriter.update(first, upper_bound=end)
+    rewriter.update(loop, lower_bound=split)
     for position, result in zip(carried_positions(loop), first.results, strict=True):
-        rw.set_operand(loop, position, result)
+        rewriter.set_operand(loop, position, result)
     return first

@@ -13,7 +13,7 @@ from transformd.interpreter.analysis.dependences import certain_dependences, may
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import binary, literal, number, size_of
-from transformd.ir.core import Cloner, Operation, Value
+from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import arith, scf
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -103,27 +103,27 @@ class Pipeline:
 
     # Building.
 
-    def build(self, rw: Rewriter) -> scf.For:
+    def build(self, rewriter: Rewriter) -> scf.For:
         """Replaces the loop, and returns the kernel."""
         loop, depth, trips = self.loop, self.depth, self.trips
-        rw.budget.reserve_ops((size_of([loop]) + 4) * (depth + 1), loop.location)
+        rewriter.budget.reserve_ops((size_of([loop]) + 4) * (depth + 1), loop.location)
         variable, slots = loop.induction_variable, self._slots()
-        with rw.at(Point.before(loop), loop.location):
+        with rewriter.at(Point.before(loop), loop.location):
             known = {(arg, 0): init for arg, init in zip(loop.iter_args, loop.inits, strict=True)}
             for time in range(depth):
-                known[variable, time] = self._advanced(rw, loop.lower_bound, time)
-                self._run(rw, known, time)
+                known[variable, time] = self._advanced(rewriter, loop.lower_bound, time)
+                self._run(rewriter, known, time)
             inits = [self._find(known, v, depth - age - self._stage(v)) for v, age in slots]
-            kernel = self._kernel(rw, slots, inits)
+            kernel = self._kernel(rewriter, slots, inits)
             known = {
                 (value, trips - age - self._stage(value)): result
                 for (value, age), result in zip(slots, kernel.results, strict=True)
             }
-            for iteration, counter in enumerate(self._last_counters(rw), trips - depth):
+            for iteration, counter in enumerate(self._last_counters(rewriter), trips - depth):
                 known[variable, iteration] = counter
             for time in range(trips, trips + depth):
-                self._run(rw, known, time)
-        rw.replace(loop, [self._find(known, argument, trips) for argument in loop.iter_args])
+                self._run(rewriter, known, time)
+        rewriter.replace(loop, [self._find(known, argument, trips) for argument in loop.iter_args])
         return kernel
 
     def _slots(self) -> list[Slot]:
@@ -141,27 +141,33 @@ class Pipeline:
     def _find(self, known: dict[Slot, Value], value: Value, iteration: int) -> Value:
         return known.get((value, iteration)) or known[self.sources[value], iteration - 1]
 
-    def _advanced(self, rw: Rewriter, start: Value, steps: int) -> Value:
-        return binary(rw, arith.AddI, start, self._distance(rw, steps))
+    def _advanced(self, rewriter: Rewriter, start: Value, steps: int) -> Value:
+        return binary(rewriter, arith.AddI, start, self._distance(rewriter, steps))
 
-    def _distance(self, rw: Rewriter, steps: int) -> Value:
-        return binary(rw, arith.MulI, self.loop.step, number(rw, steps, self.loop.step.type))
+    def _distance(self, rewriter: Rewriter, steps: int) -> Value:
+        return binary(
+            rewriter, arith.MulI, self.loop.step, number(rewriter, steps, self.loop.step.type)
+        )
 
-    def _copy(self, rw: Rewriter, op: Operation, stand_in: Callable[[Value], Value]) -> Operation:
+    def _copy(
+        self, rewriter: Rewriter, op: Operation, stand_in: Callable[[Value], Value]
+    ) -> Operation:
         inputs = dict.fromkeys(self._inputs(op))
-        return rw.clone(op, Cloner((value, stand_in(value)) for value in inputs))
+        return rewriter.clone(op, IRMapping((value, stand_in(value)) for value in inputs))
 
-    def _run(self, rw: Rewriter, known: dict[Slot, Value], time: int) -> None:
+    def _run(self, rewriter: Rewriter, known: dict[Slot, Value], time: int) -> None:
         for op in self.order:
             if 0 <= (iteration := time - self.stages[op]) < self.trips:
-                copy = self._copy(rw, op, partial(self._find, known, iteration=iteration))
+                copy = self._copy(rewriter, op, partial(self._find, known, iteration=iteration))
                 for old, new in zip(op.results, copy.results, strict=True):
                     known[old, iteration] = new
 
-    def _kernel(self, rw: Rewriter, slots: list[Slot], inits: list[Value]) -> scf.For:
+    def _kernel(self, rewriter: Rewriter, slots: list[Slot], inits: list[Value]) -> scf.For:
         loop = self.loop
-        upper = binary(rw, arith.SubI, loop.upper_bound, self._distance(rw, self.depth))
-        kernel = rw.insert(scf.For.empty(loop.location, loop.lower_bound, upper, loop.step, inits))
+        upper = binary(rewriter, arith.SubI, loop.upper_bound, self._distance(rewriter, self.depth))
+        kernel = rewriter.insert(
+            scf.For.empty(loop.location, loop.lower_bound, upper, loop.step, inits)
+        )
         held = dict(zip(slots, kernel.iter_args, strict=True))
 
         def aged(value: Value, age: int) -> Value:
@@ -169,26 +175,30 @@ class Pipeline:
 
         def seen_from(stage: int, value: Value) -> Value:
             if value is loop.induction_variable:
-                return self._advanced(rw, kernel.induction_variable, self.depth - stage)
+                return self._advanced(rewriter, kernel.induction_variable, self.depth - stage)
             return aged(value, stage - self._stage(value))
 
-        with rw.at(Point.end(kernel.body.entry)):
+        with rewriter.at(Point.end(kernel.body.entry)):
             for op in self.order:
-                copy = self._copy(rw, op, partial(seen_from, self.stages[op]))
+                copy = self._copy(rewriter, op, partial(seen_from, self.stages[op]))
                 held |= {(old, 0): new for old, new in zip(op.results, copy.results, strict=True)}
-            rw.insert(scf.Yield([aged(value, age - 1) for value, age in slots]))
+            rewriter.insert(scf.Yield([aged(value, age - 1) for value, age in slots]))
         return kernel
 
-    def _last_counters(self, rw: Rewriter) -> Iterator[Value]:
+    def _last_counters(self, rewriter: Rewriter) -> Iterator[Value]:
         """The induction variables of the unfinished iterations, spelled as mlir-opt spells them."""
         lower, upper, step = self.loop.operands[:3]
-        zero, one = number(rw, 0, step.type), number(rw, 1, step.type)
-        falls = rw.create(arith.CmpI, predicate="slt", lhs=step, rhs=zero).result
-        rounding = rw.insert(arith.Select([falls, one, number(rw, -1, step.type)], [step.type]))
-        span = binary(rw, arith.AddI, binary(rw, arith.SubI, upper, lower), step)
-        trips = binary(rw, arith.DivSI, binary(rw, arith.AddI, span, rounding.result), step)
-        done = binary(rw, arith.SubI, trips, number(rw, self.depth, step.type))
-        iteration = binary(rw, arith.MaxSI, zero, done)
+        zero, one = number(rewriter, 0, step.type), number(rewriter, 1, step.type)
+        falls = rewriter.create(arith.CmpI, predicate="slt", lhs=step, rhs=zero).result
+        rounding = rewriter.insert(
+            arith.Select([falls, one, number(rewriter, -1, step.type)], [step.type])
+        )
+        span = binary(rewriter, arith.AddI, binary(rewriter, arith.SubI, upper, lower), step)
+        trips = binary(
+            rewriter, arith.DivSI, binary(rewriter, arith.AddI, span, rounding.result), step
+        )
+        done = binary(rewriter, arith.SubI, trips, number(rewriter, self.depth, step.type))
+        iteration = binary(rewriter, arith.MaxSI, zero, done)
         for _ in range(self.depth):
-            yield binary(rw, arith.AddI, lower, binary(rw, arith.MulI, step, iteration))
-            iteration = binary(rw, arith.AddI, iteration, one)
+            yield binary(rewriter, arith.AddI, lower, binary(rewriter, arith.MulI, step, iteration))
+            iteration = binary(rewriter, arith.AddI, iteration, one)

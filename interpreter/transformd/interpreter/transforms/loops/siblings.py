@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.dependences import certain_dependences, may_conflict
-from transformd.interpreter.canonical.scf.regions import splice
+from transformd.interpreter.build.regions import splice
 from transformd.ir.core import Operation, Value
 from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter
@@ -95,7 +95,9 @@ def _following(op: Operation) -> Iterator[Operation]:
         yield op
 
 
-def fuse_siblings(rw: Rewriter, target: scf.CountedLoop, source: scf.CountedLoop) -> Operation:
+def fuse_siblings(
+    rewriter: Rewriter, target: scf.CountedLoop, source: scf.CountedLoop
+) -> Operation:
     """Replaces both by one loop in the place of `source`. The target's body and results lead."""
     inits, count = [*target.inits, *source.inits], len(target.results)
     fused: scf.CountedLoop
@@ -107,15 +109,15 @@ def fuse_siblings(rw: Rewriter, target: scf.CountedLoop, source: scf.CountedLoop
         range = source.lower_bound, source.upper_bound, source.step
         fused = scf.For.empty(source.location, *range, inits, is_unsigned=source.is_unsigned)
         fused.body.entry.insert(scf.Yield.build(source.location))
-    with rw.at(Point.after(source)):
-        rw.insert(fused)
+    with rewriter.at(Point.after(source)):
+        rewriter.insert(fused)
     end = fused.body.entry.terminator
     for loop, lanes in ((target, slice(count)), (source, slice(count, None))):
         if isinstance(loop, scf.Forall):
             for update in loop.in_parallel.updates:
-                rw.move(update, Point.end(end.regions[0].entry))
+                rewriter.move(update, Point.end(end.regions[0].entry))
         arguments = [*fused.induction_variables, *fused.iter_args[lanes]]
-        yielded = splice(rw, loop.body.entry, Point.before(end), arguments)
-        rw.set_operands(end, [*end.operands, *yielded])
-        rw.replace(loop, fused.results[lanes])
+        yielded = splice(rewriter, loop.body.entry, Point.before(end), arguments)
+        rewriter.set_operands(end, [*end.operands, *yielded])
+        rewriter.replace(loop, fused.results[lanes])
     return fused

@@ -12,14 +12,14 @@ from transformd.ir.rewrite import Point, Rewriter, RuleTable
 RULES = RuleTable()
 
 
-def decide_extremum(rw: Rewriter, op: affine.Extremum, given: LastStep | None = None) -> bool:
+def decide_extremum(rewriter: Rewriter, op: affine.Extremum, given: LastStep | None = None) -> bool:
     """Replaces a min or max by the one result that it always takes, if there is one."""
     result = deciding_result(op, given)
     if result is None:
         return False
     applied = canonicalize(Applied(op.map.with_results([result]), op.operands))
-    with rw.at(Point.before(op), op.location):
-        rw.replace(op, [apply_map(rw, *applied)])
+    with rewriter.at(Point.before(op), op.location):
+        rewriter.replace(op, [apply_map(rewriter, *applied)])
     return True
 
 

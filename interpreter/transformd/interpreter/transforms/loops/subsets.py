@@ -7,7 +7,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import provably_ends_before, provably_equal
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.transforms.loops.parts import (
     LoopT,
     Sequential,
@@ -15,7 +14,8 @@ from transformd.interpreter.transforms.loops.parts import (
     carrying_more,
 )
 from transformd.ir.core import Operation, Type, Value
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor, vector
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -25,9 +25,9 @@ class Access(NamedTuple):
 
     op: Operation
     writes: bool
-    offsets: Sequence[Mixed]
-    sizes: Sequence[Mixed]
-    strides: Sequence[Mixed]
+    offsets: Sequence[OpFoldResult]
+    sizes: Sequence[OpFoldResult]
+    strides: Sequence[OpFoldResult]
 
     @property
     def layout(self) -> tuple[Type, object, Value | None]:
@@ -39,7 +39,7 @@ class Access(NamedTuple):
         return part.type, None, None
 
 
-def hoist_subsets(rw: Rewriter, loop: LoopT) -> bool:
+def hoist_subsets(rewriter: Rewriter, loop: LoopT) -> bool:
     """Returns whether a hoisted transfer may have lanes that miss the tensor.
 
     Each read gave those lanes the padding; they now keep what the iteration before left there.
@@ -50,7 +50,7 @@ def hoist_subsets(rw: Rewriter, loop: LoopT) -> bool:
         for read, write in list(_hoistable(loop, accesses)):
             op = read.op
             is_partial |= isinstance(op, vector.Transfer) and bool(op.mask or not all(op.in_bounds))
-            loop = _hoist(rw, loop, lane, op, write.op)
+            loop = _hoist(rewriter, loop, lane, op, write.op)
         lane += 1
     return is_partial
 
@@ -137,13 +137,13 @@ def _ends_before(first: Access, second: Access, axis: int) -> bool:
     )
 
 
-def _hoist(rw: Rewriter, loop: LoopT, lane: int, read: Operation, write: Operation) -> LoopT:
-    rw.move(read, Point.before(loop))
-    rw.set_operand(read, 0, loop.inits[lane])
-    loop = carrying_more(rw, loop, read.results, write.operands[:1])
-    rw.replace_uses(read.results[0], loop.iter_args[-1], lambda user: user is not loop)
-    rw.replace_uses(write.results[0], write.operands[1])
-    rw.move(write, Point.after(loop))
-    rw.replace_uses(loop.results[lane], write.results[0])
-    rw.set_operands(write, [loop.results[-1], loop.results[lane], *write.operands[2:]])
+def _hoist(rewriter: Rewriter, loop: LoopT, lane: int, read: Operation, write: Operation) -> LoopT:
+    rewriter.move(read, Point.before(loop))
+    rewriter.set_operand(read, 0, loop.inits[lane])
+    loop = carrying_more(rewriter, loop, read.results, write.operands[:1])
+    rewriter.replace_uses(read.results[0], loop.iter_args[-1], lambda user: user is not loop)
+    rewriter.replace_uses(write.results[0], write.operands[1])
+    rewriter.move(write, Point.after(loop))
+    rewriter.replace_uses(loop.results[lane], write.results[0])
+    rewriter.set_operands(write, [loop.results[-1], loop.results[lane], *write.operands[2:]])
     return loop

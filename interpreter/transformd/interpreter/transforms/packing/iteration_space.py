@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.structured import contraction_dims
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.shapes import shaped_type, sizes_of
-from transformd.interpreter.transforms.builders import permuted, sorting_order
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.layouts import permuted, sorting_order
+from transformd.interpreter.build.shapes import shaped_type, sizes_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
 from transformd.interpreter.transforms.packing.layouts import Layout
@@ -18,11 +17,12 @@ from transformd.interpreter.transforms.padding.fillers import constant, zero_of
 from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Region, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Point, Rewriter
 
-Tiles = dict[int, Mixed]
+Tiles = dict[int, OpFoldResult]
 """The tile size of each loop that is packed, in the order of the loops."""
 
 _ORDER_DOUBT = "the result does not depend on the order in which the packed loops run"
@@ -34,7 +34,7 @@ class Packed(NamedTuple):
     """What must hold for the result to be right, if that could not be proved."""
 
 
-def pack(rw: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> Packed:
+def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[OpFoldResult]) -> Packed:
     """Adds an innermost loop for each size that is not 0. Partial tiles are filled with zeros."""
     tiles = _tiles(sizes)
     _check(op, tiles)
@@ -44,36 +44,36 @@ def pack(rw: Rewriter, op: linalg.Structured, sizes: Sequence[Mixed]) -> Packed:
     operands: list[Value] = []
     maps: list[AffineMap] = []
     layouts: list[Layout] = []
-    with rw.at(Point.before(op), op.location):
+    with rewriter.at(Point.before(op), op.location):
         for value, map in zip(op.operands, op.maps, strict=True):
             loops = [loop for loop in tiles if loop in map.positions]
             axes = tuple([map.positions.index(loop) for loop in loops])
             layouts.append(Layout(len(map.results), axes, tuple([tiles[loop] for loop in loops])))
-            operands.append(_pack_operand(rw, value, layouts[-1]) if loops else value)
+            operands.append(_pack_operand(rewriter, value, layouts[-1]) if loops else value)
             results = (*map.results, *(inner[loop] for loop in loops))
             maps.append(AffineMap(rank + len(tiles), map.num_symbols, results))
         count, iterators = op.num_inputs, (*op.iterators, *permuted(op.iterators, list(tiles)))
         body = Region(op.regions[0].take_blocks())
         new = linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body)
-        _join_indices(rw, rw.insert(new), tiles, rank)
+        _join_indices(rewriter, rewriter.insert(new), tiles, rank)
         plain = [
-            layout.unpack(rw, result, init).result if layout.axes else result
+            layout.unpack(rewriter, result, init).result if layout.axes else result
             for result, init, layout in zip(new.results, op.inits, layouts[count:], strict=False)
         ]
-    rw.replace(op, plain)
+    rewriter.replace(op, plain)
     return Packed(new, doubt)
 
 
-def _tiles(sizes: Sequence[Mixed]) -> Tiles:
+def _tiles(sizes: Sequence[OpFoldResult]) -> Tiles:
     return {loop: size for loop, size in enumerate(sizes) if constant_int(size) != 0}
 
 
-def _divides(tile: Mixed, extent: int) -> bool:
+def _divides(tile: OpFoldResult, extent: int) -> bool:
     size = constant_int(tile)
     return size is not None and extent != DYNAMIC and extent % size == 0
 
 
-def _needs_padding(value: Value, axis: int, tile: Mixed) -> bool:
+def _needs_padding(value: Value, axis: int, tile: OpFoldResult) -> bool:
     """As in mlir-opt, a tensor with any unknown size gets a padding value."""
     type = shaped_type(value)
     return not (type.is_static and _divides(tile, type.shape[axis]))
@@ -116,28 +116,32 @@ def _doubt(op: linalg.Structured, tiles: Tiles) -> str | None:
     )
 
 
-def _pack_operand(rw: Rewriter, value: Value, layout: Layout) -> Value:
-    dest, element = layout.destination(rw, value), shaped_type(value).element
+def _pack_operand(rewriter: Rewriter, value: Value, layout: Layout) -> Value:
+    dest, element = layout.destination(rewriter, value), shaped_type(value).element
     cuts = zip(layout.axes, layout.tiles, strict=True)
     zero = zero_of(element) if any(_needs_padding(value, *cut) for cut in cuts) else None
-    return layout.pack(rw, value, dest, constant(rw, zero, element) if zero else None).result
+    return layout.pack(
+        rewriter, value, dest, constant(rewriter, zero, element) if zero else None
+    ).result
 
 
-def _join_indices(rw: Rewriter, op: linalg.Generic, tiles: Tiles, rank: int) -> None:
+def _join_indices(rewriter: Rewriter, op: linalg.Generic, tiles: Tiles, rank: int) -> None:
     """A packed loop now counts tiles, so its old index is `outer * tile + inner`."""
     for index in list(op.payload):
         if isinstance(index, linalg.Index) and index.dim in tiles:
-            with rw.at(Point.before(index), index.location):
+            with rewriter.at(Point.before(index), index.location):
                 loops = index.dim, rank + list(tiles).index(index.dim)
-                parts = [rw.create(linalg.Index, dim=loop).result for loop in loops]
-                joined = affine_apply(rw, Dim(0) * Symbol(0) + Dim(1), [*parts, tiles[index.dim]])
-                rw.replace(index, [as_value(rw, joined)])
+                parts = [rewriter.create(linalg.Index, dim=loop).result for loop in loops]
+                joined = affine_apply(
+                    rewriter, Dim(0) * Symbol(0) + Dim(1), [*parts, tiles[index.dim]]
+                )
+                rewriter.replace(index, [as_value(rewriter, joined)])
 
 
 def pack_as_matmul(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: linalg.Structured,
-    sizes: Sequence[Mixed],
+    sizes: Sequence[OpFoldResult],
     multiples: Sequence[int],
     places: Sequence[int],
 ) -> Packed | None:
@@ -156,17 +160,20 @@ def pack_as_matmul(
     by_place = sorting_order(places)
     order = [*outer, *permuted(found, by_place)]
     doubt = _ORDER_DOUBT if order_matters(op, order) else None
-    generic = generalize(rw, op)
-    interchange(rw, generic, order)
-    with rw.at(Point.before(generic), generic.location):
+    generic = generalize(rewriter, op)
+    interchange(rewriter, generic, order)
+    with rewriter.at(Point.before(generic), generic.location):
         shapes = [
-            sizes_of(rw, value) if linalg.shape_of(value.type) else [] for value in generic.operands
+            sizes_of(rewriter, value) if linalg.shape_of(value.type) else []
+            for value in generic.operands
         ]
-        tiles: list[Mixed] = [0] * len(outer)
+        tiles: list[OpFoldResult] = [0] * len(outer)
         for role, (number, axis) in zip(by_place, generic.loop_sources[len(outer) :], strict=True):
             step, rounded = multiples[role], Dim(0).ceildiv(Symbol(0)) * Symbol(0)
             tiles.append(
-                affine_apply(rw, rounded, [shapes[number][axis], step]) if step else sizes[role]
+                affine_apply(rewriter, rounded, [shapes[number][axis], step])
+                if step
+                else sizes[role]
             )
-    packed = pack(rw, generic, tiles)
+    packed = pack(rewriter, generic, tiles)
     return Packed(packed.op, packed.doubt or doubt)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.shapes import empty_tensor, shaped_type, sizes_of
-from transformd.interpreter.transforms.builders import is_permutation, permuted, sorting_order
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.layouts import is_permutation, permuted, sorting_order
+from transformd.interpreter.build.shapes import empty_tensor, shaped_type, sizes_of
 from transformd.ir.core import Value
 from transformd.ir.core.affine_expr import Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
 
@@ -19,7 +19,7 @@ class Layout(NamedTuple):
     rank: int
     """Of the plain tensor."""
     axes: tuple[int, ...]
-    tiles: tuple[Mixed, ...]
+    tiles: tuple[OpFoldResult, ...]
     outer: tuple[int, ...] = ()
     """As `outer_dims_perm`: empty if the outer axes keep their order."""
 
@@ -46,24 +46,26 @@ class Layout(NamedTuple):
             axes=permuted(moved, self.axes), outer=permuted(moved, self.outer_order)
         )
 
-    def destination(self, rw: Rewriter, source: Value) -> Value:
+    def destination(self, rewriter: Rewriter, source: Value) -> Value:
         """An empty tensor that `source` can be packed into."""
-        sizes = sizes_of(rw, source)
+        sizes = sizes_of(rewriter, source)
         for axis, tile in zip(self.axes, self.tiles, strict=True):
-            sizes[axis] = affine_apply(rw, Dim(0).ceildiv(Symbol(0)), [sizes[axis], tile])
+            sizes[axis] = affine_apply(rewriter, Dim(0).ceildiv(Symbol(0)), [sizes[axis], tile])
         packed = [*permuted(sizes, self.outer_order), *self.tiles]
-        return empty_tensor(rw, packed, shaped_type(source).element)
+        return empty_tensor(rewriter, packed, shaped_type(source).element)
 
-    def pack(self, rw: Rewriter, source: Value, dest: Value, padding: Value | None) -> linalg.Pack:
-        return rw.create(
+    def pack(
+        self, rewriter: Rewriter, source: Value, dest: Value, padding: Value | None
+    ) -> linalg.Pack:
+        return rewriter.create(
             linalg.Pack, source=source, dest=dest, padding_value=padding, **self._attributes()
         )
 
-    def pack_anew(self, rw: Rewriter, source: Value, padding: Value | None) -> linalg.Pack:
-        return self.pack(rw, source, self.destination(rw, source), padding)
+    def pack_anew(self, rewriter: Rewriter, source: Value, padding: Value | None) -> linalg.Pack:
+        return self.pack(rewriter, source, self.destination(rewriter, source), padding)
 
-    def unpack(self, rw: Rewriter, source: Value, dest: Value) -> linalg.UnPack:
-        return rw.create(linalg.UnPack, source=source, dest=dest, **self._attributes())
+    def unpack(self, rewriter: Rewriter, source: Value, dest: Value) -> linalg.UnPack:
+        return rewriter.create(linalg.UnPack, source=source, dest=dest, **self._attributes())
 
     def _attributes(self) -> dict[str, Any]:
         return {

@@ -4,17 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.casts import cast_if_needed
-from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.shapes import (
-    dim,
-    empty_tensor,
-    insert_slice,
-    legal_offsets,
-    sizes_of,
-    slice_of,
-)
-from transformd.interpreter.transforms.builders import (
+from transformd.interpreter.build.casts import cast_if_needed
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.layouts import (
     collapse,
     expand,
     pad_with,
@@ -22,11 +14,19 @@ from transformd.interpreter.transforms.builders import (
     sorting_order,
     transpose,
 )
+from transformd.interpreter.build.shapes import (
+    dim,
+    empty_tensor,
+    insert_slice,
+    legal_offsets,
+    sizes_of,
+    slice_of,
+)
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
 from transformd.ir.core import DYNAMIC, Operation
 from transformd.ir.core.affine_expr import Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.reassociation import Groups, collapsed_shape, groups_of
 from transformd.ir.dialects.slicing import rank_reduction
@@ -59,7 +59,7 @@ def _is_one_tile(op: linalg.Relayout) -> bool:
     return axes == tuple(range(len(axes))) and all(count == 1 for count in counts)
 
 
-def lower_pack(rw: Rewriter, op: linalg.Pack, *, insert_one_tile: bool) -> LoweredPack:
+def lower_pack(rewriter: Rewriter, op: linalg.Pack, *, insert_one_tile: bool) -> LoweredPack:
     """pack(x, y) -> transpose(expand_shape(pad(x)), y)"""
     packed, rank = op.dest.type, op.source.type.rank
     if DYNAMIC in packed.shape[rank:]:
@@ -70,44 +70,49 @@ def lower_pack(rw: Rewriter, op: linalg.Pack, *, insert_one_tile: bool) -> Lower
     order, groups = _strip_mined(op)
     split = packed.with_shape(permuted(packed.shape, order))
     shape = collapsed_shape(split.shape, groups)
-    high: list[Mixed] = [0] * rank
+    high: list[OpFoldResult] = [0] * rank
     for axis, tile in zip(op.inner_dims_pos, op.tiles, strict=True):
-        size, count = dim(rw, op.source, axis), dim(rw, op.dest, op.outer_order.index(axis))
-        high[axis] = affine_apply(rw, Dim(0) * Symbol(0) - Dim(1), [count, size, tile])
+        size, count = (
+            dim(rewriter, op.source, axis),
+            dim(rewriter, op.dest, op.outer_order.index(axis)),
+        )
+        high[axis] = affine_apply(rewriter, Dim(0) * Symbol(0) - Dim(1), [count, size, tile])
     padding = op.padding_value
     if padding is None:
         assert zero
-        padding = constant(rw, zero, packed.element)
+        padding = constant(rewriter, zero, packed.element)
     known = tensor.Pad.padded_type(op.source.type, [0] * rank, high).shape
-    pad = pad_with(rw, op.source, padding, tuple(map(max, shape, known)), high)
-    padded = cast_if_needed(rw, pad.result, pad.result.type.with_shape(shape))
+    pad = pad_with(rewriter, op.source, padding, tuple(map(max, shape, known)), high)
+    padded = cast_if_needed(rewriter, pad.result, pad.result.type.with_shape(shape))
     if insert_one_tile and _is_one_tile(op) and rank_reduction(packed.shape, shape) is not None:
-        rw.replace(op, [insert_slice(rw, padded, op.dest, [0] * packed.rank, packed.shape)])
+        rewriter.replace(
+            op, [insert_slice(rewriter, padded, op.dest, [0] * packed.rank, packed.shape)]
+        )
         return LoweredPack(pad)
-    expanded = expand(rw, padded, groups, split)
-    moved = transpose(rw, expanded, op.dest, sorting_order(order))
-    rw.replace(op, moved.results)
+    expanded = expand(rewriter, padded, groups, split)
+    moved = transpose(rewriter, expanded, op.dest, sorting_order(order))
+    rewriter.replace(op, moved.results)
     return LoweredPack(pad, expanded.op, moved)
 
 
-def lower_unpack(rw: Rewriter, op: linalg.UnPack, *, extract_one_tile: bool) -> LoweredUnPack:
+def lower_unpack(rewriter: Rewriter, op: linalg.UnPack, *, extract_one_tile: bool) -> LoweredUnPack:
     """unpack(x, y) -> copy(extract_slice(collapse_shape(transpose(x))), y)"""
     packed, plain = op.source.type, op.dest.type
     if extract_one_tile and _is_one_tile(op) and len(op.tiles) == plain.rank:
-        part = rw.replace_with(
+        part = rewriter.replace_with(
             op,
             tensor.ExtractSlice,
             source=op.source,
-            offsets=legal_offsets(rw, op.source, [0] * packed.rank),
-            sizes=[*[1] * plain.rank, *sizes_of(rw, op.dest)],
+            offsets=legal_offsets(rewriter, op.source, [0] * packed.rank),
+            sizes=[*[1] * plain.rank, *sizes_of(rewriter, op.dest)],
             strides=[1] * packed.rank,
             result=plain,
         )
         return LoweredUnPack(None, None, None, part)
     order, groups = _strip_mined(op)
-    empty = empty_tensor(rw, permuted(sizes_of(rw, op.source), order), packed.element)
-    moved = transpose(rw, op.source, empty, order)
-    padded = collapse(rw, moved.results[0], groups)
-    trimmed = slice_of(rw, padded, [0] * plain.rank, sizes_of(rw, op.dest))
-    rw.replace_with(op, linalg.Copy, inputs=[trimmed], outputs=[op.dest])
+    empty = empty_tensor(rewriter, permuted(sizes_of(rewriter, op.source), order), packed.element)
+    moved = transpose(rewriter, op.source, empty, order)
+    padded = collapse(rewriter, moved.results[0], groups)
+    trimmed = slice_of(rewriter, padded, [0] * plain.rank, sizes_of(rewriter, op.dest))
+    rewriter.replace_with(op, linalg.Copy, inputs=[trimmed], outputs=[op.dest])
     return LoweredUnPack(empty.op, moved, padded.op, trimmed.op)

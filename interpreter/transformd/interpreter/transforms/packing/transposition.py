@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.casts import cast_if_needed
-from transformd.interpreter.transforms.builders import permuted
+from transformd.interpreter.build.casts import cast_if_needed
+from transformd.interpreter.build.layouts import permuted
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.packing.layouts import Layout
 from transformd.ir.core import Region
@@ -22,7 +22,7 @@ class Transposed(NamedTuple):
 
 
 def transpose_packing(
-    rw: Rewriter,
+    rewriter: Rewriter,
     pack: linalg.Pack,
     op: linalg.Structured,
     outer: Sequence[int],
@@ -32,28 +32,28 @@ def transpose_packing(
     old, number = Layout.of(pack), op.operands.index(pack.result)
     order = [*(outer or range(old.rank)), *(old.rank + n for n in inner or range(len(old.axes)))]
     unpacks = _unpacks_of(op, number, old.rank)
-    with rw.at(Point.before(pack), pack.location):
+    with rewriter.at(Point.before(pack), pack.location):
         layout = _reordered(pack, order)
         shape = permuted(pack.dest.type.shape, order)
-        dest = layout.destination(rw, pack.source)
+        dest = layout.destination(rewriter, pack.source)
         if number >= op.num_inputs:
-            dest = cast_if_needed(rw, dest, pack.dest.type.with_shape(shape))
-        new_pack = layout.pack(rw, pack.source, dest, pack.padding_value)
+            dest = cast_if_needed(rewriter, dest, pack.dest.type.with_shape(shape))
+        new_pack = layout.pack(rewriter, pack.source, dest, pack.padding_value)
     operands, maps, count = list(op.operands), list(op.maps), op.num_inputs
     operands[number] = new_pack.result
     maps[number] = maps[number].with_results(permuted(maps[number].results, order))
-    with rw.at(Point.before(op), op.location):
+    with rewriter.at(Point.before(op), op.location):
         body = Region(op.regions[0].take_blocks())
         new = linalg.Generic.of(operands[:count], operands[count:], maps, op.iterators, body)
-        rw.insert(new)
+        rewriter.insert(new)
     followed = {}
     for unpack in unpacks:
-        with rw.at(Point.before(unpack), unpack.location):
+        with rewriter.at(Point.before(unpack), unpack.location):
             source = new.results[number - count]
-            followed[unpack] = _reordered(unpack, order).unpack(rw, source, unpack.dest)
-        rw.replace(unpack, followed[unpack].results)
-    rw.replace(op, new.results)
-    rw.replace(pack, new_pack.results)
+            followed[unpack] = _reordered(unpack, order).unpack(rewriter, source, unpack.dest)
+        rewriter.replace(unpack, followed[unpack].results)
+    rewriter.replace(op, new.results)
+    rewriter.replace(pack, new_pack.results)
     return Transposed(new, new_pack, followed)
 
 

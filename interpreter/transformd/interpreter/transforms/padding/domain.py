@@ -8,8 +8,8 @@ from operator import add
 
 from transformd.interpreter.analysis.bounds import Size, constant_upper_bound, provably_le
 from transformd.interpreter.analysis.constants import as_mixed
-from transformd.interpreter.canonical.indices import affine_apply, affine_max
-from transformd.interpreter.canonical.shapes import dim, shaped_type
+from transformd.interpreter.build.indices import affine_apply, affine_max
+from transformd.interpreter.build.shapes import dim, shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
 from transformd.interpreter.transforms.padding.fillers import constant, filler_for, pad_high
@@ -22,15 +22,15 @@ from transformd.interpreter.transforms.padding.padded_op import (
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import DYNAMIC, AffineMap, Attribute, RankedTensorType, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
 
 
 def pad_domain(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: linalg.Structured,
-    sizes: Sequence[Mixed],
+    sizes: Sequence[OpFoldResult],
     given: Sequence[Attribute],
     *,
     to_multiples: bool,
@@ -57,15 +57,15 @@ def pad_domain(
     ]
     if doubt := doubt_about_growing(op, growing, fillers):
         promises.append(doubt)
-    domain = _Domain(rw, StructuredTiling(op).domain(rw), sizes, to_multiples)
+    domain = _Domain(rewriter, StructuredTiling(op).domain(rewriter), sizes, to_multiples)
     operands = [
         domain.pad(value, map, filler) if filler else value
         for value, map, filler in zip(op.operands, op.maps, fillers, strict=True)
     ]
-    return compute_on(rw, op, operands, promises)
+    return compute_on(rewriter, op, operands, promises)
 
 
-def _may_grow(loop: int, extent: int, size: Mixed, to_multiples: bool) -> bool:
+def _may_grow(loop: int, extent: int, size: OpFoldResult, to_multiples: bool) -> bool:
     if isinstance(size, Value):
         return True
     if size < 0:
@@ -83,39 +83,41 @@ def _may_grow(loop: int, extent: int, size: Mixed, to_multiples: bool) -> bool:
 class _Domain:
     def __init__(
         self,
-        rw: Rewriter,
-        extents: Sequence[Mixed],
-        sizes: Sequence[Mixed],
+        rewriter: Rewriter,
+        extents: Sequence[OpFoldResult],
+        sizes: Sequence[OpFoldResult],
         to_multiples: bool,
     ) -> None:
-        self.rw, self.extents, self.sizes = rw, extents, sizes
+        self.rewriter, self.extents, self.sizes = rewriter, extents, sizes
         self.to_multiples = to_multiples
 
     def pad(self, value: Value, map: AffineMap, filler: Attribute) -> Value:
         sizes = [self._size(value, map, axis) for axis in range(len(map.results))]
         return pad_high(
-            self.rw, value, sizes, constant(self.rw, filler, shaped_type(value).element)
+            self.rewriter, value, sizes, constant(self.rewriter, filler, shaped_type(value).element)
         )
 
-    def _size(self, value: Value, map: AffineMap, axis: int) -> Mixed:
+    def _size(self, value: Value, map: AffineMap, axis: int) -> OpFoldResult:
         ramp = ramp_of(map.results[axis], map.num_dims)
         if ramp is None or not ramp.factors:
-            return dim(self.rw, value, axis)
+            return dim(self.rewriter, value, axis)
         lasts = [self._last(loop, factor) for loop, factor in ramp.factors.items()]
         total = reduce(add, [Dim(n) for n in range(len(lasts))]) + (ramp.start + 1)
-        reach = affine_apply(self.rw, total, lasts)
+        reach = affine_apply(self.rewriter, total, lasts)
         if map.positions[axis] is not None or provably_le(Size(value, axis), reach):
             return reach
         # The last window may stop short of the end of its image.
-        return affine_max(self.rw, AffineMap.identity(2), [reach, dim(self.rw, value, axis)])
+        return affine_max(
+            self.rewriter, AffineMap.identity(2), [reach, dim(self.rewriter, value, axis)]
+        )
 
-    def _last(self, loop: int, factor: int) -> Mixed:
+    def _last(self, loop: int, factor: int) -> OpFoldResult:
         """`factor` times the last index of the padded loop."""
         extent, size = self.extents[loop], self.sizes[loop]
         is_one_tile = isinstance(extent, Value) and constant_upper_bound(extent) == size
         if self.to_multiples and size != 0 and not is_one_tile:
             rounded = Dim(0).ceildiv(Symbol(0)) * Symbol(0)
-            end = affine_apply(self.rw, rounded * factor, [extent, size])
+            end = affine_apply(self.rewriter, rounded * factor, [extent, size])
         else:
-            end = affine_apply(self.rw, Dim(0) * factor, [size or extent])
-        return affine_apply(self.rw, Dim(0) - factor, [end])
+            end = affine_apply(self.rewriter, Dim(0) * factor, [size or extent])
+        return affine_apply(self.rewriter, Dim(0) - factor, [end])

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.analysis.traps import is_risky_remainder
-from transformd.interpreter.canonical.rules import folder
+from transformd.interpreter.build.rules import folder
 from transformd.interpreter.transforms.padding.fillers import constant
 from transformd.interpreter.transforms.tiling.combiners import neutral_of
-from transformd.ir.core import Attribute, Block, Cloner, Operation, constant_of
+from transformd.ir.core import Attribute, Block, IRMapping, Operation, constant_of
 from transformd.ir.dialects import linalg, tensor, ub
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -53,25 +53,27 @@ def _may_fault(op: Operation) -> bool:
 
 def _body_over(op: linalg.Structured, known: Sequence[Attribute | None]) -> Block:
     """A folded copy of the body, in which the inputs that are known are constants."""
-    scratch, rw, cloner = Block(op.payload.argument_types), Rewriter(), Cloner()
-    rw.point = Point.end(scratch)
+    scratch, rewriter, mapping = Block(op.payload.argument_types), Rewriter(), IRMapping()
+    rewriter.point = Point.end(scratch)
     for old, new, filler in zip(op.payload.arguments, scratch.arguments, known, strict=True):
         is_known = filler is not ub.POISON and old.index < op.num_inputs
-        cloner.values[old] = constant(rw, filler, old.type) if filler and is_known else new
+        mapping.values[old] = constant(rewriter, filler, old.type) if filler and is_known else new
     for inner in op.payload:
         for value in (value for each in inner.walk() for value in each.operands):
-            if value not in cloner.values and not op.defines_inside(value):
+            if value not in mapping.values and not op.defines_inside(value):
                 outer = constant_scalar(value)
                 is_scalar = outer is not None and outer.type is value.type
-                cloner.values[value] = (
-                    constant(rw, outer, value.type)
+                mapping.values[value] = (
+                    constant(rewriter, outer, value.type)
                     if outer and is_scalar
                     else scratch.add_argument(value.type)
                 )
-        copy = cloner.clone(inner)
+        copy = mapping.clone(inner)
         is_foldable = copy.results and not copy.regions and not isinstance(copy, linalg.Index)
-        results = folder.insert_folded(rw, copy) if is_foldable else rw.insert(copy).results
-        cloner.values.update(zip(inner.results, results, strict=True))
+        results = (
+            folder.insert_folded(rewriter, copy) if is_foldable else rewriter.insert(copy).results
+        )
+        mapping.values.update(zip(inner.results, results, strict=True))
     return scratch
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.shapes import dim
-from transformd.interpreter.transforms.builders import pad_with
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.layouts import pad_with
+from transformd.interpreter.build.shapes import dim
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import (
     DYNAMIC,
@@ -22,7 +22,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.affine_expr import Dim
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, complex, linalg, ub
 from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Builder, Rewriter
@@ -40,11 +40,11 @@ def zero_of(type: Type) -> Attribute | None:
     return None
 
 
-def constant(rw: Builder, filler: Attribute, type: Type) -> Value:
+def constant(rewriter: Builder, filler: Attribute, type: Type) -> Value:
     if filler is ub.POISON:
-        return rw.create(ub.Poison, result=type).result
+        return rewriter.create(ub.Poison, result=type).result
     kind = complex.Constant if isinstance(filler, ArrayAttr) else arith.Constant
-    return rw.insert(kind([], [type], {"value": filler})).results[0]
+    return rewriter.insert(kind([], [type], {"value": filler})).results[0]
 
 
 def filler_for(op: linalg.Structured, number: int, given: Sequence[Attribute]) -> Attribute:
@@ -59,17 +59,19 @@ def filler_for(op: linalg.Structured, number: int, given: Sequence[Attribute]) -
 
 
 def pad_high(
-    rw: Rewriter,
+    rewriter: Rewriter,
     source: Value,
-    sizes: Sequence[Mixed | None],
+    sizes: Sequence[OpFoldResult | None],
     filler: Value,
     *,
     nofold: bool = False,
 ) -> Value:
     """Extends each axis at its end, to its size. None leaves a dynamic axis as it is."""
     high = [
-        0 if size is None else affine_apply(rw, Dim(0) - Dim(1), [size, dim(rw, source, axis)])
+        0
+        if size is None
+        else affine_apply(rewriter, Dim(0) - Dim(1), [size, dim(rewriter, source, axis)])
         for axis, size in enumerate(sizes)
     ]
     shape = static_shape([DYNAMIC if size is None else size for size in sizes])
-    return pad_with(rw, source, filler, shape, high, nofold=nofold).result
+    return pad_with(rewriter, source, filler, shape, high, nofold=nofold).result

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from transformd.interpreter.analysis.bounds import Size, provably_equal
-from transformd.interpreter.canonical.shapes import empty_tensor, slice_of
-from transformd.interpreter.canonical.slices import all_equal
+from transformd.interpreter.build.shapes import empty_tensor, slice_of
+from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import carrying_more
 from transformd.interpreter.transforms.loops.subsets import hoist_subsets
@@ -27,30 +27,38 @@ def loops_around(pad: tensor.Pad) -> list[scf.For]:
 
 
 def build_packing_nest(
-    rw: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]
+    rewriter: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]
 ) -> Packing:
     """Computes the pad's tiles in front of `depth` loops, and leaves the pad as it is."""
-    return _plan(rw, pad, depth, permutation).build(rw)
+    return _plan(rewriter, pad, depth, permutation).build(rewriter)
 
 
-def hoist_pad(rw: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]) -> tensor.Pad:
+def hoist_pad(
+    rewriter: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]
+) -> tensor.Pad:
     """Replaces `pad` by a read of tiles computed in front of `depth` loops. Gives the new pad."""
-    nest = _plan(rw, pad, depth, permutation)
+    nest = _plan(rewriter, pad, depth, permutation)
     if nest.source is not pad.source:
-        return _hoist_accumulator(rw, nest)
-    packing = nest.build(rw)
-    with rw.at(Point.before(pad), pad.location):
+        return _hoist_accumulator(rewriter, nest)
+    packing = nest.build(rewriter)
+    with rewriter.at(Point.before(pad), pad.location):
         tile, type = packing.tiles, pad.result.type
         if type.is_static:
-            tile = nest.tile_at(rw, tile, [trip_number(rw, loop) for loop in nest.loops])
+            tile = nest.tile_at(
+                rewriter, tile, [trip_number(rewriter, loop) for loop in nest.loops]
+            )
         if permutation:
             back = [permutation.index(axis) for axis in range(type.rank)]
-            tile = transpose_into(rw, tile, empty_tensor(rw, type.shape, type.element), back)
-    rw.replace(pad, [tile])
+            tile = transpose_into(
+                rewriter, tile, empty_tensor(rewriter, type.shape, type.element), back
+            )
+    rewriter.replace(pad, [tile])
     return packing.pad
 
 
-def _plan(rw: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]) -> PackingNest:
+def _plan(
+    rewriter: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int]
+) -> PackingNest:
     """A slice of a carried tensor first leaves its loop, which is right even if the rest fails."""
     loops = loops_around(pad)[: max(depth, 0)][::-1]
     if not loops:
@@ -60,7 +68,7 @@ def _plan(rw: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int])
     if cut is None:
         raise CannotApply("only a pad of a 'tensor.extract_slice' can be hoisted")
     if loops[0].defines_inside(cut.source):
-        hoist_subsets(rw, loops[0])
+        hoist_subsets(rewriter, loops[0])
         loops = loops_around(pad)[:depth][::-1]
     if loops[0].defines_inside(cut.source):
         raise CannotApply(
@@ -70,7 +78,7 @@ def _plan(rw: Rewriter, pad: tensor.Pad, depth: int, permutation: Sequence[int])
     return PackingNest(pad, loops, source, permutation)
 
 
-def _hoist_accumulator(rw: Rewriter, nest: PackingNest) -> tensor.Pad:
+def _hoist_accumulator(rewriter: Rewriter, nest: PackingNest) -> tensor.Pad:
     """for(t = cut(f(pad(t)))) -> cut(for(p = f(p)) from pad(t))"""
     pad, loop = nest.pad, nest.outermost
     cut = _cut_back(pad, loop)
@@ -80,14 +88,14 @@ def _hoist_accumulator(rw: Rewriter, nest: PackingNest) -> tensor.Pad:
             'init of one op whose result is cut back and yielded: pad with copy_back_op = "none"'
         )
     position, whole = pad.source.index - 1, cut.source
-    hoisted = nest.build(rw).pad
-    loop = carrying_more(rw, loop, [hoisted.result], [whole])
-    rw.replace(pad, [loop.iter_args[-1]])
+    hoisted = nest.build(rewriter).pad
+    loop = carrying_more(rewriter, loop, [hoisted.result], [whole])
+    rewriter.replace(pad, [loop.iter_args[-1]])
     first = nest.source.defined_by(tensor.ExtractSlice)
     assert first
-    with rw.at(Point.after(loop), cut.location):
-        final = slice_of(rw, loop.results[-1], cut.offsets, first.part_sizes)
-    rw.replace_uses(loop.results[position], final)
+    with rewriter.at(Point.after(loop), cut.location):
+        final = slice_of(rewriter, loop.results[-1], cut.offsets, first.part_sizes)
+    rewriter.replace_uses(loop.results[position], final)
     return hoisted
 
 

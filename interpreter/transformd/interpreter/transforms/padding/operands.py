@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from transformd.interpreter.analysis.bounds import Size, constant_upper_bound
 from transformd.interpreter.analysis.constants import as_mixed
-from transformd.interpreter.canonical.indices import affine_apply
-from transformd.interpreter.canonical.shapes import sizes_of
-from transformd.interpreter.canonical.slices import all_equal
+from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.shapes import sizes_of
+from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.extra_iterations import (
     doubt_about_growing,
@@ -24,7 +24,7 @@ from transformd.interpreter.transforms.padding.padded_op import (
 )
 from transformd.ir.core import DYNAMIC, Attribute, RankedTensorType, Value, constant_of
 from transformd.ir.core.affine_expr import Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.rewrite import Rewriter
 
@@ -40,7 +40,7 @@ class PadOptions:
     """Whether a dynamic size stays dynamic, rather than rising to its constant bound."""
 
 
-def pad_operands(rw: Rewriter, op: linalg.Structured, options: PadOptions) -> Padded:
+def pad_operands(rewriter: Rewriter, op: linalg.Structured, options: PadOptions) -> Padded:
     """Builds the padded op. The caller replaces `op`."""
     require_paddable(op, ())
     plan = _Plan(op, options)
@@ -50,19 +50,21 @@ def pad_operands(rw: Rewriter, op: linalg.Structured, options: PadOptions) -> Pa
     doubt = doubt_about_growing(op, plan.growing, [*map(fillers.get, range(len(op.operands)))])
     operands = list(op.operands)
     known = [
-        sizes_of(rw, value) if options.rounds_dynamic_sizes and shape else None
+        sizes_of(rewriter, value) if options.rounds_dynamic_sizes and shape else None
         for value, shape in zip(operands, plan.shapes, strict=True)
     ]
     for number, filler in fillers.items():
         source = operands[number]
-        value = constant(rw, filler, linalg.scalar_of(source.type))
-        sizes = plan.sizes(rw, number, known[number])
+        value = constant(rewriter, filler, linalg.scalar_of(source.type))
+        sizes = plan.sizes(rewriter, number, known[number])
         whole = _padded_earlier(source, plan.shapes[number], filler)
         if whole and not reads_padding(op, number, plan.growing):
             operands[number] = whole
         else:
-            operands[number] = pad_high(rw, source, sizes, value, nofold=plan.is_nofold(number))
-    return compute_on(rw, op, operands, [doubt] if doubt else [])
+            operands[number] = pad_high(
+                rewriter, source, sizes, value, nofold=plan.is_nofold(number)
+            )
+    return compute_on(rewriter, op, operands, [doubt] if doubt else [])
 
 
 class _Plan:
@@ -98,11 +100,13 @@ class _Plan:
     def is_nofold(self, number: int) -> bool:
         return any(self.options.nofold[number : number + 1])
 
-    def sizes(self, rw: Rewriter, number: int, known: Sequence[Mixed] | None) -> list[Mixed | None]:
-        def dynamic(axis: int) -> Mixed | None:
+    def sizes(
+        self, rewriter: Rewriter, number: int, known: Sequence[OpFoldResult] | None
+    ) -> list[OpFoldResult | None]:
+        def dynamic(axis: int) -> OpFoldResult | None:
             multiple = self._multiple(number, axis) or 1
             rounded = Symbol(0).ceildiv(multiple) * multiple
-            return affine_apply(rw, rounded, [known[axis]]) if known else None
+            return affine_apply(rewriter, rounded, [known[axis]]) if known else None
 
         return [
             dynamic(n) if size == DYNAMIC else size for n, size in enumerate(self.shapes[number])

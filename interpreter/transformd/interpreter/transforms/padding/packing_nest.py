@@ -6,19 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import constant_upper_bound, provably_le
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import affine_max, as_value, index_constant
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.shapes import (
-    dim_value,
-    empty_tensor,
-    insert_slice,
-    legal_offsets,
-)
+from transformd.interpreter.build.indices import affine_max, as_value, index_constant
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.shapes import dim_value, empty_tensor, insert_slice, legal_offsets
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.transposition import transpose_into
-from transformd.ir.core import INDEX, AffineMap, Cloner, Operation, RankedTensorType, Value
+from transformd.ir.core import INDEX, AffineMap, IRMapping, Operation, RankedTensorType, Value
 from transformd.ir.core.affine_expr import Constant, Dim, Symbol
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -53,31 +48,35 @@ class PackingNest:
         self._gather([*self._captured(), *variables, source, *pad.operands[1:]], loops, self.steps)
         self._check_sizes()
 
-    def build(self, rw: Rewriter) -> Packing:
-        cloner, loops, numbers = Cloner(), [], []
-        with rw.at(Point.before(self.outermost), self.pad.location):
-            counts = [self._trip_count(rw, loop) for loop in self.loops]
+    def build(self, rewriter: Rewriter) -> Packing:
+        mapping, loops, numbers = IRMapping(), [], []
+        with rewriter.at(Point.before(self.outermost), self.pad.location):
+            counts = [self._trip_count(rewriter, loop) for loop in self.loops]
             tile = self.tile_type
             tiles = (
-                empty_tensor(rw, [*counts, *tile.shape], tile.element) if tile.is_static else None
+                empty_tensor(rewriter, [*counts, *tile.shape], tile.element)
+                if tile.is_static
+                else None
             )
             for op in self.steps:
                 if not isinstance(op, scf.For):
-                    rw.clone(op, cloner)
+                    rewriter.clone(op, mapping)
                     continue
                 assert tiles
-                lower, upper, step = (cloner[bound] for bound in op.operands[:3])
-                loop = rw.insert(scf.For.empty(rw.location, lower, upper, step, [tiles]))
-                cloner.values[op.induction_variable] = loop.induction_variable
-                rw.point, tiles = Point.end(loop.body.entry), loop.iter_args[0]
+                lower, upper, step = (mapping[bound] for bound in op.operands[:3])
+                loop = rewriter.insert(
+                    scf.For.empty(rewriter.location, lower, upper, step, [tiles])
+                )
+                mapping.values[op.induction_variable] = loop.induction_variable
+                rewriter.point, tiles = Point.end(loop.body.entry), loop.iter_args[0]
                 loops.append(loop)
-                numbers.append(trip_number(rw, loop))
-            cloner.values[self.pad.source] = cloner[self.source]
-            pad = rw.clone(self.pad, cloner)
-            tiles = self._store(rw, pad.result, tiles, numbers) if tiles else pad.result
+                numbers.append(trip_number(rewriter, loop))
+            mapping.values[self.pad.source] = mapping[self.source]
+            pad = rewriter.clone(self.pad, mapping)
+            tiles = self._store(rewriter, pad.result, tiles, numbers) if tiles else pad.result
             for loop in reversed(loops):
-                rw.point = Point.end(loop.body.entry)
-                rw.insert(scf.Yield([tiles]))
+                rewriter.point = Point.end(loop.body.entry)
+                rewriter.insert(scf.Yield([tiles]))
                 tiles = loop.results[0]
         return Packing(tiles, loops, pad)
 
@@ -86,25 +85,29 @@ class PackingNest:
         type = self.pad.result.type
         return type.with_shape(tuple(type.shape[axis] for axis in self.permutation) or type.shape)
 
-    def tile_at(self, rw: Rewriter, tiles: Value, numbers: Sequence[Value]) -> Value:
+    def tile_at(self, rewriter: Rewriter, tiles: Value, numbers: Sequence[Value]) -> Value:
         shape = self.tile_type.shape
-        return rw.create(
+        return rewriter.create(
             tensor.ExtractSlice,
             source=tiles,
-            offsets=legal_offsets(rw, tiles, [*numbers, *[0] * len(shape)]),
+            offsets=legal_offsets(rewriter, tiles, [*numbers, *[0] * len(shape)]),
             sizes=[*[1] * len(numbers), *shape],
             strides=[1] * (len(numbers) + len(shape)),
             result=self.tile_type,
         ).result
 
-    def _store(self, rw: Rewriter, tile: Value, tiles: Value, numbers: Sequence[Value]) -> Value:
+    def _store(
+        self, rewriter: Rewriter, tile: Value, tiles: Value, numbers: Sequence[Value]
+    ) -> Value:
         if self.permutation:
-            tile = transpose_into(rw, tile, self.tile_at(rw, tiles, numbers), self.permutation)
+            tile = transpose_into(
+                rewriter, tile, self.tile_at(rewriter, tiles, numbers), self.permutation
+            )
         if not numbers:
             return tile
         shape = self.tile_type.shape
         sizes = [*[1] * len(numbers), *shape]
-        return insert_slice(rw, tile, tiles, [*numbers, *[0] * len(shape)], sizes)
+        return insert_slice(rewriter, tile, tiles, [*numbers, *[0] * len(shape)], sizes)
 
     def _is_outside(self, value: Value) -> bool:
         return not self.outermost.defines_inside(value)
@@ -150,29 +153,29 @@ class PackingNest:
             if not self._is_outside(upper) and constant_upper_bound(upper) is None:
                 raise CannotApply("the end of an inner loop has no constant upper bound")
 
-    def _trip_count(self, rw: Rewriter, loop: scf.For) -> Value:
+    def _trip_count(self, rewriter: Rewriter, loop: scf.For) -> Value:
         """The most trips that `loop` makes, in terms of values from outside the nest."""
-        upper = self._highest(rw, loop.upper_bound)
+        upper = self._highest(rewriter, loop.upper_bound)
         lower, step = (
-            each if self._is_outside(each) else as_value(rw, constant_int(each) or 0)
+            each if self._is_outside(each) else as_value(rewriter, constant_int(each) or 0)
             for each in (loop.lower_bound, loop.step)
         )
-        count = create_folded(rw, affine.Apply, map=_TRIPS, inputs=[lower, upper, step])
+        count = create_folded(rewriter, affine.Apply, map=_TRIPS, inputs=[lower, upper, step])
         if provably_le(lower, upper):
             return count
-        return as_value(rw, affine_max(rw, _AT_LEAST_ZERO, [count]))
+        return as_value(rewriter, affine_max(rewriter, _AT_LEAST_ZERO, [count]))
 
-    def _highest(self, rw: Rewriter, upper: Value) -> Value:
+    def _highest(self, rewriter: Rewriter, upper: Value) -> Value:
         size = upper.defined_by(tensor.Dim)
         if size and size.axis is not None and self._is_outside(size.source):
-            return dim_value(rw, size.source, size.axis)
+            return dim_value(rewriter, size.source, size.axis)
         bound = constant_upper_bound(upper)
-        return upper if bound is None else index_constant(rw, bound)
+        return upper if bound is None else index_constant(rewriter, bound)
 
 
-def trip_number(rw: Rewriter, loop: scf.For) -> Value:
+def trip_number(rewriter: Rewriter, loop: scf.For) -> Value:
     inputs = [loop.induction_variable, loop.lower_bound, loop.step]
-    return create_folded(rw, affine.Apply, map=_TRIP_NUMBER, inputs=inputs)
+    return create_folded(rewriter, affine.Apply, map=_TRIP_NUMBER, inputs=inputs)
 
 
 def _maker(value: Value, loops: Sequence[scf.For]) -> Operation:

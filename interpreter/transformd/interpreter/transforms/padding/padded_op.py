@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_sums import is_linear
+from transformd.interpreter.build.shapes import as_stated, shaped_type, slice_of
 from transformd.interpreter.canonical.linalg.sizes import sizes_from_loops
-from transformd.interpreter.canonical.shapes import as_stated, shaped_type, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import AffineExpr, AffineMap, Cloner, Value
+from transformd.ir.core import AffineExpr, AffineMap, IRMapping, Value
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.rewrite import Rewriter
 
@@ -64,17 +64,17 @@ def require_paddable(op: linalg.Structured, growing: Sequence[int]) -> None:
 
 
 def compute_on(
-    rw: Rewriter, op: linalg.Structured, operands: Sequence[Value], promises: list[str]
+    rewriter: Rewriter, op: linalg.Structured, operands: Sequence[Value], promises: list[str]
 ) -> Padded:
     """A copy of `op` on padded operands, whose results are cut back to size."""
     shapes = [
-        as_stated(rw, sizes, shaped_type(result).shape)
-        for result, sizes in zip(op.results, sizes_from_loops(op, rw), strict=True)
+        as_stated(rewriter, sizes, shaped_type(result).shape)
+        for result, sizes in zip(op.results, sizes_from_loops(op, rewriter), strict=True)
     ]
     types = [value.type for value in operands[op.num_inputs :]]
-    padded = rw.insert(Cloner().clone(op, operands, types))
+    padded = rewriter.insert(IRMapping().clone(op, operands, types))
     results = [
-        slice_of(rw, result, [0] * len(sizes), sizes)
+        slice_of(rewriter, result, [0] * len(sizes), sizes)
         for result, sizes in zip(padded.results, shapes, strict=True)
     ]
     return Padded(padded, results, promises)

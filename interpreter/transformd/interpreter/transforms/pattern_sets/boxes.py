@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.slices import Box, all_equal
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.slices import StridedBox, all_equal
 from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import memref, tensor
 from transformd.ir.dialects.slicing import without
 from transformd.ir.rewrite import Point, Rewriter
@@ -23,40 +23,48 @@ def kept_axes(part: Part) -> tuple[int, ...]:
     return without(range(len(part.sizes)), part.dropped_dims)
 
 
-def _spread(part: Part, entries: Iterable[Mixed], others: Sequence[Mixed]) -> tuple[Mixed, ...]:
+def _spread(
+    part: Part, entries: Iterable[OpFoldResult], others: Sequence[OpFoldResult]
+) -> tuple[OpFoldResult, ...]:
     """`others`, with `entries` on the axes that the slice keeps."""
     given = dict(zip(kept_axes(part), entries, strict=True))
     return tuple([given.get(axis, other) for axis, other in enumerate(others)])
 
 
-def position_in_whole(rw: Rewriter, part: Part, position: Sequence[Mixed]) -> tuple[Mixed, ...]:
+def position_in_whole(
+    rewriter: Rewriter, part: Part, position: Sequence[OpFoldResult]
+) -> tuple[OpFoldResult, ...]:
     offsets, strides = part.offsets, part.strides
     moved = [
-        affine_apply(rw, _POSITION, [offsets[axis], index, strides[axis]])
+        affine_apply(rewriter, _POSITION, [offsets[axis], index, strides[axis]])
         for axis, index in zip(kept_axes(part), position, strict=True)
     ]
     return _spread(part, moved, offsets)
 
 
-def indices_in_whole(rw: Rewriter, part: Part, indices: Sequence[Value]) -> list[Value]:
+def indices_in_whole(rewriter: Rewriter, part: Part, indices: Sequence[Value]) -> list[Value]:
     """Each index is a value before the next is computed, which is mlir-opt's order."""
     inner = dict(zip(kept_axes(part), indices, strict=True))
     return [
         as_value(
-            rw,
-            affine_apply(rw, _POSITION, [offset, inner[axis], stride]) if axis in inner else offset,
+            rewriter,
+            affine_apply(rewriter, _POSITION, [offset, inner[axis], stride])
+            if axis in inner
+            else offset,
         )
         for axis, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True))
     ]
 
 
-def box_in_whole(rw: Rewriter, part: Part, inner: Box) -> Box:
-    offsets, steps = position_in_whole(rw, part, inner.offsets), part.strides
+def box_in_whole(rewriter: Rewriter, part: Part, inner: StridedBox) -> StridedBox:
+    offsets, steps = position_in_whole(rewriter, part, inner.offsets), part.strides
     strides = [
-        affine_apply(rw, Symbol(0) * Symbol(1), [stride, steps[axis]])
+        affine_apply(rewriter, Symbol(0) * Symbol(1), [stride, steps[axis]])
         for axis, stride in zip(kept_axes(part), inner.strides, strict=True)
     ]
-    return Box(offsets, _spread(part, inner.sizes, part.sizes), _spread(part, strides, steps))
+    return StridedBox(
+        offsets, _spread(part, inner.sizes, part.sizes), _spread(part, strides, steps)
+    )
 
 
 def map_on_whole(part: Part, map: AffineMap) -> AffineMap:

@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import replace_by_cast
+from transformd.interpreter.build.casts import replace_by_cast
 from transformd.ir.core import (
     DenseElementsAttr,
     FloatAttr,
@@ -16,6 +15,7 @@ from transformd.ir.core import (
     Value,
     constant_of,
 )
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, tensor
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -25,17 +25,19 @@ def _number(value: Value | None) -> IntegerAttr | FloatAttr | None:
     return found if isinstance(found, IntegerAttr | FloatAttr) else None
 
 
-def _become(rw: Rewriter, op: Operation, value: DenseElementsAttr) -> bool:
-    replace_by_cast(rw, op, rw.create(arith.Constant, value=value, result=value.type).result)
+def _become(rewriter: Rewriter, op: Operation, value: DenseElementsAttr) -> bool:
+    replace_by_cast(
+        rewriter, op, rewriter.create(arith.Constant, value=value, result=value.type).result
+    )
     return True
 
 
-def generate_of_constant(op: tensor.Generate, rw: Rewriter) -> bool:
+def generate_of_constant(op: tensor.Generate, rewriter: Rewriter) -> bool:
     """generate(yield c) -> the splat of c"""
     element, type = _number(op.body.entry.terminator.operands[0]), op.result.type
     if element is None or not type.is_static or any(each.effects() for each in op.body.entry):
         return False
-    return _become(rw, op, DenseElementsAttr.of(type, [element]))
+    return _become(rewriter, op, DenseElementsAttr.of(type, [element]))
 
 
 def _surround(
@@ -51,7 +53,7 @@ def _surround(
     return data
 
 
-def pad_of_constant(op: tensor.Pad, rw: Rewriter, *, aggressive: bool) -> bool:
+def pad_of_constant(op: tensor.Pad, rewriter: Rewriter, *, aggressive: bool) -> bool:
     """pad(constant, c) -> constant. Only `aggressive` copies a constant that has other users."""
     source, element = constant_of(op.source), _number(op.padding_value)
     if not isinstance(source, DenseElementsAttr) or element is None or op.nofold:
@@ -64,11 +66,11 @@ def pad_of_constant(op: tensor.Pad, rw: Rewriter, *, aggressive: bool) -> bool:
     type = source.type.with_shape(map(sum, zip(low, source.type.shape, high, strict=True)))
     filler = DenseElementsAttr.of(type, [element])
     if source.splat is element or not source.type.count:
-        return _become(rw, op, filler)
-    rw.budget.reserve_output(type.count * len(filler.data), op.location)
+        return _become(rewriter, op, filler)
+    rewriter.budget.reserve_output(type.count * len(filler.data), op.location)
     data = source.data * source.type.count if source.is_splat else source.data
     padded = _surround(data, filler.data, source.type.shape, low, high)
-    return _become(rw, op, DenseElementsAttr(type, padded))
+    return _become(rewriter, op, DenseElementsAttr(type, padded))
 
 
 def rules(*, aggressive: bool) -> RuleTable:

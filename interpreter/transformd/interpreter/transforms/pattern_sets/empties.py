@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from transformd.interpreter.canonical.casts import replace_by_cast
-from transformd.interpreter.canonical.shapes import result_sizes, shaped_type
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.shapes import result_sizes, shaped_type
 from transformd.ir.core import Operation
 from transformd.ir.define import split_mixed
 from transformd.ir.dialects import linalg, tensor
@@ -14,27 +14,31 @@ from transformd.ir.rewrite import Rewriter, RuleTable
 OF_RELAYOUTS = RuleTable()
 
 
-def _become_empty(op: Operation, rw: Rewriter) -> bool:
+def _become_empty(op: Operation, rewriter: Rewriter) -> bool:
     (result,) = op.results
-    sizes = result_sizes(rw, result)
+    sizes = result_sizes(rewriter, result)
     assert sizes is not None
     shape, dynamic = split_mixed(sizes)
     type = shaped_type(result).with_shape(shape)
-    replace_by_cast(rw, op, rw.create(tensor.Empty, dynamic_sizes=dynamic, result=type).result)
+    replace_by_cast(
+        rewriter, op, rewriter.create(tensor.Empty, dynamic_sizes=dynamic, result=type).result
+    )
     return True
 
 
-def part_of_empty(op: Operation, rw: Rewriter, *, single_use: bool) -> bool:
+def part_of_empty(op: Operation, rewriter: Rewriter, *, single_use: bool) -> bool:
     """extract_slice(empty) -> empty, and reshape(empty) -> empty"""
     source = op.operands[0]
     if not source.defined_by(tensor.Empty) or (single_use and not source.has_one_use):
         return False
-    return _become_empty(op, rw)
+    return _become_empty(op, rewriter)
 
 
-def concat_of_empties(op: tensor.Concat, rw: Rewriter) -> bool:
+def concat_of_empties(op: tensor.Concat, rewriter: Rewriter) -> bool:
     """concat(empty, empty) -> empty"""
-    return all(value.defined_by(tensor.Empty) for value in op.inputs) and _become_empty(op, rw)
+    return all(value.defined_by(tensor.Empty) for value in op.inputs) and _become_empty(
+        op, rewriter
+    )
 
 
 def of_tensor_ops(*, single_use: bool) -> RuleTable:
@@ -46,9 +50,9 @@ def of_tensor_ops(*, single_use: bool) -> RuleTable:
 
 
 @OF_RELAYOUTS.on(linalg.Relayout)
-def relayout_of_empty(op: linalg.Relayout, rw: Rewriter) -> bool:
+def relayout_of_empty(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     """pack(empty, y) -> y, if it adds no padding; and unpack(empty, y) -> y"""
     if not op.source.defined_by(tensor.Empty) or (isinstance(op, linalg.Pack) and op.padding_value):
         return False
-    rw.replace(op, [op.dest])
+    rewriter.replace(op, [op.dest])
     return True

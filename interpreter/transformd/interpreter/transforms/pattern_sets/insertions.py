@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.casts import replace_by_cast
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.shapes import dim, empty_tensor, insert_slice, sizes_of
-from transformd.interpreter.transforms.builders import padding_outside
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.layouts import padding_outside
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.shapes import dim, empty_tensor, insert_slice, sizes_of
 from transformd.ir.core import DYNAMIC, Region, Value
 from transformd.ir.core.affine_expr import Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, linalg, tensor
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -18,45 +18,49 @@ OF_PAD = RuleTable()
 
 
 @OF_CONCAT.on(tensor.Concat)
-def concat_as_insertions(op: tensor.Concat, rw: Rewriter) -> bool:
+def concat_as_insertions(op: tensor.Concat, rewriter: Rewriter) -> bool:
     """concat(x, y) -> insert_slice(y, insert_slice(x, empty))"""
     axis, type = op.dim, op.result.type
-    pieces: list[tuple[Value, Mixed, list[Mixed]]] = []
-    end: Mixed = 0
+    pieces: list[tuple[Value, OpFoldResult, list[OpFoldResult]]] = []
+    end: OpFoldResult = 0
     for value in op.inputs:
-        sizes = sizes_of(rw, value)
+        sizes = sizes_of(rewriter, value)
         pieces.append((value, end, sizes))
-        end = affine_apply(rw, Symbol(0) + Symbol(1), [end, sizes[axis]])
+        end = affine_apply(rewriter, Symbol(0) + Symbol(1), [end, sizes[axis]])
     first = pieces[0][2]
-    whole: Value = empty_tensor(rw, [*first[:axis], end, *first[axis + 1 :]], type.element)
+    whole: Value = empty_tensor(rewriter, [*first[:axis], end, *first[axis + 1 :]], type.element)
     for piece, start, sizes in pieces:
         offsets = [start if n == axis else 0 for n in range(type.rank)]
-        whole = insert_slice(rw, piece, whole, offsets, sizes)
-    replace_by_cast(rw, op, whole)
+        whole = insert_slice(rewriter, piece, whole, offsets, sizes)
+    replace_by_cast(rewriter, op, whole)
     return True
 
 
 @OF_PAD.on(tensor.Pad)
-def pad_as_insertion(op: tensor.Pad, rw: Rewriter) -> bool:
+def pad_as_insertion(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(x, v) -> insert_slice(x, fill(v)), or into a generate if v varies"""
     if any(isinstance(amount, int) and amount < 0 for amount in op.low + op.high):
         return False
 
     def padded_size(axis: int) -> Value:
-        size = as_value(rw, dim(rw, op.source, axis))
+        size = as_value(rewriter, dim(rewriter, op.source, axis))
         for amount in op.low[axis], op.high[axis]:
-            size = create_folded(rw, arith.AddI, lhs=size, rhs=as_value(rw, amount))
+            size = create_folded(rewriter, arith.AddI, lhs=size, rhs=as_value(rewriter, amount))
         return size
 
     type = op.result.type
     sizes = [padded_size(axis) for axis, size in enumerate(type.shape) if size == DYNAMIC]
     if op.padding_value:
-        empty = rw.create(tensor.Empty, dynamic_sizes=sizes, result=type).result
-        filled = rw.create(linalg.Fill, inputs=[padding_outside(rw, op)], outputs=[empty]).results[
-            0
-        ]
+        empty = rewriter.create(tensor.Empty, dynamic_sizes=sizes, result=type).result
+        filled = rewriter.create(
+            linalg.Fill, inputs=[padding_outside(rewriter, op)], outputs=[empty]
+        ).results[0]
     else:
         body = Region(op.body.take_blocks())
-        filled = rw.create(tensor.Generate, dynamic_sizes=sizes, body=body, result=type).result
-    rw.replace(op, [insert_slice(rw, op.source, filled, op.low, sizes_of(rw, op.source))])
+        filled = rewriter.create(
+            tensor.Generate, dynamic_sizes=sizes, body=body, result=type
+        ).result
+    rewriter.replace(
+        op, [insert_slice(rewriter, op.source, filled, op.low, sizes_of(rewriter, op.source))]
+    )
     return True

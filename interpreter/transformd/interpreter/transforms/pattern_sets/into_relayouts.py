@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.constants import as_mixed, constant_int
-from transformd.interpreter.canonical.casts import replace_by_cast
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.layouts import padding_outside, permuted, sorting_order
+from transformd.interpreter.build.shapes import empty_tensor, sizes_of
+from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.canonical.linalg.relayout import only_trims_padding
-from transformd.interpreter.canonical.shapes import empty_tensor, sizes_of
-from transformd.interpreter.canonical.slices import all_equal
-from transformd.interpreter.transforms.builders import padding_outside, permuted, sorting_order
 from transformd.interpreter.transforms.packing.layouts import Layout
 from transformd.ir.core import DYNAMIC, Operation
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.slicing import without
 from transformd.ir.rewrite import Rewriter, RuleTable
@@ -44,31 +45,31 @@ def _adds_no_tile(op: linalg.Pack, pad: tensor.Pad) -> bool:
 
 
 @RULES.on(linalg.Pack)
-def pack_of_pad(op: linalg.Pack, rw: Rewriter) -> bool:
+def pack_of_pad(op: linalg.Pack, rewriter: Rewriter) -> bool:
     """pack(pad(x, v)) -> pack(x, v), if the pad only completes tiles"""
     pad = op.source.defined_by(tensor.Pad)
     if pad is None or pad.nofold or pad.padding_value is None or not _adds_no_tile(op, pad):
         return False
     if op.padding_value and as_mixed(op.padding_value) != as_mixed(pad.padding_value):
         return False
-    new = Layout.of(op).pack(rw, pad.source, op.dest, padding_outside(rw, pad))
-    rw.replace(op, new.results)
+    new = Layout.of(op).pack(rewriter, pad.source, op.dest, padding_outside(rewriter, pad))
+    rewriter.replace(op, new.results)
     return True
 
 
 @RULES.on(tensor.ExtractSlice)
-def slice_of_unpack(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+def slice_of_unpack(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(unpack(x)) -> unpack(x), if the slice drops less than a tile"""
     unpack = op.source.defined_by(linalg.UnPack)
     if unpack is None or not only_trims_padding(unpack, op):
         return False
-    dest = empty_tensor(rw, op.sizes, op.result.type.element)
-    replace_by_cast(rw, op, Layout.of(unpack).unpack(rw, unpack.source, dest).result)
+    dest = empty_tensor(rewriter, op.sizes, op.result.type.element)
+    replace_by_cast(rewriter, op, Layout.of(unpack).unpack(rewriter, unpack.source, dest).result)
     return True
 
 
 @RULES.on(linalg.Transpose, linalg.Generic)
-def transpose_of_relayout(op: linalg.Structured, rw: Rewriter) -> bool:
+def transpose_of_relayout(op: linalg.Structured, rewriter: Rewriter) -> bool:
     """transpose(pack(x)) -> pack(x), if tiles stay innermost; transpose(unpack(x)) -> unpack(x)"""
     inner = op.operands[0].defined_by(linalg.Relayout) if op.operands else None
     if inner is None or (order := _transposition(op)) is None:
@@ -77,16 +78,16 @@ def transpose_of_relayout(op: linalg.Structured, rw: Rewriter) -> bool:
         layout = Layout.of(inner).with_packed_axes(order)
         if layout is None:
             return False
-        new = layout.pack_anew(rw, inner.source, inner.padding_value).result
+        new = layout.pack_anew(rewriter, inner.source, inner.padding_value).result
     else:
         layout = Layout.of(inner).with_plain_axes(order)
-        new = layout.unpack(rw, inner.source, op.inits[0]).result
-    replace_by_cast(rw, op, new)
+        new = layout.unpack(rewriter, inner.source, op.inits[0]).result
+    replace_by_cast(rewriter, op, new)
     return True
 
 
 @RULES.on(linalg.Relayout)
-def relayout_of_transpose(op: linalg.Relayout, rw: Rewriter) -> bool:
+def relayout_of_transpose(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     """pack(transpose(x)) -> pack(x); unpack(transpose(x)) -> unpack(x), if tiles stay innermost"""
     inner = op.source.op
     if inner is None or (order := _transposition(inner)) is None:
@@ -95,12 +96,14 @@ def relayout_of_transpose(op: linalg.Relayout, rw: Rewriter) -> bool:
     if permuted(linalg.shape_of(source.type), order) != op.source.type.shape:
         return False
     if isinstance(op, linalg.Pack):
-        new = Layout.of(op).with_plain_axes(back).pack_anew(rw, source, op.padding_value).result
+        new = (
+            Layout.of(op).with_plain_axes(back).pack_anew(rewriter, source, op.padding_value).result
+        )
     else:
         layout = Layout.of(op).with_packed_axes(back)
         if layout is None:
             return False
-        dest = empty_tensor(rw, sizes_of(rw, op.dest), op.dest.type.element)
-        new = layout.unpack(rw, source, dest).result
-    replace_by_cast(rw, op, new)
+        dest = empty_tensor(rewriter, sizes_of(rewriter, op.dest), op.dest.type.element)
+        new = layout.unpack(rewriter, source, dest).result
+    replace_by_cast(rewriter, op, new)
     return True

@@ -16,7 +16,7 @@ ADD_INTO_DEST = RuleTable()
 
 
 @UNNECESSARY_INPUTS.on(linalg.Generic)
-def drop_spare_inputs(op: linalg.Generic, rw: Rewriter) -> bool:
+def drop_spare_inputs(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """generic(x, x, unread) -> generic(x), as long as each loop still has an extent"""
     arguments = op.payload.arguments
     first: dict[tuple[Value, AffineMap], int] = {}
@@ -26,24 +26,26 @@ def drop_spare_inputs(op: linalg.Generic, rw: Rewriter) -> bool:
         if not op.payload_uses(number) and others and loop_sources(others) is not None:
             dropped.append(number)
         elif first.setdefault(key, number) != number:
-            rw.replace_uses(arguments[number], arguments[first[key]])
+            rewriter.replace_uses(arguments[number], arguments[first[key]])
             dropped.append(number)
     if dropped:
         op.payload.set_arguments(without(arguments, dropped))
-        rw.update(op, inputs=without(op.inputs, dropped), indexing_maps=without(op.maps, dropped))
+        rewriter.update(
+            op, inputs=without(op.inputs, dropped), indexing_maps=without(op.maps, dropped)
+        )
     return bool(dropped)
 
 
 @UNNECESSARY_INPUTS.on(linalg.Generic)
-def read_init_for_input(op: linalg.Generic, rw: Rewriter) -> bool:
+def read_init_for_input(op: linalg.Generic, rewriter: Rewriter) -> bool:
     """An input that is also an init is read as the init, if no element is written twice."""
     keys, arguments = list(zip(op.operands, op.maps, strict=True)), op.payload.arguments
     inits = {keys[n]: arguments[n] for n in op.init_positions() if op.maps[n].is_permutation}
     twins = [n for n in range(op.num_inputs) if keys[n] in inits and op.payload_uses(n)]
     for number in twins:
-        rw.replace_uses(arguments[number], inits[keys[number]])
+        rewriter.replace_uses(arguments[number], inits[keys[number]])
     if twins:
-        rw.modified(op)
+        rewriter.modified(op)
     return bool(twins)
 
 
@@ -70,13 +72,13 @@ def _can_absorb(add: linalg.Pointwise, product: Value, term: Value) -> bool:
 
 
 @ADD_INTO_DEST.on(linalg.Add)
-def add_into_contraction(op: linalg.Pointwise, rw: Rewriter) -> bool:
+def add_into_contraction(op: linalg.Pointwise, rewriter: Rewriter) -> bool:
     """add(contraction(a, b, zeros), c) -> contraction(a, b, c)"""
     if not op.results:
         return False
     for term, product in op.inputs, op.inputs[::-1]:
         if product.op and _can_absorb(op, product, term):
-            rw.set_operand(product.op, 2, term)
-            rw.replace(op, [product])
+            rewriter.set_operand(product.op, 2, term)
+            rewriter.replace(op, [product])
             return True
     return False

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from typing import Any, get_args
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import replace_by_cast
-from transformd.interpreter.canonical.indices import index_constant
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.slices import Box
-from transformd.interpreter.transforms.builders import permuted
+from transformd.interpreter.build.casts import replace_by_cast
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.layouts import permuted
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.slices import StridedBox
 from transformd.interpreter.transforms.pattern_sets.boxes import (
     are_dense,
     box_in_whole,
@@ -21,7 +20,8 @@ from transformd.interpreter.transforms.pattern_sets.boxes import (
     room_before,
 )
 from transformd.ir.core import DYNAMIC, INDEX, AffineMap, Value, VectorType, element_of
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, memref, vector
 from transformd.ir.dialects.layouts import with_layout
 from transformd.ir.dialects.reassociation import Regrouping
@@ -52,16 +52,16 @@ def _span(op: _Access | _Transfer) -> int:
 
 
 def _redirect(
-    rw: Rewriter, op: _Access | _Transfer, buffer: Value, indices: list[Value], **more: Any
+    rewriter: Rewriter, op: _Access | _Transfer, buffer: Value, indices: list[Value], **more: Any
 ) -> None:
     for key in [*op.discardable, "alignment"]:
-        rw.set_attribute(op, key, None)
+        rewriter.set_attribute(op, key, None)
     field = "memref" if isinstance(op, _Scalar) else "base"
-    rw.update(op, indices=indices, **{field: buffer}, **more)
+    rewriter.update(op, indices=indices, **{field: buffer}, **more)
 
 
 @RULES.on(*_ACCESSES)
-def access_of_subview(op: _Access, rw: Rewriter) -> bool:
+def access_of_subview(op: _Access, rewriter: Rewriter) -> bool:
     """load(subview(m), i) -> load(m, offset + i * stride), if a vector stays on the last axes"""
     view = _buffer(op).defined_by(memref.SubView)
     if view is None:
@@ -70,19 +70,21 @@ def access_of_subview(op: _Access, rw: Rewriter) -> bool:
     for back in range(1, _span(op) + 1):
         if back > len(kept) or kept[-back] != rank - back or constant_int(view.strides[-back]) != 1:
             return False
-    _redirect(rw, op, view.source, indices_in_whole(rw, view, op.indices))
+    _redirect(rewriter, op, view.source, indices_in_whole(rewriter, view, op.indices))
     return True
 
 
 @RULES.on(vector.TransferRead, vector.TransferWrite)
-def transfer_of_subview(op: _Transfer, rw: Rewriter) -> bool:
+def transfer_of_subview(op: _Transfer, rewriter: Rewriter) -> bool:
     """transfer(subview(m), i) -> transfer(m, offset + i), if it is in bounds and has no stride"""
     view = op.base.defined_by(memref.SubView)
     if view is None or not op.is_in_bounds or not are_dense(view):
         return False
-    with rw.at(room_before(op)):
-        indices = indices_in_whole(rw, view, op.indices)
-    _redirect(rw, op, view.source, indices, permutation_map=map_on_whole(view, op.permutation_map))
+    with rewriter.at(room_before(op)):
+        indices = indices_in_whole(rewriter, view, op.indices)
+    _redirect(
+        rewriter, op, view.source, indices, permutation_map=map_on_whole(view, op.permutation_map)
+    )
     return True
 
 
@@ -98,11 +100,11 @@ def _keeps_rows(reshape: Regrouping, op: _Access | _Transfer) -> bool:
 
 
 def _joined_indices(
-    rw: Rewriter, view: memref.ExpandShape, indices: Sequence[Value], *, disjoint: bool
+    rewriter: Rewriter, view: memref.ExpandShape, indices: Sequence[Value], *, disjoint: bool
 ) -> list[Value]:
     return [
         create_folded(
-            rw,
+            rewriter,
             affine.LinearizeIndex,
             multi_index=permuted(indices, group),
             basis=permuted(view.output_shape, group),
@@ -116,18 +118,18 @@ def _joined_indices(
 
 
 @RULES.on(*_ACCESSES)
-def access_of_expansion(op: _Access, rw: Rewriter) -> bool:
+def access_of_expansion(op: _Access, rewriter: Rewriter) -> bool:
     """load(expand_shape(m), i, j) -> load(m, linearize(i, j))"""
     view = _buffer(op).defined_by(memref.ExpandShape)
     if view is None or not _keeps_rows(view, op):
         return False
-    indices = _joined_indices(rw, view, op.indices, disjoint=isinstance(op, _Scalar))
-    _redirect(rw, op, view.src, indices)
+    indices = _joined_indices(rewriter, view, op.indices, disjoint=isinstance(op, _Scalar))
+    _redirect(rewriter, op, view.src, indices)
     return True
 
 
 @RULES.on(vector.TransferRead)
-def read_of_expansion(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_of_expansion(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """transfer_read(expand_shape(m), i, j) -> transfer_read(m, linearize(i, j))"""
     view = op.base.defined_by(memref.ExpandShape)
     if view is None or not op.is_minor_identity or not _keeps_rows(view, op):
@@ -135,23 +137,23 @@ def read_of_expansion(op: vector.TransferRead, rw: Rewriter) -> bool:
     rank, count = view.src.type.rank, len(op.permutation_map.results)
     if count > rank or not (op.is_in_bounds or _keeps_last_axes(view, count)):
         return False
-    with rw.at(room_before(op)):
-        indices = _joined_indices(rw, view, op.indices, disjoint=False)
+    with rewriter.at(room_before(op)):
+        indices = _joined_indices(rewriter, view, op.indices, disjoint=False)
     last_axes = AffineMap.selecting(rank, range(rank - count, rank))
-    _redirect(rw, op, view.src, indices, permutation_map=last_axes)
+    _redirect(rewriter, op, view.src, indices, permutation_map=last_axes)
     return True
 
 
 @RULES.on(*_ACCESSES)
-def access_of_collapse(op: _Access, rw: Rewriter) -> bool:
+def access_of_collapse(op: _Access, rewriter: Rewriter) -> bool:
     """load(collapse_shape(m), i) -> load(m, delinearize(i))"""
     view = _buffer(op).defined_by(memref.CollapseShape)
     if view is None or not _keeps_rows(view, op) or 0 in view.src.type.shape:
         return False
     shape = view.src.type.shape
-    sizes: Sequence[Mixed] = shape
+    sizes: Sequence[OpFoldResult] = shape
     if DYNAMIC in shape:
-        known = rw.create(
+        known = rewriter.create(
             memref.ExtractStridedMetadata,
             source=view.src,
             base_buffer=with_layout(view.src.type, (), None),
@@ -160,30 +162,30 @@ def access_of_collapse(op: _Access, rw: Rewriter) -> bool:
             strides=[INDEX] * len(shape),
         ).sizes
         sizes = [known[axis] if size == DYNAMIC else size for axis, size in enumerate(shape)]
-    indices = [] if view.reassociation else [index_constant(rw, 0) for _ in shape]
+    indices = [] if view.reassociation else [index_constant(rewriter, 0) for _ in shape]
     for index, group in zip(op.indices, view.reassociation, strict=True):
         if len(group) == 1:
             indices.append(index)
             continue
-        indices += rw.create(
+        indices += rewriter.create(
             affine.DelinearizeIndex,
             linear_index=index,
             basis=permuted(sizes, group),
             multi_index=[INDEX] * len(group),
         ).results
-    _redirect(rw, op, view.src, indices)
+    _redirect(rewriter, op, view.src, indices)
     return True
 
 
 @RULES.on(memref.SubView)
-def subview_of_subview(op: memref.SubView, rw: Rewriter) -> bool:
+def subview_of_subview(op: memref.SubView, rewriter: Rewriter) -> bool:
     """subview(subview(m, a), b) -> subview(m, a + b), where neither has a stride"""
     view = op.source.defined_by(memref.SubView)
     if view is None or not are_dense(view, op):
         return False
-    box = box_in_whole(rw, view, Box.of(op))
+    box = box_in_whole(rewriter, view, StridedBox.of(op))
     dropped = [*view.dropped_dims, *permuted(kept_axes(view), op.dropped_dims)]
     type = op.view_type(view.source.type, *box, dropped)
-    new = rw.create(memref.SubView, source=view.source, result=type, **box._asdict())
-    replace_by_cast(rw, op, new.result)
+    new = rewriter.create(memref.SubView, source=view.source, result=type, **box._asdict())
+    replace_by_cast(rewriter, op, new.result)
     return True

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.indices import as_value
-from transformd.interpreter.canonical.shapes import result_sizes
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.shapes import result_sizes
 from transformd.ir.dialects import scf, tensor
 from transformd.ir.dialects.shaped import DimLike
 from transformd.ir.rewrite import Rewriter, RuleTable
@@ -12,20 +12,20 @@ RULES = RuleTable()
 
 
 @RULES.on(DimLike)
-def dim_of_result(op: DimLike, rw: Rewriter) -> bool:
+def dim_of_result(op: DimLike, rewriter: Rewriter) -> bool:
     """dim(f(xs), i) -> that size in terms of xs"""
-    if (axis := op.axis) is None or (sizes := result_sizes(rw, op.source)) is None:
+    if (axis := op.axis) is None or (sizes := result_sizes(rewriter, op.source)) is None:
         return False
-    rw.replace(op, [as_value(rw, sizes[axis])])
+    rewriter.replace(op, [as_value(rewriter, sizes[axis])])
     return True
 
 
 @RULES.on(tensor.Dim)
-def dim_of_shared_output(op: tensor.Dim, rw: Rewriter) -> bool:
+def dim_of_shared_output(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(a forall's shared output) -> dim(its initial value)"""
     body = None if op.source.op else op.source.block
     loop = body.parent if body else None
     if body is None or not isinstance(loop, scf.Forall):
         return False
-    rw.set_operand(op, 0, loop.inits[op.source.index - len(body.arguments)])
+    rewriter.set_operand(op, 0, loop.inits[op.source.index - len(body.arguments)])
     return True

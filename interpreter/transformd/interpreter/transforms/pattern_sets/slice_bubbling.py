@@ -7,26 +7,28 @@ from functools import reduce
 from itertools import dropwhile
 
 from transformd.interpreter.analysis.bounds import provably_equal
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.casts import cast_if_needed, replace_by_cast
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.shapes import sizes_of, slice_of
-from transformd.interpreter.transforms.builders import collapse, permuted
+from transformd.interpreter.build.casts import cast_if_needed, replace_by_cast
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.layouts import collapse, permuted
+from transformd.interpreter.build.shapes import sizes_of, slice_of
 from transformd.interpreter.transforms.pattern_sets.boxes import are_dense
 from transformd.ir.core import DYNAMIC, INDEX
 from transformd.ir.core.affine_expr import Dim
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, tensor
 from transformd.ir.dialects.reassociation import collapsed_shape
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 RULES = RuleTable()
 
-_Run = tuple[Mixed, Mixed]
+_Run = tuple[OpFoldResult, OpFoldResult]
 """An offset and a size."""
 
 
-def _is_one_run(op: tensor.ExtractSlice, extents: Sequence[Mixed], group: Sequence[int]) -> bool:
+def _is_one_run(
+    op: tensor.ExtractSlice, extents: Sequence[OpFoldResult], group: Sequence[int]
+) -> bool:
     """Single indices, then any one range, then whole axes."""
     _, *inner = list(dropwhile(lambda axis: constant_int(op.sizes[axis]) == 1, group)) or [0]
     return all(
@@ -36,7 +38,7 @@ def _is_one_run(op: tensor.ExtractSlice, extents: Sequence[Mixed], group: Sequen
 
 
 @RULES.on(tensor.ExtractSlice)
-def slice_before_expansion(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+def slice_before_expansion(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(expand_shape(x)) -> expand_shape(extract_slice(x))"""
     reshape = op.source.defined_by(tensor.ExpandShape)
     if reshape is None or op.dropped_dims or not are_dense(op):
@@ -47,31 +49,33 @@ def slice_before_expansion(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
     if 0 in reshape.result.type.shape:
         return False
 
-    def times(first: Mixed, second: Mixed) -> Mixed:
-        return affine_apply(rw, Dim(0) * Dim(1), [first, second])
+    def times(first: OpFoldResult, second: OpFoldResult) -> OpFoldResult:
+        return affine_apply(rewriter, Dim(0) * Dim(1), [first, second])
 
-    extents = sizes_of(rw, reshape.result)
-    offsets: list[Mixed] = []
-    sizes: list[Mixed] = []
+    extents = sizes_of(rewriter, reshape.result)
+    offsets: list[OpFoldResult] = []
+    sizes: list[OpFoldResult] = []
     for group in groups:
         sizes.append(reduce(times, permuted(op.sizes, group)))
-        start = rw.create(
+        start = rewriter.create(
             affine.LinearizeIndex,
-            multi_index=[as_value(rw, op.offsets[axis]) for axis in group],
+            multi_index=[as_value(rewriter, op.offsets[axis]) for axis in group],
             basis=permuted(extents, group),
             disjoint=True,
             linear_index=INDEX,
         )
         offsets.append(start.linear_index)
-    part = slice_of(rw, reshape.src, offsets, sizes)
-    part = cast_if_needed(rw, part, type.with_shape(collapsed_shape(type.shape, groups)))
-    rw.replace_with(
+    part = slice_of(rewriter, reshape.src, offsets, sizes)
+    part = cast_if_needed(rewriter, part, type.with_shape(collapsed_shape(type.shape, groups)))
+    rewriter.replace_with(
         op, tensor.ExpandShape, src=part, reassociation=groups, output_shape=op.sizes, result=type
     )
     return True
 
 
-def _split_run(offset: Mixed, size: Mixed, extents: Sequence[int]) -> list[_Run] | None:
+def _split_run(
+    offset: OpFoldResult, size: OpFoldResult, extents: Sequence[int]
+) -> list[_Run] | None:
     """The run on each of the axes that were merged, if together they are one box."""
     start, length = constant_int(offset), constant_int(size)
     if start is None or length is None:
@@ -100,7 +104,7 @@ def _split_run(offset: Mixed, size: Mixed, extents: Sequence[int]) -> list[_Run]
 
 
 @RULES.on(tensor.ExtractSlice)
-def slice_before_collapse(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+def slice_before_collapse(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(collapse_shape(x)) -> collapse_shape(extract_slice(x))"""
     reshape = op.source.defined_by(tensor.CollapseShape)
     if reshape is None or op.dropped_dims or not are_dense(op) or not reshape.reassociation:
@@ -112,6 +116,6 @@ def slice_before_collapse(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
             return False
         runs += found
     offsets, sizes = zip(*runs, strict=True)
-    part = slice_of(rw, reshape.src, offsets, sizes)
-    replace_by_cast(rw, op, collapse(rw, part, reshape.reassociation))
+    part = slice_of(rewriter, reshape.src, offsets, sizes)
+    replace_by_cast(rewriter, op, collapse(rewriter, part, reshape.reassociation))
     return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from transformd.interpreter.analysis.bounds import Size, provably_equal
 from transformd.interpreter.analysis.constants import as_mixed
-from transformd.interpreter.canonical.slices import Box
+from transformd.interpreter.build.slices import StridedBox
 from transformd.interpreter.transforms.pattern_sets.boxes import (
     are_dense,
     box_in_whole,
@@ -25,15 +25,15 @@ RANK_EXPANSIONS = RuleTable()
 RESHAPES = RuleTable()
 
 
-def _extract(rw: Rewriter, op: Operation, source: Value, box: Box) -> bool:
+def _extract(rewriter: Rewriter, op: Operation, source: Value, box: StridedBox) -> bool:
     """Replaces `op` by a slice of its type."""
     type = op.results[0].type
-    rw.replace_with(op, tensor.ExtractSlice, source=source, result=type, **box._asdict())
+    rewriter.replace_with(op, tensor.ExtractSlice, source=source, result=type, **box._asdict())
     return True
 
 
-def _insert(rw: Rewriter, op: tensor.Insertion, source: Value, box: Box) -> bool:
-    rw.replace_with(op, type(op), source=source, dest=op.dest, **box._asdict())
+def _insert(rewriter: Rewriter, op: tensor.Insertion, source: Value, box: StridedBox) -> bool:
+    rewriter.replace_with(op, type(op), source=source, dest=op.dest, **box._asdict())
     return True
 
 
@@ -46,20 +46,20 @@ def _unreduced(op: tensor.Slice) -> ShapedType:
 
 
 @INTO_TRANSFERS.on(vector.TransferRead)
-def read_of_slice(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """transfer_read(extract_slice(x), i) -> transfer_read(x, offset + i), if it is in bounds"""
     part = op.base.defined_by(tensor.ExtractSlice)
     if part is None or op.mask or not op.is_in_bounds or not are_dense(part):
         return False
-    with rw.at(room_before(op)):
-        indices = indices_in_whole(rw, part, op.indices)
+    with rewriter.at(room_before(op)):
+        indices = indices_in_whole(rewriter, part, op.indices)
     map = map_on_whole(part, op.permutation_map)
-    rw.update(op, base=part.source, indices=indices, permutation_map=map)
+    rewriter.update(op, base=part.source, indices=indices, permutation_map=map)
     return True
 
 
 @INTO_TRANSFERS.on(tensor.InsertSlice)
-def insertion_of_write(op: tensor.InsertSlice, rw: Rewriter) -> bool:
+def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert_slice(transfer_write(v, t), y) -> transfer_write(v, y), if v covers all of t"""
     write = op.source.defined_by(vector.TransferWrite)
     if write is None or write.mask or not write.is_in_bounds or not are_dense(op):
@@ -68,12 +68,12 @@ def insertion_of_write(op: tensor.InsertSlice, rw: Rewriter) -> bool:
     shape = op.source.type.shape
     if write.vector_type.is_scalable or any(written.get(n, 1) != s for n, s in enumerate(shape)):
         return False
-    rw.replace_with(
+    rewriter.replace_with(
         op,
         vector.TransferWrite,
         value=write.value,
         base=op.dest,
-        indices=indices_in_whole(rw, op, write.indices),
+        indices=indices_in_whole(rewriter, op, write.indices),
         permutation_map=map_on_whole(op, write.permutation_map),
         in_bounds=write.in_bounds,
         result=op.result.type,
@@ -82,34 +82,36 @@ def insertion_of_write(op: tensor.InsertSlice, rw: Rewriter) -> bool:
 
 
 @SUBSET_OPS.on(tensor.Insertion)
-def insertion_of_same_sizes(op: tensor.Insertion, rw: Rewriter) -> bool:
+def insertion_of_same_sizes(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(insert_slice(x, t), y) -> insert_slice(x, y), if both have the same sizes"""
     inner = op.source.defined_by(tensor.InsertSlice)
     if inner is None or not are_dense(inner, op):
         return False
     if list(map(as_mixed, inner.sizes)) != list(map(as_mixed, op.part_sizes)):
         return False
-    with rw.at(room_before(op)):
-        box = box_in_whole(rw, op, Box.of(inner))
-    return _insert(rw, op, inner.source, box)
+    with rewriter.at(room_before(op)):
+        box = box_in_whole(rewriter, op, StridedBox.of(inner))
+    return _insert(rewriter, op, inner.source, box)
 
 
 @CONSECUTIVE.on(tensor.ExtractSlice)
-def slice_of_slice(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+def slice_of_slice(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(extract_slice(x, a), b) -> extract_slice(x, b within a)"""
     inner = op.source.defined_by(tensor.ExtractSlice)
     if inner is None:
         return False
-    return _extract(rw, op, inner.source, box_in_whole(rw, inner, Box.of(op)))
+    return _extract(rewriter, op, inner.source, box_in_whole(rewriter, inner, StridedBox.of(op)))
 
 
 @CONSECUTIVE.on(tensor.Insertion)
-def insertion_of_whole_insertion(op: tensor.Insertion, rw: Rewriter) -> bool:
+def insertion_of_whole_insertion(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(insert_slice(x, t), y) -> insert_slice(x, y), if x is t less unit axes"""
     inner = op.source.defined_by(tensor.InsertSlice)
     if inner is None or not are_dense(inner, op) or not inner.whole.is_static:
         return False
-    return _only_lacks_units(inner.part, inner.whole) and _insert(rw, op, inner.source, Box.of(op))
+    return _only_lacks_units(inner.part, inner.whole) and _insert(
+        rewriter, op, inner.source, StridedBox.of(op)
+    )
 
 
 def _only_adds_units(op: tensor.InsertSlice) -> bool:
@@ -121,7 +123,7 @@ def _only_adds_units(op: tensor.InsertSlice) -> bool:
 
 
 @RANK_EXPANSIONS.on(tensor.ExtractSlice)
-def slice_drops_added_units(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
+def slice_drops_added_units(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(insert_slice(x)) -> extract_slice(x), if it drops each unit axis added"""
     inner = op.source.defined_by(tensor.InsertSlice)
     if inner is None or not inner.result.has_one_use or not _only_adds_units(inner):
@@ -129,41 +131,43 @@ def slice_drops_added_units(op: tensor.ExtractSlice, rw: Rewriter) -> bool:
     added = inner.dropped_dims
     if not op.dropped_dims or not set(added) <= set(op.dropped_dims):
         return False
-    return _extract(rw, op, inner.source, Box(*(without(row, added) for row in Box.of(op))))
+    return _extract(
+        rewriter, op, inner.source, StridedBox(*(without(row, added) for row in StridedBox.of(op)))
+    )
 
 
 @RANK_EXPANSIONS.on(tensor.InsertSlice)
-def insertion_restores_units(op: tensor.InsertSlice, rw: Rewriter) -> bool:
+def insertion_restores_units(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert_slice(extract_slice(x)) -> extract_slice(x), if it only adds unit axes dropped"""
     inner = op.source.defined_by(tensor.ExtractSlice)
     if inner is None or not inner.result.has_one_use or not _only_adds_units(op):
         return False
     if not _only_lacks_units(op.whole, _unreduced(inner)):
         return False
-    return _extract(rw, op, inner.source, Box.of(inner))
+    return _extract(rewriter, op, inner.source, StridedBox.of(inner))
 
 
 @RESHAPES.on(tensor.ExpandShape)
-def expansion_of_reducing_slice(op: tensor.ExpandShape, rw: Rewriter) -> bool:
+def expansion_of_reducing_slice(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     """expand_shape(extract_slice(x)) -> extract_slice(x), if it restores the dropped axes"""
     inner = op.src.defined_by(tensor.ExtractSlice)
     if inner is None or _unreduced(inner) is not op.result.type:
         return False
-    return _extract(rw, op, inner.source, Box.of(inner))
+    return _extract(rewriter, op, inner.source, StridedBox.of(inner))
 
 
 @RESHAPES.on(tensor.CollapseShape)
-def collapse_of_slice_units(op: tensor.CollapseShape, rw: Rewriter) -> bool:
+def collapse_of_slice_units(op: tensor.CollapseShape, rewriter: Rewriter) -> bool:
     """collapse_shape(extract_slice(x)) -> extract_slice(x), if it only drops unit axes"""
     inner = op.src.defined_by(tensor.ExtractSlice)
     if inner is None or not inner.result.has_one_use:
         return False
     drops_units = _only_lacks_units(op.result.type, op.src.type)
-    return drops_units and _extract(rw, op, inner.source, Box.of(inner))
+    return drops_units and _extract(rewriter, op, inner.source, StridedBox.of(inner))
 
 
 @RESHAPES.on(tensor.Insertion)
-def insertion_of_unit_reshape(op: tensor.Insertion, rw: Rewriter) -> bool:
+def insertion_of_unit_reshape(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(reshape(x)) -> insert_slice(x), if the slice can add or drop those unit axes"""
     inner = op.source.op
     if isinstance(inner, tensor.CollapseShape):
@@ -172,4 +176,4 @@ def insertion_of_unit_reshape(op: tensor.Insertion, rw: Rewriter) -> bool:
         fits = _only_lacks_units(inner.src.type, inner.result.type)
     else:
         return False
-    return fits and _insert(rw, op, inner.src, Box.of(op))
+    return fits and _insert(rewriter, op, inner.src, StridedBox.of(op))

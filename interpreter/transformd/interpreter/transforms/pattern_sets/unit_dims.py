@@ -7,9 +7,9 @@ from functools import partial
 from itertools import pairwise
 
 from transformd.interpreter.analysis.bounds import Size, provably_equal
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import index_constant
-from transformd.interpreter.canonical.shapes import (
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.layouts import collapse, expand, pad_with, padding_outside
+from transformd.interpreter.build.shapes import (
     dim,
     empty_tensor,
     insert_slice,
@@ -18,9 +18,9 @@ from transformd.interpreter.canonical.shapes import (
     sizes_of,
     slice_of,
 )
-from transformd.interpreter.transforms.builders import collapse, expand, pad_with, padding_outside
 from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Region, Type, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, memref, tensor
 from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.linalg.loop_bounds import loop_sources
@@ -38,28 +38,28 @@ def _groups(rank: int, units: Collection[int]) -> Groups:
     return tuple([tuple(range(start, end)) for start, end in pairwise(cuts)])
 
 
-def _squeeze(rw: Rewriter, value: Value, units: Collection[int], by_slices: bool) -> Value:
+def _squeeze(rewriter: Rewriter, value: Value, units: Collection[int], by_slices: bool) -> Value:
     type = shaped_type(value)
     if not by_slices:
-        return collapse(rw, value, _groups(type.rank, units))
-    offsets = legal_offsets(rw, value, [0] * type.rank)
-    sizes, strides = sizes_of(rw, value), [1] * type.rank
+        return collapse(rewriter, value, _groups(type.rank, units))
+    offsets = legal_offsets(rewriter, value, [0] * type.rank)
+    sizes, strides = sizes_of(rewriter, value), [1] * type.rank
     box = {"source": value, "offsets": offsets, "sizes": sizes, "strides": strides}
     shape = without(type.shape, units)
     if isinstance(type, MemRefType):
         dropped = rank_reduction(type.shape, shape) or ()
         viewed = memref.SubView.view_type(type, offsets, sizes, strides, dropped)
-        return rw.create(memref.SubView, result=viewed, **box).result
-    return rw.create(tensor.ExtractSlice, result=type.with_shape(shape), **box).result
+        return rewriter.create(memref.SubView, result=viewed, **box).result
+    return rewriter.create(tensor.ExtractSlice, result=type.with_shape(shape), **box).result
 
 
 def _unsqueeze(
-    rw: Rewriter, value: Value, like: Value, units: Collection[int], by_slices: bool
+    rewriter: Rewriter, value: Value, like: Value, units: Collection[int], by_slices: bool
 ) -> Value:
     type = shaped_type(like)
     if by_slices:
-        return insert_slice(rw, value, like, [0] * type.rank, sizes_of(rw, like))
-    return expand(rw, value, _groups(type.rank, units), type)
+        return insert_slice(rewriter, value, like, [0] * type.rank, sizes_of(rewriter, like))
+    return expand(rewriter, value, _groups(type.rank, units), type)
 
 
 def _can_lose_axes(type: Type) -> bool:
@@ -68,7 +68,7 @@ def _can_lose_axes(type: Type) -> bool:
     return isinstance(type, RankedTensorType) and type.encoding is None
 
 
-def drop_unit_loops(op: linalg.Generic, rw: Rewriter, *, by_slices: bool) -> bool:
+def drop_unit_loops(op: linalg.Generic, rewriter: Rewriter, *, by_slices: bool) -> bool:
     """generic(xs) -> unsqueeze(generic(squeeze(xs))), less each loop that runs once"""
     shapes = [linalg.shape_of(type) for type in op.operand_types]
     if not any(1 in shape for shape in shapes):
@@ -92,19 +92,23 @@ def drop_unit_loops(op: linalg.Generic, rw: Rewriter, *, by_slices: bool) -> boo
     spare = [_spare_axes(op, number, moved, kept) for number in range(len(pairs))]
     if any(spare[op.num_inputs :]):
         return False
-    operands = [_squeeze(rw, value, axes, by_slices) if axes else value for value, axes in pairs]
+    operands = [
+        _squeeze(rewriter, value, axes, by_slices) if axes else value for value, axes in pairs
+    ]
     for number, extents in enumerate(spare):
         if extents:
-            operands[number] = _trim(rw, operands[number], extents, units[number])
+            operands[number] = _trim(rewriter, operands[number], extents, units[number])
     count, body = op.num_inputs, Region(op.regions[0].take_blocks())
     iterators = without(op.iterators, once)
-    new = rw.insert(linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body))
-    _renumber_indices(rw, new, kept)
+    new = rewriter.insert(
+        linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body)
+    )
+    _renumber_indices(rewriter, new, kept)
     results = [
-        _unsqueeze(rw, result, init, axes, by_slices) if axes else result
+        _unsqueeze(rewriter, result, init, axes, by_slices) if axes else result
         for result, (init, axes) in zip(new.results, pairs[count:], strict=False)
     ]
-    rw.replace(op, results)
+    rewriter.replace(op, results)
     return True
 
 
@@ -126,40 +130,44 @@ def _spare_axes(
     return found
 
 
-def _trim(rw: Rewriter, value: Value, extents: dict[int, Size], units: Collection[int]) -> Value:
+def _trim(
+    rewriter: Rewriter, value: Value, extents: dict[int, Size], units: Collection[int]
+) -> Value:
     """`extents` numbers the axes as they were before the `units` were squeezed out."""
-    sizes = sizes_of(rw, value)
+    sizes = sizes_of(rewriter, value)
     for axis, extent in extents.items():
-        sizes[axis - sum(unit < axis for unit in units)] = dim(rw, extent.value, extent.axis)
-    return slice_of(rw, value, [0] * len(sizes), sizes)
+        sizes[axis - sum(unit < axis for unit in units)] = dim(rewriter, extent.value, extent.axis)
+    return slice_of(rewriter, value, [0] * len(sizes), sizes)
 
 
-def _renumber_indices(rw: Rewriter, op: linalg.Generic, kept: Sequence[int]) -> None:
+def _renumber_indices(rewriter: Rewriter, op: linalg.Generic, kept: Sequence[int]) -> None:
     for index in op.payload:
         if isinstance(index, linalg.Index) and index.dim in kept:
-            rw.update(index, dim=kept.index(index.dim))
+            rewriter.update(index, dim=kept.index(index.dim))
         elif isinstance(index, linalg.Index):
-            with rw.at(Point.before(index)):
-                rw.replace(index, [index_constant(rw, 0)])
+            with rewriter.at(Point.before(index)):
+                rewriter.replace(index, [index_constant(rewriter, 0)])
 
 
-def drop_unpadded_units(op: tensor.Pad, rw: Rewriter, *, by_slices: bool) -> bool:
+def drop_unpadded_units(op: tensor.Pad, rewriter: Rewriter, *, by_slices: bool) -> bool:
     """pad(x) -> unsqueeze(pad(squeeze(x))), less each axis of size 1 that is not padded"""
     type = op.result.type
     rows = zip(op.source.type.shape, op.low, op.high, type.shape, strict=True)
     units = [axis for axis, row in enumerate(rows) if tuple(map(constant_int, row)) == (1, 0, 0, 1)]
     if not units or op.padding_value is None or not _can_lose_axes(op.source.type):
         return False
-    source = _squeeze(rw, op.source, units, by_slices)
+    source = _squeeze(rewriter, op.source, units, by_slices)
     shape, high, low = without(type.shape, units), without(op.high, units), without(op.low, units)
-    new = pad_with(rw, source, padding_outside(rw, op), shape, high, low, nofold=op.nofold).result
+    new = pad_with(
+        rewriter, source, padding_outside(rewriter, op), shape, high, low, nofold=op.nofold
+    ).result
     like: Value = op.result
     if by_slices:
-        sizes = sizes_of(rw, new)
+        sizes = sizes_of(rewriter, new)
         for axis in units:
             sizes.insert(axis, 1)
-        like = empty_tensor(rw, sizes, type.element)
-    rw.replace(op, [_unsqueeze(rw, new, like, units, by_slices)])
+        like = empty_tensor(rewriter, sizes, type.element)
+    rewriter.replace(op, [_unsqueeze(rewriter, new, like, units, by_slices)])
     return True
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.canonical.rules import patterns
+from transformd.interpreter.build.rules import patterns
 from transformd.interpreter.canonical.tensor.dims import dim_of_empty
 from transformd.interpreter.canonical.tensor.of_linalg import extract_of_fill, reshape_of_fill
 from transformd.interpreter.transforms.pattern_sets import slice_bubbling, subsets

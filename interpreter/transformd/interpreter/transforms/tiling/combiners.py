@@ -9,12 +9,12 @@ from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import (
     Block,
-    Cloner,
     FloatAttr,
     FloatType,
     IndexType,
     IntegerAttr,
     IntegerType,
+    IRMapping,
     Operation,
     Region,
     Value,
@@ -81,19 +81,19 @@ class Combiner:
             )
         self.op, self.neutral = found, neutral
 
-    def constant(self, rw: Rewriter) -> Value:
-        return rw.create(arith.Constant, value=self.neutral, result=self.neutral.type).result
+    def constant(self, rewriter: Rewriter) -> Value:
+        return rewriter.create(arith.Constant, value=self.neutral, result=self.neutral.type).result
 
     def body(self) -> Region:
         """Joins a partial result with the final one."""
         block = Block([self.neutral.type] * 2, self.op.location)
-        joined = block.insert(Cloner().clone(self.op, block.arguments))
+        joined = block.insert(IRMapping().clone(self.op, block.arguments))
         block.insert(linalg.Yield.build(self.op.location, values=joined.results))
         return Region([block])
 
 
-def fill(rw: Rewriter, value: Value, tensor: Value) -> linalg.Fill:
-    return rw.create(linalg.Fill, inputs=[value], outputs=[tensor])
+def fill(rewriter: Rewriter, value: Value, tensor: Value) -> linalg.Fill:
+    return rewriter.create(linalg.Fill, inputs=[value], outputs=[tensor])
 
 
 def require_tensors(op: linalg.Structured) -> None:
@@ -104,6 +104,6 @@ def require_tensors(op: linalg.Structured) -> None:
 def copy_body(op: linalg.Structured) -> Region:
     """The op's body, spelled out, for a `linalg.generic`."""
     op.body.expand()
-    body = Cloner().clone_region(op.body)
+    body = IRMapping().clone_region(op.body)
     body.is_implied = False
     return body

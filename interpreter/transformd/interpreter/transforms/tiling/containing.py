@@ -33,8 +33,10 @@ _PARTITION = "the loop's slices of the fused producer cover its result, each ele
 class ContainerFuser:
     """`container` follows the op, which is rebuilt when it gains a result."""
 
-    def __init__(self, rw: Rewriter, container: Operation, promise: Callable[[str], None]) -> None:
-        self.rw, self.container, self.promise = rw, container, promise
+    def __init__(
+        self, rewriter: Rewriter, container: Operation, promise: Callable[[str], None]
+    ) -> None:
+        self.rewriter, self.container, self.promise = rewriter, container, promise
 
     def uses(self, producer: Operation) -> int:
         """How many operands of the container, and of the ops in it, `producer` defines."""
@@ -64,19 +66,19 @@ class ContainerFuser:
         value, user = inside[0]
         place = user.parent if isinstance(user, tensor.ParallelInsertSlice) else user
         assert place
-        self.rw.set_before(place)
-        copy = self.rw.clone(producer)
-        self.rw.set_operand(user, user.operands.index(value), copy.results[value.index])
+        self.rewriter.set_before(place)
+        copy = self.rewriter.clone(producer)
+        self.rewriter.set_operand(user, user.operands.index(value), copy.results[value.index])
         return copy
 
     def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
         result, inits = part.source, inits_of(tiling.op)
         self._promise_work(tiling, part)
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
-        made, value = compute_slice(self.rw, tiling, result.index, part, into)
+        made, value = compute_slice(self.rewriter, tiling, result.index, part, into)
         if isinstance(tiling.op, linalg.Generic):
             self._yield_to_later_users(tiling, part, made)
-        self.rw.replace(part, [value])
+        self.rewriter.replace(part, [value])
         return made.op
 
     def _promise_work(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> None:
@@ -130,19 +132,19 @@ class ContainerFuser:
         if None in found or not (written and _same_box(written, part)):
             self.promise(_PARTITION)
         self._promise_work(tiling, part)
-        self.rw.set_before(tiling.op)
-        into = tiling.destinations(self.rw)
+        self.rewriter.set_before(tiling.op)
+        into = tiling.destinations(self.rewriter)
         start, into[value.index] = into[value.index], argument
-        made, computed = compute_slice(self.rw, tiling, value.index, part, into)
-        self.rw.replace(part, [computed])
-        self.rw.set_operand(loop, len(loop.operands) - len(loop.results) + number, start)
+        made, computed = compute_slice(self.rewriter, tiling, value.index, part, into)
+        self.rewriter.replace(part, [computed])
+        self.rewriter.set_operand(loop, len(loop.operands) - len(loop.results) + number, start)
         return made.op
 
     def _yield_to_later_users(
         self, tiling: Tiling[Any], part: tensor.ExtractSlice, made: Tile
     ) -> None:
         """Makes the tiles a new result of a forall, for the producer's users after it."""
-        rw, loop, result = self.rw, self.container, part.source
+        rewriter, loop, result = self.rewriter, self.container, part.source
         if not isinstance(loop, scf.Forall) or part.parent is not loop:
             return
         later = [user for user in result.users if _comes_after(loop, user)]
@@ -155,7 +157,7 @@ class ContainerFuser:
             self.promise(_PARTITION)
         init = inits_of(tiling.op)[result.index]
         own = inits_of(made.op)[result.index].op
-        self.container = wider = _with_output(rw, loop, init)
+        self.container = wider = _with_output(rewriter, loop, init)
         shared = wider.iter_args[-1]
 
         def sees_no_update(user: Operation) -> bool:
@@ -165,10 +167,12 @@ class ContainerFuser:
                 return True
             return isinstance(user, tensor.ExtractSlice) and is_read and _same_box(user, part)
 
-        rw.replace_uses(init, shared, sees_no_update)
-        with rw.at(Point.start(wider.in_parallel.body.entry)):
-            insert_in_parallel(rw, made.values[result.index], shared, Box(part.offsets, part.sizes))
-        rw.replace_uses(result, wider.results[-1], later.__contains__)
+        rewriter.replace_uses(init, shared, sees_no_update)
+        with rewriter.at(Point.start(wider.in_parallel.body.entry)):
+            insert_in_parallel(
+                rewriter, made.values[result.index], shared, Box(part.offsets, part.sizes)
+            )
+        rewriter.replace_uses(result, wider.results[-1], later.__contains__)
 
 
 def _tiling_for(value: Value, part: tensor.ExtractSlice) -> Tiling[Any] | None:
@@ -250,15 +254,15 @@ def _comes_after(loop: scf.Forall, user: Operation) -> bool:
     return place is not None and loop.is_before(place)
 
 
-def _with_output(rw: Rewriter, loop: scf.Forall, init: Value) -> scf.Forall:
-    rw.set_before(loop)
+def _with_output(rewriter: Rewriter, loop: scf.Forall, init: Value) -> scf.Forall:
+    rewriter.set_before(loop)
     outs = [*loop.inits, init]
     wider = scf.Forall.empty(
         loop.location, loop.lower_bounds, loop.upper_bounds, loop.steps, outs, loop.mapping
     )
     wider.attributes.update(loop.discardable)
-    body = rw.insert(wider).body.entry
-    rw.erase(wider.in_parallel)
-    rw.inline_block(loop.body.entry, Point.end(body), body.arguments[:-1])
-    rw.replace(loop, wider.results[:-1])
+    body = rewriter.insert(wider).body.entry
+    rewriter.erase(wider.in_parallel)
+    rewriter.inline_block(loop.body.entry, Point.end(body), body.arguments[:-1])
+    rewriter.replace(loop, wider.results[:-1])
     return wider

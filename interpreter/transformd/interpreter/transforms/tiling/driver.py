@@ -31,19 +31,21 @@ def check_tiling(tiling: Tiling[Any], loops: Loops) -> None:
         tiling.check_in_sequence(steps)
 
 
-def tile(rw: Rewriter, tiling: Tiling[Any], loops: Loops) -> Nest:
+def tile(rewriter: Rewriter, tiling: Tiling[Any], loops: Loops) -> Nest:
     """Builds the loops in front of the op, which is left in place."""
     check_tiling(tiling, loops)
-    rw.set_before(tiling.op)
-    into = [] if isinstance(tiling.op, DestinationStyle) else tiling.destinations(rw)
-    origin, extents = tiling.origin(rw), tiling.domain(rw)
-    loops.measure(rw, extents)
-    into = into or tiling.destinations(rw)
+    rewriter.set_before(tiling.op)
+    into = [] if isinstance(tiling.op, DestinationStyle) else tiling.destinations(rewriter)
+    origin, extents = tiling.origin(rewriter), tiling.domain(rewriter)
+    loops.measure(rewriter, extents)
+    into = into or tiling.destinations(rewriter)
     if not loops.cut(len(extents)):
-        copy = rw.clone(tiling.op)
+        copy = rewriter.clone(tiling.op)
         return Nest(Tile(copy, copy.results, ()), (), copy.results)
-    with rw.at(rw.point):
-        box = loops.open(rw, Box([origin] * len(extents), extents), into)
-        made = tiling.tile(rw, box, loops.ops[-1].iter_args)
-        loops.close(rw, made.values, [tiling.result_box(rw, n, box) for n in range(len(into))])
+    with rewriter.at(rewriter.point):
+        box = loops.open(rewriter, Box([origin] * len(extents), extents), into)
+        made = tiling.tile(rewriter, box, loops.ops[-1].iter_args)
+        loops.close(
+            rewriter, made.values, [tiling.result_box(rewriter, n, box) for n in range(len(into))]
+        )
     return Nest(made, loops.ops, loops.ops[0].results)

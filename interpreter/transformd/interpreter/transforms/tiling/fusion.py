@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from transformd.interpreter.canonical.rules import folder
-from transformd.interpreter.canonical.shapes import legal_offsets
-from transformd.interpreter.canonical.slices import all_equal
+from transformd.interpreter.build.rules import folder
+from transformd.interpreter.build.shapes import legal_offsets
+from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import Box, Loops, Nest, Tile, Tiling, tile, tiling_of
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
-from transformd.ir.core import Cloner, Operation, Value
+from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import linalg, scf, tensor
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.rewrite import GreedyDriver, Listener, Rewriter
@@ -36,53 +36,57 @@ def inits_of(op: Operation) -> list[Value]:
 
 
 def compute_slice(
-    rw: Rewriter, tiling: Tiling[Any], number: int, part: tensor.ExtractSlice, into: Sequence[Value]
+    rewriter: Rewriter,
+    tiling: Tiling[Any],
+    number: int,
+    part: tensor.ExtractSlice,
+    into: Sequence[Value],
 ) -> tuple[Tile, Value]:
     """Builds a tile in front of `part`, and gives the value that can replace it."""
-    rw.set_before(part)
-    rw.location = tiling.op.location
-    box = tiling.box_for_result(rw, number, Box(part.offsets, part.sizes), into)
-    made = tiling.tile(rw, box, into)
+    rewriter.set_before(part)
+    rewriter.location = tiling.op.location
+    box = tiling.box_for_result(rewriter, number, Box(part.offsets, part.sizes), into)
+    made = tiling.tile(rewriter, box, into)
     value = made.values[number]
     if part.dropped_dims:
         rank = len(part.sizes)
-        value = rw.create(
+        value = rewriter.create(
             tensor.ExtractSlice,
             source=value,
-            offsets=legal_offsets(rw, value, [0] * rank),
+            offsets=legal_offsets(rewriter, value, [0] * rank),
             sizes=part.sizes,
             strides=[1] * rank,
             result=part.result.type,
         ).result
     elif value.type is not part.result.type:
-        value = rw.create(tensor.Cast, source=value, result=part.result.type).result
+        value = rewriter.create(tensor.Cast, source=value, result=part.result.type).result
     return made, value
 
 
 class Fuser:
     """`kept_out` are the producers that would be wrong inside the loops, and so stay outside."""
 
-    def __init__(self, rw: Rewriter, tiling: Tiling[Any], loops: Loops) -> None:
-        self.rw, self.tiling, self.loops = rw, tiling, loops
+    def __init__(self, rewriter: Rewriter, tiling: Tiling[Any], loops: Loops) -> None:
+        self.rewriter, self.tiling, self.loops = rewriter, tiling, loops
         self.fused: dict[Operation, None] = {}
         self.kept_out: list[Operation] = []
         self.moved_effects = False
 
     def run(self, *, clean_up: bool) -> Nest:
         """Replaces the op, and erases the producers that nothing needs any more."""
-        rw = self.rw
-        nest = tile(rw, self.tiling, self.loops)
+        rewriter = self.rewriter
+        nest = tile(rewriter, self.tiling, self.loops)
         pending: deque[tensor.ExtractSlice] = deque()
         made: Tile | None = nest.tile
         while made or pending:
             if made:
                 slices = [op for v in made.slices if (op := v.defined_by(tensor.ExtractSlice))]
-                pending += _cleaned(rw, slices) if clean_up else slices
+                pending += _cleaned(rewriter, slices) if clean_up else slices
             made = self._fuse(pending.popleft()) if pending else None
-        rw.replace(self.tiling.op, nest.results)
+        rewriter.replace(self.tiling.op, nest.results)
         for producer in self.fused:
             if not producer.is_used and not producer.effects():
-                rw.erase(producer)
+                rewriter.erase(producer)
         return nest
 
     def _fuse(self, part: tensor.ExtractSlice) -> Tile | None:
@@ -104,10 +108,10 @@ class Fuser:
         if carried is not None and into:
             outermost = self.loops.ops[0]
             position = len(outermost.operands) - len(outermost.results) + carried
-            self.rw.set_operand(outermost, position, into[source.index])
+            self.rewriter.set_operand(outermost, position, into[source.index])
             into[source.index] = part.source
-        made, value = compute_slice(self.rw, tiling, source.index, part, into)
-        self.rw.replace_uses(part.result, value)
+        made, value = compute_slice(self.rewriter, tiling, source.index, part, into)
+        self.rewriter.replace_uses(part.result, value)
         self.fused[producer] = None
         self.moved_effects |= bool(producer.effects())
         return made
@@ -134,11 +138,11 @@ class Fuser:
         """mlir-opt's output has these for a producer that it cannot tile."""
         producer = source.op
         if producer and not producer.regions and not producer.effects():
-            self.rw.set_before(part)
-            cloner = Cloner()
-            self.rw.clone(producer, cloner)
-            cloner.values[part.source] = cloner[source]
-            self.rw.clone(part, cloner)
+            self.rewriter.set_before(part)
+            mapping = IRMapping()
+            self.rewriter.clone(producer, mapping)
+            mapping.values[part.source] = mapping[source]
+            self.rewriter.clone(part, mapping)
 
 
 class _NewSlices(Listener):
@@ -150,11 +154,13 @@ class _NewSlices(Listener):
             self.slices.append(op)
 
 
-def _cleaned(rw: Rewriter, slices: Sequence[tensor.ExtractSlice]) -> list[tensor.ExtractSlice]:
+def _cleaned(
+    rewriter: Rewriter, slices: Sequence[tensor.ExtractSlice]
+) -> list[tensor.ExtractSlice]:
     """Moves slices up through the casts, reshapes and slices that hide a producer."""
     from transformd.interpreter.transforms.tiling.canonical import SLICE_RULES
 
     found = _NewSlices(slices)
-    with rw.listening(found):
-        GreedyDriver(rw, folder, SLICE_RULES).run_on(reversed(slices))
+    with rewriter.listening(found):
+        GreedyDriver(rewriter, folder, SLICE_RULES).run_on(reversed(slices))
     return found.slices

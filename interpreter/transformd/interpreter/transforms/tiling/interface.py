@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple
 from mypy_extensions import mypyc_attr
 
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import Cloner, Operation, Value
+from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.core.operation import OpT
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg import PARALLEL
 from transformd.ir.rewrite import Rewriter
@@ -25,8 +25,8 @@ It is 0 where one tile spans the loop, and None where the tile size is not a con
 class Box(NamedTuple):
     """A part of an iteration space, or of a tensor."""
 
-    offsets: Sequence[Mixed]
-    sizes: Sequence[Mixed]
+    offsets: Sequence[OpFoldResult]
+    sizes: Sequence[OpFoldResult]
 
 
 class Tile(NamedTuple):
@@ -60,24 +60,24 @@ class Tiling(Generic[OpT]):
         """Whether a tile may start past the end of a loop, and have size 0."""
         return False
 
-    def origin(self, rw: Rewriter) -> Mixed:
+    def origin(self, rewriter: Rewriter) -> OpFoldResult:
         """The 0 that each loop starts at."""
         return 0
 
-    def domain(self, rw: Rewriter) -> list[Mixed]:
+    def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
         """The extent of each loop."""
         raise NotImplementedError
 
-    def destinations(self, rw: Rewriter) -> list[Value]:
+    def destinations(self, rewriter: Rewriter) -> list[Value]:
         """The tensor that each result's tiles are written into."""
         assert isinstance(self.op, DestinationStyle)
         return self.op.inits if self.op.results else []
 
-    def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
+    def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         """Builds the op for one box of the domain, with `into` in place of the destinations."""
         raise NotImplementedError
 
-    def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
+    def result_box(self, rewriter: Rewriter, number: int, box: Box) -> Box:
         """The part of a result that a box of the domain computes."""
         return box
 
@@ -85,7 +85,9 @@ class Tiling(Generic[OpT]):
         """Raises `CannotApply` if no tile computes just that part of a result."""
         raise CannotApply(f"'{self.op.name}' cannot compute a slice of its result")
 
-    def box_for_result(self, rw: Rewriter, number: int, wanted: Box, into: Sequence[Value]) -> Box:
+    def box_for_result(
+        self, rewriter: Rewriter, number: int, wanted: Box, into: Sequence[Value]
+    ) -> Box:
         """The box of the domain that computes a part of a result."""
         return wanted
 
@@ -93,9 +95,11 @@ class Tiling(Generic[OpT]):
         """Whether a result depends on what its destination held."""
         return False
 
-    def on_slices(self, rw: Rewriter, operands: Sequence[Value], slices: Sequence[Value]) -> Tile:
+    def on_slices(
+        self, rewriter: Rewriter, operands: Sequence[Value], slices: Sequence[Value]
+    ) -> Tile:
         """A copy of the op on other operands, whose results take the types of its inits."""
         assert isinstance(self.op, DestinationStyle)
         types = [operands[at].type for at in self.op.init_positions()] if self.op.results else []
-        copy = rw.insert(Cloner().clone(self.op, operands, types))
+        copy = rewriter.insert(IRMapping().clone(self.op, operands, types))
         return Tile(copy, copy.results, slices)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import affine_apply, affine_max, affine_min, as_value
-from transformd.interpreter.canonical.shapes import insert_slice, legal_offsets
+from transformd.interpreter.build.indices import affine_apply, affine_max, affine_min, as_value
+from transformd.interpreter.build.shapes import insert_slice, legal_offsets
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Steps
 from transformd.ir.core import DYNAMIC, AffineMap, Attribute, Operation, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -30,10 +30,10 @@ class Loops:
 
     number_name: ClassVar[str] = "tile size"
 
-    def __init__(self, numbers: Sequence[Mixed], interchange: Sequence[int] = ()) -> None:
+    def __init__(self, numbers: Sequence[OpFoldResult], interchange: Sequence[int] = ()) -> None:
         self.numbers = list(numbers)
         self.interchange = interchange
-        self.sizes: list[Mixed] = []
+        self.sizes: list[OpFoldResult] = []
         self.ops: list[scf.CountedLoop] = []
 
     def cut(self, rank: int) -> list[int]:
@@ -46,7 +46,7 @@ class Loops:
             )
         return [loop for loop in order if constant_int(self.number(loop)) != 0]
 
-    def number(self, loop: int) -> Mixed:
+    def number(self, loop: int) -> OpFoldResult:
         return self.numbers[loop] if loop < len(self.numbers) else 0
 
     def steps(self, extents: Sequence[int]) -> Steps:
@@ -71,32 +71,38 @@ class Loops:
             if isinstance(number, Value) and not Dominance().is_available(number, op):
                 raise CannotApply(f"{name} is not defined before the op that it tiles")
 
-    def measure(self, rw: Rewriter, extents: Sequence[Mixed]) -> None:
+    def measure(self, rewriter: Rewriter, extents: Sequence[OpFoldResult]) -> None:
         """Sets `sizes`, the size of a whole tile along each loop."""
         self.sizes = [self.number(loop) for loop in range(len(extents))]
 
-    def open(self, rw: Rewriter, domain: Box, into: Sequence[Value]) -> Box:
+    def open(self, rewriter: Rewriter, domain: Box, into: Sequence[Value]) -> Box:
         """Builds `ops`, goes into the innermost, and gives the box of one tile."""
         cut = self.cut(len(domain.sizes))
-        self._build(rw, domain, cut, into)
+        self._build(rewriter, domain, cut, into)
         offsets, sizes = list(domain.offsets), list(domain.sizes)
         variables = [variable for op in self.ops for variable in op.induction_variables]
         for loop, variable in zip(cut, variables, strict=True):
-            offsets[loop], sizes[loop] = self._span(rw, loop, variable, sizes[loop])
+            offsets[loop], sizes[loop] = self._span(rewriter, loop, variable, sizes[loop])
         return Box(offsets, sizes)
 
-    def _build(self, rw: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]) -> None:
+    def _build(
+        self, rewriter: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]
+    ) -> None:
         raise NotImplementedError
 
-    def _span(self, rw: Rewriter, loop: int, variable: Value, extent: Mixed) -> tuple[Mixed, Mixed]:
+    def _span(
+        self, rewriter: Rewriter, loop: int, variable: Value, extent: OpFoldResult
+    ) -> tuple[OpFoldResult, OpFoldResult]:
         """The offset and size of a tile. The last one may be partial."""
         size = self.sizes[loop]
         whole, step = constant_int(extent), constant_int(size)
         if step == 1 or (step and whole is not None and whole % step == 0):
             return variable, size
-        return variable, affine_min(rw, _CLIPPED_SIZE, [variable, as_value(rw, extent), size])
+        return variable, affine_min(
+            rewriter, _CLIPPED_SIZE, [variable, as_value(rewriter, extent), size]
+        )
 
-    def close(self, rw: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
+    def close(self, rewriter: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
         """Writes each part to its box of what the loops carry."""
         raise NotImplementedError
 
@@ -106,7 +112,7 @@ class ForNest(Loops):
 
     def __init__(
         self,
-        numbers: Sequence[Mixed],
+        numbers: Sequence[OpFoldResult],
         interchange: Sequence[int] = (),
         scalable: Sequence[int] = (),
     ) -> None:
@@ -117,28 +123,30 @@ class ForNest(Loops):
         steps = enumerate(super().steps(extents))
         return [None if step == 1 and loop in self.scaled else step for loop, step in steps]
 
-    def measure(self, rw: Rewriter, extents: Sequence[Mixed]) -> None:
-        super().measure(rw, extents)
+    def measure(self, rewriter: Rewriter, extents: Sequence[OpFoldResult]) -> None:
+        super().measure(rewriter, extents)
         for loop in self.scaled:
             from transformd.ir.dialects import vector
 
-            size = as_value(rw, self.sizes[loop])
-            scale = rw.create(vector.VScale).results[0]
-            self.sizes[loop] = rw.create(arith.MulI, lhs=size, rhs=scale).result
+            size = as_value(rewriter, self.sizes[loop])
+            scale = rewriter.create(vector.VScale).results[0]
+            self.sizes[loop] = rewriter.create(arith.MulI, lhs=size, rhs=scale).result
 
-    def _build(self, rw: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]) -> None:
-        bounds = [[as_value(rw, row[loop]) for loop in cut] for row in (*domain, self.sizes)]
+    def _build(
+        self, rewriter: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]
+    ) -> None:
+        bounds = [[as_value(rewriter, row[loop]) for loop in cut] for row in (*domain, self.sizes)]
         for lower, upper, step in zip(*bounds, strict=True):
-            loop = rw.insert(scf.For.empty(rw.location, lower, upper, step, into))
-            rw.point, into = Point.end(loop.body.entry), loop.iter_args
+            loop = rewriter.insert(scf.For.empty(rewriter.location, lower, upper, step, into))
+            rewriter.point, into = Point.end(loop.body.entry), loop.iter_args
             self.ops.append(loop)
 
-    def close(self, rw: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
+    def close(self, rewriter: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
         rows = zip(parts, self.ops[-1].iter_args, boxes, strict=True)
-        values = [insert_slice(rw, part, whole, *box) for part, whole, box in rows]
+        values = [insert_slice(rewriter, part, whole, *box) for part, whole, box in rows]
         for loop in reversed(self.ops):
-            rw.point = Point.end(loop.body.entry)
-            rw.create(scf.Yield, values=values)
+            rewriter.point = Point.end(loop.body.entry)
+            rewriter.create(scf.Yield, values=values)
             values = list(loop.results)
 
 
@@ -147,7 +155,7 @@ class ForallOfTiles(Loops):
 
     def __init__(
         self,
-        numbers: Sequence[Mixed],
+        numbers: Sequence[OpFoldResult],
         interchange: Sequence[int] = (),
         mapping: Sequence[Attribute] | None = None,
     ) -> None:
@@ -162,28 +170,32 @@ class ForallOfTiles(Loops):
                 f"one for each {self.number_name} that is not 0"
             )
 
-    def _ranges(self, domain: Box, cut: Sequence[int]) -> list[list[Mixed]]:
+    def _ranges(self, domain: Box, cut: Sequence[int]) -> list[list[OpFoldResult]]:
         return [[row[loop] for loop in cut] for row in (*domain, self.sizes)]
 
-    def _build(self, rw: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]) -> None:
+    def _build(
+        self, rewriter: Rewriter, domain: Box, cut: Sequence[int], into: Sequence[Value]
+    ) -> None:
         lowers, uppers, steps = self._ranges(domain, cut)
-        loop = rw.insert(scf.Forall.empty(rw.location, lowers, uppers, steps, into, self.mapping))
-        rw.point = Point.before(loop.in_parallel)
+        loop = rewriter.insert(
+            scf.Forall.empty(rewriter.location, lowers, uppers, steps, into, self.mapping)
+        )
+        rewriter.point = Point.before(loop.in_parallel)
         self.ops.append(loop)
 
-    def close(self, rw: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
+    def close(self, rewriter: Rewriter, parts: Sequence[Value], boxes: Sequence[Box]) -> None:
         (loop,) = self.ops
         assert isinstance(loop, scf.Forall)
-        rw.point = Point.end(loop.in_parallel.body.entry)
+        rewriter.point = Point.end(loop.in_parallel.body.entry)
         for part, whole, box in zip(parts, loop.iter_args, boxes, strict=True):
-            insert_in_parallel(rw, part, whole, box)
+            insert_in_parallel(rewriter, part, whole, box)
 
-    def tile_count(self, rw: Rewriter, loop: int, extent: Mixed) -> Mixed:
-        return affine_apply(rw, QUOTIENT_UP, [extent, self.sizes[loop]])
+    def tile_count(self, rewriter: Rewriter, loop: int, extent: OpFoldResult) -> OpFoldResult:
+        return affine_apply(rewriter, QUOTIENT_UP, [extent, self.sizes[loop]])
 
-    def tile_number(self, rw: Rewriter, loop: int, variable: Value) -> Mixed:
+    def tile_number(self, rewriter: Rewriter, loop: int, variable: Value) -> OpFoldResult:
         """Counts the tiles along a loop from 0."""
-        return affine_apply(rw, Symbol(0) // Symbol(1), [variable, self.sizes[loop]])
+        return affine_apply(rewriter, Symbol(0) // Symbol(1), [variable, self.sizes[loop]])
 
 
 class Threads(ForallOfTiles):
@@ -207,39 +219,43 @@ class Threads(ForallOfTiles):
         step = self._step(constant_int(self.number(loop)), extent)
         return -(-extent // step) if step and step > 0 else None
 
-    def measure(self, rw: Rewriter, extents: Sequence[Mixed]) -> None:
+    def measure(self, rewriter: Rewriter, extents: Sequence[OpFoldResult]) -> None:
         self.sizes = [0] * len(extents)
         for loop in self.cut(len(extents)):
-            self.sizes[loop] = affine_apply(rw, QUOTIENT_UP, [extents[loop], self.number(loop)])
+            self.sizes[loop] = affine_apply(
+                rewriter, QUOTIENT_UP, [extents[loop], self.number(loop)]
+            )
 
-    def _ranges(self, domain: Box, cut: Sequence[int]) -> list[list[Mixed]]:
+    def _ranges(self, domain: Box, cut: Sequence[int]) -> list[list[OpFoldResult]]:
         return [[0] * len(cut), [self.number(loop) for loop in cut], [1] * len(cut)]
 
-    def _span(self, rw: Rewriter, loop: int, variable: Value, extent: Mixed) -> tuple[Mixed, Mixed]:
+    def _span(
+        self, rewriter: Rewriter, loop: int, variable: Value, extent: OpFoldResult
+    ) -> tuple[OpFoldResult, OpFoldResult]:
         count, whole = self.number(loop), self.sizes[loop]
-        offset = affine_apply(rw, Dim(0) * Symbol(0), [variable, whole])
+        offset = affine_apply(rewriter, Dim(0) * Symbol(0), [variable, whole])
         size = whole
-        if affine_apply(rw, Symbol(1) - Dim(0) * Symbol(0), [count, whole, extent]) != 0:
-            rest = affine_apply(rw, Symbol(0) - Dim(0), [offset, extent])
-            size = affine_min(rw, _PAIR, [rest, whole])
+        if affine_apply(rewriter, Symbol(1) - Dim(0) * Symbol(0), [count, whole, extent]) != 0:
+            rest = affine_apply(rewriter, Symbol(0) - Dim(0), [offset, extent])
+            size = affine_min(rewriter, _PAIR, [rest, whole])
         known = constant_int(extent)
         if known is None or self.may_idle(loop, known):
-            size = affine_max(rw, _PAIR, [0, size])
+            size = affine_max(rewriter, _PAIR, [0, size])
         return offset, size
 
-    def tile_count(self, rw: Rewriter, loop: int, extent: Mixed) -> Mixed:
+    def tile_count(self, rewriter: Rewriter, loop: int, extent: OpFoldResult) -> OpFoldResult:
         return self.number(loop)
 
-    def tile_number(self, rw: Rewriter, loop: int, variable: Value) -> Mixed:
+    def tile_number(self, rewriter: Rewriter, loop: int, variable: Value) -> OpFoldResult:
         return variable
 
 
-def insert_in_parallel(rw: Rewriter, part: Value, whole: Value, box: Box) -> None:
-    terminator = rw.point.block.parent
+def insert_in_parallel(rewriter: Rewriter, part: Value, whole: Value, box: Box) -> None:
+    terminator = rewriter.point.block.parent
     assert terminator
-    with rw.at(Point.before(terminator)):
-        offsets = legal_offsets(rw, whole, box.offsets)
-    rw.create(
+    with rewriter.at(Point.before(terminator)):
+        offsets = legal_offsets(rewriter, whole, box.offsets)
+    rewriter.create(
         tensor.ParallelInsertSlice,
         source=part,
         dest=whole,
@@ -249,21 +265,25 @@ def insert_in_parallel(rw: Rewriter, part: Value, whole: Value, box: Box) -> Non
     )
 
 
-def count_tiles(rw: Rewriter, loop: scf.Forall) -> None:
+def count_tiles(rewriter: Rewriter, loop: scf.Forall) -> None:
     """Makes a loop that steps from 0 by tile sizes count its tiles instead."""
     if loop.is_normalized:
         return
     steps = loop.steps
-    with rw.at(Point.before(loop), loop.location):
+    with rewriter.at(Point.before(loop), loop.location):
         pairs = zip(loop.upper_bounds, steps, strict=True)
-        counts = [affine_apply(rw, QUOTIENT_UP, pair) for pair in pairs]
-        rw.update(loop, lower_bounds=[0] * loop.rank, upper_bounds=counts, steps=[1] * loop.rank)
-        rw.point = Point.start(loop.body.entry)
+        counts = [affine_apply(rewriter, QUOTIENT_UP, pair) for pair in pairs]
+        rewriter.update(
+            loop, lower_bounds=[0] * loop.rank, upper_bounds=counts, steps=[1] * loop.rank
+        )
+        rewriter.point = Point.start(loop.body.entry)
         for variable, step in zip(loop.induction_variables, steps, strict=True):
-            offset = as_value(rw, affine_apply(rw, Dim(0) * Symbol(0), [variable, step]))
-            replace_other_uses(rw, variable, offset)
+            offset = as_value(
+                rewriter, affine_apply(rewriter, Dim(0) * Symbol(0), [variable, step])
+            )
+            replace_other_uses(rewriter, variable, offset)
 
 
-def replace_other_uses(rw: Rewriter, old: Value, new: Value) -> None:
+def replace_other_uses(rewriter: Rewriter, old: Value, new: Value) -> None:
     """For a value that is computed from the one that it replaces."""
-    rw.replace_uses(old, new, lambda user: user is not new.op)
+    rewriter.replace_uses(old, new, lambda user: user is not new.op)

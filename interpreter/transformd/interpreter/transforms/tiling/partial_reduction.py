@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.shapes import (
+from transformd.interpreter.build.shapes import (
     dim,
     empty_tensor,
     legal_offsets,
@@ -25,7 +25,7 @@ from transformd.interpreter.transforms.tiling.loops import ForallOfTiles, Loops
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling, shift_indices
 from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import Dim
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import linalg, tensor
 from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.rewrite import Rewriter
@@ -39,14 +39,14 @@ class TiledReduction(NamedTuple):
 
 
 def tile_reduction(
-    rw: Rewriter, op: linalg.Structured, loops: Loops, split: Sequence[int]
+    rewriter: Rewriter, op: linalg.Structured, loops: Loops, split: Sequence[int]
 ) -> TiledReduction:
     """Replaces `op`. `split` are the loops that get an axis of partial results; none means all."""
     kind = _ByTile if isinstance(loops, ForallOfTiles) else _ByLane
     tiling = kind(op, loops, split)
-    nest = tile(rw, tiling, loops)
-    merges = [tiling.merge(rw, number, value) for number, value in enumerate(nest.results)]
-    rw.replace(op, [merge.results[0] for merge in merges])
+    nest = tile(rewriter, tiling, loops)
+    merges = [tiling.merge(rewriter, number, value) for number, value in enumerate(nest.results)]
+    rewriter.replace(op, [merge.results[0] for merge in merges])
     return TiledReduction(tiling.fills, nest.tile.op, merges, nest.loops[0])
 
 
@@ -64,7 +64,7 @@ class _PartialTiling(StructuredTiling):
         self.split = [loop for loop in dict.fromkeys(split or self.cut) if loop in self.cut]
         self.combiners = [Combiner(op, number) for number in range(len(op.inits))]
         self.fills: list[Operation] = []
-        self.whole: list[Mixed] = []
+        self.whole: list[OpFoldResult] = []
 
     def check(self, steps: Steps) -> None:
         super().check(steps)
@@ -76,34 +76,34 @@ class _PartialTiling(StructuredTiling):
             if not moving.is_projected_permutation or set(moving.positions) & set(self.cut):
                 raise CannotApply(f"result #{number} is written through `{map.body}`")
 
-    def domain(self, rw: Rewriter) -> list[Mixed]:
-        self.whole = super().domain(rw)
+    def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
+        self.whole = super().domain(rewriter)
         return self.whole
 
-    def destinations(self, rw: Rewriter) -> list[Value]:
-        added = [self._partial_count(rw, loop) for loop in self.split]
+    def destinations(self, rewriter: Rewriter) -> list[Value]:
+        added = [self._partial_count(rewriter, loop) for loop in self.split]
         for number, combiner in enumerate(self.combiners):
-            sizes = [*self._init_sizes(rw, number), *added]
-            empty = empty_tensor(rw, sizes, combiner.neutral.type)
-            self.fills.append(fill(rw, combiner.constant(rw), empty))
+            sizes = [*self._init_sizes(rewriter, number), *added]
+            empty = empty_tensor(rewriter, sizes, combiner.neutral.type)
+            self.fills.append(fill(rewriter, combiner.constant(rewriter), empty))
         return [each.results[0] for each in self.fills]
 
-    def _partial_count(self, rw: Rewriter, loop: int) -> Mixed:
+    def _partial_count(self, rewriter: Rewriter, loop: int) -> OpFoldResult:
         raise NotImplementedError
 
-    def _init_sizes(self, rw: Rewriter, number: int) -> list[Mixed]:
+    def _init_sizes(self, rewriter: Rewriter, number: int) -> list[OpFoldResult]:
         return [
-            dim(rw, self.op.inits[number], axis) if loop is None else self.whole[loop]
+            dim(rewriter, self.op.inits[number], axis) if loop is None else self.whole[loop]
             for axis, loop in enumerate(self.result_map(number).positions)
         ]
 
-    def _box(self, rw: Rewriter, number: int, added: Box) -> Box:
-        sizes = self._init_sizes(rw, number)
+    def _box(self, rewriter: Rewriter, number: int, added: Box) -> Box:
+        sizes = self._init_sizes(rewriter, number)
         return Box([*[0] * len(sizes), *added.offsets], [*sizes, *added.sizes])
 
-    def merge(self, rw: Rewriter, number: int, partial: Value) -> Operation:
+    def merge(self, rewriter: Rewriter, number: int, partial: Value) -> Operation:
         init = self.op.inits[number]
-        return rw.create(
+        return rewriter.create(
             linalg.Reduce,
             inputs=[partial],
             outputs=[init],
@@ -115,21 +115,26 @@ class _PartialTiling(StructuredTiling):
 class _ByLane(_PartialTiling):
     """Tiles run in turn, and each position within a tile has its own partial result."""
 
-    def _partial_count(self, rw: Rewriter, loop: int) -> Mixed:
+    def _partial_count(self, rewriter: Rewriter, loop: int) -> OpFoldResult:
         return self.loops.sizes[loop]
 
-    def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
+    def result_box(self, rewriter: Rewriter, number: int, box: Box) -> Box:
         sizes = [box.sizes[loop] for loop in self.split]
-        return self._box(rw, number, Box([0] * len(sizes), sizes))
+        return self._box(rewriter, number, Box([0] * len(sizes), sizes))
 
-    def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
+    def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         op = self.op
-        inputs, slices = self.slice_operands(rw, box, op.inputs)
-        inits = [slice_of(rw, each, *self.result_box(rw, n, box)) for n, each in enumerate(into)]
+        inputs, slices = self.slice_operands(rewriter, box, op.inputs)
+        inits = [
+            slice_of(rewriter, each, *self.result_box(rewriter, n, box))
+            for n, each in enumerate(into)
+        ]
         maps = [*op.maps[: op.num_inputs], *map(self._widened, op.maps[op.num_inputs :])]
         kinds = [linalg.PARALLEL if n in self.split else k for n, k in enumerate(op.iterators)]
-        made = rw.insert(linalg.Generic.of(inputs, inits, maps, kinds, copy_body(op), op.location))
-        shift_indices(rw, made, box.offsets)
+        made = rewriter.insert(
+            linalg.Generic.of(inputs, inits, maps, kinds, copy_body(op), op.location)
+        )
+        shift_indices(rewriter, made, box.offsets)
         return Tile(made, made.results, [*slices, *inits])
 
     def _widened(self, map: AffineMap) -> AffineMap:
@@ -149,33 +154,34 @@ class _ByTile(_PartialTiling):
                 "race on one partial result"
             )
 
-    def _partial_count(self, rw: Rewriter, loop: int) -> Mixed:
-        return self.loops.tile_count(rw, loop, self.whole[loop])
+    def _partial_count(self, rewriter: Rewriter, loop: int) -> OpFoldResult:
+        return self.loops.tile_count(rewriter, loop, self.whole[loop])
 
-    def _slot(self, rw: Rewriter) -> Box:
+    def _slot(self, rewriter: Rewriter) -> Box:
         variables = dict(zip(self.cut, self.loops.ops[0].induction_variables, strict=True))
-        numbers = [self.loops.tile_number(rw, loop, variables[loop]) for loop in self.split]
+        numbers = [self.loops.tile_number(rewriter, loop, variables[loop]) for loop in self.split]
         return Box(numbers, [1] * len(numbers))
 
-    def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
-        return self._box(rw, number, self._slot(rw))
+    def result_box(self, rewriter: Rewriter, number: int, box: Box) -> Box:
+        return self._box(rewriter, number, self._slot(rewriter))
 
-    def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
-        slot = self._slot(rw)
-        inputs, slices = self.slice_operands(rw, box, self.op.inputs)
+    def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
+        slot = self._slot(rewriter)
+        inputs, slices = self.slice_operands(rewriter, box, self.op.inputs)
         inits = [
-            _without_slot(rw, each, self._box(rw, n, slot), slot) for n, each in enumerate(into)
+            _without_slot(rewriter, each, self._box(rewriter, n, slot), slot)
+            for n, each in enumerate(into)
         ]
-        made = self.on_slices(rw, [*inputs, *inits], [*slices, *inits])
-        shift_indices(rw, made.op, box.offsets)
+        made = self.on_slices(rewriter, [*inputs, *inits], [*slices, *inits])
+        shift_indices(rewriter, made.op, box.offsets)
         return made
 
 
-def _without_slot(rw: Rewriter, partial: Value, box: Box, slot: Box) -> Value:
-    return rw.create(
+def _without_slot(rewriter: Rewriter, partial: Value, box: Box, slot: Box) -> Value:
+    return rewriter.create(
         tensor.ExtractSlice,
         source=partial,
-        offsets=legal_offsets(rw, partial, box.offsets),
+        offsets=legal_offsets(rewriter, partial, box.offsets),
         sizes=box.sizes,
         strides=[1] * len(box.sizes),
         result=shaped_type(partial).with_shape(static_shape(box.sizes[: -len(slot.sizes)])),

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from transformd.interpreter.canonical.indices import composed_apply
-from transformd.interpreter.canonical.shapes import empty_tensor, shaped_type, sizes_of
+from transformd.interpreter.build.indices import composed_apply
+from transformd.interpreter.build.shapes import empty_tensor, shaped_type, sizes_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.combiners import (
     Combiner,
@@ -17,7 +17,7 @@ from transformd.interpreter.transforms.tiling.combiners import (
 from transformd.interpreter.transforms.tiling.structured import index_ops
 from transformd.ir.core import DYNAMIC, I1, AffineMap, Operation, RankedTensorType, Value
 from transformd.ir.core.affine_expr import AffineExpr, Dim
-from transformd.ir.define import Mixed, split_mixed
+from transformd.ir.define import OpFoldResult, split_mixed
 from transformd.ir.dialects import bufferization, linalg, tensor
 from transformd.ir.dialects.linalg import PARALLEL, REDUCTION
 from transformd.ir.dialects.slicing import static_shape
@@ -44,7 +44,7 @@ class ReductionSplitter:
     """
 
     def __init__(
-        self, rw: Rewriter, op: linalg.Structured, factor: int, axis: int, *, allocate: bool
+        self, rewriter: Rewriter, op: linalg.Structured, factor: int, axis: int, *, allocate: bool
     ) -> None:
         require_tensors(op)
         if factor <= 1:
@@ -65,7 +65,7 @@ class ReductionSplitter:
         if not 0 <= axis <= rank:
             raise CannotApply(f"`insert_split_dimension` is {axis}, and must be from 0 to {rank}")
         self.combiners = [Combiner(op, number) for number in range(len(op.inits))]
-        self.rw, self.op, self.axis, self.allocate = rw, op, axis, allocate
+        self.rewriter, self.op, self.axis, self.allocate = rewriter, op, axis, allocate
         self.factor, self.rest = factor, extent // factor
 
     def by_reshaping(self, *, inner_parallel: bool) -> SplitReduction:
@@ -104,7 +104,7 @@ class ReductionSplitter:
         moved[loop] = Dim(loop) * self.factor + Dim(loop + 1)
         storages = [self._storage(number, self.rest) for number in range(len(op.inits))]
         # No operand has the two new extents as axes, so one that is never read states them.
-        shape = empty_tensor(self.rw, [self.rest, self.factor], I1)
+        shape = empty_tensor(self.rewriter, [self.rest, self.factor], I1)
         maps = [[index.substitute(moved) for index in map.results] for map in op.maps]
         maps.insert(op.num_inputs, [Dim(loop), Dim(loop + 1)])
         return self._finish([*op.inputs, shape], storages, maps, loop, moved)
@@ -113,9 +113,9 @@ class ReductionSplitter:
         value, positions = self.op.operands[number], self.op.maps[number].positions
         if self.loop not in positions:
             return value
-        sizes: list[Mixed] = []
+        sizes: list[OpFoldResult] = []
         groups = []
-        for size, loop in zip(sizes_of(self.rw, value), positions, strict=True):
+        for size, loop in zip(sizes_of(self.rewriter, value), positions, strict=True):
             start = len(sizes)
             sizes += extents if loop == self.loop else [size]
             groups.append(range(start, len(sizes)))
@@ -125,8 +125,8 @@ class ReductionSplitter:
             for size, loop in zip(shaped_type(value).shape, positions, strict=True)
         ]
         if (type := shaped_type(value).with_shape(known)) is not value.type:
-            source = self.rw.create(tensor.Cast, source=value, result=type).result
-        return self.rw.create(
+            source = self.rewriter.create(tensor.Cast, source=value, result=type).result
+        return self.rewriter.create(
             tensor.ExpandShape,
             src=source,
             reassociation=groups,
@@ -135,14 +135,14 @@ class ReductionSplitter:
         ).result
 
     def _storage(self, number: int, count: int) -> linalg.Fill:
-        rw, combiner = self.rw, self.combiners[number]
+        rewriter, combiner = self.rewriter, self.combiners[number]
         shape, dynamic = split_mixed(
-            _inserted(sizes_of(rw, self.op.inits[number]), self.axis, count)
+            _inserted(sizes_of(rewriter, self.op.inits[number]), self.axis, count)
         )
         kind = bufferization.AllocTensor if self.allocate else tensor.Empty
         type = RankedTensorType(shape, combiner.neutral.type)
-        storage = rw.create(kind, dynamic_sizes=dynamic, result=type)
-        return fill(rw, combiner.constant(rw), storage.results[0])
+        storage = rewriter.create(kind, dynamic_sizes=dynamic, result=type)
+        return fill(rewriter, combiner.constant(rewriter), storage.results[0])
 
     def _finish(
         self,
@@ -153,7 +153,7 @@ class ReductionSplitter:
         moved: Sequence[AffineExpr],
     ) -> SplitReduction:
         """`new` is the parallel loop, and `moved` gives each old loop in terms of the new ones."""
-        rw, op = self.rw, self.op
+        rewriter, op = self.rewriter, self.op
         for written in indices[len(inputs) :]:
             written.insert(self.axis, Dim(new))
         body = copy_body(op)
@@ -163,11 +163,11 @@ class ReductionSplitter:
         kinds = _inserted(op.iterators, new, PARALLEL)
         maps = [AffineMap(len(kinds), 0, tuple(each)) for each in indices]
         inits = [each.results[0] for each in fills]
-        partial = rw.insert(linalg.Generic.of(inputs, inits, maps, kinds, body, op.location))
+        partial = rewriter.insert(linalg.Generic.of(inputs, inits, maps, kinds, body, op.location))
         for index in index_ops(partial):
-            _recompute(rw, index, moved[index.dim])
+            _recompute(rewriter, index, moved[index.dim])
         merges = [self._merge(number, value) for number, value in enumerate(partial.results)]
-        rw.replace(op, [merge.results[0] for merge in merges])
+        rewriter.replace(op, [merge.results[0] for merge in merges])
         storage = fills[0].inits[0].op
         assert storage
         return SplitReduction(storage, fills[0], partial, merges[0])
@@ -175,7 +175,7 @@ class ReductionSplitter:
     def _merge(self, number: int, partial: Value) -> Operation:
         rank = shaped_type(partial).rank
         kept = [axis for axis in range(rank) if axis != self.axis]
-        return self.rw.insert(
+        return self.rewriter.insert(
             linalg.Generic.of(
                 [partial],
                 [self.op.inits[number]],
@@ -186,13 +186,18 @@ class ReductionSplitter:
         )
 
 
-def _recompute(rw: Rewriter, index: linalg.Index, formula: AffineExpr) -> None:
+def _recompute(rewriter: Rewriter, index: linalg.Index, formula: AffineExpr) -> None:
     if formula is Dim(index.dim):
         return
-    with rw.at(Point.before(index), index.location):
-        read = {n: rw.create(linalg.Index, dim=n, result=index.result.type) for n in formula.dims}
-        operands: list[Mixed] = [read[n].result if n in read else 0 for n in range(max(read) + 1)]
+    with rewriter.at(Point.before(index), index.location):
+        read = {
+            n: rewriter.create(linalg.Index, dim=n, result=index.result.type) for n in formula.dims
+        }
+        operands: list[OpFoldResult] = [
+            read[n].result if n in read else 0 for n in range(max(read) + 1)
+        ]
         is_plain = isinstance(formula, Dim)
-        rw.replace(
-            index, read[max(read)].results if is_plain else [composed_apply(rw, formula, operands)]
+        rewriter.replace(
+            index,
+            read[max(read)].results if is_plain else [composed_apply(rewriter, formula, operands)],
         )

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.analysis.bounds import provably_le
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.sweeps import known_divisor
-from transformd.interpreter.canonical.indices import (
+from transformd.interpreter.build.indices import (
     affine_apply,
     affine_max,
     affine_min,
@@ -16,13 +15,14 @@ from transformd.interpreter.canonical.indices import (
     composed_apply,
     index_constant,
 )
-from transformd.interpreter.canonical.shapes import insert_slice
+from transformd.interpreter.build.shapes import insert_slice
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Tiling
 from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import AffineExpr, Dim, Symbol
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, cf
 from transformd.ir.rewrite import Rewriter
 
@@ -31,7 +31,7 @@ _QUOTIENT_UP = (_A + _B - 1) // _B
 
 
 def split(
-    rw: Rewriter, tiling: Tiling[Any], loop: int, point: Mixed
+    rewriter: Rewriter, tiling: Tiling[Any], loop: int, point: OpFoldResult
 ) -> tuple[Operation, Operation | None]:
     """Replaces the op by its parts before and after `point`, unless none comes after."""
     op, known = tiling.op, constant_int(point)
@@ -40,26 +40,28 @@ def split(
     if isinstance(point, Value) and not Dominance().is_available(point, op):
         raise CannotApply("the split point is not defined before the op that it splits")
     tiling.check([known_divisor(point) if n == loop else 0 for n in range(len(tiling.extents()))])
-    rw.set_before(op)
-    extents = tiling.domain(rw)
-    first_size = affine_min(rw, AffineMap.identity(2), [point, extents[loop]])
-    second_size = affine_apply(rw, Dim(0) - Dim(1), [extents[loop], first_size])
+    rewriter.set_before(op)
+    extents = tiling.domain(rewriter)
+    first_size = affine_min(rewriter, AffineMap.identity(2), [point, extents[loop]])
+    second_size = affine_apply(rewriter, Dim(0) - Dim(1), [extents[loop], first_size])
     if second_size == 0:
         return op, None
 
-    def part(offset: Mixed, size: Mixed, into: Sequence[Value]) -> tuple[Operation, list[Value]]:
-        offsets: list[Mixed] = [0] * len(extents)
+    def part(
+        offset: OpFoldResult, size: OpFoldResult, into: Sequence[Value]
+    ) -> tuple[Operation, list[Value]]:
+        offsets: list[OpFoldResult] = [0] * len(extents)
         offsets[loop], extents[loop] = offset, size
         box = Box(offsets, extents)
-        made = tiling.tile(rw, box, into)
+        made = tiling.tile(rewriter, box, into)
         return made.op, [
-            insert_slice(rw, value, into[number], *tiling.result_box(rw, number, box))
+            insert_slice(rewriter, value, into[number], *tiling.result_box(rewriter, number, box))
             for number, value in enumerate(made.values)
         ]
 
-    first, results = part(0, first_size, tiling.destinations(rw))
-    second, results = part(affine_apply(rw, Dim(0), [first_size]), second_size, results)
-    rw.replace(op, results)
+    first, results = part(0, first_size, tiling.destinations(rewriter))
+    second, results = part(affine_apply(rewriter, Dim(0), [first_size]), second_size, results)
+    rewriter.replace(op, results)
     return first, second
 
 
@@ -74,19 +76,19 @@ def two_sizes(extent: int, target: int, divisor: int) -> tuple[int, int, int]:
 
 
 def build_two_sizes(
-    rw: Rewriter, tiling: Tiling[Any], loop: int, target: int, divisor: int
+    rewriter: Rewriter, tiling: Tiling[Any], loop: int, target: int, divisor: int
 ) -> tuple[Value, Value, Value]:
     """As `two_sizes`, computed by the payload, which asserts that the tiles cover the loop."""
 
-    def apply(formula: AffineExpr, *operands: Mixed) -> Value:
-        return composed_apply(rw, formula, operands)
+    def apply(formula: AffineExpr, *operands: OpFoldResult) -> Value:
+        return composed_apply(rewriter, formula, operands)
 
-    most, step = index_constant(rw, target), index_constant(rw, divisor)
-    whole = tiling.domain(rw)[loop]
+    most, step = index_constant(rewriter, target), index_constant(rewriter, divisor)
+    whole = tiling.domain(rewriter)[loop]
     if isinstance(whole, Value) and not provably_le(divisor, whole):
         # An empty loop would have no tiles to divide by, so it gets the sizes of one tile.
-        whole = affine_max(rw, AffineMap.identity(2), [whole, divisor])
-    extent = as_value(rw, whole)
+        whole = affine_max(rewriter, AffineMap.identity(2), [whole, divisor])
+    extent = as_value(rewriter, whole)
     units = apply(_A // _B, extent, step)
     tiles = apply(_QUOTIENT_UP, units, apply(_QUOTIENT_UP, most, step))
     low = apply(_A // _B * _C, units, tiles, step)
@@ -94,8 +96,8 @@ def build_two_sizes(
     low_count = apply(_A - _B, tiles, high_count)
     high = apply(_A + _B, low, step)
     covered = apply(_A * _B + _C * _D, low, low_count, high, high_count)
-    is_exact = rw.create(arith.CmpI, predicate="eq", lhs=covered, rhs=extent).result
-    rw.create(cf.Assert, arg=is_exact, msg="could not compute dynamic multi-size tile shapes")
+    is_exact = rewriter.create(arith.CmpI, predicate="eq", lhs=covered, rhs=extent).result
+    rewriter.create(cf.Assert, arg=is_exact, msg="could not compute dynamic multi-size tile shapes")
     return low, high, apply(_A * _B, low, low_count)
 
 
@@ -114,19 +116,19 @@ def falling_sizes(extent: int, target: int) -> list[tuple[int, int]]:
 
 
 def build_falling_sizes(
-    rw: Rewriter, tiling: Tiling[Any], loop: int, target: int
+    rewriter: Rewriter, tiling: Tiling[Any], loop: int, target: int
 ) -> list[tuple[Value, Value]]:
     """As `falling_sizes`, computed by the payload."""
-    whole = tiling.domain(rw)[loop]
-    size = index_constant(rw, target)
-    extent = as_value(rw, whole)
-    counts = [(size, composed_apply(rw, _A // _B, [extent, size]))]
-    rest = composed_apply(rw, _A % _B, [extent, size])
-    affine_apply(rw, _A // _B, [extent, size])  # Dead, as in mlir-opt's output.
+    whole = tiling.domain(rewriter)[loop]
+    size = index_constant(rewriter, target)
+    extent = as_value(rewriter, whole)
+    counts = [(size, composed_apply(rewriter, _A // _B, [extent, size]))]
+    rest = composed_apply(rewriter, _A % _B, [extent, size])
+    affine_apply(rewriter, _A // _B, [extent, size])  # Dead, as in mlir-opt's output.
     for power in _smaller_powers(target):
-        size = index_constant(rw, power)
-        count = composed_apply(rw, _A // _B, [rest, size])
-        if affine_apply(rw, _A // _B, [rest, size]) != 0:
+        size = index_constant(rewriter, power)
+        count = composed_apply(rewriter, _A // _B, [rest, size])
+        if affine_apply(rewriter, _A // _B, [rest, size]) != 0:
             counts.append((size, count))
-        rest = composed_apply(rw, _A % _B, [rest, size])
-    return [(size, composed_apply(rw, _A * _B, [size, count])) for size, count in counts]
+        rest = composed_apply(rewriter, _A % _B, [rest, size])
+    return [(size, composed_apply(rewriter, _A * _B, [size, count])) for size, count in counts]

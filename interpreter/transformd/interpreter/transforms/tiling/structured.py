@@ -7,17 +7,17 @@ from functools import lru_cache
 
 from mypy_extensions import mypyc_attr
 
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.interference import carrying_loops
 from transformd.interpreter.analysis.sweeps import known_divisor
-from transformd.interpreter.canonical.indices import affine_apply, as_value
-from transformd.interpreter.canonical.shapes import dim, sizes_of, slice_of
+from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.shapes import dim, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
 from transformd.interpreter.transforms.tiling.loops import replace_other_uses
 from transformd.ir.core import AffineMap, Operation, RankedTensorType, ShapedType, Value, VectorType
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -45,43 +45,45 @@ class StructuredTiling(Tiling[linalg.Structured]):
         parts = (part for map in self.op.maps for index in map.results for part in index.walk())
         return any(isinstance(p, Binary) and p.operator == "*" and loop in p.dims for p in parts)
 
-    def domain(self, rw: Rewriter) -> list[Mixed]:
-        return self._domain(rw, self.op.operands)
+    def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
+        return self._domain(rewriter, self.op.operands)
 
-    def _domain(self, rw: Rewriter, operands: Sequence[Value]) -> list[Mixed]:
-        sizes = [sizes_of(rw, value) if _is_sliced(value) else None for value in operands]
+    def _domain(self, rewriter: Rewriter, operands: Sequence[Value]) -> list[OpFoldResult]:
+        sizes = [sizes_of(rewriter, value) if _is_sliced(value) else None for value in operands]
         known = self.op.static_loop_ranges
         extents = [
             found[axis] if (found := sizes[number]) else known[loop]
             for loop, (number, axis) in enumerate(self.op.loop_sources)
         ]
-        return [n if isinstance(n, int) else affine_apply(rw, Dim(0), [n]) for n in extents]
+        return [n if isinstance(n, int) else affine_apply(rewriter, Dim(0), [n]) for n in extents]
 
-    def tile(self, rw: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
+    def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         operands = [*self.op.inputs, *(into or self.op.inits)]
-        made = self.on_slices(rw, *self.slice_operands(rw, box, operands))
-        shift_indices(rw, made.op, box.offsets)
+        made = self.on_slices(rewriter, *self.slice_operands(rewriter, box, operands))
+        shift_indices(rewriter, made.op, box.offsets)
         return made
 
     def slice_operands(
-        self, rw: Rewriter, box: Box, operands: Sequence[Value]
+        self, rewriter: Rewriter, box: Box, operands: Sequence[Value]
     ) -> tuple[list[Value], list[Value]]:
         """What a tile takes in place of the first operands, and which of those are slices."""
-        lasts = last_indices(rw, box)
+        lasts = last_indices(rewriter, box)
         boxes = [
-            operand_box(rw, value, self.op.maps[n], box, lasts) if self._needs_slice(n) else None
+            operand_box(rewriter, value, self.op.maps[n], box, lasts)
+            if self._needs_slice(n)
+            else None
             for n, value in enumerate(operands)
         ]
         tiles = [
-            slice_of(rw, value, *part) if part else value
+            slice_of(rewriter, value, *part) if part else value
             for value, part in zip(operands, boxes, strict=True)
         ]
         return tiles, [tile for tile, part in zip(tiles, boxes, strict=True) if part]
 
-    def result_box(self, rw: Rewriter, number: int, box: Box) -> Box:
+    def result_box(self, rewriter: Rewriter, number: int, box: Box) -> Box:
         position = self.op.num_inputs + number
-        lasts = last_indices(rw, box)
-        return operand_box(rw, self.op.operands[position], self.op.maps[position], box, lasts)
+        lasts = last_indices(rewriter, box)
+        return operand_box(rewriter, self.op.operands[position], self.op.maps[position], box, lasts)
 
     def check_result(self, number: int, wanted: Box) -> None:
         map, extents = self.result_map(number), self.extents()
@@ -100,10 +102,12 @@ class StructuredTiling(Tiling[linalg.Structured]):
                     )
         self.check(steps)
 
-    def box_for_result(self, rw: Rewriter, number: int, wanted: Box, into: Sequence[Value]) -> Box:
+    def box_for_result(
+        self, rewriter: Rewriter, number: int, wanted: Box, into: Sequence[Value]
+    ) -> Box:
         map = self.result_map(number)
-        offsets: list[Mixed] = [0] * map.num_dims
-        sizes = self._domain(rw, [*self.op.inputs, *into])
+        offsets: list[OpFoldResult] = [0] * map.num_dims
+        sizes = self._domain(rewriter, [*self.op.inputs, *into])
         for index, offset, size in zip(map.results, *wanted, strict=True):
             offsets[index.dims[0]], sizes[index.dims[0]] = offset, size
         return Box(offsets, sizes)
@@ -122,28 +126,30 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return _is_sliced(value) and any(index.dims for index in self.op.maps[number].results)
 
 
-def last_indices(rw: Rewriter, box: Box) -> list[Mixed]:
+def last_indices(rewriter: Rewriter, box: Box) -> list[OpFoldResult]:
     return [
-        size - 1 if isinstance(size, int) else affine_apply(rw, _LAST_INDEX, [size])
+        size - 1 if isinstance(size, int) else affine_apply(rewriter, _LAST_INDEX, [size])
         for size in box.sizes
     ]
 
 
 def operand_box(
-    rw: Rewriter, value: Value, map: AffineMap, box: Box, lasts: Sequence[Mixed]
+    rewriter: Rewriter, value: Value, map: AffineMap, box: Box, lasts: Sequence[OpFoldResult]
 ) -> Box:
     """The part of an operand that a box of the domain touches."""
-    offsets: list[Mixed] = []
-    sizes: list[Mixed] = []
+    offsets: list[OpFoldResult] = []
+    sizes: list[OpFoldResult] = []
     for axis, (start, end) in enumerate(_axis_maps(map)):
         if start is None:
             offsets.append(0)
-            sizes.append(dim(rw, value, axis))
+            sizes.append(dim(rewriter, value, axis))
             continue
-        offsets.append(affine_apply(rw, start, box.offsets))
-        last = affine_apply(rw, end, lasts)
+        offsets.append(affine_apply(rewriter, start, box.offsets))
+        last = affine_apply(rewriter, end, lasts)
         sizes.append(
-            max(last + 1, 0) if isinstance(last, int) else affine_apply(rw, _COUNT_UP_TO, [last])
+            max(last + 1, 0)
+            if isinstance(last, int)
+            else affine_apply(rewriter, _COUNT_UP_TO, [last])
         )
     return Box(offsets, sizes)
 
@@ -155,12 +161,12 @@ def index_ops(op: Operation) -> list[linalg.Index]:
     return [each for each in inside if isinstance(each, linalg.Index) and each.parent is op]
 
 
-def shift_indices(rw: Rewriter, op: Operation, offsets: Sequence[Mixed]) -> None:
+def shift_indices(rewriter: Rewriter, op: Operation, offsets: Sequence[OpFoldResult]) -> None:
     """Makes each `linalg.index` of a tile give the index in the whole domain."""
     for index in index_ops(op):
-        with rw.at(Point.after(index), index.location):
-            shifted = affine_apply(rw, Dim(0) + Dim(1), [index.result, offsets[index.dim]])
-            replace_other_uses(rw, index.result, as_value(rw, shifted))
+        with rewriter.at(Point.after(index), index.location):
+            shifted = affine_apply(rewriter, Dim(0) + Dim(1), [index.result, offsets[index.dim]])
+            replace_other_uses(rewriter, index.result, as_value(rewriter, shifted))
 
 
 def _is_sliced(value: Value) -> bool:

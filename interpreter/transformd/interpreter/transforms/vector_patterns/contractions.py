@@ -9,9 +9,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from transformd.interpreter.canonical.vector.masks import select
+from transformd.interpreter.build.vectors import select, shape_of, vector_type
 from transformd.interpreter.canonical.vector.reductions import combiner_of
-from transformd.interpreter.canonical.vector.values import shape_of, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     binary,
@@ -63,34 +62,34 @@ def _is_plain_sum(op: vector.Contract) -> bool:
     return op.kind == "add" and is_uniform and combiner_of("add", element) is not None
 
 
-def _multiply(rw: Rewriter, lhs: Value, rhs: Value) -> Value:
+def _multiply(rewriter: Rewriter, lhs: Value, rhs: Value) -> Value:
     is_float = isinstance(element_of(lhs.type), FloatType)
-    return binary(rw, arith.MulF if is_float else arith.MulI, lhs, rhs)
+    return binary(rewriter, arith.MulF if is_float else arith.MulI, lhs, rhs)
 
 
 def _multiply_into(
-    rw: Rewriter, kind: str, lhs: Value, rhs: Value, acc: Value | None, mask: Value | None
+    rewriter: Rewriter, kind: str, lhs: Value, rhs: Value, acc: Value | None, mask: Value | None
 ) -> Value:
     if not acc:
-        return _multiply(rw, lhs, rhs)
+        return _multiply(rewriter, lhs, rhs)
     if (
         kind == "add"
         and isinstance(acc.type, VectorType)
         and isinstance(acc.type.element, FloatType)
     ):
-        total = rw.create(vector.FMA, lhs=lhs, rhs=rhs, acc=acc).result
-        return select(rw, mask, total, acc) if mask else total
-    return combine(rw, kind, _multiply(rw, lhs, rhs), acc, mask)
+        total = rewriter.create(vector.FMA, lhs=lhs, rhs=rhs, acc=acc).result
+        return select(rewriter, mask, total, acc) if mask else total
+    return combine(rewriter, kind, _multiply(rewriter, lhs, rhs), acc, mask)
 
 
 class _Factor(NamedTuple):
     value: Value
     loops: list[int]
 
-    def along(self, rw: Rewriter, loop: int, *, first: bool) -> Value:
+    def along(self, rewriter: Rewriter, loop: int, *, first: bool) -> Value:
         """With the axis of `loop` first, or last."""
         is_placed = self.loops[0 if first else -1] == loop
-        return self.value if is_placed else transpose(rw, self.value, (1, 0))
+        return self.value if is_placed else transpose(rewriter, self.value, (1, 0))
 
 
 def _matrix_product(op: vector.Contract) -> tuple[_Factor, _Factor, int] | None:
@@ -118,16 +117,16 @@ def _widens(narrow: Type, wide: Type) -> bool:
     return narrow is wide
 
 
-def _widened(rw: Rewriter, value: Value, element: Type) -> Value:
+def _widened(rewriter: Rewriter, value: Value, element: Type) -> Value:
     if element_of(value.type) is element:
         return value
     return convert(
-        rw, arith.ExtF if isinstance(element, FloatType) else arith.ExtSI, value, element
+        rewriter, arith.ExtF if isinstance(element, FloatType) else arith.ExtSI, value, element
     )
 
 
 @_TO_OUTER_PRODUCTS.on(vector.Contract)
-def as_outer_products(op: vector.Contract, rw: Rewriter) -> bool:
+def as_outer_products(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, acc) -> outerproduct(a[:, k], b[k, :], acc) for each k"""
     found, element = _matrix_product(op), element_of(op.acc.type)
     if not found or not all(_widens(factor.type.element, element) for factor in (op.lhs, op.rhs)):
@@ -136,16 +135,16 @@ def as_outer_products(op: vector.Contract, rw: Rewriter) -> bool:
     steps, is_scalable = op.loop_extents[summed]
     if is_scalable:
         return False
-    root, mask = unmask(rw, op)
-    operands = [factor.along(rw, summed, first=True) for factor in (rows, columns)]
-    mask = mask and transpose(rw, mask, [summed, *loops_of(op)[2]])
+    root, mask = unmask(rewriter, op)
+    operands = [factor.along(rewriter, summed, first=True) for factor in (rows, columns)]
+    mask = mask and transpose(rewriter, mask, [summed, *loops_of(op)[2]])
     total = op.acc
-    for (at,) in positions(rw, [steps]):
-        parts = [extract(rw, operand, at) for operand in operands]
-        lhs, rhs = (_widened(rw, part, element) for part in parts)
-        lanes = mask and extract(rw, mask, at)
+    for (at,) in positions(rewriter, [steps]):
+        parts = [extract(rewriter, operand, at) for operand in operands]
+        lhs, rhs = (_widened(rewriter, part, element) for part in parts)
+        lanes = mask and extract(rewriter, mask, at)
         total = masked(
-            rw,
+            rewriter,
             lanes,
             vector.OuterProduct,
             lhs=lhs,
@@ -154,12 +153,12 @@ def as_outer_products(op: vector.Contract, rw: Rewriter) -> bool:
             kind=op.kind,
             result=total.type,
         )
-    rw.replace(root, [total])
+    rewriter.replace(root, [total])
     return True
 
 
 @_TO_DOTS.on(vector.Contract)
-def as_dot_products(op: vector.Contract, rw: Rewriter) -> bool:
+def as_dot_products(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, acc) -> [reduction(a[i, :] * b[:, j]) for each i, j] + acc"""
     found = _matrix_product(op)
     if not found or op.is_masked or not _is_plain_sum(op) or op.iterator_types[0] != "parallel":
@@ -168,19 +167,24 @@ def as_dot_products(op: vector.Contract, rw: Rewriter) -> bool:
     type = vector_type(op.result)
     if type.is_scalable:
         return False
-    lhs, rhs = (factor.along(rw, summed, first=False) for factor in (rows, columns))
-    row_at, column_at = cache(partial(extract, rw, lhs)), cache(partial(extract, rw, rhs))
-    total = zeros(rw, type)
-    for at in positions(rw, type.shape):
-        terms = _multiply(rw, row_at(at[0]), column_at(at[1]) if at[1:] else rhs)
-        total = insert(rw, rw.create(vector.Reduction, kind="add", source=terms).result, total, *at)
+    lhs, rhs = (factor.along(rewriter, summed, first=False) for factor in (rows, columns))
+    row_at, column_at = (
+        cache(partial(extract, rewriter, lhs)),
+        cache(partial(extract, rewriter, rhs)),
+    )
+    total = zeros(rewriter, type)
+    for at in positions(rewriter, type.shape):
+        terms = _multiply(rewriter, row_at(at[0]), column_at(at[1]) if at[1:] else rhs)
+        total = insert(
+            rewriter, rewriter.create(vector.Reduction, kind="add", source=terms).result, total, *at
+        )
     adder = arith.AddF if isinstance(type.element, FloatType) else arith.AddI
-    rw.replace(op, [binary(rw, adder, total, op.acc)])
+    rewriter.replace(op, [binary(rewriter, adder, total, op.acc)])
     return True
 
 
 @_TO_ARITHMETIC.on(vector.Contract)
-def as_elementwise(op: vector.Contract, rw: Rewriter) -> bool:
+def as_elementwise(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, acc) -> a * b + acc, where each sum has one term"""
     *factors, kept = loops_of(op)
     extents = op.loop_extents
@@ -194,34 +198,40 @@ def as_elementwise(op: vector.Contract, rw: Rewriter) -> bool:
         lacking = [loop for loop in kept if loop not in loops]
         full = lacking + loops
         if lacking:
-            values[n] = broadcast(rw, values[n], [extents[loop] for loop in full])
+            values[n] = broadcast(rewriter, values[n], [extents[loop] for loop in full])
         orders.append([full.index(loop) for loop in [*(k for k in loops if k not in kept), *kept]])
-    values = [transpose(rw, value, order) for value, order in zip(values, orders, strict=True)]
-    lhs, rhs = (extract(rw, v, *[0] * (len(shape_of(v)) - len(kept))) for v in values)
-    rw.replace(op, [_multiply_into(rw, "add", lhs, rhs, op.acc, None)])
+    values = [
+        transpose(rewriter, value, order) for value, order in zip(values, orders, strict=True)
+    ]
+    lhs, rhs = (extract(rewriter, v, *[0] * (len(shape_of(v)) - len(kept))) for v in values)
+    rewriter.replace(op, [_multiply_into(rewriter, "add", lhs, rhs, op.acc, None)])
     return True
 
 
-def _take(rw: Rewriter, value: Value, axis: int | None, at: int) -> Value:
+def _take(rewriter: Rewriter, value: Value, axis: int | None, at: int) -> Value:
     """`value` at index `at` of `axis`."""
     if axis is None:
         return value
     if axis == 0:
-        return extract(rw, value, at)
+        return extract(rewriter, value, at)
     extents = extents_of(value.type)
-    start = zeros(rw, vector_of(extents[:axis] + extents[axis + 1 :], element_of(value.type)))
-    return stacked(rw, start, lambda row: _take(rw, extract(rw, value, row), axis - 1, at))
+    start = zeros(rewriter, vector_of(extents[:axis] + extents[axis + 1 :], element_of(value.type)))
+    return stacked(
+        rewriter, start, lambda row: _take(rewriter, extract(rewriter, value, row), axis - 1, at)
+    )
 
 
-def _put(rw: Rewriter, part: Value, whole: Value, axis: int | None, at: int) -> Value:
+def _put(rewriter: Rewriter, part: Value, whole: Value, axis: int | None, at: int) -> Value:
     """The inverse of `_take`."""
     if axis is None:
         return part
     if axis == 0:
-        return insert(rw, part, whole, at)
+        return insert(rewriter, part, whole, at)
     for row in range(shape_of(whole)[0]):
-        old = extract(rw, whole, row)
-        whole = insert(rw, _put(rw, extract(rw, part, row), old, axis - 1, at), whole, row)
+        old = extract(rewriter, whole, row)
+        whole = insert(
+            rewriter, _put(rewriter, extract(rewriter, part, row), old, axis - 1, at), whole, row
+        )
     return whole
 
 
@@ -240,7 +250,7 @@ def _can_unroll(op: vector.Contract, loop: int) -> bool:
 
 
 def without_loop(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: vector.Contract,
     loop: int,
     acc: Value,
@@ -256,7 +266,7 @@ def without_loop(
     ]
     mask = mask and take(mask, loop)
     return masked(
-        rw,
+        rewriter,
         mask,
         vector.Contract,
         lhs=lhs,
@@ -269,7 +279,7 @@ def without_loop(
 
 
 @_UNROLL.on(vector.Contract)
-def unroll_free_loop(op: vector.Contract, rw: Rewriter) -> bool:
+def unroll_free_loop(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, acc) -> [contract(a[i], b[i], acc[i]) for each i], batch loops first"""
     lhs, rhs, _ = loops_of(op)
     batch = sorted(loop for loop in lhs if loop in rhs and op.iterator_types[loop] == "parallel")
@@ -280,33 +290,37 @@ def unroll_free_loop(op: vector.Contract, rw: Rewriter) -> bool:
     size, axis = op.loop_extents[loop].size, _axes_of(op, loop)[2]
     if axis is None and size != 1:
         return False
-    root, mask = unmask(rw, op)
-    total = op.acc if axis is None else zeros(rw, vector_type(op.result))
-    for (at,) in positions(rw, [size]):
+    root, mask = unmask(rewriter, op)
+    total = op.acc if axis is None else zeros(rewriter, vector_type(op.result))
+    for (at,) in positions(rewriter, [size]):
         total = _put(
-            rw, without_loop(rw, op, loop, op.acc, mask, partial(_take, rw, at=at)), total, axis, at
+            rewriter,
+            without_loop(rewriter, op, loop, op.acc, mask, partial(_take, rewriter, at=at)),
+            total,
+            axis,
+            at,
         )
-    rw.replace(root, [total])
+    rewriter.replace(root, [total])
     return True
 
 
 @_UNROLL.on(vector.Contract)
-def unroll_sum(op: vector.Contract, rw: Rewriter) -> bool:
+def unroll_sum(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, scalar) -> a chain of contract(a[k], b[k]), and at last reduction(a * b)"""
     lhs, rhs, acc = loops_of(op)
     if acc or set(lhs) != set(rhs) or not _is_plain_sum(op):
         return False
     if len(lhs) > 1 and not _can_unroll(op, 0):
         return False
-    root, mask = unmask(rw, op)
+    root, mask = unmask(rewriter, op)
     total = op.acc
     if len(lhs) == 1:
-        terms = _multiply(rw, op.lhs, op.rhs)
-        total = masked(rw, mask, vector.Reduction, kind="add", source=terms, acc=total)
+        terms = _multiply(rewriter, op.lhs, op.rhs)
+        total = masked(rewriter, mask, vector.Reduction, kind="add", source=terms, acc=total)
     else:
-        for (at,) in positions(rw, [op.loop_extents[0].size]):
-            total = without_loop(rw, op, 0, total, mask, partial(_take, rw, at=at))
-    rw.replace(root, [total])
+        for (at,) in positions(rewriter, [op.loop_extents[0].size]):
+            total = without_loop(rewriter, op, 0, total, mask, partial(_take, rewriter, at=at))
+    rewriter.replace(root, [total])
     return True
 
 
@@ -319,35 +333,39 @@ def _within(part: Value) -> tuple[Value, tuple[int, ...]]:
 
 
 @OUTER_PRODUCTS.on(vector.OuterProduct)
-def outer_product_by_rows(op: vector.OuterProduct, rw: Rewriter) -> bool:
+def outer_product_by_rows(op: vector.OuterProduct, rewriter: Rewriter) -> bool:
     """outerproduct(a, b, acc) -> [fma(broadcast(a[i]), b, acc[i]) for each i]"""
     type = op.result.type
     if not combiner_of(op.kind, type) or (type.rank > 1 and type.scalable[0]):
         return False
-    root, mask = unmask(rw, op)
+    root, mask = unmask(rewriter, op)
     lanes = extents_of(type)[-1:]
     column, place = _within(op.lhs)
 
     def row(at: int) -> Value:
-        factor = broadcast(rw, extract(rw, column, *place, at), lanes)
-        acc = op.acc and extract(rw, op.acc, at)
-        return _multiply_into(rw, op.kind, factor, op.rhs, acc, mask and extract(rw, mask, at))
+        factor = broadcast(rewriter, extract(rewriter, column, *place, at), lanes)
+        acc = op.acc and extract(rewriter, op.acc, at)
+        return _multiply_into(
+            rewriter, op.kind, factor, op.rhs, acc, mask and extract(rewriter, mask, at)
+        )
 
     if type.rank == 1:
-        total = _multiply_into(rw, op.kind, op.lhs, broadcast(rw, op.rhs, lanes), op.acc, mask)
-        rw.replace(root, [total])
+        total = _multiply_into(
+            rewriter, op.kind, op.lhs, broadcast(rewriter, op.rhs, lanes), op.acc, mask
+        )
+        rewriter.replace(root, [total])
     else:
-        replace_by_rows(rw, root, row)
+        replace_by_rows(rewriter, root, row)
     return True
 
 
 @OF_EXTENSIONS.on(vector.Contract)
-def contract_of_extensions(op: vector.Contract, rw: Rewriter) -> bool:
+def contract_of_extensions(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(ext(a), ext(b)) -> contract(a, b), which widens floats and signed integers"""
     lhs, rhs = op.lhs.op, op.rhs.op
     if not isinstance(lhs, arith.ExtF | arith.ExtSI) or not isinstance(rhs, type(lhs)):
         return False
-    rw.update(op, lhs=lhs.input, rhs=rhs.input)
+    rewriter.update(op, lhs=lhs.input, rhs=rhs.input)
     return True
 
 
@@ -359,7 +377,7 @@ def _repeated_row(value: Value) -> Value | None:
 
 
 @OF_PRODUCTS.on(arith.MulF, arith.MulI)
-def product_of_broadcasts(op: arith.MulF | arith.MulI, rw: Rewriter) -> bool:
+def product_of_broadcasts(op: arith.MulF | arith.MulI, rewriter: Rewriter) -> bool:
     """transpose(broadcast(a)) * broadcast(b) -> outerproduct(a, b)"""
     for first, second in ((op.lhs, op.rhs), (op.rhs, op.lhs)):
         turned = first.defined_by(vector.Transpose)
@@ -370,6 +388,6 @@ def product_of_broadcasts(op: arith.MulF | arith.MulI, rw: Rewriter) -> bool:
                 and row
                 and (vector_type(row).is_scalable or not vector_type(column).is_scalable)
             ):
-                rw.replace_with(op, vector.OuterProduct, lhs=column, rhs=row)
+                rewriter.replace_with(op, vector.OuterProduct, lhs=column, rhs=row)
                 return True
     return False

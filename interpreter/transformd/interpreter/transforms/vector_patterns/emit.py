@@ -7,16 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, TypeGuard
 
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.vector.masks import select
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.vectors import select, shape_of, vector_type
 from transformd.interpreter.canonical.vector.reductions import combiner_of
-from transformd.interpreter.canonical.vector.values import shape_of, vector_type
 from transformd.ir.core import (
     I64,
     Attribute,
     Block,
-    Cloner,
     DenseElementsAttr,
+    IRMapping,
     MemRefType,
     Operation,
     Type,
@@ -27,8 +26,8 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.traits import Elementwise
-from transformd.ir.define import Mixed, Op, split_mixed
-from transformd.ir.dialects import arith, memref, scf, ub, vector
+from transformd.ir.define import Op, OpFoldResult, split_mixed
+from transformd.ir.dialects import arith, memref, scf, vector
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Point, Rewriter
@@ -36,97 +35,99 @@ from transformd.ir.rewrite import Point, Rewriter
 UNIT_AXIS = Extent(1)
 
 
-def extract(rw: Rewriter, source: Value, *position: Mixed) -> Value:
+def extract(rewriter: Rewriter, source: Value, *position: OpFoldResult) -> Value:
     # Unrolling makes one for each element, and `create` is several times slower.
     static, dynamic = split_mixed(position)
     part = vector.Extract.part(vector_type(source), len(position))
     attributes: dict[str, Attribute] = {"static_position": dense_array_of(I64, static)}
-    return rw.insert(vector.Extract([source, *dynamic], [part], attributes)).result
+    return rewriter.insert(vector.Extract([source, *dynamic], [part], attributes)).result
 
 
-def insert(rw: Rewriter, value: Value, dest: Value, *position: Mixed) -> Value:
-    return rw.create(vector.Insert, value=value, dest=dest, position=position).result
+def insert(rewriter: Rewriter, value: Value, dest: Value, *position: OpFoldResult) -> Value:
+    return rewriter.create(vector.Insert, value=value, dest=dest, position=position).result
 
 
 def strided_slice(
-    rw: Rewriter, source: Value, offsets: Sequence[int], sizes: Sequence[int]
+    rewriter: Rewriter, source: Value, offsets: Sequence[int], sizes: Sequence[int]
 ) -> Value:
-    return rw.create(vector.ExtractStridedSlice, source=source, offsets=offsets, sizes=sizes).result
+    return rewriter.create(
+        vector.ExtractStridedSlice, source=source, offsets=offsets, sizes=sizes
+    ).result
 
 
-def insert_strided(rw: Rewriter, value: Value, dest: Value, offsets: Sequence[int]) -> Value:
-    return rw.create(vector.InsertStridedSlice, value=value, dest=dest, offsets=offsets).result
+def insert_strided(rewriter: Rewriter, value: Value, dest: Value, offsets: Sequence[int]) -> Value:
+    return rewriter.create(
+        vector.InsertStridedSlice, value=value, dest=dest, offsets=offsets
+    ).result
 
 
-def broadcast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
+def broadcast(rewriter: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
     type = vector_of(extents, element_of(source.type))
-    return rw.insert(vector.Broadcast([source], [type])).result
+    return rewriter.insert(vector.Broadcast([source], [type])).result
 
 
-def shape_cast(rw: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
+def shape_cast(rewriter: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
     type = vector_of(extents, element_of(source.type))
-    return rw.create(vector.ShapeCast, source=source, result=type).result
+    return rewriter.create(vector.ShapeCast, source=source, result=type).result
 
 
-def transpose(rw: Rewriter, source: Value, order: Sequence[int]) -> Value:
+def transpose(rewriter: Rewriter, source: Value, order: Sequence[int]) -> Value:
     """`source` itself if `order` moves nothing."""
     if list(order) == sorted(order):
         return source
-    return rw.create(vector.Transpose, source=source, permutation=order).result
+    return rewriter.create(vector.Transpose, source=source, permutation=order).result
 
 
-def shuffle(rw: Rewriter, first: Value, second: Value, lanes: Iterable[int]) -> Value:
-    return rw.create(vector.Shuffle, v1=first, v2=second, mask=tuple(lanes)).result
+def shuffle(rewriter: Rewriter, first: Value, second: Value, lanes: Iterable[int]) -> Value:
+    return rewriter.create(vector.Shuffle, v1=first, v2=second, mask=tuple(lanes)).result
 
 
-def dense(rw: Rewriter, type: VectorType, scalars: Sequence[int]) -> Value:
+def dense(rewriter: Rewriter, type: VectorType, scalars: Sequence[int]) -> Value:
     """A constant of integers or float bits. One scalar makes a splat."""
     value = DenseElementsAttr.from_scalars(type, list(scalars))
-    return rw.create(arith.Constant, value=value, result=type).result
+    return rewriter.create(arith.Constant, value=value, result=type).result
 
 
-def zeros(rw: Rewriter, type: VectorType) -> Value:
-    return dense(rw, type, [0])
+def zeros(rewriter: Rewriter, type: VectorType) -> Value:
+    return dense(rewriter, type, [0])
 
 
-def poison(rw: Rewriter, type: Type) -> Value:
-    return rw.create(ub.Poison, result=type).result
+def binary(rewriter: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
+    return rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
 
 
-def binary(rw: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
-    return rw.create(kind, lhs=lhs, rhs=rhs).results[0]
+def convert(rewriter: Rewriter, kind: type[arith.Cast], value: Value, element: Type) -> Value:
+    return rewriter.create(kind, input=value, result=with_element(value.type, element)).result
 
 
-def convert(rw: Rewriter, kind: type[arith.Cast], value: Value, element: Type) -> Value:
-    return rw.create(kind, input=value, result=with_element(value.type, element)).result
-
-
-def combine(rw: Rewriter, kind: str, value: Value, acc: Value, mask: Value | None = None) -> Value:
+def combine(
+    rewriter: Rewriter, kind: str, value: Value, acc: Value, mask: Value | None = None
+) -> Value:
     """One step of a reduction. Lanes that `mask` turns off keep `acc`."""
     combiner = combiner_of(kind, acc.type)
     assert combiner
-    total = create_folded(rw, combiner, lhs=value, rhs=acc)
-    return select(rw, mask, total, acc) if mask else total
+    total = create_folded(rewriter, combiner, lhs=value, rhs=acc)
+    return select(rewriter, mask, total, acc) if mask else total
 
 
 def row_type(type: VectorType) -> VectorType:
     return vector_of(extents_of(type)[1:], type.element)
 
 
-def positions(rw: Rewriter, shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
+def positions(rewriter: Rewriter, shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
     """Every position in `shape`, in row-major order, for a caller that builds an op for each."""
-    rw.budget.reserve_ops(math.prod(shape), rw.location)
+    rewriter.budget.reserve_ops(math.prod(shape), rewriter.location)
     return product(*map(range, shape))
 
 
-def stacked(rw: Rewriter, start: Value, row: Callable[[int], Value]) -> Value:
+def stacked(rewriter: Rewriter, start: Value, row: Callable[[int], Value]) -> Value:
     """`start`, with `row(n)` inserted at each `n` of its leading axis."""
-    for (at,) in positions(rw, shape_of(start)[:1]):
-        start = insert(rw, row(at), start, at)
+    for (at,) in positions(rewriter, shape_of(start)[:1]):
+        start = insert(rewriter, row(at), start, at)
     return start
 
 
-def replace_by_rows(rw: Rewriter, op: Operation, row: Callable[[int], Value]) -> None:
+def replace_by_rows(rewriter: Rewriter, op: Operation, row: Callable[[int], Value]) -> None:
     """Replaces `op` by a stack of rows. Users that all take one row each get theirs directly.
 
     Folding would get there too, but each extract would first search the whole chain of inserts.
@@ -134,12 +135,12 @@ def replace_by_rows(rw: Rewriter, op: Operation, row: Callable[[int], Value]) ->
     type, users = vector_type(op.results[0]), op.results[0].users
     takers = [user for user in users if _takes_a_row(user)]
     if len(takers) < len(users):
-        rw.replace(op, [stacked(rw, zeros(rw, type), row)])
+        rewriter.replace(op, [stacked(rewriter, zeros(rewriter, type), row)])
         return
-    rows = [row(at) for (at,) in positions(rw, type.shape[:1])]
+    rows = [row(at) for (at,) in positions(rewriter, type.shape[:1])]
     for taker in takers:
-        rw.replace(taker, [rows[taker.static_position[0]]])
-    rw.erase(op)
+        rewriter.replace(taker, [rows[taker.static_position[0]]])
+    rewriter.erase(op)
 
 
 def _takes_a_row(op: Operation) -> TypeGuard[vector.Extract]:
@@ -153,21 +154,21 @@ def unrollable_rows(type: VectorType) -> bool:
     return type.rank > 1 and not type.scalable[0]
 
 
-def unmask(rw: Rewriter, op: Operation) -> tuple[Operation, Value | None]:
+def unmask(rewriter: Rewriter, op: Operation) -> tuple[Operation, Value | None]:
     """The op to replace, which is the `vector.mask` around `op` if there is one, and its mask.
 
     New ops go in front of that op.
     """
     if isinstance(op.parent, vector.Mask):
-        rw.set_before(op.parent)
+        rewriter.set_before(op.parent)
         return op.parent, op.parent.mask
     return op, None
 
 
-def masked(rw: Rewriter, mask: Value | None, kind: type[Op], /, **fields: Any) -> Value:
+def masked(rewriter: Rewriter, mask: Value | None, kind: type[Op], /, **fields: Any) -> Value:
     """The result of a new op, inside a `vector.mask` if there is a mask."""
-    op = kind.build(rw.location, **fields)
-    return rw.insert(vector.Mask.around(op, mask) if mask else op).results[0]
+    op = kind.build(rewriter.location, **fields)
+    return rewriter.insert(vector.Mask.around(op, mask) if mask else op).results[0]
 
 
 def has_unit_stride(type: Type) -> bool:
@@ -176,41 +177,45 @@ def has_unit_stride(type: Type) -> bool:
     return layout is not None and layout.strides[-1:] in ((), (1,))
 
 
-def transfer_like(rw: Rewriter, op: vector.Transfer, **changes: Any) -> vector.Transfer:
+def transfer_like(rewriter: Rewriter, op: vector.Transfer, **changes: Any) -> vector.Transfer:
     """A new transfer with the fields of `op`, but for `changes`."""
     own = ("padding", "result") if isinstance(op, vector.TransferRead) else ("value",)
     names = ("base", "indices", "mask", "permutation_map", "in_bounds", *own)
     fields = {name: op.vector_type if name == "result" else getattr(op, name) for name in names}
-    return rw.create(type(op), **fields | changes)
+    return rewriter.create(type(op), **fields | changes)
 
 
 Arm = Callable[[], Sequence[Value]]
 
 
 def branch(
-    rw: Rewriter, condition: Value, types: Sequence[Type], then: Arm, otherwise: Arm | None = None
+    rewriter: Rewriter,
+    condition: Value,
+    types: Sequence[Type],
+    then: Arm,
+    otherwise: Arm | None = None,
 ) -> list[Value]:
     """The results of an `scf.if`. Each arm builds its ops, and returns what it yields."""
-    op = rw.create(scf.If, condition=condition, outputs=types)
+    op = rewriter.create(scf.If, condition=condition, outputs=types)
     for region, arm in zip(op.regions, (then, otherwise), strict=True):
         if arm:
-            with rw.at(Point.end(region.add(Block()))):
-                rw.create(scf.Yield, values=arm())
+            with rewriter.at(Point.end(region.add(Block()))):
+                rewriter.create(scf.Yield, values=arm())
     return op.results
 
 
 def subview(
-    rw: Rewriter,
+    rewriter: Rewriter,
     source: Value,
-    offsets: Sequence[Mixed],
-    sizes: Sequence[Mixed],
+    offsets: Sequence[OpFoldResult],
+    sizes: Sequence[OpFoldResult],
     type: MemRefType | None = None,
 ) -> Value:
     """With unit strides. Give `type` to drop axes."""
     assert isinstance(source.type, MemRefType)
     strides = [1] * len(sizes)
     type = type or memref.SubView.view_type(source.type, offsets, sizes, strides)
-    return rw.create(
+    return rewriter.create(
         memref.SubView, source=source, offsets=offsets, sizes=sizes, strides=strides, result=type
     ).result
 
@@ -222,9 +227,9 @@ def is_lanewise(op: Operation) -> bool:
 
 
 def lanewise_like(
-    rw: Rewriter, op: Operation, extents: Sequence[Extent], reshape: Callable[[Value], Value]
+    rewriter: Rewriter, op: Operation, extents: Sequence[Extent], reshape: Callable[[Value], Value]
 ) -> Value:
     """A copy of an elementwise op, on vectors that `reshape` brings to `extents`."""
     operands = [reshape(v) if isinstance(v.type, VectorType) else v for v in op.operands]
     type = vector_of(extents, element_of(op.results[0].type))
-    return rw.insert(Cloner().clone(op, operands, [type])).results[0]
+    return rewriter.insert(IRMapping().clone(op, operands, [type])).results[0]

@@ -9,7 +9,7 @@ from transformd.interpreter.analysis.bounds import (
     constant_upper_bound,
     provably_ends_before,
 )
-from transformd.interpreter.canonical.vector.transfers import box_extents
+from transformd.interpreter.build.transfers import box_extents
 from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
 from transformd.interpreter.transforms.loops.affine_trips import constant_trips
 from transformd.interpreter.transforms.loops.parts import (
@@ -25,14 +25,14 @@ from transformd.ir.dialects.vector import extents_of
 from transformd.ir.rewrite import Point, Rewriter
 
 
-def hoist_transfers(rw: Rewriter, root: Operation, *, only_if_entered: bool) -> bool:
+def hoist_transfers(rewriter: Rewriter, root: Operation, *, only_if_entered: bool) -> bool:
     """Moves reads of a fixed box of a memref out of loops, each with the write that answers it.
 
     Returns whether any moved. Memrefs of different origins are taken not to overlap.
     """
     has_moved, again = False, True
     while again:
-        hoist_all_loop_invariants(rw, root)
+        hoist_all_loop_invariants(rewriter, root)
         again = False
         for read in root.walk():
             if not isinstance(read, vector.TransferRead):
@@ -40,11 +40,11 @@ def hoist_transfers(rw: Rewriter, root: Operation, *, only_if_entered: bool) -> 
             while loop := _loop_to_leave(read, only_if_entered):
                 others = [op for op in _accesses(read.base) if loop.contains(op) and op is not read]
                 if write := _partner(loop, read, others):
-                    _hoist_pair(rw, loop, read, write)
+                    _hoist_pair(rewriter, loop, read, write)
                     has_moved = again = True
                     continue
                 if all(isinstance(op, vector.TransferRead) for op in others):
-                    rw.move(read, Point.before(loop))
+                    rewriter.move(read, Point.before(loop))
                     has_moved = True
                 break
     return has_moved
@@ -144,50 +144,50 @@ def _are_apart(read: vector.Transfer, other: Operation) -> bool:
 
 
 def _hoist_pair(
-    rw: Rewriter, loop: Sequential, read: vector.TransferRead, write: vector.TransferWrite
+    rewriter: Rewriter, loop: Sequential, read: vector.TransferRead, write: vector.TransferWrite
 ) -> None:
-    rw.move(read, Point.before(loop))
-    rw.move(write, Point.after(loop))
-    wider = carrying_more(rw, loop, read.results, [write.value])
-    rw.set_operand(write, 0, wider.results[-1])
-    rw.replace_uses(read.result, wider.iter_args[-1], lambda user: user is not wider)
+    rewriter.move(read, Point.before(loop))
+    rewriter.move(write, Point.after(loop))
+    wider = carrying_more(rewriter, loop, read.results, [write.value])
+    rewriter.set_operand(write, 0, wider.results[-1])
+    rewriter.replace_uses(read.result, wider.iter_args[-1], lambda user: user is not wider)
 
 
-def hoist_broadcasts(rw: Rewriter, root: Operation) -> bool:
+def hoist_broadcasts(rewriter: Rewriter, root: Operation) -> bool:
     """Makes a loop carry `x`, where it yields `broadcast(x)` only to extract `x` again.
 
     Returns whether such a loop may have no trips, when its result would no longer be its input.
     """
     may_differ, again = False, True
     while again:
-        hoist_all_loop_invariants(rw, root)
+        hoist_all_loop_invariants(rewriter, root)
         again = False
         for op in root.walk():
             if isinstance(op, vector.Extract) and isinstance(loop := op.parent, scf.For):
                 is_entered = _is_entered(loop)
-                if _carry_part(rw, loop, op):
+                if _carry_part(rewriter, loop, op):
                     again, may_differ = True, may_differ or not is_entered
     return may_differ
 
 
-def _carry_part(rw: Rewriter, loop: scf.For, op: vector.Extract) -> bool:
+def _carry_part(rewriter: Rewriter, loop: scf.For, op: vector.Extract) -> bool:
     if op.source not in loop.iter_args or not op.source.has_one_use:
         return False
     lane, part = loop.iter_args.index(op.source), op.result.type
     maker = loop.yielded[lane].defined_by(vector.Broadcast)
     if not maker or maker.source.type is not part or any(map(loop.defines_inside, op.operands[1:])):
         return False
-    rw.move(op, Point.before(loop))
-    rw.set_operand(op, 0, loop.inits[lane])
+    rewriter.move(op, Point.before(loop))
+    rewriter.set_operand(op, 0, loop.inits[lane])
     carried, result = loop.iter_args[lane], loop.results[lane]
-    with rw.at(Point.after(loop), maker.location):
-        whole = broadcast(rw, result, extents_of(result.type))
-    rw.replace_uses(result, whole, lambda user: user is not whole.op)
-    rw.set_type(carried, part)
-    rw.set_type(result, part)
-    rw.replace_uses(op.result, carried)
-    rw.set_operand(loop, carried_positions(loop)[lane], op.result)
-    rw.set_operand(loop.body.entry.terminator, lane, maker.source)
+    with rewriter.at(Point.after(loop), maker.location):
+        whole = broadcast(rewriter, result, extents_of(result.type))
+    rewriter.replace_uses(result, whole, lambda user: user is not whole.op)
+    rewriter.set_type(carried, part)
+    rewriter.set_type(result, part)
+    rewriter.replace_uses(op.result, carried)
+    rewriter.set_operand(loop, carried_positions(loop)[lane], op.result)
+    rewriter.set_operand(loop.body.entry.terminator, lane, maker.source)
     if not maker.is_used:
-        rw.erase(maker)
+        rewriter.erase(maker)
     return True

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import partial
 
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import as_value
+from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     broadcast,
     has_unit_stride,
 )
 from transformd.ir.core import INDEX, FloatType, IntegerType, Type, Value, VectorType
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, memref, vector
 from transformd.ir.dialects.vector import extents_of, vector_of
 from transformd.ir.rewrite import Rewriter, RuleTable
@@ -32,7 +32,7 @@ def _is_direct(op: vector.Transfer, moved: VectorType, max_rank: int) -> bool:
     )
 
 
-def read_as_load(op: vector.TransferRead, rw: Rewriter, *, max_rank: int) -> bool:
+def read_as_load(op: vector.TransferRead, rewriter: Rewriter, *, max_rank: int) -> bool:
     """read(m), in bounds along the last axes -> broadcast(load(m))"""
     extents = extents_of(op.vector_type)
     repeated = [n for n, axis in enumerate(op.axes) if axis is None]
@@ -42,23 +42,25 @@ def read_as_load(op: vector.TransferRead, rw: Rewriter, *, max_rank: int) -> boo
         return False
     place = {"base": op.base, "indices": op.indices, "result": type}
     if op.mask:
-        fill = broadcast(rw, op.padding, loaded)
-        value: Value = rw.create(vector.MaskedLoad, mask=op.mask, pass_thru=fill, **place).result
+        fill = broadcast(rewriter, op.padding, loaded)
+        value: Value = rewriter.create(
+            vector.MaskedLoad, mask=op.mask, pass_thru=fill, **place
+        ).result
     else:
-        value = rw.create(vector.Load, **place).result
-    rw.replace(op, [broadcast(rw, value, extents) if repeated else value])
+        value = rewriter.create(vector.Load, **place).result
+    rewriter.replace(op, [broadcast(rewriter, value, extents) if repeated else value])
     return True
 
 
-def write_as_store(op: vector.TransferWrite, rw: Rewriter, *, max_rank: int) -> bool:
+def write_as_store(op: vector.TransferWrite, rewriter: Rewriter, *, max_rank: int) -> bool:
     """write(v, m), in bounds along the last axes -> store(v, m)"""
     if not _is_direct(op, op.vector_type, max_rank):
         return False
     fields = {"value": op.value, "base": op.base, "indices": op.indices}
     if op.mask:
-        rw.replace_with(op, vector.MaskedStore, mask=op.mask, **fields)
+        rewriter.replace_with(op, vector.MaskedStore, mask=op.mask, **fields)
     else:
-        rw.replace_with(op, vector.Store, **fields)
+        rewriter.replace_with(op, vector.Store, **fields)
     return True
 
 
@@ -77,7 +79,7 @@ def _is_addressable(element: Type) -> bool:
 
 
 @NARROWING.on(vector.Extract)
-def extract_of_load(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_of_load(op: vector.Extract, rewriter: Rewriter) -> bool:
     """load(m[i])[j] -> load(m[i + j])"""
     load = op.source.defined_by(vector.Load)
     if not load or not op.source.has_one_use or op.source.type.is_scalable:
@@ -85,24 +87,26 @@ def extract_of_load(op: vector.Extract, rw: Rewriter) -> bool:
     first = len(load.indices) - op.source.type.rank
     if first < 0 or not _is_addressable(load.base.type.element) or -1 in op.static_position:
         return False
-    rw.set_before(load)
+    rewriter.set_before(load)
     indices = list[Value](load.indices)
     for axis, offset in enumerate(op.position, first):
         if constant_int(offset) != 0:
-            step = as_value(rw, offset)
-            indices[axis] = rw.create(
+            step = as_value(rewriter, offset)
+            indices[axis] = rewriter.create(
                 arith.AddI, lhs=indices[axis], rhs=step, overflow_flags=frozenset({"nsw"})
             ).result
     if isinstance(op.result.type, VectorType):
-        rw.replace_with(op, vector.Load, base=load.base, indices=indices, result=op.result.type)
+        rewriter.replace_with(
+            op, vector.Load, base=load.base, indices=indices, result=op.result.type
+        )
     else:
-        rw.replace_with(op, memref.Load, memref=load.base, indices=indices)
-    rw.erase(load)
+        rewriter.replace_with(op, memref.Load, memref=load.base, indices=indices)
+    rewriter.erase(load)
     return True
 
 
 @NARROWING.on(vector.Store)
-def store_of_broadcast(op: vector.Store, rw: Rewriter) -> bool:
+def store_of_broadcast(op: vector.Store, rewriter: Rewriter) -> bool:
     """store(broadcast(x), m) -> store(x, m), for one element"""
     type, maker = op.value.type, op.value.defined_by(vector.Broadcast)
     if not maker or not op.value.has_one_use or type.is_scalable or type.count != 1:
@@ -110,8 +114,12 @@ def store_of_broadcast(op: vector.Store, rw: Rewriter) -> bool:
     if isinstance(op.base.type.element, VectorType):
         return False
     if isinstance(maker.source.type, VectorType):
-        rw.replace_with(op, vector.Store, value=maker.source, base=op.base, indices=op.indices)
+        rewriter.replace_with(
+            op, vector.Store, value=maker.source, base=op.base, indices=op.indices
+        )
     else:
-        rw.replace_with(op, memref.Store, value=maker.source, memref=op.base, indices=op.indices)
-    rw.erase(maker)
+        rewriter.replace_with(
+            op, memref.Store, value=maker.source, memref=op.base, indices=op.indices
+        )
+    rewriter.erase(maker)
     return True

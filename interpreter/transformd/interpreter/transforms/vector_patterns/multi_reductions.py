@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from transformd.interpreter.build.layouts import permuted
+from transformd.interpreter.build.vectors import vector_type
 from transformd.interpreter.canonical.vector.reductions import combiner_of
-from transformd.interpreter.canonical.vector.values import vector_type
-from transformd.interpreter.transforms.builders import permuted
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     broadcast,
@@ -38,7 +38,7 @@ def _axes(op: vector.MultiReduction) -> tuple[list[int], list[int]]:
 
 
 def _reduce(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: vector.MultiReduction,
     source: Value,
     acc: Value,
@@ -46,7 +46,7 @@ def _reduce(
     mask: Value | None,
 ) -> Value:
     return masked(
-        rw,
+        rewriter,
         mask,
         vector.MultiReduction,
         kind=op.kind,
@@ -60,20 +60,20 @@ def _merged(extents: Sequence[Extent]) -> Extent:
     return Extent(math.prod(e.size for e in extents), any(e.scalable for e in extents))
 
 
-def group_axes(op: vector.MultiReduction, rw: Rewriter, *, inner: bool) -> bool:
+def group_axes(op: vector.MultiReduction, rewriter: Rewriter, *, inner: bool) -> bool:
     """multi_reduction(x) -> multi_reduction(transpose(x)), with the reduced axes at one end"""
     kept, reduced = _axes(op)
     order = kept + reduced if inner else reduced + kept
     if order == sorted(order):
         return False
-    root, mask = unmask(rw, op)
-    mask = mask and transpose(rw, mask, order)
-    source = transpose(rw, op.source, order)
-    rw.replace(root, [_reduce(rw, op, source, op.acc, map(order.index, reduced), mask)])
+    root, mask = unmask(rewriter, op)
+    mask = mask and transpose(rewriter, mask, order)
+    source = transpose(rewriter, op.source, order)
+    rewriter.replace(root, [_reduce(rewriter, op, source, op.acc, map(order.index, reduced), mask)])
     return True
 
 
-def merge_axes(op: vector.MultiReduction, rw: Rewriter, *, inner: bool) -> bool:
+def merge_axes(op: vector.MultiReduction, rewriter: Rewriter, *, inner: bool) -> bool:
     """multi_reduction(x) -> multi_reduction(shape_cast(x)), with one axis of each kind"""
     kept, reduced = _axes(op)
     extents = extents_of(op.source.type)
@@ -81,33 +81,35 @@ def merge_axes(op: vector.MultiReduction, rw: Rewriter, *, inner: bool) -> bool:
         return False
     groups = [axes for axes in ((kept, reduced) if inner else (reduced, kept)) if axes]
     flat = [_merged(permuted(extents, axes)) for axes in groups]
-    root, mask = unmask(rw, op)
-    mask = mask and shape_cast(rw, mask, flat)
-    source = shape_cast(rw, op.source, flat)
-    acc = shape_cast(rw, op.acc, [flat[groups.index(kept)]]) if kept else op.acc
-    total = _reduce(rw, op, source, acc, [groups.index(reduced)], mask)
-    rw.replace(root, [shape_cast(rw, total, extents_of(op.acc.type)) if kept else total])
+    root, mask = unmask(rewriter, op)
+    mask = mask and shape_cast(rewriter, mask, flat)
+    source = shape_cast(rewriter, op.source, flat)
+    acc = shape_cast(rewriter, op.acc, [flat[groups.index(kept)]]) if kept else op.acc
+    total = _reduce(rewriter, op, source, acc, [groups.index(reduced)], mask)
+    rewriter.replace(
+        root, [shape_cast(rewriter, total, extents_of(op.acc.type)) if kept else total]
+    )
     return True
 
 
-def add_kept_axis(op: vector.MultiReduction, rw: Rewriter) -> bool:
+def add_kept_axis(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction(row) -> multi_reduction([row])[0]"""
     if _axes(op) != ([], [0]):
         return False
-    root, mask = unmask(rw, op)
+    root, mask = unmask(rewriter, op)
     extents = UNIT_AXIS, *extents_of(op.source.type)
-    source, acc = shape_cast(rw, op.source, extents), broadcast(rw, op.acc, [UNIT_AXIS])
-    mask = mask and broadcast(rw, mask, extents)
-    rw.replace(root, [extract(rw, _reduce(rw, op, source, acc, [1], mask), 0)])
+    source, acc = shape_cast(rewriter, op.source, extents), broadcast(rewriter, op.acc, [UNIT_AXIS])
+    mask = mask and broadcast(rewriter, mask, extents)
+    rewriter.replace(root, [extract(rewriter, _reduce(rewriter, op, source, acc, [1], mask), 0)])
     return True
 
 
-def of_no_axis(op: vector.MultiReduction, rw: Rewriter) -> bool:
+def of_no_axis(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction(x, acc) [] -> x + acc"""
     if op.reduction_dims or not combiner_of(op.kind, op.source.type):
         return False
-    root, mask = unmask(rw, op)
-    rw.replace(root, [combine(rw, op.kind, op.source, op.acc, mask)])
+    root, mask = unmask(rewriter, op)
+    rewriter.replace(root, [combine(rewriter, op.kind, op.source, op.acc, mask)])
     return True
 
 
@@ -119,31 +121,31 @@ for _table, _inner in ((INNER_PARALLEL, False), (INNER_REDUCTION, True)):
 
 
 @INNER_PARALLEL.on(vector.MultiReduction)
-def combine_rows(op: vector.MultiReduction, rw: Rewriter) -> bool:
+def combine_rows(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction(x, acc) [0] -> x[n] + ... + (x[0] + acc)"""
     type = op.source.type
     if _axes(op) != ([1], [0]) or type.scalable[0] or not combiner_of(op.kind, type):
         return False
-    root, mask = unmask(rw, op)
+    root, mask = unmask(rewriter, op)
     total = op.acc
-    for at in positions(rw, type.shape[:1]):
-        row = extract(rw, op.source, *at)
-        total = combine(rw, op.kind, row, total, mask and extract(rw, mask, *at))
-    rw.replace(root, [total])
+    for at in positions(rewriter, type.shape[:1]):
+        row = extract(rewriter, op.source, *at)
+        total = combine(rewriter, op.kind, row, total, mask and extract(rewriter, mask, *at))
+    rewriter.replace(root, [total])
     return True
 
 
 @INNER_REDUCTION.on(vector.MultiReduction)
-def reduce_each_row(op: vector.MultiReduction, rw: Rewriter) -> bool:
+def reduce_each_row(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction(x, acc) [1] -> [reduction(x[i], acc[i]) for each i]"""
     if _axes(op) != ([0], [1]) or op.source.type.scalable[0]:
         return False
-    root, mask = unmask(rw, op)
+    root, mask = unmask(rewriter, op)
 
     def reduce(at: int) -> Value:
-        row, acc = extract(rw, op.source, at), extract(rw, op.acc, at)
-        lanes = mask and extract(rw, mask, at)
-        return masked(rw, lanes, vector.Reduction, kind=op.kind, source=row, acc=acc)
+        row, acc = extract(rewriter, op.source, at), extract(rewriter, op.acc, at)
+        lanes = mask and extract(rewriter, mask, at)
+        return masked(rewriter, lanes, vector.Reduction, kind=op.kind, source=row, acc=acc)
 
-    rw.replace(root, [stacked(rw, zeros(rw, vector_type(op.result)), reduce)])
+    rewriter.replace(root, [stacked(rewriter, zeros(rewriter, vector_type(op.result)), reduce)])
     return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.transforms.builders import permuted, sorting_order
+from transformd.interpreter.build.layouts import permuted, sorting_order
 from transformd.ir.core import I1, AffineMap, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import arith, vector
@@ -40,7 +40,7 @@ def _before(transpose: vector.Transpose, map: AffineMap) -> AffineMap:
 
 
 @RULES.on(vector.MultiReduction)
-def sum_of_products(op: vector.MultiReduction, rw: Rewriter) -> bool:
+def sum_of_products(op: vector.MultiReduction, rewriter: Rewriter) -> bool:
     """multi_reduction<add>(x * y, acc) -> contract(x, y, acc)"""
     product = op.source.op
     if op.kind != "add" or not isinstance(product, arith.MulI | arith.MulF):
@@ -50,7 +50,7 @@ def sum_of_products(op: vector.MultiReduction, rw: Rewriter) -> bool:
     loops = range(op.source.type.rank)
     every = AffineMap.identity(len(loops))
     kept = AffineMap.selecting(len(loops), without(loops, op.reduction_dims))
-    rw.replace_with(
+    rewriter.replace_with(
         op,
         vector.Contract,
         lhs=product.operands[0],
@@ -79,7 +79,7 @@ def _repeated_source(op: vector.Contract, side: int) -> Value | None:
 
 
 @RULES.on(vector.Contract)
-def contract_of_broadcast(op: vector.Contract, rw: Rewriter) -> bool:
+def contract_of_broadcast(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(broadcast(x), y) -> contract(x, y), less the loops that nothing runs along"""
     operands, maps = list(op.operands), list(op.indexing_maps)
     for side in 0, 1:
@@ -103,19 +103,19 @@ def contract_of_broadcast(op: vector.Contract, rw: Rewriter) -> bool:
     new = _contract(op, operands, maps, without(op.iterator_types, idle))
     around = op.parent
     if not isinstance(around, vector.Mask):
-        rw.replace(op, rw.insert(new).results)
+        rewriter.replace(op, rewriter.insert(new).results)
         return True
-    rw.set_before(around)
+    rewriter.set_before(around)
     mask: Value = around.mask
     if idle:
         fewer = vector_of(without(extents_of(mask.type), idle), I1)
-        mask = rw.create(vector.ShapeCast, source=mask, result=fewer).result
-    rw.replace(around, rw.insert(vector.Mask.around(new, mask)).results)
+        mask = rewriter.create(vector.ShapeCast, source=mask, result=fewer).result
+    rewriter.replace(around, rewriter.insert(vector.Mask.around(new, mask)).results)
     return True
 
 
 @RULES.on(vector.Contract)
-def contract_of_transpose(op: vector.Contract, rw: Rewriter) -> bool:
+def contract_of_transpose(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(transpose(x), y) -> contract(x, y)"""
     operands, maps = list(op.operands), list(op.indexing_maps)
     for side in 0, 1:
@@ -123,12 +123,12 @@ def contract_of_transpose(op: vector.Contract, rw: Rewriter) -> bool:
             operands[side], maps[side] = transpose.source, _before(transpose, maps[side])
     if operands == op.operands:
         return False
-    rw.replace(op, rw.insert(_contract(op, operands, maps)).results)
+    rewriter.replace(op, rewriter.insert(_contract(op, operands, maps)).results)
     return True
 
 
 @RULES.on(vector.Transpose)
-def transpose_of_contract(op: vector.Transpose, rw: Rewriter) -> bool:
+def transpose_of_contract(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(contract(x, y, transpose(acc))) -> contract(x, y, acc), if the two cancel"""
     inner = op.source.defined_by(vector.Contract)
     first = inner.acc.defined_by(vector.Transpose) if inner and op.source.has_one_use else None
@@ -136,5 +136,5 @@ def transpose_of_contract(op: vector.Transpose, rw: Rewriter) -> bool:
         return False
     *factors, out = inner.indexing_maps
     new = _contract(inner, [inner.lhs, inner.rhs, first.source], [*factors, _before(first, out)])
-    rw.replace(op, rw.insert(new).results)
+    rewriter.replace(op, rewriter.insert(new).results)
     return True

@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.canonical.vector.values import uniform_as
-from transformd.interpreter.transforms.builders import sorting_order
-from transformd.ir.core import Cloner, Operation, Type, Value, VectorType, element_of, with_element
+from transformd.interpreter.build.layouts import sorting_order
+from transformd.interpreter.build.vectors import uniform_as
+from transformd.ir.core import (
+    IRMapping,
+    Operation,
+    Type,
+    Value,
+    VectorType,
+    element_of,
+    with_element,
+)
 from transformd.ir.core.traits import ConstantLike, Elementwise
 from transformd.ir.dialects import arith, vector
 from transformd.ir.dialects.arith.arithmetic import ElementwiseOp
@@ -26,14 +34,14 @@ def _is_constant(value: Value) -> bool:
     return value.op is not None and ConstantLike in value.op.traits
 
 
-def _reshaped(rw: Rewriter, op: Operation, operands: Sequence[Value], like: Type) -> Value:
+def _reshaped(rewriter: Rewriter, op: Operation, operands: Sequence[Value], like: Type) -> Value:
     """`op` on other operands, with a result of the shape of `like`."""
     type = with_element(like, element_of(op.results[0].type))
-    return rw.insert(Cloner().clone(op, operands, [type])).results[0]
+    return rewriter.insert(IRMapping().clone(op, operands, [type])).results[0]
 
 
 @RULES.on(ElementwiseOp, vector.FMA)
-def past_transposes(op: Operation, rw: Rewriter) -> bool:
+def past_transposes(op: Operation, rewriter: Rewriter) -> bool:
     """f(transpose(x), transpose(y)) -> transpose(f(x, y)), where a constant may stand for either"""
     varying = [value for value in op.operands if not _is_constant(value)]
     found = [each for value in varying if (each := value.defined_by(vector.Transpose))]
@@ -46,15 +54,17 @@ def past_transposes(op: Operation, rw: Rewriter) -> bool:
     def before(value: Value) -> Value:
         if transpose := value.defined_by(vector.Transpose):
             return transpose.source
-        return rw.create(vector.Transpose, source=value, permutation=sorting_order(order)).result
+        return rewriter.create(
+            vector.Transpose, source=value, permutation=sorting_order(order)
+        ).result
 
-    result = _reshaped(rw, op, [before(value) for value in op.operands], found[0].source.type)
-    rw.replace_with(op, vector.Transpose, source=result, permutation=order)
+    result = _reshaped(rewriter, op, [before(value) for value in op.operands], found[0].source.type)
+    rewriter.replace_with(op, vector.Transpose, source=result, permutation=order)
     return True
 
 
 @RULES.on(ElementwiseOp)
-def past_broadcasts(op: Operation, rw: Rewriter) -> bool:
+def past_broadcasts(op: Operation, rewriter: Rewriter) -> bool:
     """f(broadcast(x), broadcast(y)) -> broadcast(f(x, y)), where a splat may stand for either"""
     varying = [value for value in op.operands if constant_scalar(value) is None]
     found = [each for value in varying if (each := value.defined_by(vector.Broadcast))]
@@ -68,15 +78,15 @@ def past_broadcasts(op: Operation, rw: Rewriter) -> bool:
         if broadcast := value.defined_by(vector.Broadcast):
             return broadcast.source
         type = with_element(like, element_of(value.type))
-        return rw.create(arith.Constant, value=uniform_as(value, type), result=type).result
+        return rewriter.create(arith.Constant, value=uniform_as(value, type), result=type).result
 
-    result = _reshaped(rw, op, [before(value) for value in op.operands], like)
-    rw.replace_with(op, vector.Broadcast, source=result, result=op.results[0].type)
+    result = _reshaped(rewriter, op, [before(value) for value in op.operands], like)
+    rewriter.replace_with(op, vector.Broadcast, source=result, result=op.results[0].type)
     return True
 
 
 @RULES.on(vector.Extract)
-def extract_first(op: vector.Extract, rw: Rewriter) -> bool:
+def extract_first(op: vector.Extract, rewriter: Rewriter) -> bool:
     """extract(f(x, y), p) -> f(extract(x, p), extract(y, p)), if nothing else uses all of f"""
     whole = op.source.op
     if not isinstance(whole, ElementwiseOp) or not _maps_vectors(whole):
@@ -86,11 +96,11 @@ def extract_first(op: vector.Extract, rw: Rewriter) -> bool:
         return False
     if vector.POISON_INDEX in op.position:
         return False
-    rw.set_before(whole)
+    rewriter.set_before(whole)
     parts = [
-        rw.create(vector.Extract, source=value, position=op.position).result
+        rewriter.create(vector.Extract, source=value, position=op.position).result
         for value in whole.operands
     ]
-    rw.replace(op, [_reshaped(rw, whole, parts, op.result.type)])
-    rw.erase(whole)
+    rewriter.replace(op, [_reshaped(rewriter, whole, parts, op.result.type)])
+    rewriter.erase(whole)
     return True

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from transformd.interpreter.canonical.indices import affine_apply, as_value, index_constant
-from transformd.interpreter.canonical.shapes import dim_value
+from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
+from transformd.interpreter.build.shapes import dim_value
 from transformd.interpreter.transforms.vector_patterns.emit import (
     Arm,
     binary,
@@ -24,7 +24,7 @@ from transformd.interpreter.transforms.vector_patterns.emit import (
 from transformd.ir.core import MemRefType, Type, Value, VectorType
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.core.traits import AllocationScope
-from transformd.ir.define import Mixed
+from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, memref, scf, vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
@@ -35,7 +35,7 @@ class _Part(NamedTuple):
 
     op: vector.Transfer
     indices: tuple[Value, ...]
-    at: tuple[Mixed, ...] = ()
+    at: tuple[OpFoldResult, ...] = ()
 
     @property
     def type(self) -> VectorType:
@@ -43,7 +43,7 @@ class _Part(NamedTuple):
         return vector_of(extents_of(whole)[len(self.at) :], whole.element)
 
     @property
-    def mask_at(self) -> list[Mixed]:
+    def mask_at(self) -> list[OpFoldResult]:
         """A mask has no axis for a broadcast."""
         return [n for n, axis in zip(self.at, self.op.axes, strict=False) if axis is not None]
 
@@ -52,36 +52,38 @@ class _Part(NamedTuple):
         """How many axes of the mask have no index yet."""
         return sum(axis is not None for axis in self.op.axes[len(self.at) :])
 
-    def _start(self, rw: Rewriter, axis: int, step: Mixed) -> Value:
-        return as_value(rw, affine_apply(rw, Dim(0) + Dim(1), [self.indices[axis], step]))
+    def _start(self, rewriter: Rewriter, axis: int, step: OpFoldResult) -> Value:
+        return as_value(
+            rewriter, affine_apply(rewriter, Dim(0) + Dim(1), [self.indices[axis], step])
+        )
 
-    def row(self, rw: Rewriter, step: Mixed) -> _Part:
+    def row(self, rewriter: Rewriter, step: OpFoldResult) -> _Part:
         indices = list(self.indices)
         if (axis := self.op.axes[len(self.at)]) is not None:
-            indices[axis] = self._start(rw, axis, step)
+            indices[axis] = self._start(rewriter, axis, step)
         return _Part(self.op, tuple(indices), (*self.at, step))
 
-    def condition(self, rw: Rewriter, step: Mixed, mask: _MaskAt) -> Value | None:
+    def condition(self, rewriter: Rewriter, step: OpFoldResult, mask: _MaskAt) -> Value | None:
         """Whether a row is in bounds, and on if the mask ends here; None if it always is."""
         axis, tests = self.op.axes[len(self.at)], list[Value]()
         if axis is None:
             return None
         if not self.op.in_bounds[len(self.at)]:
-            size = dim_value(rw, self.op.base, axis)
+            size = dim_value(rewriter, self.op.base, axis)
             tests.append(
-                rw.create(
-                    arith.CmpI, predicate="sgt", lhs=size, rhs=self._start(rw, axis, step)
+                rewriter.create(
+                    arith.CmpI, predicate="sgt", lhs=size, rhs=self._start(rewriter, axis, step)
                 ).result
             )
         if self.op.mask and self.masked_axes == 1:
-            tests.append(extract(rw, mask(self), step))
-        return reduce(partial(binary, rw, arith.AndI), tests) if tests else None
+            tests.append(extract(rewriter, mask(self), step))
+        return reduce(partial(binary, rewriter, arith.AndI), tests) if tests else None
 
-    def transfer(self, rw: Rewriter, mask: _MaskAt, **changes: Any) -> vector.Transfer:
+    def transfer(self, rewriter: Rewriter, mask: _MaskAt, **changes: Any) -> vector.Transfer:
         op, done = self.op, len(self.at)
         has_mask = op.mask and (self.masked_axes or not self.mask_at)
         return transfer_like(
-            rw,
+            rewriter,
             op,
             indices=self.indices,
             mask=mask(self) if has_mask else None,
@@ -105,157 +107,186 @@ def _depth(op: vector.Transfer, max_rank: int) -> int:
     return min(op.vector_type.rank - max_rank, fixed) if _is_plain(op) else 0
 
 
-def _mask_in_order(rw: Rewriter, op: vector.Transfer, depth: int) -> Value | None:
+def _mask_in_order(rewriter: Rewriter, op: vector.Transfer, depth: int) -> Value | None:
     """The mask, with the axes that get an index in front."""
     outer, inner = (
         [a for a in part if a is not None] for part in (op.axes[:depth], op.axes[depth:])
     )
     stored = sorted(outer + inner)
-    return op.mask and transpose(rw, op.mask, [stored.index(a) for a in outer + sorted(inner)])
+    return op.mask and transpose(
+        rewriter, op.mask, [stored.index(a) for a in outer + sorted(inner)]
+    )
 
 
 def _guarded(
-    rw: Rewriter, condition: Value | None, types: Sequence[Type], then: Arm, otherwise: Arm
+    rewriter: Rewriter, condition: Value | None, types: Sequence[Type], then: Arm, otherwise: Arm
 ) -> Sequence[Value]:
-    return branch(rw, condition, types, then, otherwise) if condition else then()
+    return branch(rewriter, condition, types, then, otherwise) if condition else then()
 
 
-def unroll(op: vector.Transfer, rw: Rewriter, *, max_rank: int) -> bool:
+def unroll(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
     """transfer(v) -> if row i is in bounds: transfer(v[i]), for each i"""
     if (depth := _depth(op, max_rank)) <= 0:
         return False
-    rw.budget.reserve_ops(math.prod(op.vector_type.shape[:depth]), op.location)
-    whole_mask = _mask_in_order(rw, op, depth)
+    rewriter.budget.reserve_ops(math.prod(op.vector_type.shape[:depth]), op.location)
+    whole_mask = _mask_in_order(rewriter, op, depth)
 
     def mask(part: _Part) -> Value:
         assert whole_mask
-        return extract(rw, whole_mask, *part.mask_at) if part.mask_at else whole_mask
+        return extract(rewriter, whole_mask, *part.mask_at) if part.mask_at else whole_mask
 
     def move(outer: _Part, step: int, read: Sequence[Value]) -> Sequence[Value]:
-        part = outer.row(rw, step)
+        part = outer.row(rewriter, step)
         if len(part.at) < depth:
             return rows(part, read)
         if isinstance(op, vector.TransferWrite):
-            value = extract(rw, op.value, *part.at)
-            part.transfer(rw, mask, value=value if part.type.rank else broadcast(rw, value, ()))
+            value = extract(rewriter, op.value, *part.at)
+            part.transfer(
+                rewriter, mask, value=value if part.type.rank else broadcast(rewriter, value, ())
+            )
             return ()
-        value = part.transfer(rw, mask, result=part.type).results[0]
-        return [insert(rw, value if part.type.rank else extract(rw, value), read[0], *part.at)]
+        value = part.transfer(rewriter, mask, result=part.type).results[0]
+        return [
+            insert(
+                rewriter, value if part.type.rank else extract(rewriter, value), read[0], *part.at
+            )
+        ]
 
     def rows(part: _Part, read: Sequence[Value]) -> Sequence[Value]:
         for step in range(part.type.shape[0]):
-            condition = part.condition(rw, step, mask)
+            condition = part.condition(rewriter, step, mask)
             read = _guarded(
-                rw, condition, op.result_types, partial(move, part, step, read), partial(list, read)
+                rewriter,
+                condition,
+                op.result_types,
+                partial(move, part, step, read),
+                partial(list, read),
             )
         return read
 
     start = (
-        [broadcast(rw, op.padding, extents_of(op.vector_type))]
+        [broadcast(rewriter, op.padding, extents_of(op.vector_type))]
         if isinstance(op, vector.TransferRead)
         else []
     )
-    rw.replace(op, rows(_Part(op, tuple(op.indices)), start))
+    rewriter.replace(op, rows(_Part(op, tuple(op.indices)), start))
     return True
 
 
-def _loop(rw: Rewriter, extent: Extent, inits: Sequence[Value] = ()) -> scf.For:
-    lower, upper = index_constant(rw, 0), index_constant(rw, extent.size)
+def _loop(rewriter: Rewriter, extent: Extent, inits: Sequence[Value] = ()) -> scf.For:
+    lower, upper = index_constant(rewriter, 0), index_constant(rewriter, extent.size)
     if extent.scalable:
-        upper = binary(rw, arith.MulI, upper, rw.create(vector.VScale).result)
-    return rw.insert(scf.For.empty(rw.location, lower, upper, index_constant(rw, 1), inits))
+        upper = binary(rewriter, arith.MulI, upper, rewriter.create(vector.VScale).result)
+    return rewriter.insert(
+        scf.For.empty(rewriter.location, lower, upper, index_constant(rewriter, 1), inits)
+    )
 
 
-def _split_rows(rw: Rewriter, buffer: Value) -> Value:
+def _split_rows(rewriter: Rewriter, buffer: Value) -> Value:
     """A memref of vectors, as one of their rows."""
     type = buffer.type
     assert isinstance(type, MemRefType) and isinstance(type.element, VectorType)
     rows = MemRefType((*type.shape, type.element.shape[0]), row_type(type.element))
-    return rw.create(vector.TypeCast, source=buffer, result=rows).result
+    return rewriter.create(vector.TypeCast, source=buffer, result=rows).result
 
 
-def _load(rw: Rewriter, buffer: Value, at: Sequence[Mixed] = ()) -> Value:
-    return rw.create(memref.Load, memref=buffer, indices=at).result
+def _load(rewriter: Rewriter, buffer: Value, at: Sequence[OpFoldResult] = ()) -> Value:
+    return rewriter.create(memref.Load, memref=buffer, indices=at).result
 
 
-def _store(rw: Rewriter, value: Value, buffer: Value, at: Sequence[Mixed] = ()) -> None:
-    rw.create(memref.Store, value=value, memref=buffer, indices=at)
+def _store(
+    rewriter: Rewriter, value: Value, buffer: Value, at: Sequence[OpFoldResult] = ()
+) -> None:
+    rewriter.create(memref.Store, value=value, memref=buffer, indices=at)
 
 
 def _loop_over_rows(
-    rw: Rewriter, part: _Part, depth: int, data: Value, masks: Value | None
+    rewriter: Rewriter, part: _Part, depth: int, data: Value, masks: Value | None
 ) -> None:
-    op, data, outer_masks = part.op, _split_rows(rw, data), masks
+    op, data, outer_masks = part.op, _split_rows(rewriter, data), masks
     if masks and part.masked_axes > 1 and op.axes[len(part.at)] is not None:
-        masks = _split_rows(rw, masks)
+        masks = _split_rows(rewriter, masks)
 
     def mask(of: _Part) -> Value:
         buffer = outer_masks if of is part else masks
         assert buffer
-        return _load(rw, buffer, of.mask_at)
+        return _load(rewriter, buffer, of.mask_at)
 
     def move() -> Sequence[Value]:
-        row = part.row(rw, step)
+        row = part.row(rewriter, step)
         if len(row.at) < depth:
-            _loop_over_rows(rw, row, depth, data, masks)
+            _loop_over_rows(rewriter, row, depth, data, masks)
         elif isinstance(op, vector.TransferRead):
-            _store(rw, row.transfer(rw, mask, result=row.type).results[0], data, row.at)
+            _store(rewriter, row.transfer(rewriter, mask, result=row.type).results[0], data, row.at)
         else:
-            row.transfer(rw, mask, value=_load(rw, data, row.at))
+            row.transfer(rewriter, mask, value=_load(rewriter, data, row.at))
         return ()
 
     def pad() -> Sequence[Value]:
         if isinstance(op, vector.TransferRead):
-            _store(rw, broadcast(rw, op.padding, extents_of(part.type)[1:]), data, (*part.at, step))
+            _store(
+                rewriter,
+                broadcast(rewriter, op.padding, extents_of(part.type)[1:]),
+                data,
+                (*part.at, step),
+            )
         return ()
 
-    loop = _loop(rw, extents_of(part.type)[0])
+    loop = _loop(rewriter, extents_of(part.type)[0])
     step = loop.induction_variable
-    with rw.at(Point.end(loop.body.entry)):
-        _guarded(rw, part.condition(rw, step, mask), (), move, pad)
-        rw.create(scf.Yield, values=())
+    with rewriter.at(Point.end(loop.body.entry)):
+        _guarded(rewriter, part.condition(rewriter, step, mask), (), move, pad)
+        rewriter.create(scf.Yield, values=())
 
 
-def through_buffer(op: vector.Transfer, rw: Rewriter, *, max_rank: int) -> bool:
+def through_buffer(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
     """transfer(v) -> loops that transfer each row of a copy of v on the stack"""
     scope = next((each for each in op.ancestors() if AllocationScope in each.traits), None)
     if (depth := _depth(op, max(max_rank, 1))) <= 0 or scope is None:
         return False
-    mask = _mask_in_order(rw, op, depth)
-    with rw.at(Point.start(scope.regions[0].entry)):
-        data = rw.create(memref.Alloca, memref=MemRefType((), op.vector_type)).memref
-        masks = rw.create(memref.Alloca, memref=MemRefType((), mask.type)).memref if mask else None
+    mask = _mask_in_order(rewriter, op, depth)
+    with rewriter.at(Point.start(scope.regions[0].entry)):
+        data = rewriter.create(memref.Alloca, memref=MemRefType((), op.vector_type)).memref
+        masks = (
+            rewriter.create(memref.Alloca, memref=MemRefType((), mask.type)).memref
+            if mask
+            else None
+        )
     if mask and masks:
-        _store(rw, mask, masks)
+        _store(rewriter, mask, masks)
     if isinstance(op, vector.TransferWrite):
-        _store(rw, op.value, data)
-    _loop_over_rows(rw, _Part(op, tuple(op.indices)), depth, data, masks)
-    rw.replace(op, [_load(rw, data)] if op.results else [])
+        _store(rewriter, op.value, data)
+    _loop_over_rows(rewriter, _Part(op, tuple(op.indices)), depth, data, masks)
+    rewriter.replace(op, [_load(rewriter, data)] if op.results else [])
     return True
 
 
-def by_elements(op: vector.Transfer, rw: Rewriter) -> bool:
+def by_elements(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """transfer(row), not contiguous in memory -> a loop of scalar loads or stores"""
     if op.vector_type.rank != 1 or not _is_plain(op) or (op.mask and op.axes[0] is None):
         return False
     if op.is_minor_identity and has_unit_stride(op.base.type):
         return False
     extents, whole = extents_of(op.vector_type), _Part(op, tuple(op.indices))
-    start = [broadcast(rw, op.padding, extents)] if isinstance(op, vector.TransferRead) else []
-    loop = _loop(rw, extents[0], start)
+    start = (
+        [broadcast(rewriter, op.padding, extents)] if isinstance(op, vector.TransferRead) else []
+    )
+    loop = _loop(rewriter, extents[0], start)
     step, read = loop.induction_variable, loop.iter_args
 
     def move() -> Sequence[Value]:
         if isinstance(op, vector.TransferWrite):
-            _store(rw, extract(rw, op.value, step), op.base, indices)
+            _store(rewriter, extract(rewriter, op.value, step), op.base, indices)
             return ()
-        return [insert(rw, _load(rw, op.base, indices), read[0], step)]
+        return [insert(rewriter, _load(rewriter, op.base, indices), read[0], step)]
 
-    with rw.at(Point.end(loop.body.entry)):
-        indices = whole.row(rw, step).indices
-        condition = whole.condition(rw, step, lambda _: op.operands[-1])
-        rw.create(scf.Yield, values=_guarded(rw, condition, op.result_types, move, lambda: read))
-    rw.replace(op, loop.results)
+    with rewriter.at(Point.end(loop.body.entry)):
+        indices = whole.row(rewriter, step).indices
+        condition = whole.condition(rewriter, step, lambda _: op.operands[-1])
+        rewriter.create(
+            scf.Yield, values=_guarded(rewriter, condition, op.result_types, move, lambda: read)
+        )
+    rewriter.replace(op, loop.results)
     return True
 
 

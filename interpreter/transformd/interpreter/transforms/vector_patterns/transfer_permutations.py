@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.transforms.builders import permuted, sorting_order
+from transformd.interpreter.build.layouts import permuted, sorting_order
 from transformd.ir.core import AffineMap, Value, VectorType
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import vector
@@ -32,9 +32,9 @@ def _places(op: vector.Transfer) -> list[int] | None:
     return [next(gaps) if axis is None else axis - first for axis in op.axes]
 
 
-def _read_axes(rw: Rewriter, op: vector.TransferRead, order: Sequence[int]) -> Value:
+def _read_axes(rewriter: Rewriter, op: vector.TransferRead, order: Sequence[int]) -> Value:
     map, type = op.permutation_map, op.vector_type
-    return rw.create(
+    return rewriter.create(
         vector.TransferRead,
         base=op.base,
         indices=op.indices,
@@ -46,24 +46,24 @@ def _read_axes(rw: Rewriter, op: vector.TransferRead, order: Sequence[int]) -> V
     ).result
 
 
-def _with_leading_units(rw: Rewriter, value: Value[VectorType], count: int) -> Value:
+def _with_leading_units(rewriter: Rewriter, value: Value[VectorType], count: int) -> Value:
     type = vector_of((Extent(1),) * count + extents_of(value.type), value.type.element)
-    return rw.create(vector.Broadcast, source=value, result=type).result
+    return rewriter.create(vector.Broadcast, source=value, result=type).result
 
 
 @RULES.on(vector.TransferRead)
-def read_in_order(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_in_order(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """read(t, permuted axes) -> transpose(read(t, axes in order))"""
     places = _places(op) if _is_plain(op) else None
     if places is None or places == sorted(places):
         return False
-    read = _read_axes(rw, op, sorting_order(places))
-    rw.replace_with(op, vector.Transpose, source=read, permutation=places)
+    read = _read_axes(rewriter, op, sorting_order(places))
+    rewriter.replace_with(op, vector.Transpose, source=read, permutation=places)
     return True
 
 
 @RULES.on(vector.TransferRead)
-def read_then_broadcast(op: vector.TransferRead, rw: Rewriter) -> bool:
+def read_then_broadcast(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """read(t, leading broadcast axes) -> broadcast(read(t))"""
     if not _is_plain(op) or op.axes[0] is not None:
         return False
@@ -74,21 +74,23 @@ def read_then_broadcast(op: vector.TransferRead, rw: Rewriter) -> bool:
         return False
     if op.mask and not kept:
         return False
-    rw.replace_with(op, vector.Broadcast, source=_read_axes(rw, op, kept), result=op.vector_type)
+    rewriter.replace_with(
+        op, vector.Broadcast, source=_read_axes(rewriter, op, kept), result=op.vector_type
+    )
     return True
 
 
 @RULES.on(vector.TransferWrite)
-def write_in_order(op: vector.TransferWrite, rw: Rewriter) -> bool:
+def write_in_order(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, t, permuted axes) -> write(transpose(v), t, axes in order)"""
     places = _places(op) if _is_plain(op) else None
     if places is None or places == sorted(places):
         return False
     order, map = sorting_order(places), op.permutation_map
-    rw.replace_with(
+    rewriter.replace_with(
         op,
         vector.TransferWrite,
-        value=rw.create(vector.Transpose, source=op.value, permutation=order).result,
+        value=rewriter.create(vector.Transpose, source=op.value, permutation=order).result,
         base=op.base,
         indices=op.indices,
         mask=op.mask,
@@ -99,20 +101,20 @@ def write_in_order(op: vector.TransferWrite, rw: Rewriter) -> bool:
 
 
 @RULES.on(vector.TransferWrite)
-def write_skipped_axes(op: vector.TransferWrite, rw: Rewriter) -> bool:
+def write_skipped_axes(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, t) -> write(broadcast(v), t), with a unit axis for each inner one that it skips"""
     if not _is_plain(op) or _places(op) is not None:
         return False
     rank = op.base.type.rank
     written = sorted(axis for axis in op.axes if axis is not None)
     skipped = [axis for axis in range(written[0], rank) if axis not in written]
-    value = _with_leading_units(rw, op.value, len(skipped))
+    value = _with_leading_units(rewriter, op.value, len(skipped))
     mask: Value | None = None
     if op.mask:
-        mask = _with_leading_units(rw, op.mask, len(skipped))
+        mask = _with_leading_units(rewriter, op.mask, len(skipped))
         order = sorting_order(skipped + written)
-        mask = rw.create(vector.Transpose, source=mask, permutation=order).result
-    rw.replace_with(
+        mask = rewriter.create(vector.Transpose, source=mask, permutation=order).result
+    rewriter.replace_with(
         op,
         vector.TransferWrite,
         value=value,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from transformd.interpreter.canonical.indices import affine_apply, as_value, index_constant
-from transformd.interpreter.canonical.shapes import dim, dim_value
+from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
+from transformd.interpreter.build.shapes import dim, dim_value
 from transformd.interpreter.transforms.loops.parts import Sequential
 from transformd.interpreter.transforms.vector_patterns.emit import (
     binary,
@@ -34,18 +34,24 @@ from transformd.ir.rewrite import Point, Rewriter, RuleTable
 _ALIGNMENT = 32
 
 
-def _fits(rw: Rewriter, op: vector.Transfer) -> Value | None:
+def _fits(rewriter: Rewriter, op: vector.Transfer) -> Value | None:
     """Whether the whole vector lies in the memref; None if it always does."""
     fits: Value | None = None
     for axis, (size, is_inside) in enumerate(zip(op.vector_type.shape, op.in_bounds, strict=True)):
         if is_inside:
             continue
-        end, limit = affine_apply(rw, Dim(0) + size, [op.indices[axis]]), dim(rw, op.base, axis)
+        end, limit = (
+            affine_apply(rewriter, Dim(0) + size, [op.indices[axis]]),
+            dim(rewriter, op.base, axis),
+        )
         if not (isinstance(end, int) and isinstance(limit, int) and end <= limit):
-            test = rw.create(
-                arith.CmpI, predicate="sle", lhs=as_value(rw, end), rhs=as_value(rw, limit)
+            test = rewriter.create(
+                arith.CmpI,
+                predicate="sle",
+                lhs=as_value(rewriter, end),
+                rhs=as_value(rewriter, limit),
             ).result
-            fits = binary(rw, arith.AndI, fits, test) if fits else test
+            fits = binary(rewriter, arith.AndI, fits, test) if fits else test
     return fits
 
 
@@ -76,38 +82,50 @@ def _scope(op: Operation) -> Operation | None:
     return scope
 
 
-def _overlap(rw: Rewriter, op: vector.Transfer, buffer: Value) -> tuple[Value, Value]:
+def _overlap(rewriter: Rewriter, op: vector.Transfer, buffer: Value) -> tuple[Value, Value]:
     """The views of the memref and of the buffer that hold the lanes which are in bounds."""
     sizes = []
     for axis, size in enumerate(op.vector_type.shape):
-        inputs = [dim_value(rw, op.base, axis), op.indices[axis], index_constant(rw, size)]
+        inputs = [
+            dim_value(rewriter, op.base, axis),
+            op.indices[axis],
+            index_constant(rewriter, size),
+        ]
         room = AffineMap(3, 0, (Dim(0) - Dim(1), Dim(2)))
-        sizes.append(rw.create(affine.Min, map=room, inputs=inputs).result)
-    return subview(rw, op.base, op.indices, sizes), subview(rw, buffer, [0] * len(sizes), sizes)
+        sizes.append(rewriter.create(affine.Min, map=room, inputs=inputs).result)
+    return subview(rewriter, op.base, op.indices, sizes), subview(
+        rewriter, buffer, [0] * len(sizes), sizes
+    )
 
 
-def _as_vector(rw: Rewriter, op: vector.Transfer, buffer: Value) -> Value:
-    return rw.create(vector.TypeCast, source=buffer, result=MemRefType((), op.vector_type)).result
+def _as_vector(rewriter: Rewriter, op: vector.Transfer, buffer: Value) -> Value:
+    return rewriter.create(
+        vector.TypeCast, source=buffer, result=MemRefType((), op.vector_type)
+    ).result
 
 
-def _fill_buffer(rw: Rewriter, op: vector.TransferRead, buffer: Value, by_copy: bool) -> None:
+def _fill_buffer(rewriter: Rewriter, op: vector.TransferRead, buffer: Value, by_copy: bool) -> None:
     if by_copy:
-        rw.create(linalg.Fill, inputs=[op.padding], outputs=[buffer])
-        source, target = _overlap(rw, op, buffer)
-        rw.create(memref.Copy, source=source, target=target)
+        rewriter.create(linalg.Fill, inputs=[op.padding], outputs=[buffer])
+        source, target = _overlap(rewriter, op, buffer)
+        rewriter.create(memref.Copy, source=source, target=target)
     else:
-        rw.create(memref.Store, value=rw.clone(op).result, memref=_as_vector(rw, op, buffer))
+        rewriter.create(
+            memref.Store, value=rewriter.clone(op).result, memref=_as_vector(rewriter, op, buffer)
+        )
 
 
 def _drain_buffer(
-    rw: Rewriter, op: vector.Transfer, buffer: Value, by_copy: bool
+    rewriter: Rewriter, op: vector.Transfer, buffer: Value, by_copy: bool
 ) -> Sequence[Value]:
     if by_copy:
-        target, source = _overlap(rw, op, buffer)
-        rw.create(memref.Copy, source=source, target=target)
+        target, source = _overlap(rewriter, op, buffer)
+        rewriter.create(memref.Copy, source=source, target=target)
     else:
         transfer_like(
-            rw, op, value=rw.create(memref.Load, memref=_as_vector(rw, op, buffer)).result
+            rewriter,
+            op,
+            value=rewriter.create(memref.Load, memref=_as_vector(rewriter, op, buffer)).result,
         )
     return ()
 
@@ -118,7 +136,7 @@ def _may_split(op: vector.Transfer) -> bool:
     return is_simple and not isinstance(op.parent, scf.If)
 
 
-def split(op: vector.Transfer, rw: Rewriter, *, by_copy: bool) -> bool:
+def split(op: vector.Transfer, rewriter: Rewriter, *, by_copy: bool) -> bool:
     """transfer(m) -> transfer(m if it fits, else a padded copy of its part), in bounds"""
     base, moved, scope = op.base.type, op.vector_type, _scope(op)
     if not _may_split(op) or not isinstance(base, MemRefType) or scope is None:
@@ -127,45 +145,47 @@ def split(op: vector.Transfer, rw: Rewriter, *, by_copy: bool) -> bool:
         return False
     type = MemRefType(moved.shape, moved.element)
     common = _common_type(base, type)
-    if common is None or (fits := _fits(rw, op)) is None:
+    if common is None or (fits := _fits(rewriter, op)) is None:
         return False
-    with rw.at(Point.start(scope.regions[0].entry)):
-        buffer = rw.create(memref.Alloca, memref=type, alignment=_ALIGNMENT).memref
-    origin = [index_constant(rw, 0)] * moved.rank
+    with rewriter.at(Point.start(scope.regions[0].entry)):
+        buffer = rewriter.create(memref.Alloca, memref=type, alignment=_ALIGNMENT).memref
+    origin = [index_constant(rewriter, 0)] * moved.rank
 
     def place(memory: Value, indices: Sequence[Value]) -> Sequence[Value]:
         if memory is op.base and base.memory_space:
             generic = MemRefType(base.shape, base.element, base.layout)
-            memory = rw.create(memref.MemorySpaceCast, source=memory, result=generic).result
+            memory = rewriter.create(memref.MemorySpaceCast, source=memory, result=generic).result
         if memory.type is not common:
-            memory = rw.create(memref.Cast, source=memory, result=common).result
+            memory = rewriter.create(memref.Cast, source=memory, result=common).result
         return [memory, *indices]
 
     def in_buffer() -> Sequence[Value]:
         if isinstance(op, vector.TransferRead):
-            _fill_buffer(rw, op, buffer, by_copy)
+            _fill_buffer(rewriter, op, buffer, by_copy)
         return place(buffer, origin)
 
     types = [common, *[INDEX] * moved.rank]
-    memory, *indices = branch(rw, fits, types, partial(place, op.base, op.indices), in_buffer)
-    inside = transfer_like(rw, op, base=memory, indices=indices, in_bounds=[True] * moved.rank)
+    memory, *indices = branch(rewriter, fits, types, partial(place, op.base, op.indices), in_buffer)
+    inside = transfer_like(
+        rewriter, op, base=memory, indices=indices, in_bounds=[True] * moved.rank
+    )
     if isinstance(op, vector.TransferWrite):
-        true = rw.create(arith.Constant, value=IntegerAttr(1, I1), result=I1).result
+        true = rewriter.create(arith.Constant, value=IntegerAttr(1, I1), result=I1).result
         branch(
-            rw,
-            binary(rw, arith.XOrI, fits, true),
+            rewriter,
+            binary(rewriter, arith.XOrI, fits, true),
             (),
-            partial(_drain_buffer, rw, op, buffer, by_copy),
+            partial(_drain_buffer, rewriter, op, buffer, by_copy),
         )
-    rw.replace(op, inside.results)
+    rewriter.replace(op, inside.results)
     return True
 
 
-def assume_in_bounds(op: vector.Transfer, rw: Rewriter) -> bool:
+def assume_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """transfer -> transfer, in bounds on the author's word"""
     if not _may_split(op):
         return False
-    rw.update(op, in_bounds=[True] * len(op.in_bounds))
+    rewriter.update(op, in_bounds=[True] * len(op.in_bounds))
     return True
 
 

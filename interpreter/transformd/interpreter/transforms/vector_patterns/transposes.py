@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from transformd.interpreter.canonical.rules import create_folded
-from transformd.interpreter.canonical.vector.values import vector_type
-from transformd.interpreter.transforms.builders import permuted
+from transformd.interpreter.build.layouts import permuted
+from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.build.vectors import poison, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     extract,
-    poison,
     positions,
     shape_cast,
     shuffle,
@@ -77,71 +76,75 @@ def _matrix(op: vector.Transpose) -> tuple[int, int] | None:
 
 
 def _through_network(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: vector.Transpose,
     shape: tuple[int, int],
     start: Callable[[Rewriter, VectorType], Value],
 ) -> None:
-    flat = shape_cast(rw, op.source, [Extent(op.source.type.count)])
-    matrix = shape_cast(rw, flat, map(Extent, shape))
-    rows = [extract(rw, matrix, at) for at in range(shape[0])]
+    flat = shape_cast(rewriter, op.source, [Extent(op.source.type.count)])
+    matrix = shape_cast(rewriter, flat, map(Extent, shape))
+    rows = [extract(rewriter, matrix, at) for at in range(shape[0])]
     for stage in _NETWORKS[shape]:
-        rows = [shuffle(rw, rows[first], rows[second], lanes) for first, second, lanes in stage]
-    moved = stacked(rw, start(rw, vector_type(matrix)), rows.__getitem__)
-    rw.replace(op, [shape_cast(rw, moved, extents_of(op.result.type))])
+        rows = [
+            shuffle(rewriter, rows[first], rows[second], lanes) for first, second, lanes in stage
+        ]
+    moved = stacked(rewriter, start(rewriter, vector_type(matrix)), rows.__getitem__)
+    rewriter.replace(op, [shape_cast(rewriter, moved, extents_of(op.result.type))])
 
 
 @AVX2.on(vector.Transpose, benefit=10)
-def by_avx2_shuffles(op: vector.Transpose, rw: Rewriter) -> bool:
+def by_avx2_shuffles(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(4x8 or 8x8 of f32) -> three rounds of the shuffles that AVX2 has"""
     shape = _matrix(op)
     if shape is None or shape not in ((4, 8), (8, 8)) or op.source.type.element is not F32:
         return False
-    _through_network(rw, op, shape, zeros)
+    _through_network(rewriter, op, shape, zeros)
     return True
 
 
 @_BY_16X16.on(vector.Transpose)
-def by_avx512_shuffles(op: vector.Transpose, rw: Rewriter) -> bool:
+def by_avx512_shuffles(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(16x16) -> four rounds of the shuffles that AVX-512 has"""
     if _matrix(op) != (16, 16):
         return False
-    _through_network(rw, op, (16, 16), poison)
+    _through_network(rewriter, op, (16, 16), poison)
     return True
 
 
 @_BY_SHUFFLE.on(vector.Transpose)
-def by_one_shuffle(op: vector.Transpose, rw: Rewriter) -> bool:
+def by_one_shuffle(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(matrix) -> shape_cast(shuffle(shape_cast(matrix)))"""
     if not (shape := _matrix(op)):
         return False
     rows, columns = shape
-    rw.budget.reserve_output(rows * columns, op.location)
-    flat = shape_cast(rw, op.source, [Extent(rows * columns)])
-    moved = shuffle(rw, flat, flat, (i * columns + j for j in range(columns) for i in range(rows)))
-    rw.replace(op, [shape_cast(rw, moved, extents_of(op.result.type))])
+    rewriter.budget.reserve_output(rows * columns, op.location)
+    flat = shape_cast(rewriter, op.source, [Extent(rows * columns)])
+    moved = shuffle(
+        rewriter, flat, flat, (i * columns + j for j in range(columns) for i in range(rows))
+    )
+    rewriter.replace(op, [shape_cast(rewriter, moved, extents_of(op.result.type))])
     return True
 
 
 @_BY_ELEMENT.on(vector.Transpose)
-def of_one_row_or_column(op: vector.Transpose, rw: Rewriter) -> bool:
+def of_one_row_or_column(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(1xn or nx1) -> shape_cast"""
     if op.permutation != (1, 0) or Extent(1) not in extents_of(op.source.type):
         return False
-    rw.replace(op, [shape_cast(rw, op.source, extents_of(op.result.type))])
+    rewriter.replace(op, [shape_cast(rewriter, op.source, extents_of(op.result.type))])
     return True
 
 
 @_BY_ELEMENT.on(vector.Transpose)
-def by_single_moves(op: vector.Transpose, rw: Rewriter) -> bool:
+def by_single_moves(op: vector.Transpose, rewriter: Rewriter) -> bool:
     """transpose(x) -> an extract and an insert for each position of the axes that move"""
     if op.source.type.is_scalable:
         return False
     moved = max((n + 1 for n, axis in enumerate(op.permutation) if axis != n), default=0)
-    result = poison(rw, op.result.type)
-    for at in positions(rw, op.source.type.shape[:moved]):
-        part = create_folded(rw, vector.Extract, source=op.source, position=at)
+    result = poison(rewriter, op.result.type)
+    for at in positions(rewriter, op.source.type.shape[:moved]):
+        part = create_folded(rewriter, vector.Extract, source=op.source, position=at)
         place = permuted(at, op.permutation[:moved])
-        result = create_folded(rw, vector.Insert, value=part, dest=result, position=place)
-    rw.replace(op, [result])
+        result = create_folded(rewriter, vector.Insert, value=part, dest=result, position=place)
+    rewriter.replace(op, [result])
     return True

@@ -25,8 +25,8 @@ _BY_KIND: dict[type[Operation], Callable[[Rewriter, Any, Request], Sequence[Valu
 VECTORIZABLE = tuple(_BY_KIND)
 
 
-def vectorize(rw: Rewriter, op: Operation, request: Request) -> None:
+def vectorize(rewriter: Rewriter, op: Operation, request: Request) -> None:
     """Replaces an op that is `VECTORIZABLE`, or raises `CannotApply` and changes nothing."""
     rewrite = next(each for kind, each in _BY_KIND.items() if isinstance(op, kind))
-    rw.set_before(op)
-    rw.replace(op, rewrite(rw, op, request))
+    rewriter.set_before(op)
+    rewriter.replace(op, rewrite(rewriter, op, request))

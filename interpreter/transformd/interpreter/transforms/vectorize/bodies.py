@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from transformd.interpreter.analysis.constants import constant_int
 from transformd.interpreter.analysis.structured import reduction_combiner
-from transformd.interpreter.canonical.shapes import shaped_type
-from transformd.interpreter.canonical.vector.masks import select
+from transformd.interpreter.build.shapes import shaped_type
+from transformd.interpreter.build.vectors import poison, select
 from transformd.interpreter.canonical.vector.reductions import combining_kind
 from transformd.interpreter.transforms.affine_expansion import expand
 from transformd.interpreter.transforms.errors import CannotApply
@@ -19,7 +18,6 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     as_vector,
     insert_masked,
     origin,
-    poison,
     scalar_of,
     transposed,
     uniform,
@@ -28,7 +26,7 @@ from transformd.ir.core import (
     DYNAMIC,
     INDEX,
     AffineMap,
-    Cloner,
+    IRMapping,
     Operation,
     ShapedType,
     Value,
@@ -37,6 +35,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.affine_expr import Constant, Dim
 from transformd.ir.core.traits import Elementwise
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, linalg, scf, tensor, vector
 from transformd.ir.rewrite import Point
 
@@ -101,11 +100,11 @@ def require_direct_accesses(op: linalg.Structured) -> None:
 
 
 def widen_body(space: Space, op: Any, request: Request) -> list[Value]:
-    rw, body = space.rw, op.payload
+    rewriter, body = space.rewriter, op.payload
     for apply in body:
         if isinstance(apply, affine.Apply):
-            with rw.at(Point.before(apply)):
-                rw.replace(apply, [expand(rw, apply.map, apply.operands)])
+            with rewriter.at(Point.before(apply)):
+                rewriter.replace(apply, [expand(rewriter, apply.map, apply.operands)])
     return _Widening(space, op).run()
 
 
@@ -113,7 +112,7 @@ class _Widening:
     """A value that is the same along leading loops, or along all, is broadcast only when used."""
 
     def __init__(self, space: Space, op: linalg.Structured) -> None:
-        self.space, self.rw, self.op = space, space.rw, op
+        self.space, self.rewriter, self.op = space, space.rewriter, op
         self.wide: dict[Value, Value] = {}
         self.reduced_by: dict[Operation | None, int] = {
             reduction_combiner(op, number - op.num_inputs): number
@@ -122,13 +121,13 @@ class _Widening:
         }
 
     def run(self) -> list[Value]:
-        body, zero = self.op.payload, uniform(self.rw, INDEX)
+        body, zero = self.op.payload, uniform(self.rewriter, INDEX)
         for number, argument in enumerate(body.arguments):
             self.wide[argument] = self._read(number, zero)
         for number in range(len(body.arguments), len(self.op.operands)):
             self._read(number, zero)
         for inner in body.without_terminator():
-            with self.rw.at(self.rw.point, inner.location):
+            with self.rewriter.at(self.rewriter.point, inner.location):
                 self.wide.update(zip(inner.results, self._widen(inner), strict=True))
         yielded = zip(self.op.init_positions(), body.terminator.operands, strict=True)
         return [each for number, value in yielded for each in self._write(number, self._of(value))]
@@ -147,13 +146,13 @@ class _Widening:
         assumed = [self.space.is_exact and n is not None and shape[n] == DYNAMIC for n in axes]
         results = tuple(_ZERO if axis is None else Dim(axis) for axis in axes)
         transfer = kind.build(
-            self.rw.location,
+            self.rewriter.location,
             base=base,
             permutation_map=AffineMap(len(shape), 0, results),
             in_bounds=[mask is not None or each for each in assumed],
             **fields,
         )
-        return insert_masked(self.rw, transfer, mask)
+        return insert_masked(self.rewriter, transfer, mask)
 
     def _read(self, number: int, zero: Value) -> Value:
         operand = self.op.operands[number]
@@ -166,17 +165,17 @@ class _Widening:
             number,
             loops,
             indices=[zero] * type.rank,
-            padding=poison(self.rw, type.element),
+            padding=poison(self.rewriter, type.element),
             result=self.space.type(type.element, loops),
         )
-        return scalar_of(self.rw, read)
+        return scalar_of(self.rewriter, read)
 
     def _write(self, number: int, value: Value) -> list[Value]:
         loops = sorted(loops_of(self.op.maps[number]))
-        indices = origin(self.rw, self.op.operands[number])
+        indices = origin(self.rewriter, self.op.operands[number])
         if loops:
             value = self.space.spread(value, self.space.type(INDEX, loops))
-        value = as_vector(self.rw, value)
+        value = as_vector(self.rewriter, value)
         return self._transfer(vector.TransferWrite, number, loops, value=value, indices=indices)
 
     def _widen(self, inner: Operation) -> list[Value]:
@@ -195,7 +194,7 @@ class _Widening:
             widest = max(vectors, key=lambda type: type.rank)
             operands = [self.space.spread(value, widest) for value in operands]
             types = [with_element(widest, type) for type in types]
-        return self.rw.insert(Cloner().clone(inner, operands, types)).results
+        return self.rewriter.insert(IRMapping().clone(inner, operands, types)).results
 
     def _harmless_divisor(self, divisor: Value) -> Value:
         """A lane that stands for no iteration may hold 0, and dividing by that is undefined."""
@@ -203,16 +202,16 @@ class _Widening:
         if mask is None:
             return divisor
         divisor = self.space.spread(divisor)
-        return select(self.rw, mask, divisor, uniform(self.rw, divisor.type, 1))
+        return select(self.rewriter, mask, divisor, uniform(self.rewriter, divisor.type, 1))
 
     def _iteration_numbers(self, loop: int) -> Value:
         space, order = self.space, list(self.space.loops)
-        steps = self.rw.create(vector.Step, result=space.type(INDEX, [loop])).result
+        steps = self.rewriter.create(vector.Step, result=space.type(INDEX, [loop])).result
         if loop == order[-1]:
             return steps
         order[loop], order[-1] = order[-1], loop
-        rows = self.rw.create(vector.Broadcast, source=steps, result=space.type(INDEX, order))
-        return transposed(self.rw, rows.result, order)
+        rows = self.rewriter.create(vector.Broadcast, source=steps, result=space.type(INDEX, order))
+        return transposed(self.rewriter, rows.result, order)
 
     def _reduce(self, combiner: Operation, number: int) -> list[Value]:
         space, carried = self.space, self.op.payload.arguments[number]
@@ -220,7 +219,7 @@ class _Widening:
         kept = self.op.maps[number].positions
         reduced = [loop for loop in space.loops if loop not in kept]
         reduction = vector.MultiReduction.build(
-            self.rw.location,
+            self.rewriter.location,
             kind=combining_kind(combiner),
             source=space.spread(self._of(term)),
             acc=self._of(carried),
@@ -228,5 +227,5 @@ class _Widening:
         )
         overhangs = any(extent.scalable for extent in space.extents_along(reduced))
         return insert_masked(
-            self.rw, reduction, space.mask(space.loops, self_clipping=not overhangs)
+            self.rewriter, reduction, space.mask(space.loops, self_clipping=not overhangs)
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.build.vectors import poison
 from transformd.interpreter.canonical.tensor.of_vectors import write_into_destination
 from transformd.interpreter.canonical.vector.transfers import overwritten_write, read_of_written_box
 from transformd.interpreter.transforms.errors import CannotApply
@@ -13,12 +14,7 @@ from transformd.interpreter.transforms.vector_patterns import (
 )
 from transformd.interpreter.transforms.vectorize import VECTORIZABLE, Request, pads, vectorize
 from transformd.interpreter.transforms.vectorize.request import is_lane_type
-from transformd.interpreter.transforms.vectorize.transfers import (
-    as_vector,
-    origin,
-    poison,
-    scalar_of,
-)
+from transformd.interpreter.transforms.vectorize.transfers import as_vector, origin, scalar_of
 from transformd.ir.core import DenseElementsAttr, MemRefType, Operation
 from transformd.ir.dialects import arith, memref, tensor, vector
 from transformd.ir.dialects.vector import Extent, vector_of
@@ -34,13 +30,13 @@ _EXTENSIONS = RuleTable()
 
 
 @_LOWERINGS.on(vector.Step)
-def step_as_constant(op: vector.Step, rw: Rewriter) -> bool:
+def step_as_constant(op: vector.Step, rewriter: Rewriter) -> bool:
     """step -> [0, 1, ...], unless it is scalable"""
     type = op.result.type
     if type.is_scalable:
         return False
-    rw.budget.reserve_ops(type.count, op.location)
-    rw.replace_with(
+    rewriter.budget.reserve_ops(type.count, op.location)
+    rewriter.replace_with(
         op,
         arith.Constant,
         value=DenseElementsAttr.from_scalars(type, range(type.count)),
@@ -50,7 +46,7 @@ def step_as_constant(op: vector.Step, rw: Rewriter) -> bool:
 
 
 @_LOWERINGS.on(memref.Copy)
-def copy_through_vector(op: memref.Copy, rw: Rewriter) -> bool:
+def copy_through_vector(op: memref.Copy, rewriter: Rewriter) -> bool:
     """copy(x, y) -> write(read(x), y), for static shapes"""
     source, target = op.operands
     type = source.type
@@ -59,26 +55,26 @@ def copy_through_vector(op: memref.Copy, rw: Rewriter) -> bool:
     assert isinstance(type, MemRefType)
     if not is_lane_type(type.element) or not type.count:
         return False
-    indices = origin(rw, source)
-    read = rw.create(
+    indices = origin(rewriter, source)
+    read = rewriter.create(
         vector.TransferRead,
         base=source,
         indices=indices,
-        padding=poison(rw, type.element),
+        padding=poison(rewriter, type.element),
         result=vector_of(map(Extent, type.shape), type.element),
     )
-    value = as_vector(rw, scalar_of(rw, read.result))
-    rw.replace_with(op, vector.TransferWrite, value=value, base=target, indices=indices)
+    value = as_vector(rewriter, scalar_of(rewriter, read.result))
+    rewriter.replace_with(op, vector.TransferWrite, value=value, base=target, indices=indices)
     return True
 
 
 @_EXTENSIONS.on(vector.Contract)
-def contract_of_extensions(op: vector.Contract, rw: Rewriter) -> bool:
+def contract_of_extensions(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(ext(x), ext(y)) -> contract(x, y)"""
     lhs, rhs = op.lhs.op, op.rhs.op
     if not isinstance(lhs, arith.ExtF | arith.ExtSI) or not isinstance(rhs, type(lhs)):
         return False
-    rw.update(op, lhs=lhs.operands[0], rhs=rhs.operands[0])
+    rewriter.update(op, lhs=lhs.operands[0], rhs=rhs.operands[0])
     return True
 
 
@@ -93,10 +89,10 @@ def rules(
 ) -> RuleTable:
     """`refusals` is filled in for each op that is tried: why it stays, or None if it went."""
 
-    def vectorize_static(op: Operation, rw: Rewriter) -> bool:
+    def vectorize_static(op: Operation, rewriter: Rewriter) -> bool:
         """op -> write(f(read(operands))), wherever its shapes give the vector sizes"""
         try:
-            vectorize(rw, op, request)
+            vectorize(rewriter, op, request)
         except CannotApply as reason:
             refusals[op] = str(reason)
             return False

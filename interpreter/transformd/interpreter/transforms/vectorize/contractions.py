@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from transformd.interpreter.analysis.structured import reduction_combiner
-from transformd.interpreter.canonical.shapes import shaped_type
+from transformd.interpreter.build.shapes import shaped_type
 from transformd.interpreter.canonical.vector.reductions import combining_kind
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.bodies import loops_of
@@ -19,7 +19,7 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     uniform,
     write_whole,
 )
-from transformd.ir.core import Cloner, Operation, Value, with_element
+from transformd.ir.core import IRMapping, Operation, Value, with_element
 from transformd.ir.dialects import arith, linalg, vector
 from transformd.ir.dialects.linalg.contractions import Einsum
 from transformd.ir.rewrite import Rewriter
@@ -50,11 +50,11 @@ def casts_of(op: linalg.Structured, number: int) -> list[Operation]:
     return casts
 
 
-def promoted(rw: Rewriter, op: linalg.Structured, number: int, value: Value) -> Value:
+def promoted(rewriter: Rewriter, op: linalg.Structured, number: int, value: Value) -> Value:
     """Elements of input `number`, cast as the body casts them."""
     for cast in casts_of(op, number):
         type = with_element(value.type, cast.results[0].type)
-        value = rw.insert(Cloner().clone(cast, [value], [type])).results[0]
+        value = rewriter.insert(IRMapping().clone(cast, [value], [type])).results[0]
     return value
 
 
@@ -65,23 +65,23 @@ def combiner_in(op: linalg.Structured) -> Operation:
 
 
 def emit_contract(space: Space, op: Any, request: Request) -> list[Value]:
-    rw, vectors = space.rw, []
+    rewriter, vectors = space.rewriter, []
     for operand, map in zip(op.operands, op.maps, strict=True):
-        zero = uniform(rw, shaped_type(operand).element)
-        vectors.append(read_whole(rw, operand, space.extents_along(loops_of(map)), zero))
+        zero = uniform(rewriter, shaped_type(operand).element)
+        vectors.append(read_whole(rewriter, operand, space.extents_along(loops_of(map)), zero))
     lhs, rhs, acc = vectors
     # vector.contract widens its factors itself, but only so.
     casts = casts_of(op, 0) + casts_of(op, 1)
     if not all(isinstance(cast, arith.ExtF | arith.ExtSI) for cast in casts):
-        lhs, rhs = promoted(rw, op, 0, lhs), promoted(rw, op, 1, rhs)
+        lhs, rhs = promoted(rewriter, op, 0, lhs), promoted(rewriter, op, 1, rhs)
     contract = vector.Contract.build(
-        rw.location,
+        rewriter.location,
         lhs=lhs,
         rhs=rhs,
-        acc=scalar_of(rw, acc),
+        acc=scalar_of(rewriter, acc),
         indexing_maps=op.maps,
         iterator_types=op.iterators,
         kind=combining_kind(combiner_in(op)),
     )
-    [result] = insert_masked(rw, contract, space.mask(space.loops))
-    return write_whole(rw, as_vector(rw, result), op.inits[0])
+    [result] = insert_masked(rewriter, contract, space.mask(space.loops))
+    return write_whole(rewriter, as_vector(rewriter, result), op.inits[0])

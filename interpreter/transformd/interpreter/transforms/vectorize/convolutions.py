@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from transformd.interpreter.canonical.indices import index_constant
-from transformd.interpreter.canonical.shapes import shaped_type, sizes_of
+from transformd.interpreter.build.indices import index_constant
+from transformd.interpreter.build.shapes import shaped_type, sizes_of
+from transformd.interpreter.build.vectors import vector_type
 from transformd.interpreter.canonical.vector.reductions import combining_kind
-from transformd.interpreter.canonical.vector.values import vector_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.contractions import combiner_in, promoted
 from transformd.interpreter.transforms.vectorize.request import Request
@@ -20,7 +20,7 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     transposed,
     uniform,
 )
-from transformd.ir.core import DYNAMIC, Cloner, FloatType, Operation, Value
+from transformd.ir.core import DYNAMIC, FloatType, IRMapping, Operation, Value
 from transformd.ir.dialects import linalg, vector
 from transformd.ir.dialects.linalg.contractions import einsum_iterators, einsum_maps
 from transformd.ir.dialects.linalg.convolutions import Pooling, Windowed
@@ -31,21 +31,21 @@ _DEPTHWISE = "linalg.depthwise_conv_1d_nwc_wc"
 _CHANNELS_LAST = (0, 2, 1)
 
 
-def _like(rw: Rewriter, model: Operation, lhs: Value, rhs: Value) -> Value:
-    return rw.insert(Cloner().clone(model, [lhs, rhs], [lhs.type])).results[0]
+def _like(rewriter: Rewriter, model: Operation, lhs: Value, rhs: Value) -> Value:
+    return rewriter.insert(IRMapping().clone(model, [lhs, rhs], [lhs.type])).results[0]
 
 
-def _scaled_row(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
-    lhs, rhs = promoted(rw, op, 0, image), promoted(rw, op, 1, tap)
+def _scaled_row(rewriter: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
+    lhs, rhs = promoted(rewriter, op, 0, image), promoted(rewriter, op, 1, tap)
     kind = combining_kind(combiner_in(op))
-    return rw.create(vector.OuterProduct, lhs=lhs, rhs=rhs, acc=acc, kind=kind).result
+    return rewriter.create(vector.OuterProduct, lhs=lhs, rhs=rhs, acc=acc, kind=kind).result
 
 
-def _over_channels(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
-    return rw.create(
+def _over_channels(rewriter: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
+    return rewriter.create(
         vector.Contract,
-        lhs=promoted(rw, op, 0, image),
-        rhs=promoted(rw, op, 1, tap),
+        lhs=promoted(rewriter, op, 0, image),
+        rhs=promoted(rewriter, op, 1, tap),
         acc=acc,
         indexing_maps=einsum_maps(("nwc", "cf", "nwf"), "nwfc"),
         iterator_types=einsum_iterators("nwf", "nwfc"),
@@ -53,31 +53,35 @@ def _over_channels(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Va
     ).result
 
 
-def _per_channel(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
-    lhs, type, row = promoted(rw, op, 0, image), vector_type(acc), vector_type(tap)
+def _per_channel(rewriter: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
+    lhs, type, row = promoted(rewriter, op, 0, image), vector_type(acc), vector_type(tap)
     if type.rank == 2:
         lanes = list(range(row.count)) * (type.shape[1] // row.count)
-        tap = rw.create(vector.Shuffle, v1=tap, v2=tap, mask=lanes).result
-    spread = rw.create(vector.Broadcast, source=tap, result=type.with_element(row.element))
-    rhs = promoted(rw, op, 1, spread.result)
+        tap = rewriter.create(vector.Shuffle, v1=tap, v2=tap, mask=lanes).result
+    spread = rewriter.create(vector.Broadcast, source=tap, result=type.with_element(row.element))
+    rhs = promoted(rewriter, op, 1, spread.result)
     if isinstance(type.element, FloatType):
-        return rw.create(vector.FMA, lhs=lhs, rhs=rhs, acc=acc).result
+        return rewriter.create(vector.FMA, lhs=lhs, rhs=rhs, acc=acc).result
     add = combiner_in(op)
     [multiply] = [value.op for value in add.operands if value.op]
-    return _like(rw, add, _like(rw, multiply, lhs, rhs), acc)
+    return _like(rewriter, add, _like(rewriter, multiply, lhs, rhs), acc)
 
 
-def _per_flat_channel(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
+def _per_flat_channel(
+    rewriter: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value
+) -> Value:
     """With width and channels as one axis, which fills a register when channels are few."""
     batch, width, channels = extents_of(acc.type)
     flat = batch, Extent(width.size * channels.size)
-    rw.budget.reserve_ops(flat[1].size, op.location)
-    result = _per_channel(rw, op, reshaped(rw, image, flat), tap, reshaped(rw, acc, flat))
-    return reshaped(rw, result, (batch, width, channels))
+    rewriter.budget.reserve_ops(flat[1].size, op.location)
+    result = _per_channel(
+        rewriter, op, reshaped(rewriter, image, flat), tap, reshaped(rewriter, acc, flat)
+    )
+    return reshaped(rewriter, result, (batch, width, channels))
 
 
-def _pooled(rw: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
-    return _like(rw, combiner_in(op), promoted(rw, op, 0, image), acc)
+def _pooled(rewriter: Rewriter, op: Windowed, image: Value, tap: Value, acc: Value) -> Value:
+    return _like(rewriter, combiner_in(op), promoted(rewriter, op, 0, image), acc)
 
 
 class _Form(NamedTuple):
@@ -122,7 +126,7 @@ def require_one_window(op: Windowed, request: Request) -> None:
 
 
 def unroll_window(space: Space, op: Any, request: Request) -> list[Value]:
-    rw, form = space.rw, _form_of(op)
+    rewriter, form = space.rewriter, _form_of(op)
     assert form
     image, filter, output = op.operands
     shapes = [list(map(Extent, shaped_type(value).shape)) for value in op.operands]
@@ -134,43 +138,49 @@ def unroll_window(space: Space, op: Any, request: Request) -> list[Value]:
     taps = shapes[1][form.filter_order[0] if form.filter_order else 0].size
     [stride], [dilation] = op.strides, op.dilations
     shapes[0][form.width_axis] = Extent((width - 1) * stride + (taps - 1) * dilation + 1)
-    zero = index_constant(rw, 0)
+    zero = index_constant(rewriter, 0)
 
     def transfer(
         kind: type[vector.Transfer], base: Value, extents: Sequence[Extent], **fields: Any
     ) -> list[Value]:
         rank = len(extents)
         new = kind.build(
-            rw.location, base=base, indices=[zero] * rank, in_bounds=[is_masked] * rank, **fields
+            rewriter.location,
+            base=base,
+            indices=[zero] * rank,
+            in_bounds=[is_masked] * rank,
+            **fields,
         )
         return insert_masked(
-            rw, new, mask_of(rw, sizes_of(rw, base), extents) if is_masked else None
+            rewriter,
+            new,
+            mask_of(rewriter, sizes_of(rewriter, base), extents) if is_masked else None,
         )
 
     def read(base: Value, extents: Sequence[Extent]) -> Value:
         element = shaped_type(base).element
         type = vector_of(extents, element)
         return transfer(
-            vector.TransferRead, base, extents, padding=uniform(rw, element), result=type
+            vector.TransferRead, base, extents, padding=uniform(rewriter, element), result=type
         )[0]
 
     pixels = read(image, shapes[0])
     weights = None if isinstance(op, Pooling) else read(filter, shapes[1])
     sums = read(output, shapes[2])
     if form.width_axis == 2:
-        pixels = transposed(rw, pixels, _CHANNELS_LAST)
-        weights = weights and transposed(rw, weights, form.filter_order)
-        sums = transposed(rw, sums, _CHANNELS_LAST)
+        pixels = transposed(rewriter, pixels, _CHANNELS_LAST)
+        weights = weights and transposed(rewriter, weights, form.filter_order)
+        sums = transposed(rewriter, sums, _CHANNELS_LAST)
     if request.flatten_depthwise and op.name == _DEPTHWISE:
         form = form._replace(accumulate=_per_flat_channel)
-    sums = _accumulate_taps(rw, op, form, taps, pixels, weights, sums)
+    sums = _accumulate_taps(rewriter, op, form, taps, pixels, weights, sums)
     if form.width_axis == 2:
-        sums = transposed(rw, sums, _CHANNELS_LAST)
+        sums = transposed(rewriter, sums, _CHANNELS_LAST)
     return transfer(vector.TransferWrite, output, shapes[2], value=sums)
 
 
 def _accumulate_taps(
-    rw: Rewriter,
+    rewriter: Rewriter,
     op: Windowed,
     form: _Form,
     taps: int,
@@ -184,14 +194,14 @@ def _accumulate_taps(
     width = vector_type(sums).shape[axis]
     run = width if stride == 1 else 1
     starts = range(0, width, run)
-    rw.budget.reserve_ops(2 * taps * len(starts), op.location)
+    rewriter.budget.reserve_ops(2 * taps * len(starts), op.location)
 
     def offsets(start: int) -> list[int]:
         return [start if n == axis else 0 for n in range(vector_type(sums).rank)]
 
     def cut(whole: Value, start: int) -> Value:
         sizes = [run if n == axis else size for n, size in enumerate(vector_type(whole).shape)]
-        return rw.create(
+        return rewriter.create(
             vector.ExtractStridedSlice, source=whole, offsets=offsets(start), sizes=sizes
         ).result
 
@@ -199,15 +209,17 @@ def _accumulate_taps(
         [cut(pixels, start * stride + tap * dilation) for start in starts] for tap in range(taps)
     ]
     factors = [
-        rw.create(vector.Extract, source=weights, position=[tap]).result if weights else pixels
+        rewriter.create(vector.Extract, source=weights, position=[tap]).result
+        if weights
+        else pixels
         for tap in range(taps)
     ]
     parts = [cut(sums, start) for start in starts]
     for window, factor in zip(windows, factors, strict=True):
         pairs = zip(window, parts, strict=True)
-        parts = [form.accumulate(rw, op, piece, factor, part) for piece, part in pairs]
+        parts = [form.accumulate(rewriter, op, piece, factor, part) for piece, part in pairs]
     for start, part in zip(starts, parts, strict=True):
-        sums = rw.create(
+        sums = rewriter.create(
             vector.InsertStridedSlice, value=part, dest=sums, offsets=offsets(start)
         ).result
     return sums

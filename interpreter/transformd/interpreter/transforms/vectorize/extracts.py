@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.build.vectors import poison
 from transformd.interpreter.transforms.vectorize.space import Space, unfolded_dim
 from transformd.interpreter.transforms.vectorize.transfers import (
     insert_masked,
     origin,
-    poison,
     reshaped,
     uniform,
 )
@@ -21,36 +21,36 @@ from transformd.ir.rewrite import Rewriter
 
 def widen_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) -> Value:
     """`indices` are those of `op`, already widened."""
-    rw, type = space.rw, space.type(op.result.type)
-    every, zeros = uniform(rw, space.type(I1), 1), uniform(rw, type)
-    start = origin(rw, op.tensor)
+    rewriter, type = space.rewriter, space.type(op.result.type)
+    every, zeros = uniform(rewriter, space.type(I1), 1), uniform(rewriter, type)
+    start = origin(rewriter, op.tensor)
     stride = _stride_along_row(space, op)
     if stride is None:
         gather = vector.Gather.build(
-            rw.location,
+            rewriter.location,
             base=op.tensor,
             offsets=start,
             indices=_linearized(space, op.tensor, indices),
             mask=every,
             pass_thru=zeros,
         )
-        return insert_masked(rw, gather, space.mask(space.loops))[0]
+        return insert_masked(rewriter, gather, space.mask(space.loops))[0]
     rank = len(indices)
     moving = min(rank, type.rank) if stride else 0
     axes = (*[Constant(0)] * (type.rank - moving), *map(Dim, range(rank - moving, rank)))
     read = vector.TransferRead.build(
-        rw.location,
+        rewriter.location,
         base=op.tensor,
-        indices=[_first_lane(rw, index) for index in indices],
-        padding=poison(rw, type.element),
+        indices=[_first_lane(rewriter, index) for index in indices],
+        padding=poison(rewriter, type.element),
         permutation_map=AffineMap(rank, 0, axes),
         in_bounds=[True] * type.rank,
         result=type,
     )
     if stride:
-        return insert_masked(rw, read, space.mask(space.loops[-moving:]))[0]
-    one = rw.create(vector.ConstantMask, sizes=[1], result=vector_of([Extent(1)], I1))
-    return insert_masked(rw, read, one.result)[0]
+        return insert_masked(rewriter, read, space.mask(space.loops[-moving:]))[0]
+    one = rewriter.create(vector.ConstantMask, sizes=[1], result=vector_of([Extent(1)], I1))
+    return insert_masked(rewriter, read, one.result)[0]
 
 
 def _stride_along_row(space: Space, op: tensor.Extract) -> int | None:
@@ -83,19 +83,19 @@ def _strides(space: Space, body: Block) -> dict[Value, int | None]:
     return strides
 
 
-def _first_lane(rw: Rewriter, index: Value) -> Value:
+def _first_lane(rewriter: Rewriter, index: Value) -> Value:
     if not isinstance(index.type, VectorType):
         return index
     extents = extents_of(index.type)
     if extents and all(extent == Extent(1) for extent in extents[:-1]):
-        index, extents = reshaped(rw, index, extents[-1:]), extents[-1:]
-    return rw.create(vector.Extract, source=index, position=[0] * len(extents)).result
+        index, extents = reshaped(rewriter, index, extents[-1:]), extents[-1:]
+    return rewriter.create(vector.Extract, source=index, position=[0] * len(extents)).result
 
 
 def _linearized(space: Space, source: Value, indices: Sequence[Value]) -> Value:
-    rw, offset = space.rw, space.spread(indices[0])
+    rewriter, offset = space.rewriter, space.spread(indices[0])
     for axis, index in enumerate(indices[1:], 1):
-        size = space.spread(unfolded_dim(rw, source, axis))
-        rows = rw.create(arith.MulI, lhs=offset, rhs=size).result
-        offset = rw.create(arith.AddI, lhs=space.spread(index), rhs=rows).result
+        size = space.spread(unfolded_dim(rewriter, source, axis))
+        rows = rewriter.create(arith.MulI, lhs=offset, rhs=size).result
+        offset = rewriter.create(arith.AddI, lhs=space.spread(index), rhs=rows).result
     return offset

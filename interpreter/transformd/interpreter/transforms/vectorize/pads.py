@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.bounds import Size, provably_equal
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import as_value
-from transformd.interpreter.canonical.vector.transfers import is_unmasked
-from transformd.interpreter.transforms.builders import padding_outside
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.layouts import padding_outside
+from transformd.interpreter.build.transfers import is_unmasked
 from transformd.interpreter.transforms.vectorize.request import is_lane_type
 from transformd.interpreter.transforms.vectorize.transfers import origin
 from transformd.ir.core import Operation, Value
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor, vector
 from transformd.ir.dialects.vector import Extent, vector_of
 from transformd.ir.rewrite import Rewriter, RuleTable
@@ -31,7 +31,7 @@ def _clips_all_padding(transfer: vector.Transfer, op: tensor.Pad) -> bool:
 
 
 @RULES.on(tensor.Pad, benefit=2)
-def read_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
+def read_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """read(pad(x, v)) -> read(x, v), where the read stays inside the padded tensor"""
     reads = [
         user
@@ -42,8 +42,8 @@ def read_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
         and _clips_all_padding(user, op)
     ]
     for read in reads:
-        padding = padding_outside(rw, op)
-        rw.update(read, base=op.source, padding=padding, in_bounds=[False] * len(read.axes))
+        padding = padding_outside(rewriter, op)
+        rewriter.update(read, base=op.source, padding=padding, in_bounds=[False] * len(read.axes))
     return bool(reads)
 
 
@@ -73,7 +73,7 @@ def _is_size_of(size: int | Value, source: Value, axis: int) -> bool:
 
 
 @RULES.on(tensor.Pad, benefit=2)
-def write_into_pad(op: tensor.Pad, rw: Rewriter) -> bool:
+def write_into_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """extract_slice(write(v, pad(x))) -> write(v, x), where the slice removes the padding"""
     changed = False
     for write in _users(op):
@@ -85,8 +85,8 @@ def write_into_pad(op: tensor.Pad, rw: Rewriter) -> bool:
             and _undoes(trim, op)
             and _clips_all_padding(write, op)
         ):
-            rw.set_before(write)
-            [result] = rw.create(
+            rewriter.set_before(write)
+            [result] = rewriter.create(
                 vector.TransferWrite,
                 value=write.value,
                 base=op.source,
@@ -95,15 +95,15 @@ def write_into_pad(op: tensor.Pad, rw: Rewriter) -> bool:
                 permutation_map=write.permutation_map,
             ).results
             if result.type is not trim.part:
-                result = rw.create(tensor.Cast, source=result, result=trim.part).result
-            rw.replace(trim, [result])
-            rw.erase(write)
+                result = rewriter.create(tensor.Cast, source=result, result=trim.part).result
+            rewriter.replace(trim, [result])
+            rewriter.erase(write)
             changed = True
     return changed
 
 
 @RULES.on(tensor.Pad, benefit=2)
-def insertion_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
+def insertion_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """insert_slice(pad(x, v), t) -> write(read(x, v), t), for a static pad on the last axes"""
     type = op.result.type
     insertions = [
@@ -115,20 +115,20 @@ def insertion_of_pad(op: tensor.Pad, rw: Rewriter) -> bool:
         and user.sizes == (1,) * (user.whole.rank - type.rank) + type.shape
     ]
     for insertion in insertions:
-        rw.set_before(insertion)
-        read = rw.create(
+        rewriter.set_before(insertion)
+        read = rewriter.create(
             vector.TransferRead,
             base=op.source,
-            indices=origin(rw, op.source),
-            padding=padding_outside(rw, op),
+            indices=origin(rewriter, op.source),
+            padding=padding_outside(rewriter, op),
             result=vector_of(map(Extent, type.shape), type.element),
         )
-        rw.replace_with(
+        rewriter.replace_with(
             insertion,
             vector.TransferWrite,
             value=read.result,
             base=insertion.dest,
-            indices=[as_value(rw, offset) for offset in insertion.offsets],
+            indices=[as_value(rewriter, offset) for offset in insertion.offsets],
             in_bounds=[True] * type.rank,
         )
     return bool(insertions)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from transformd.interpreter.analysis.constants import constant_int, constant_scalar
-from transformd.interpreter.transforms.builders import permuted, sorting_order
+from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.build.layouts import permuted, sorting_order
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.request import (
     Request,
@@ -21,12 +21,13 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     write_whole,
 )
 from transformd.ir.core import Value
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.dialects.vector import Extent
 from transformd.ir.rewrite import Rewriter
 
 
-def vectorize_pack(rw: Rewriter, op: linalg.Pack, request: Request) -> list[Value]:
+def vectorize_pack(rewriter: Rewriter, op: linalg.Pack, request: Request) -> list[Value]:
     request.require_fixed(op.name)
     if op.padding_value and constant_scalar(op.padding_value) is None:
         raise CannotApply(
@@ -40,15 +41,19 @@ def vectorize_pack(rw: Rewriter, op: linalg.Pack, request: Request) -> list[Valu
         )
     packed, plain, order = _layout(op, request)
     masked = bool(request.sizes)
-    whole = read_whole(rw, op.source, plain, op.padding_value, masked=masked)
-    tiles = transposed(rw, reshaped(rw, whole, permuted(packed, order)), sorting_order(order))
-    return write_whole(rw, tiles, op.dest)
+    whole = read_whole(rewriter, op.source, plain, op.padding_value, masked=masked)
+    tiles = transposed(
+        rewriter, reshaped(rewriter, whole, permuted(packed, order)), sorting_order(order)
+    )
+    return write_whole(rewriter, tiles, op.dest)
 
 
-def vectorize_unpack(rw: Rewriter, op: linalg.UnPack, request: Request) -> list[Value]:
+def vectorize_unpack(rewriter: Rewriter, op: linalg.UnPack, request: Request) -> list[Value]:
     packed, plain, order = _layout(op, request)
-    tiles = transposed(rw, read_whole(rw, op.source, packed), order)
-    return write_whole(rw, reshaped(rw, tiles, plain), op.dest, masked=bool(request.sizes))
+    tiles = transposed(rewriter, read_whole(rewriter, op.source, packed), order)
+    return write_whole(
+        rewriter, reshaped(rewriter, tiles, plain), op.dest, masked=bool(request.sizes)
+    )
 
 
 def _layout(

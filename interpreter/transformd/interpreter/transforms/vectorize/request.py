@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from transformd.interpreter.analysis.bounds import Size, constant_lower_bound, constant_upper_bound
-from transformd.interpreter.canonical.shapes import shaped_type
+from transformd.interpreter.build.shapes import shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import DYNAMIC, FloatType, IndexType, IntegerType, Type, Value, element_of
 from transformd.ir.dialects.vector import Extent

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.bounds import Size, provably_equal
-from transformd.interpreter.analysis.constants import constant_int
-from transformd.interpreter.canonical.indices import as_value, index_constant
-from transformd.interpreter.canonical.shapes import empty_tensor, result_sizes, sizes_of
-from transformd.interpreter.canonical.vector.transfers import is_unmasked, starts_at_origin
-from transformd.interpreter.canonical.vector.values import splatted
-from transformd.interpreter.transforms.builders import padding_outside, permuted
+from transformd.interpreter.build.indices import as_value, index_constant
+from transformd.interpreter.build.layouts import padding_outside, permuted
+from transformd.interpreter.build.shapes import empty_tensor, result_sizes, sizes_of
+from transformd.interpreter.build.transfers import is_unmasked, starts_at_origin
+from transformd.interpreter.build.vectors import splatted
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.pattern_sets.boxes import kept_axes
 from transformd.interpreter.transforms.vectorize.request import (
@@ -27,12 +26,13 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     write_whole,
 )
 from transformd.ir.core import DYNAMIC, AffineMap, Value
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, tensor, vector
 from transformd.ir.dialects.vector import Extent
 from transformd.ir.rewrite import Rewriter
 
 
-def vectorize_pad(rw: Rewriter, op: tensor.Pad, request: Request) -> list[Value]:
+def vectorize_pad(rewriter: Rewriter, op: tensor.Pad, request: Request) -> list[Value]:
     type = op.result.type
     require_lane_elements(op.source)
     request.require_fixed(op.name)
@@ -50,17 +50,19 @@ def vectorize_pad(rw: Rewriter, op: tensor.Pad, request: Request) -> list[Value]
                 "transform.apply_patterns.linalg.decompose_pad, and vectorize what that makes"
             )
     extents = request.extents_for(axes_of(op.result), "axis")
-    sizes = result_sizes(rw, op.result)
+    sizes = result_sizes(rewriter, op.result)
     assert sizes is not None
-    padded = read_whole(rw, op.source, extents, padding_outside(rw, op))
-    dest = empty_tensor(rw, sizes, type.element)
-    [result] = write_whole(rw, padded, dest)
+    padded = read_whole(rewriter, op.source, extents, padding_outside(rewriter, op))
+    dest = empty_tensor(rewriter, sizes, type.element)
+    [result] = write_whole(rewriter, padded, dest)
     if result.type is not type:
-        result = rw.create(tensor.Cast, source=result, result=type).result
+        result = rewriter.create(tensor.Cast, source=result, result=type).result
     return [result]
 
 
-def vectorize_insertion(rw: Rewriter, op: tensor.InsertSlice, request: Request) -> list[Value]:
+def vectorize_insertion(
+    rewriter: Rewriter, op: tensor.InsertSlice, request: Request
+) -> list[Value]:
     require_lane_elements(op.source)
     request.require_fixed(op.name)
     if any(constant_int(stride) != 1 for stride in op.strides):
@@ -74,17 +76,17 @@ def vectorize_insertion(rw: Rewriter, op: tensor.InsertSlice, request: Request) 
         extents = request.extents_for(axes_of(op.source), "source axis")
     else:
         extents = _up_to_the_end(op, axes, background)
-    padding = background or uniform(rw, op.part.element)
-    index_constant(rw, 0)  # Unused, but mlir-opt's text has it.
-    value = read_whole(rw, op.source, extents, padding, masked=masked)
-    indices = [as_value(rw, offset) for offset in op.offsets]
+    padding = background or uniform(rewriter, op.part.element)
+    index_constant(rewriter, 0)  # Unused, but mlir-opt's text has it.
+    value = read_whole(rewriter, op.source, extents, padding, masked=masked)
+    indices = [as_value(rewriter, offset) for offset in op.offsets]
     exact = matches(op.source, extents)
     room = [_room(op, axis) for axis in axes]
     fits = [
         each or extent.size <= free for each, extent, free in zip(exact, extents, room, strict=True)
     ]
     write = vector.TransferWrite.build(
-        rw.location,
+        rewriter.location,
         value=value,
         base=op.dest,
         indices=indices,
@@ -95,18 +97,20 @@ def vectorize_insertion(rw: Rewriter, op: tensor.InsertSlice, request: Request) 
         ],
     )
     if not masked:
-        return insert_masked(rw, write, None)
+        return insert_masked(rewriter, write, None)
     may_spill = background is not None or op.dest.defined_by(tensor.Empty) is not None
     if op.whole.is_static and all(fits if may_spill else exact):
-        return insert_masked(rw, write, None)
+        return insert_masked(rewriter, write, None)
     is_clipped_by_dest = all(
         exact[n] or (constant_int(op.offsets[axis]) == 0 and (may_spill or _spans(op, n, axis)))
         for n, axis in enumerate(axes)
     )
     bounds = (
-        permuted(sizes_of(rw, op.dest), axes) if is_clipped_by_dest else sizes_of(rw, op.source)
+        permuted(sizes_of(rewriter, op.dest), axes)
+        if is_clipped_by_dest
+        else sizes_of(rewriter, op.source)
     )
-    return insert_masked(rw, write, mask_of(rw, bounds, extents))
+    return insert_masked(rewriter, write, mask_of(rewriter, bounds, extents))
 
 
 def _written_axes(op: tensor.InsertSlice) -> Sequence[int]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.canonical.indices import as_value
-from transformd.interpreter.canonical.rules import create_folded
+from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.transforms.vectorize.transfers import mask_of
 from transformd.ir.core import DYNAMIC, MemRefType, Type, Value, VectorType, element_of
 from transformd.ir.dialects import linalg, memref, tensor, vector
@@ -13,18 +13,18 @@ from transformd.ir.dialects.vector import Extent, vector_of
 from transformd.ir.rewrite import Rewriter
 
 
-def unfolded_dim(rw: Rewriter, value: Value, axis: int) -> Value:
+def unfolded_dim(rewriter: Rewriter, value: Value, axis: int) -> Value:
     kind = memref.Dim if isinstance(value.type, MemRefType) else tensor.Dim
-    return rw.create(kind, source=value, index=as_value(rw, axis)).result
+    return rewriter.create(kind, source=value, index=as_value(rewriter, axis)).result
 
 
 class Space:
     """Making one emits the trip count of each loop. Masks are built on demand, once each."""
 
     def __init__(
-        self, rw: Rewriter, op: linalg.Structured, extents: Sequence[Extent], *, exact: bool
+        self, rewriter: Rewriter, op: linalg.Structured, extents: Sequence[Extent], *, exact: bool
     ) -> None:
-        self.rw = rw
+        self.rewriter = rewriter
         self.extents = tuple(extents)
         self.loops = tuple(range(len(extents)))
         self.ranges = op.static_loop_ranges
@@ -35,14 +35,14 @@ class Space:
 
     def _trip_count(self, op: linalg.Structured, loop: int) -> Value:
         if self.ranges[loop] != DYNAMIC:
-            return as_value(self.rw, self.ranges[loop])
+            return as_value(self.rewriter, self.ranges[loop])
         plain = (
             (number, map.positions.index(loop))
             for number, map in enumerate(op.maps)
             if map.is_projected_permutation and loop in map.positions
         )
         number, axis = next(plain, op.loop_sources[loop])
-        return unfolded_dim(self.rw, op.operands[number], axis)
+        return unfolded_dim(self.rewriter, op.operands[number], axis)
 
     def extents_along(self, loops: Sequence[int]) -> list[Extent]:
         return [self.extents[loop] for loop in loops]
@@ -61,7 +61,7 @@ class Space:
         key = tuple(loops)
         if key not in self._masks:
             trips = [self._trips[loop] for loop in loops]
-            self._masks[key] = mask_of(self.rw, trips, self.extents_along(loops))
+            self._masks[key] = mask_of(self.rewriter, trips, self.extents_along(loops))
         return self._masks[key]
 
     def _is_full(self, loop: int, self_clipping: bool) -> bool:
@@ -76,4 +76,4 @@ class Space:
         type = like.with_element(element) if like else self.type(element)
         if value.type is type:
             return value
-        return create_folded(self.rw, vector.Broadcast, source=value, result=type)
+        return create_folded(self.rewriter, vector.Broadcast, source=value, result=type)

@@ -33,7 +33,9 @@ _SCALABLE_NAMED = (
 )
 
 
-def vectorize_structured(rw: Rewriter, op: linalg.Structured, request: Request) -> list[Value]:
+def vectorize_structured(
+    rewriter: Rewriter, op: linalg.Structured, request: Request
+) -> list[Value]:
     _require_plain_operands(op)
     bodies.require_vector_forms(op, request)
     if isinstance(op, Windowed):
@@ -56,7 +58,7 @@ def vectorize_structured(rw: Rewriter, op: linalg.Structured, request: Request) 
             for loop, extent in enumerate(extents)
             if op.static_loop_ranges[loop] == DYNAMIC
         ]
-    return rewrite(Space(rw, op, extents, exact=request.assume_exact_sizes), op, request)
+    return rewrite(Space(rewriter, op, extents, exact=request.assume_exact_sizes), op, request)
 
 
 def _require_plain_operands(op: linalg.Structured) -> None:

@@ -11,8 +11,8 @@ from transformd.ir.core import DYNAMIC
 from transformd.ir.core.attributes import FALSE, UNIT
 from transformd.ir.core.traits import Pure
 from transformd.ir.define import (
-    Mixed,
     Op,
+    OpFoldResult,
     attribute,
     mixed_indices,
     operand,
@@ -47,7 +47,7 @@ class MixedRadix(Op, traits=(Pure,)):
             )
 
 
-def _padded(basis: Sequence[Mixed], digits: int) -> list[Mixed | None]:
+def _padded(basis: Sequence[OpFoldResult], digits: int) -> list[OpFoldResult | None]:
     return [*basis] if len(basis) == digits else [None, *basis]
 
 
@@ -60,7 +60,7 @@ class DelinearizeIndex(MixedRadix, name="affine.delinearize_index"):
     syntax = "linear_index 'into' <sizes static_basis> attributes ':' type(multi_index)"
 
     @property
-    def padded_basis(self) -> list[Mixed | None]:
+    def padded_basis(self) -> list[OpFoldResult | None]:
         """A size for each digit."""
         return _padded(self.basis, len(self.results))
 
@@ -88,7 +88,7 @@ class LinearizeIndex(MixedRadix, name="affine.linearize_index"):
     syntax = "<digits disjoint> 'by' <sizes static_basis> attributes ':' type(linear_index)"
 
     @property
-    def padded_basis(self) -> list[Mixed | None]:
+    def padded_basis(self) -> list[OpFoldResult | None]:
         return _padded(self.basis, len(self.multi_index))
 
     @classmethod

@@ -136,7 +136,7 @@ class Prefetch(Access, name="affine.prefetch"):
         p.expect(",")
         cache = p.keyword()
         if access not in ("read", "write"):
-            raise syntax_error(p, draft, "rw specifier has to be 'read' or 'write'")
+            raise syntax_error(p, draft, "rewriter specifier has to be 'read' or 'write'")
         if cache not in ("data", "instr"):
             raise syntax_error(p, draft, "cache type has to be 'data' or 'instr'")
         draft.attributes["isWrite"] = Boolean.encode(access == "write")

@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.ir.core import (
-    DYNAMIC,
-    IntegerAttr,
-    RankedTensorType,
-    Value,
-    compatible_shapes,
-    constant_of,
-)
+from transformd.ir.core import DYNAMIC, RankedTensorType, Value, compatible_shapes
 from transformd.ir.core.traits import NO_EFFECTS
 from transformd.ir.define import (
-    Mixed,
+    OpFoldResult,
     attribute,
     mixed_indices,
     operand,
@@ -23,6 +16,7 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyType, RankedTensor
 from transformd.ir.define.kinds import I64Array
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.destination_style import DestinationStyle
 
 _LAYOUT = (
@@ -41,11 +35,9 @@ def packed_shape(
     return *(outer[axis] for axis in order or range(len(outer))), *tiles
 
 
-def _known(tile: Mixed) -> int:
-    if isinstance(tile, int):
-        return tile
-    value = constant_of(tile)
-    return value.value if isinstance(value, IntegerAttr) else DYNAMIC
+def _static_size(tile: OpFoldResult) -> int:
+    known = constant_int(tile)
+    return DYNAMIC if known is None else known
 
 
 class Relayout(DestinationStyle, effects=NO_EFFECTS):
@@ -62,7 +54,7 @@ class Relayout(DestinationStyle, effects=NO_EFFECTS):
         return (self.name.removeprefix("linalg."),)
 
     @property
-    def tiles(self) -> tuple[Mixed, ...]:
+    def tiles(self) -> tuple[OpFoldResult, ...]:
         raise NotImplementedError
 
     @property
@@ -80,12 +72,15 @@ class Relayout(DestinationStyle, effects=NO_EFFECTS):
 
     def is_speculatable(self) -> bool:
         outer = self.packed.type.shape[: self.unpacked.type.rank]
-        return DYNAMIC not in (*map(_known, self.tiles), *self.packed.type.shape[len(outer) :])
+        return DYNAMIC not in (
+            *map(_static_size, self.tiles),
+            *self.packed.type.shape[len(outer) :],
+        )
 
     def verify(self) -> None:
         plain, packed = self.unpacked.type, self.packed.type
         tiles, axes, order = self.tiles, self.inner_dims_pos, self.outer_dims_perm
-        if 0 in map(_known, tiles):
+        if 0 in map(_static_size, tiles):
             raise self.bare_error("invalid zero tile factor")
         for key, listed in (("inner_dims_pos", axes), ("outer_dims_perm", order)):
             if len(set(listed)) != len(listed) or not all(0 <= n < plain.rank for n in listed):
@@ -126,7 +121,7 @@ class Pack(Relayout, name="linalg.pack"):
     syntax = f"source ['padding_value' '(' ^padding_value ':' type(padding_value) ')'] {_LAYOUT}"
 
     @property
-    def tiles(self) -> tuple[Mixed, ...]:
+    def tiles(self) -> tuple[OpFoldResult, ...]:
         return self.inner_tiles
 
     def is_speculatable(self) -> bool:
@@ -135,7 +130,7 @@ class Pack(Relayout, name="linalg.pack"):
     @property
     def needs_padding(self) -> bool:
         """Whether some tile is known to be partial."""
-        for axis, tile in zip(self.inner_dims_pos, map(_known, self.tiles), strict=True):
+        for axis, tile in zip(self.inner_dims_pos, map(_static_size, self.tiles), strict=True):
             size = self.source.type.shape[axis]
             divisor = (
                 self.dest.type.shape[self.outer_order.index(axis)] if tile == DYNAMIC else tile
@@ -163,5 +158,5 @@ class UnPack(Relayout, name="linalg.unpack"):
     syntax = f"source {_LAYOUT}"
 
     @property
-    def tiles(self) -> tuple[Mixed, ...]:
+    def tiles(self) -> tuple[OpFoldResult, ...]:
         return self.inner_tiles

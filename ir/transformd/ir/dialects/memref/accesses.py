@@ -96,7 +96,7 @@ class Prefetch(Op, name="memref.prefetch", effects=WRITES):
     @classmethod
     def parse_access(cls, p: Parser, draft: Draft) -> None:
         draft.attributes["isWrite"] = Boolean.encode(
-            cls._either(p, "rw specifier", "read", "write") == "write"
+            cls._either(p, "rewriter specifier", "read", "write") == "write"
         )
 
     def print_access(self, p: Printer) -> str:

@@ -21,8 +21,8 @@ from transformd.ir.core.traits import (
     Terminator,
 )
 from transformd.ir.define import (
-    Mixed,
     Op,
+    OpFoldResult,
     Symbol,
     attribute,
     flag,
@@ -58,7 +58,7 @@ class AllocLike(Hinted, effects=ALLOCATES):
     syntax = "'(' dynamic_sizes ')' ['' '[' ^symbol_operands ']'] attributes ':' type(memref)"
 
     @property
-    def sizes(self) -> tuple[Mixed, ...]:
+    def sizes(self) -> tuple[OpFoldResult, ...]:
         return merge_mixed(self.memref.type.shape, self.dynamic_sizes)
 
     @staticmethod

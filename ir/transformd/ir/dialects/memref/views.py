@@ -16,10 +16,10 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.traits import Pure
 from transformd.ir.core.types import compatible_shapes
-from transformd.ir.define import Mixed, Op, attribute, operand, operands_of, result_of
+from transformd.ir.define import Op, OpFoldResult, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
-from transformd.ir.dialects.boxed import Boxed
+from transformd.ir.dialects.boxed import OffsetSizeAndStride
 from transformd.ir.dialects.layouts import (
     is_plain,
     layout_of,
@@ -99,7 +99,7 @@ class _AnySource(Op):
     source = operand(AnyMemRef)
 
 
-class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,)):
+class SubView(_RankedSource, OffsetSizeAndStride, Hinted, name="memref.subview", traits=(Pure,)):
     """A view of a strided box of a buffer."""
 
     result = result_of(MemRef)
@@ -108,9 +108,9 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
     @staticmethod
     def view_type(
         source: MemRefType,
-        offsets: Sequence[Mixed],
-        sizes: Sequence[Mixed],
-        strides: Sequence[Mixed],
+        offsets: Sequence[OpFoldResult],
+        sizes: Sequence[OpFoldResult],
+        strides: Sequence[OpFoldResult],
         dropped: Collection[int] = (),
     ) -> MemRefType:
         old = layout_of(source)
@@ -137,7 +137,7 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
         return dropped_axes(full, kept, self.sizes)
 
     @property
-    def part_sizes(self) -> tuple[Mixed, ...]:
+    def part_sizes(self) -> tuple[OpFoldResult, ...]:
         return without(self.sizes, self.dropped_dims)
 
     def verify(self) -> None:
@@ -163,7 +163,9 @@ class SubView(_RankedSource, Boxed, Hinted, name="memref.subview", traits=(Pure,
         self.verify_within(source.shape)
 
 
-class ReinterpretCast(_AnySource, Boxed, Hinted, name="memref.reinterpret_cast", traits=(Pure,)):
+class ReinterpretCast(
+    _AnySource, OffsetSizeAndStride, Hinted, name="memref.reinterpret_cast", traits=(Pure,)
+):
     """A view of a buffer's memory, with an offset, sizes and strides given anew."""
 
     result = result_of(Strided)

@@ -21,8 +21,8 @@ from transformd.ir.core import (
 from transformd.ir.core.attributes import OpaqueAttr
 from transformd.ir.core.traits import GraphRegions, NoTerminator, Pure, Terminator
 from transformd.ir.define import (
-    Mixed,
     Op,
+    OpFoldResult,
     has_parent,
     mixed_indices,
     operands_of,
@@ -32,8 +32,9 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyType, RankedTensor
 from transformd.ir.define.kinds import AnyAttr, I64Array, array_of
+from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.destination_style import DestinationStyle
-from transformd.ir.dialects.loop_like import CountedLoop, known_bound
+from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.dialects.scf.flow import check_carried
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
@@ -96,9 +97,9 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
     def empty(
         cls,
         location: Location,
-        lowers: Sequence[Mixed],
-        uppers: Sequence[Mixed],
-        steps: Sequence[Mixed],
+        lowers: Sequence[OpFoldResult],
+        uppers: Sequence[OpFoldResult],
+        steps: Sequence[OpFoldResult],
         outs: Sequence[Value] = (),
         mapping: Sequence[Attribute] | None = None,
     ) -> Self:
@@ -131,7 +132,7 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
     def is_normalized(self) -> bool:
         """Whether each dimension counts from 0 by 1."""
         ranges = zip(self.lower_bounds, self.steps, strict=True)
-        return all(known_bound(lower) == 0 and known_bound(step) == 1 for lower, step in ranges)
+        return all(constant_int(lower) == 0 and constant_int(step) == 1 for lower, step in ranges)
 
     def init_positions(self) -> Sequence[int]:
         return self.positions("shared_outs")

@@ -28,7 +28,8 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import AnyType, Bool, SignlessIntegerOrIndex
-from transformd.ir.dialects.loop_like import CountedLoop, known_bound
+from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.dialects.region_flow import check_edge
 from transformd.ir.dialects.scf.flow import Yield, check_carried
 from transformd.ir.text import Draft, Parser, Printer
@@ -85,7 +86,7 @@ class For(CountedLoop, name="scf.for"):
 
     def is_speculatable(self) -> bool:
         """Only a step of 1 is sure to reach the upper bound."""
-        return known_bound(self.step) == 1 and all(op.is_speculatable() for op in self.body.entry)
+        return constant_int(self.step) == 1 and all(op.is_speculatable() for op in self.body.entry)
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:

@@ -17,7 +17,8 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import AnyType, Index
-from transformd.ir.dialects.loop_like import CountedLoop, known_bound
+from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument
 
@@ -82,7 +83,7 @@ class Parallel(CountedLoop, name="scf.parallel"):
         if not len(self.lower_bounds) == len(self.upper_bounds) == self.rank:
             raise self.error("expects as many lower and upper bounds as steps")
         for step in self.steps:
-            if (known := known_bound(step)) is not None and known <= 0:
+            if (known := constant_int(step)) is not None and known <= 0:
                 raise self.error("constant step operand must be positive")
         block = self.body.entry
         if len(block.arguments) != self.rank:

@@ -9,8 +9,8 @@ from transformd.ir.core import DYNAMIC, INDEX, RankedTensorType, Type, Value
 from transformd.ir.core.traits import ConstantLike, Pure, RecursiveEffects, Terminator
 from transformd.ir.core.types import element_of
 from transformd.ir.define import (
-    Mixed,
     Op,
+    OpFoldResult,
     attribute,
     flag,
     has_parent,
@@ -41,7 +41,7 @@ class Sized(Op):
     result = result_of(RankedTensor)
 
     @property
-    def sizes(self) -> tuple[Mixed, ...]:
+    def sizes(self) -> tuple[OpFoldResult, ...]:
         return merge_mixed(self.result.type.shape, self.dynamic_sizes)
 
     def verify(self) -> None:
@@ -144,7 +144,7 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
 
     @staticmethod
     def padded_type(
-        source: RankedTensorType, low: Sequence[Mixed], high: Sequence[Mixed]
+        source: RankedTensorType, low: Sequence[OpFoldResult], high: Sequence[OpFoldResult]
     ) -> RankedTensorType:
         rows = zip(source.shape, static_shape(low), static_shape(high), strict=True)
         shape = tuple([plus(plus(size, before), after) for size, before, after in rows])

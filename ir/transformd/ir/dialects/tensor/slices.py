@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from transformd.ir.core import RankedTensorType
 from transformd.ir.core.traits import Pure
-from transformd.ir.define import Mixed, Op, by_signature, operand, result_of
+from transformd.ir.define import Op, OpFoldResult, by_signature, operand, result_of
 from transformd.ir.define.constraints import RankedTensor
-from transformd.ir.dialects.boxed import Boxed
+from transformd.ir.dialects.boxed import OffsetSizeAndStride
 from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import Hinted
 from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, static_shape, without
@@ -22,7 +22,7 @@ class _Dest(_Source):
     dest = operand(RankedTensor)
 
 
-class Slice(_Source, Boxed):
+class Slice(_Source, OffsetSizeAndStride):
     """Relates a box of a `whole` tensor to a `part`, which may lack the box's unit dimensions."""
 
     @property
@@ -39,7 +39,7 @@ class Slice(_Source, Boxed):
         return dropped_axes(sizes, self.part.shape, sizes)
 
     @property
-    def part_sizes(self) -> tuple[Mixed, ...]:
+    def part_sizes(self) -> tuple[OpFoldResult, ...]:
         return without(self.sizes, self.dropped_dims)
 
     @by_signature

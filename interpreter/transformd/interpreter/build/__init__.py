@@ -1,0 +1,1 @@
+"""The index, tensor and vector builders that canonicalization and the transforms share."""

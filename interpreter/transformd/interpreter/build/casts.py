@@ -1,0 +1,99 @@
+"""Which casts of tensors and memrefs an op may look through, and how to add one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from transformd.ir.core import (
+    DYNAMIC,
+    IRMapping,
+    MemRefType,
+    Operation,
+    RankedTensorType,
+    Type,
+    UnrankedMemRefType,
+    Value,
+)
+from transformd.ir.dialects import memref, tensor
+from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.rewrite import Rewriter
+
+_CASTS: Final = (tensor.Cast, memref.Cast)
+
+
+def _covers(precise: Sequence[int], vague: Sequence[int]) -> bool:
+    return len(precise) == len(vague) and all(
+        loose in (DYNAMIC, exact) for exact, loose in zip(precise, vague, strict=True)
+    )
+
+
+def refines(precise: Type, vague: Type) -> bool:
+    """Whether both have a rank, and `precise` says everything that `vague` does."""
+    if isinstance(precise, RankedTensorType) and isinstance(vague, RankedTensorType):
+        return precise.with_shape(vague.shape) is vague and _covers(precise.shape, vague.shape)
+    if isinstance(precise, MemRefType) and isinstance(vague, MemRefType):
+        exact, loose = strided_layout(precise), strided_layout(vague)
+        if exact is None or loose is None:
+            return False
+        return _covers(
+            (*precise.shape, exact.offset, *exact.strides),
+            (*vague.shape, loose.offset, *loose.strides),
+        )
+    return False
+
+
+def uncast(value: Value) -> Value | None:
+    """The source of the cast that made `value`, if that cast only forgets."""
+    maker = value.op
+    if isinstance(maker, _CASTS) and refines(maker.source.type, value.type):
+        return maker.source
+    return None
+
+
+def cast(rewriter: Rewriter, value: Value, type: Type) -> Value:
+    """Always a new op."""
+    kind = memref.Cast if isinstance(type, (MemRefType, UnrankedMemRefType)) else tensor.Cast
+    return rewriter.insert(kind([value], [type])).results[0]
+
+
+def cast_if_needed(rewriter: Rewriter, value: Value, type: Type) -> Value:
+    return value if value.type is type else cast(rewriter, value, type)
+
+
+def replace_by_cast(rewriter: Rewriter, op: Operation, value: Value) -> None:
+    """Replaces a one-result op by `value`, under the type that its users expect."""
+    rewriter.replace(op, [cast_if_needed(rewriter, value, op.results[0].type)])
+
+
+def absorb_tensor_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
+    """op(cast(x)) -> cast(op(x)), for casts that only forget"""
+    if not any(isinstance(value.op, tensor.Cast) for value in op.operands):
+        return False
+    sources = [(value.defined_by(tensor.Cast) and uncast(value)) or value for value in op.operands]
+    if sources == op.operands:
+        return False
+    new = IRMapping().clone(op)
+    new.set_operands(sources)
+    for result, init in zip(new.results, new.inits, strict=False):
+        result.type = init.type
+    rewriter.insert(new)
+    pairs = zip(new.results, op.result_types, strict=True)
+    rewriter.replace(op, [cast_if_needed(rewriter, result, type) for result, type in pairs])
+    return True
+
+
+def skip_memref_casts(op: Operation, rewriter: Rewriter, keep: int | None = None) -> bool:
+    """op(memref.cast(x)) -> op(x), for a ranked x and every operand but number `keep`"""
+    changed = False
+    for position, value in enumerate(op.operands):
+        maker = value.op
+        if (
+            isinstance(maker, memref.Cast)
+            and isinstance(maker.source.type, MemRefType)
+            and position != keep
+        ):
+            rewriter.set_operand(op, position, maker.source)
+            changed = True
+    return changed

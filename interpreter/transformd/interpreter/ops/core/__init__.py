@@ -1,0 +1,1 @@
+"""Control flow, handles, params and clean-ups: the ops named `transform.*`."""

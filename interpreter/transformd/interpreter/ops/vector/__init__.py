@@ -1,0 +1,1 @@
+"""The ops named `transform.apply_patterns.vector.*`."""
