@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import resource
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import checking
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
@@ -17,7 +17,8 @@ from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.ops.core.sequences import script_warnings
 from transformd.interpreter.passes.catalog import PASSES
 from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
-from transformd.interpreter.tuning.knobs import Knob, KnobValue, settle
+from transformd.interpreter.request import Request as Request
+from transformd.interpreter.tuning.knobs import Knob, settle
 from transformd.interpreter.tuning.target import Target
 from transformd.ir.core import (
     UNIT,
@@ -38,7 +39,7 @@ from transformd.ir.define import verify
 from transformd.ir.define.verifier import Signatures
 from transformd.ir.dialects.builtin import layout_conflicts
 from transformd.ir.rewrite import Rewriter
-from transformd.ir.text import PrintOptions, parse, print_ir
+from transformd.ir.text import parse, print_ir
 
 if TYPE_CHECKING:
     from transformd.interpreter.trace.records import TilingRecord, Trace
@@ -46,34 +47,6 @@ if TYPE_CHECKING:
     from transformd.interpreter.trace.tracer import Tracer
 
 Status = Literal["ok", "invalid", "failed", "mismatch", "unsupported", "limit"]
-
-
-@dataclass(frozen=True)
-class Request:
-    """The fields of `POST /v1/transform` that the engine acts on; docs/api.md describes them."""
-
-    payload: str
-    script: str | None = None
-    libraries: Mapping[str, str] = field(default_factory=dict)
-    entry_point: str | None = DEFAULT_ENTRY_POINT
-    payload_root_tag: str | None = None
-    bind_args: Sequence[str] = ()
-    passes: Sequence[str] = ()
-    keep_script: bool = False
-    check: Literal["auto", "on", "off"] = "auto"
-    shapes: Shapes = field(default_factory=dict)
-    trace: bool = False
-    strict: bool = False
-    target: Mapping[str, Any] | str | None = None
-    devices: Sequence[Mapping[str, str | None]] | None = None
-    knobs: Mapping[str, KnobValue] = field(default_factory=dict)
-    tilings: bool = False
-    # For callers that hold files.
-    payload_name: str = "payload"
-    script_name: str = "script"
-    first_line: int = 1
-    printing: PrintOptions = field(default_factory=PrintOptions)
-    limits: Limits = field(default_factory=Limits)
 
 
 @dataclass(frozen=True)
@@ -151,10 +124,13 @@ def _within_means(job: _Job) -> str | None:
 
 
 def _memory_limit() -> str:
-    most, _ = resource.getrlimit(resource.RLIMIT_AS)
-    return (
-        "this process's memory" if most == resource.RLIM_INFINITY else f"{most >> 20} MiB of memory"
-    )
+    if sys.platform != "win32":
+        import resource
+
+        most, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if most != resource.RLIM_INFINITY:
+            return f"{most >> 20} MiB of memory"
+    return "this process's memory"
 
 
 class _Job:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from transformd.interpreter import api
-from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.interpreter.executor import verdicts
 from transformd.interpreter.trace.records import Outcome
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
 from transformd.ir.core.location_attributes import CallSiteLoc, FileLoc
 from transformd.ir.core.source import Position, Source
-from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service.escapes import escape, throughout, unescape
+from transformd.service.request_fields import BoundedDict, BoundedList, Closed, model_of_fields
+from transformd.service.request_fields import Device as Device
+from transformd.service.request_fields import Printing as Printing
 
 _EXAMPLE_PAYLOAD = """\
 func.func @matmul(%a: tensor<64x64xf32>, %c: tensor<64x64xf32>) -> tensor<64x64xf32> {
@@ -42,7 +43,7 @@ EXAMPLE: dict[str, Any] = {
 
 
 Shapes = Annotated[
-    dict[str, list[list[int]]],
+    BoundedDict[BoundedList[BoundedList[int]]],
     Field(description="For the check: by function name, a list of sizes for each argument."),
 ]
 
@@ -59,21 +60,6 @@ EscapedBytes = Annotated[
     bool,
     Field(description="Both ways, U+10FE80 to U+10FEFF stand for bytes that are not UTF-8."),
 ]
-_Size = Annotated[int | None, Field(ge=0, lt=10**18)]
-
-
-class Printing(BaseModel):
-    """mlir-opt's printing flags."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    generic: bool = False
-    local_scope: bool = False
-    debug_info: bool = False
-    unique_names: bool = False
-    most_elements: _Size = None
-    most_in_decimal: _Size = MOST_ELEMENTS_IN_DECIMAL
-    longest_resource: _Size = None
 
 
 class CheckRequest(BaseModel):
@@ -90,58 +76,37 @@ class CheckRequest(BaseModel):
         return api.CompareRequest(**self.model_dump())
 
 
-class Device(BaseModel):
-    """A TensorFlow device."""
+class _Delivery(Closed):
+    """The fields that are the service's own. The others are declared by the engine's `Request`."""
 
-    model_config = ConfigDict(extra="forbid")
-
-    name: str = Field(description="/job:J/replica:R/task:T/device:TYPE:N, whole or partial.")
-    description: str | None = Field(None, description='May hold "compute capability: X.Y".')
-
-
-class JobFields(BaseModel):
-    """What a single job and a sweep have in common."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    payload: str = Field(description="IR text. It may hold the script too.")
-    script: str | None = Field(None, description="Script text. It needs no wrapping module.")
-    libraries: dict[str, str] = Field(
-        default_factory=dict, description="More named sequences: name to text."
-    )
-    entry_point: str | None = Field(DEFAULT_ENTRY_POINT, description="null runs no script.")
-    payload_root_tag: str | None = Field(None, description="Start at the op with this target_tag.")
-    bind_args: list[str] = Field(
-        default_factory=list, description="More arguments: op.name, ^op.name or #1;2."
-    )
-    passes: list[str] = Field(
-        default_factory=list, description="Run after the script, such as canonicalize."
-    )
-    shapes: Shapes = Field(default_factory=dict)
-    devices: list[Device] | None = Field(None, description="Sets the payload's tf.devices.")
-    strict: bool = Field(False, description="Fail on any hint.")
     timeout_ms: Timeout = None
-    payload_name: FileName = "payload"
-    script_name: FileName = "script"
     escaped_bytes: EscapedBytes = False
 
 
-class TransformRequest(JobFields):
+if TYPE_CHECKING:
+
+    class JobFields(_Delivery):
+        payload: str
+        payload_name: str = "payload"
+
+        def __init__(self, **fields: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
+
+    class _SingleJobFields(JobFields): ...
+
+else:
+    JobFields = model_of_fields("JobFields", _Delivery, in_sweep=True)
+    _SingleJobFields = model_of_fields("SingleJobFields", JobFields, in_sweep=False)
+
+
+class TransformRequest(_SingleJobFields):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
-    keep_script: bool = Field(False, description="Leave an embedded script in the output.")
-    check: Literal["auto", "on", "off"] = Field("auto", description="Compare the numbers.")
-    trace: bool = Field(False, description="Return what each step did.")
-    target: dict[str, JsonValue] | str | None = Field(
-        None, description="The hardware: a JSON object or #dlti text. dlti.query asks it first."
-    )
-    knobs: dict[str, KnobValue] = Field(
-        default_factory=dict, description="Values for the tune ops, by name."
-    )
-    tilings: bool = Field(False, description="Describe each tiling. trace does so too.")
     engine: Engine = "auto"
-    first_line: int = Field(1, ge=1, le=1 << 26, description="Of the payload, in its file.")
-    printing: Printing = Field(default_factory=Printing)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **fields: Any) -> None: ...
 
     @classmethod
     def of(cls, request: api.Request, engine: Engine = "auto") -> Self:

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
+from transformd.service.request_fields import BoundedDict, BoundedList
 from transformd.service.schemas import (
     EXAMPLE,
     Answer,
@@ -29,17 +30,17 @@ _MOST_SPELLED = 10**12  # Python refuses to print a number of thousands of digit
 class SweepRequest(JobFields):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
-    knobs: dict[str, list[KnobValue]] = Field(
+    knobs: BoundedDict[BoundedList[KnobValue]] = Field(
         {}, description="The values to try. A knob left out tries every option."
     )
-    targets: dict[str, dict[str, JsonValue] | str] = Field(
+    targets: BoundedDict[BoundedDict[JsonValue] | str] = Field(
         {}, description="Name to target. With none, the payload's own is used."
     )
     check: Literal["auto", "on", "off"] = "on"
 
     def job(self, **fields: Any) -> TransformRequest:
         shared = {name: getattr(self, name) for name in JobFields.model_fields}
-        given: dict[str, Any] = shared | {"check": self.check} | fields
+        given: dict[str, Any] = shared | fields
         return TransformRequest.model_construct(**given)
 
 

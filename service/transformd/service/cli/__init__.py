@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from transformd.service.cli.exit_codes import NO_VERDICT
+from transformd.service.cli import files
+from transformd.service.cli.exit_codes import BAD_USAGE, INTERRUPTED, NO_VERDICT
 
 _OBJECTS_BEFORE_COLLECTING = 4_000_000
 _COMMANDS = {
@@ -32,8 +33,32 @@ def script() -> int:
         gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 1, 1)
     try:
         return main()
+    except KeyboardInterrupt:
+        return _end_as_interrupted()
     finally:
         gc.freeze()
+
+
+def _end_as_interrupted() -> int:
+    """By the signal itself, or a shell's loop would go on to its next file."""
+    import signal
+
+    if os.name == "posix":
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    return INTERRUPTED
+
+
+def _run(command: str, arguments: Sequence[str]) -> int:
+    files.forget_inputs()
+    try:
+        status: int = import_module(f"{__name__}.{command}").main(arguments)
+    except (OSError, files.Clash) as error:
+        print(f"transformd {command}: {error}", file=sys.stderr)
+        if command == "opt":
+            return 1  # mlir-opt has one code for every fault
+        return NO_VERDICT if isinstance(error, OSError) else BAD_USAGE
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,12 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or [""]
     if command in _COMMANDS:
-        try:
-            status: int = import_module(f"{__name__}.{command}").main(rest)
-        except OSError as error:
-            print(f"transformd {command}: {error}", file=sys.stderr)
-            return 1 if command == "opt" else NO_VERDICT  # mlir-opt has one code for every fault
-        return status
+        return _run(command, rest)
     if command == "--version":
         from importlib.metadata import version
 

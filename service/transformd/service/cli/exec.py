@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Sequence
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from transformd.service.cli import files, shapes, terminal
 
 def _array(path: str) -> Array:
     """Mapped, so that the size in its header is budgeted before anything is allocated."""
+    files.protect([path])
     try:
         return np.lib.format.open_memmap(path, mode="r")
     except ValueError as error:
@@ -48,6 +49,7 @@ def _portable(output: Array) -> Array:
 def main(arguments: Sequence[str]) -> int:
     options = _parser().parse_intermixed_args(arguments)
     name, text = files.display_name(options.payload), files.read_text(options.payload)
+    files.check_output(options.output or "-", is_report=True)
     try:
         function = find_function(api.read(text, name), options.function)
         found = execute(function, options.input, dict(options.shapes), abs(options.seed))
@@ -57,8 +59,8 @@ def main(arguments: Sequence[str]) -> int:
     outputs = {label: _portable(output) for label, output in found.items()}
     if options.output:
         saved = {label.replace(" ", "_"): output.data for label, output in outputs.items()}
-        with Path(options.output).open("wb") as file:
-            np.savez(file, **saved)
+        np.savez(archive := BytesIO(), **saved)
+        files.write_report(options.output, archive.getvalue())
     else:
         for label, output in outputs.items():
             files.write_text("-", f"{label}: {spell_shape(output.shape)}\n{output}\n")

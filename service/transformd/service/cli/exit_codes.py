@@ -1,5 +1,7 @@
-"""What a command's exit code says. 2 is bad usage, as argparse has it."""
+"""What a command's exit code says."""
 
 BY_STATUS = {"ok": 0, "failed": 1, "invalid": 3, "mismatch": 4, "unsupported": 5, "limit": 6}
+BAD_USAGE = 2
+INTERRUPTED = 130
 NO_VERDICT = 7
 """A file or the server could not be reached."""

@@ -1,12 +1,32 @@
-"""Files and standard streams. `-` stands for standard input or output."""
+"""Files and standard streams. `-` stands for standard input or output.
+
+Every command reads and writes through here, which is what keeps its user's files safe: a file that
+was read is never replaced, a report never replaces a source file, and a write is atomic.
+"""
 
 from __future__ import annotations
 
+import errno
+import os
+import stat
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Sequence
-from contextlib import nullcontext
-from pathlib import Path
+from contextlib import suppress
+
+# `opt --server` loads this module, and has no time for `typing` or `pathlib`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+_SOURCE_SUFFIXES = (".mlir", ".mlirbc", ".py", ".td", ".test", ".ll", ".c", ".cpp", ".h", ".npy")
+_REPORT_STARTS = (b"<?xml", b"<testsuite", b'{"', b"{\n", b"[")
+_SOURCE_STARTS = (b"//", b"#", b"!", b"module", b"func.func", b"transform.", b'"builtin.module"')
+
+_inputs: dict[object, str] = {}
+
+
+class Clash(Exception):
+    """An output would overwrite an input, a source file or another output. It is bad usage."""
 
 
 def display_name(path: str) -> str:
@@ -18,32 +38,136 @@ def read_text(path: str, limit: int | None = None) -> str:
 
     Of a file that is past `limit`, only enough is read to show that.
     """
-    with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
-        data = stream.read(-1 if limit is None else len(BOM_UTF8) + limit + 1)
-    return data.decode("utf-8-sig", errors="surrogateescape")
+    data = read_bytes(path, -1 if limit is None else len(BOM_UTF8) + limit + 1)
+    return data.removeprefix(BOM_UTF8).decode(errors="surrogateescape")
 
 
-def write_text(path: str, text: str) -> None:
-    data = text.encode(errors="surrogateescape")
+def read_bytes(path: str, size: int = -1) -> bytes:
+    protect([path])
     if path == "-":
+        if sys.stdin is None:
+            raise OSError(errno.EBADF, "it is closed", "<stdin>")
+        return sys.stdin.buffer.read(size)
+    with open(path, "rb") as stream:
+        return stream.read(size)
+
+
+def protect(paths: Iterable[str]) -> None:
+    """Marks inputs that are read later or by other means, so that no output replaces them."""
+    for path in paths:
+        with suppress(OSError, ValueError):
+            found = os.fstat(0) if path == "-" else os.stat(path)
+            if stat.S_ISREG(found.st_mode):
+                _inputs.setdefault((found.st_dev, found.st_ino), path)
+
+
+def forget_inputs() -> None:
+    """For the start of a command."""
+    _inputs.clear()
+
+
+def identity(path: str) -> object:
+    """The same for two names of one file, through links too."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return found.st_dev, found.st_ino
+
+
+def check_output(path: str, *, payload: str | None = None, is_report: bool = False) -> None:
+    """Raises the `Clash` that writing would, so that a command can refuse before it works."""
+    if _is_stream(path):
+        return
+    found = identity(path)
+    if found in _inputs and not (
+        payload and (_inputs[found] == payload or found == identity(payload))
+    ):
+        raise Clash(f"the output {path} would overwrite the input {display_name(_inputs[found])}")
+    if is_report and _is_source(path):
+        raise Clash(f"the report {path} would overwrite a source file: give it another name")
+
+
+def write_text(path: str, text: str, *, payload: str | None = None) -> None:
+    """`payload` is the one input that this output may replace: the file that it was made from."""
+    write_bytes(path, text.encode(errors="surrogateescape"), payload=payload)
+
+
+def write_report(path: str, content: str | bytes) -> None:
+    """For any output but IR. Its folder is made if need be, since the work has been done."""
+    check_output(path, is_report=True)
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+    write_bytes(path, data)
+
+
+def write_bytes(path: str, data: bytes, *, payload: str | None = None) -> None:
+    check_output(path, payload=payload)
+    if path == "-":
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed", "<stdout>")
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
-    else:
-        Path(path).write_bytes(data)
+        return
+    try:
+        if _is_stream(path):
+            with open(path, "ab") as stream:
+                stream.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
 
 
-def write_report(path: str, text: str) -> None:
-    """Its folder is made if need be: the work that it reports has already been done."""
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, text)
+def _replace(path: str, data: bytes) -> None:
+    """Writes beside the file, and then renames. The file keeps its permissions."""
+    exists = os.path.exists(path)
+    if exists and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    draft = os.path.join(os.path.dirname(path), f".transformd-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb") as stream:
+            if exists:
+                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            stream.write(data)
+            if identity(path) in _inputs:  # no rerun could bring it back after a power cut
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+
+
+def _is_stream(path: str) -> bool:
+    """Such as /dev/null or a pipe, which a rename would replace and not write to."""
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    return path == "-" or is_special or path.startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+
+
+def _is_source(path: str) -> bool:
+    try:
+        with open(path, "rb") as stream:
+            head = stream.read(4096).removeprefix(BOM_UTF8).lstrip()
+    except OSError:
+        return False
+    if not head or head.startswith(_REPORT_STARTS):
+        return False
+    is_text_report = path.endswith((".md", ".csv"))
+    is_named_so = os.path.realpath(path).lower().endswith(_SOURCE_SUFFIXES)
+    return is_named_so or (head.startswith(_SOURCE_STARTS) and not is_text_report)
 
 
 def mlir_files(paths: Sequence[str]) -> list[str]:
     """A folder stands for the .mlir files below it, in order of name."""
+    from pathlib import Path
+
     found = []
     for path in paths:
         below = sorted(map(str, Path(path).rglob("*.mlir"))) if Path(path).is_dir() else [path]
         if not below:
             raise FileNotFoundError(f"there is no .mlir file in {path}")
         found += below
+    protect(found)
     return found

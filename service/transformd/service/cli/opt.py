@@ -26,6 +26,7 @@ def main(arguments: Sequence[str]) -> int:
     backend = Backend(*map(flags.values.get, ("server", "mlir-opt", "engine")))
     template = opt_cases.request_for(flags, files.read_text)
     text = files.read_text(flags.input, template.limits.input_bytes)
+    files.check_output(flags.values.get("o", "-"), payload=flags.input)
     show = terminal.Terminal({template.payload_name: text, **template.libraries}).show
     outcomes = [
         *opt_cases.run_cases(flags, template, text, lambda each: backend.run(each).report, show)
@@ -33,5 +34,5 @@ def main(arguments: Sequence[str]) -> int:
     printed, saved = opt_cases.streams(flags, outcomes)
     files.write_text("-", printed)
     if saved is not None:
-        files.write_text(flags.values["o"], saved)
+        files.write_text(flags.values["o"], saved, payload=flags.input)
     return int(any(each.has_failed for each in outcomes))

@@ -10,12 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from transformd.interpreter import api
-from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
-from transformd.service.cli import files, outputs, shapes, terminal
+from transformd.service.cli import files, outputs, request_flags, terminal
 from transformd.service.cli.backend import Backend, Result
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.progress import each_outcome
-from transformd.service.cli.target import add_device_option, knob_value, read_target
 
 
 def _parser() -> ArgumentParser:
@@ -31,19 +29,7 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument
     add("payloads", nargs="+", metavar="PAYLOAD", help="may hold the script too; - for stdin")
     add("--script", metavar="FILE", help="the script, for every payload")
-    add("--library", action="append", default=[], metavar="FILE", help="more named sequences")
-    add("--entry-point", default=DEFAULT_ENTRY_POINT, metavar="NAME")
-    add("--payload-root-tag", metavar="TAG", help="start at the op with this transform.target_tag")
-    add("--bind-arg", action="append", default=[], help="op.name, ^op.name or #1;2")
-    add("--pass", action="append", default=[], dest="passes", help="run after the script")
-    add("--keep-script", action="store_true", help="leave an embedded script in the output")
-    add("--check", choices=("auto", "on", "off"), default="auto")
-    shapes.add_option(parser)
-    add("--target", type=read_target, metavar="FILE|host", help="the hardware, for dlti.query")
-    add_device_option(parser)
-    add("--knob", type=knob_value, action="append", default=[], metavar="NAME=VALUE")
-    add("--trace", action="store_true", help="show what each step did")
-    add("--strict", action="store_true", help="fail on any hint")
+    request_flags.add_to(parser)
     add("--json", action="store_true", help="print the whole response, a line for each payload")
     where = parser.add_mutually_exclusive_group().add_argument
     where("-o", "--output", default="-", metavar="FILE")
@@ -66,24 +52,33 @@ def _options(arguments: Sequence[str]) -> Namespace:
     is_streamed = options.json and options.script and options.output == "-"
     if len(payloads) > 1 and not (options.output_dir or options.no_output or is_streamed):
         parser.error("many payloads need --output-dir, --no-output, or --script with --json")
-    inputs = [*payloads, *options.library, *filter(None, [options.script])]
+    inputs = [*payloads, *dict(getattr(options, "libraries", ())), *filter(None, [options.script])]
     if inputs.count("-") > 1 or ("-" in payloads and options.output_dir):
         parser.error("standard input can be read once, and has no name for --output-dir")
     if options.diagnostics_file and options.diagnostics == "text":
         parser.error("--diagnostics-file needs --diagnostics json or sarif")
     options.destinations = [None if options.no_output else options.output] * len(payloads)
-    written = [options.diagnostics_file] if options.diagnostics_file else []
     if options.output_dir:
         options.destinations = outputs.mirrored(payloads, options.output_dir)
-        written += options.destinations
-    try:
-        outputs.require_apart(written, inputs)
-        if options.output != "-":  # IR may replace its own payload, and nothing else
-            kept = inputs if options.json else inputs[1:]
-            outputs.require_apart([*written, options.output], kept)
-    except outputs.Clash as clash:
-        parser.error(str(clash))
+    files.protect(inputs)
+    _check_outputs(options)
     return options
+
+
+def _check_outputs(options: Namespace) -> None:
+    reports = [options.diagnostics_file] if options.diagnostics_file else []
+    written = options.destinations if options.output_dir else [options.output]
+    outputs.require_distinct([*reports, *written])
+    for path in reports:
+        files.check_output(path, is_report=True)
+    is_report = options.json and not options.output_dir
+    for path in written:
+        files.check_output(path, payload=_replaceable(options), is_report=is_report)
+
+
+def _replaceable(options: Namespace) -> str | None:
+    """The IR that `-o` writes may replace its own payload."""
+    return None if options.json or options.output_dir else options.payloads[0]
 
 
 def _template(options: Namespace) -> api.Request:
@@ -91,19 +86,7 @@ def _template(options: Namespace) -> api.Request:
         payload="",
         script=files.read_text(options.script) if options.script else None,
         script_name=files.display_name(options.script or "script"),
-        libraries={path: files.read_text(path) for path in options.library},
-        entry_point=options.entry_point,
-        payload_root_tag=options.payload_root_tag,
-        bind_args=options.bind_arg,
-        strict=options.strict,
-        passes=options.passes,
-        keep_script=options.keep_script,
-        check=options.check,
-        shapes=dict(options.shapes),
-        trace=options.trace,
-        target=options.target,
-        devices=options.devices,
-        knobs=dict(options.knob),
+        **request_flags.given(options),
     )
 
 
@@ -145,7 +128,7 @@ def _write(options: Namespace, request: api.Request, result: Result, path: str |
     if path and text is not None:
         if options.output_dir:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
-        files.write_text(path, text)
+        files.write_text(path, text, payload=_replaceable(options))
 
 
 class _Reporter:

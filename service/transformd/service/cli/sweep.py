@@ -11,12 +11,11 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain
 
-from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.service import host, sweeps
-from transformd.service.cli import files, outputs, shapes, sweep_output
+from transformd.service.cli import files, request_flags, sweep_output
 from transformd.service.cli.backend import OPTIONS, Backend
 from transformd.service.cli.exit_codes import BY_STATUS
-from transformd.service.cli.target import add_device_option, knob_values, read_target
+from transformd.service.cli.target import knob_values, read_target
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.schemas import TransformResponse
 
@@ -46,15 +45,7 @@ def _parser() -> ArgumentParser:
         metavar="FILE|host",
         help="repeat it for each target; default: the payload's own",
     )
-    add_device_option(parser)
-    add("--library", action="append", default=[], metavar="FILE", help="more named sequences")
-    add("--entry-point", default=DEFAULT_ENTRY_POINT, metavar="NAME")
-    add("--payload-root-tag", metavar="TAG", help="start at the op with this transform.target_tag")
-    add("--bind-arg", action="append", default=[], help="op.name, ^op.name or #1;2")
-    add("--pass", action="append", default=[], dest="passes", help="run after the script")
-    add("--check", choices=("auto", "on", "off"), default="on")
-    shapes.add_option(parser)
-    add("--strict", action="store_true", help="fail a point on any hint")
+    request_flags.add_to(parser, is_sweep=True)
     add("--format", choices=sweep_output.FORMATS, default="table")
     add("-o", "--output", default="-", metavar="FILE")
     add("--server", metavar="URL", help=OPTIONS["server"])
@@ -64,12 +55,8 @@ def _parser() -> ArgumentParser:
 def main(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_intermixed_args(arguments)
-    inputs = [options.payload, options.script, *options.library, *dict(options.target)]
-    try:
-        outputs.require_apart({options.output} - {"-"}, filter(None, inputs))
-    except outputs.Clash as clash:
-        parser.error(str(clash))
     request, backend = _request(options), Backend(options.server, None)
+    files.check_output(options.output, is_report=True)
     answer = _run_there(request, backend) if backend.server else _run_here(request)
     if isinstance(answer, TransformResponse):
         print(
@@ -78,7 +65,7 @@ def main(arguments: Sequence[str]) -> int:
         return BY_STATUS[answer.status]
     shown = _with_progress(answer) if sys.stderr.isatty() else answer
     points = sorted(shown, key=lambda point: point.index)
-    files.write_text(options.output, _readable(sweep_output.FORMATS[options.format](points)))
+    files.write_report(options.output, _readable(sweep_output.FORMATS[options.format](points)))
     return 0 if any(point.status == "ok" for point in points) else BY_STATUS[points[0].status]
 
 
@@ -103,15 +90,7 @@ def _request(options: Namespace) -> sweeps.SweepRequest:
         "script_name": files.display_name(options.script or "script"),
         "payload": files.read_text(options.payload),
         "script": files.read_text(options.script) if options.script else None,
-        "libraries": {path: files.read_text(path) for path in options.library},
-        "entry_point": options.entry_point,
-        "payload_root_tag": options.payload_root_tag,
-        "bind_args": options.bind_arg,
-        "passes": options.passes,
-        "shapes": dict(options.shapes),
-        "strict": options.strict,
-        "devices": options.devices,
-        "check": options.check,
+        **request_flags.given(options, is_sweep=True),
         "knobs": knobs,
         "targets": dict(options.target),
     }
@@ -139,7 +118,8 @@ def _run_here(request: sweeps.SweepRequest) -> Iterator[sweeps.Point] | Transfor
         first = sweeps.run_point(request, choices[0])  # the forks inherit what this loads
         gc.freeze()  # or each fork would copy every page to collect its garbage
         workers = min(host.cores(), len(choices))
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        method = "fork" if "fork" in multiprocessing.get_all_start_methods() else None
+        with ProcessPoolExecutor(workers, multiprocessing.get_context(method)) as pool:
             rest = pool.map(partial(sweeps.run_point, request), choices[1:])
             yield first
             yield from rest

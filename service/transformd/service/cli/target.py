@@ -52,18 +52,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def add_device_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--device",
-        type=_device,
-        action="append",
-        dest="devices",
-        metavar="NAME[=X.Y]",
-        help="an entry of tf.devices, with a GPU's compute capability: /device:GPU:0=7.0",
-    )
-
-
-def _device(text: str) -> dict[str, str | None]:
+def device(text: str) -> dict[str, str | None]:
     name, equals, capability = text.partition("=")
     return {"name": name, "description": f"compute capability: {capability}" if equals else None}
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from transformd.ir.core.source import Source
-from transformd.service.cli import files, outputs, terminal
+from transformd.service.cli import files, terminal
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.progress import each_outcome
@@ -46,10 +46,8 @@ def main(arguments: Sequence[str]) -> int:
     backend, paths = Backend.of(options), files.mlir_files(options.files)
     if options.junit == "-" and options.json:
         parser.error("--json and --junit cannot both write to standard output")
-    try:
-        outputs.require_apart(filter(None, [options.junit]), paths)
-    except outputs.Clash as clash:
-        parser.error(str(clash))
+    if options.junit:
+        files.check_output(options.junit, is_report=True)
 
     def work(path: str) -> tuple[str, LitResponse]:
         source = Source(files.display_name(path), files.read_text(path))

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from transformd.interpreter.api import Status
+from transformd.service.request_fields import BoundedDict, BoundedList
 from transformd.service.schemas import (
     Answer,
     Diagnostic,
@@ -34,8 +35,8 @@ class LitRequest(BaseModel):
 
     text: str = Field(description="The test file.")
     name: FileName = "test.mlir"
-    libraries: dict[str, str] = Field({}, description="The other files that RUN lines name.")
-    run: list[str] = Field([], description="RUN lines to use in place of the file's own.")
+    libraries: BoundedDict[str] = Field({}, description="The other files that RUN lines name.")
+    run: BoundedList[str] = Field([], description="RUN lines to use in place of the file's own.")
     check: Literal["auto", "on", "off"] = Field("off", description="Compare the numbers.")
     engine: Engine = "auto"
     timeout_ms: Timeout = None
