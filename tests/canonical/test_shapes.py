@@ -5,7 +5,7 @@ import pytest
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.shapes import result_sizes
 from transformd.interpreter.canonical.regrouping import collapsing_groups
-from transformd.interpreter.passes.cleanup import canonicalize
+from transformd.interpreter.passes.registered.canonicalize import Canonicalizer
 from transformd.ir.core import DYNAMIC
 from transformd.ir.define import verify
 from transformd.ir.define.mixed import constant_int
@@ -48,7 +48,7 @@ def test_result_sizes_follow_from_the_operands(op, expected):
     rewriter.set_before(keep)
     sizes = result_sizes(rewriter, keep.previous.results[0])
     rewriter.set_operands(keep, [as_value(rewriter, size) for size in sizes])
-    canonicalize(rewriter, module)
+    Canonicalizer().rewrite(rewriter, module)
     verify(module)
     assert [constant_int(size) for size in keep.operands] == expected
 

@@ -120,7 +120,7 @@ def test_an_operand_that_was_consumed_says_so():
 
 def test_the_result_keeps_the_names_of_the_steps_through_the_passes():
     trace = api.run(api.Request(PAYLOAD, SCRIPT, passes=["canonicalize"], trace=True)).trace
-    last, result = (set(text.splitlines()) for text in (trace.steps[-1].ir, trace.ir_after))
+    last, result = (set(text.splitlines()) for text in (trace.steps[-2].ir, trace.ir_after))
     assert any("%arg1[0, 0]" in line for line in last - result)
     assert any("tensor.insert_slice" in line for line in last & result)
 

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import checking
-from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT, remove_script, run_script
+from transformd.interpreter.engine.entry import remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
 from transformd.interpreter.engine.log import Log, Query
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.ops.core.sequences import script_warnings
-from transformd.interpreter.passes.catalog import PASSES
-from transformd.interpreter.passes.pipeline import Pass, boolean, parse_pipeline, prepare
+from transformd.interpreter.passes.manager import PassInstrumentation, PassManager
+from transformd.interpreter.passes.pipeline import parse_pipeline
+from transformd.interpreter.passes.scheduling import schedule
 from transformd.interpreter.request import Request as Request
 from transformd.interpreter.tuning.knobs import Knob, settle
 from transformd.interpreter.tuning.target import Target
@@ -146,6 +147,7 @@ class _Job:
         self.recorder: TilingRecorder | None = None
         self.target: Target | None = None
         self.knobs: list[Knob] = []
+        self.instrumentations: list[PassInstrumentation] = []
         self.selections: dict[Operation, Attribute] = {}
 
     def status_of(self, error: DiagnosticError) -> Status:
@@ -189,12 +191,10 @@ class _Job:
 
     def _transform(self) -> Operation:
         request = self.request
-        stages = [stage for text in request.passes for stage in parse_pipeline(text)]
-        passes = PASSES | {"transform-interpreter": self._interpreter_pass()}
-        run_passes = prepare(stages, passes, lambda text: self.log.promises.setdefault(root, text))
+        passes = schedule(stage for text in request.passes for stage in parse_pipeline(text))
         root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         signatures: Signatures = set()
-        may_change = bool(stages) or request.entry_point is not None
+        may_change = bool(passes) or request.entry_point is not None
         verify(root, signatures, self.budget, allow_cycles=not may_change)
         self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]
         texts = [*request.libraries.items()]
@@ -222,15 +222,18 @@ class _Job:
             from transformd.interpreter.trace.tilings import TilingRecorder
 
             self.recorder = TilingRecorder()
+        observers = [each for each in (self.tracer, self.recorder, self.probe) if each]
+        interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
+        interpreter.target, interpreter.knobs = self.target, self.selections
         if request.entry_point is not None:
-            self._interpret(
-                rewriter, root, request.entry_point, request.payload_root_tag, request.bind_args
-            )
+            tag, bind_args = request.payload_root_tag, request.bind_args
+            run_script(interpreter.fork(root), request.entry_point, tag, bind_args)
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
-        run_passes(rewriter, root)
+        manager = PassManager(interpreter, self.instrumentations, signatures)
+        manager.run(passes, root)
         if may_change:
-            verify(root, signatures, self.budget)
+            manager.verify(root)
         return root
 
     def _read_library(self, name: str, text: str) -> Operation:
@@ -239,29 +242,6 @@ class _Job:
         verify(module, budget=self.budget)
         self.log.diagnostics += script_warnings(module)
         return module
-
-    def _interpreter_pass(self) -> Pass:
-        options: dict[str, Callable[[str], object]] = {
-            "entry-point": str,
-            "debug-payload-root-tag": str,
-            "debug-bind-trailing-args": lambda text: text.split(",") if text else [],
-            "disable-expensive-checks": boolean,
-        }
-        return Pass(self._interpret, options)
-
-    def _interpret(
-        self,
-        rewriter: Rewriter,
-        root: Operation,
-        entry_point: str = DEFAULT_ENTRY_POINT,
-        debug_payload_root_tag: str | None = None,
-        debug_bind_trailing_args: Sequence[str] = (),
-        disable_expensive_checks: bool = False,  # accepted, yet the checks stay on
-    ) -> None:
-        observers = [each for each in (self.tracer, self.recorder, self.probe) if each]
-        interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
-        interpreter.target, interpreter.knobs = self.target, self.selections
-        run_script(interpreter, entry_point, debug_payload_root_tag, debug_bind_trailing_args)
 
 
 class _Comparison(_Job):

@@ -14,6 +14,7 @@ from transformd.interpreter.engine.log import Log
 from transformd.interpreter.engine.step import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK, Meter
 from transformd.interpreter.executor.verdicts import BadStep, Check, Shapes
+from transformd.interpreter.passes.manager import PassStep
 from transformd.ir.core import DiagnosticError, Operation
 from transformd.ir.core.diagnostics import sentences
 from transformd.ir.rewrite.builder import Listener
@@ -76,6 +77,7 @@ def check_result(
     if finding.witness is None:
         return finding.check
     culprit = _first_bad_step(finding.witness, replay, work)
+    culprit = None if isinstance(culprit, PassStep) else culprit
     step = BadStep(culprit.name, culprit.location) if culprit else BadStep(PASSES, after.location)
     return replace(finding.check, first_bad_step=step)
 

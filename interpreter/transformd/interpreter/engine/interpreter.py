@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from transformd.interpreter.engine.bindings import TransformState
@@ -65,8 +66,16 @@ class Interpreter:
         self.bindings = TransformState()
         self.steps: list[Step] = []
         self.is_probing = False
+        self.forks = 0
         self._called: set[Block] = set()
         self._inspected: set[Operation] = set()
+
+    def fork(self, root: Operation) -> Interpreter:
+        """One for another script of the same run. It has no handles yet."""
+        other = copy(self)
+        other.root, other.bindings, other.steps = root, TransformState(), []
+        other.forks += 1
+        return other
 
     def run(self, body: Block, arguments: Sequence[Sequence[Any]]) -> None:
         for argument, payload in zip(body.arguments, arguments, strict=True):

@@ -1,1 +1,1 @@
-"""Whole-IR passes, and pipelines of them."""
+"""Passes, pipelines of them, and the pass manager. `declare.py` says how to add a pass."""

@@ -9,6 +9,7 @@ from typing import Any
 from transformd.interpreter.engine import Silenceable, Step
 from transformd.interpreter.engine.handles import ParamType, ValueHandleType
 from transformd.interpreter.engine.interpreter import Observer
+from transformd.interpreter.passes.manager import PassStep
 from transformd.interpreter.trace.diffs import diff
 from transformd.interpreter.trace.records import HandleState, StepRecord, Target, Trace
 from transformd.interpreter.trace.script_names import ScriptNames
@@ -49,6 +50,8 @@ class Tracer(Observer):
             self.trace.steps.append(record)
             self._last = self._look()
             record.operands = [self._operand(step, h) for h in dict.fromkeys(step.op.operands)]
+            if isinstance(step.op, PassStep):
+                record.operands = [HandleState("anchor", "op", 1, [self._target(step.op.target)])]
             self._overhead += perf_counter() - began
         else:
             self._omit(f"steps after the first {_MOST_STEPS:,}")
@@ -73,7 +76,7 @@ class Tracer(Observer):
         self._overhead += perf_counter() - now
 
     def _note_failure(self, step: Step, record: StepRecord, before: Snapshot) -> None:
-        owner = step.interpreter.steps[-2].op.name if record.depth else None
+        owner = next((each.op.name for each in step.interpreter.steps[-2:-1]), None)
         if owner == "transform.alternatives":
             self._undone = record, before
         elif owner in _WALKS and step.interpreter.is_probing and step.op.previous is None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from transformd.ir.core import Attribute, Type
@@ -49,8 +51,22 @@ dialects["smt"] = Dialect(
 )
 
 ops: dict[str, type[Op]] = {}
+passes: dict[str, Any] = {}
+pass_packages: list[str] = []
+"""In each, the module `foo_bar` declares the pass `foo-bar`."""
 _attribute_parsers: dict[str, AttributeParser] = {}
 _type_parsers: dict[str, TypeParser] = {}
+
+
+class NameTaken(Exception):
+    """Two declarations have one name."""
+
+
+def register(noun: str, table: dict[str, Entry], name: str, entry: Entry) -> Entry:
+    if table.setdefault(name, entry) is not entry:
+        owner = getattr(table[name], "__module__", "another module")
+        raise NameTaken(f"the {noun} '{name}' is already declared, by {owner}")
+    return entry
 
 
 def attribute_parser(mnemonic: str) -> Callable[[AttributeParser], AttributeParser]:
@@ -73,6 +89,24 @@ def find_attribute_parser(mnemonic: str) -> AttributeParser | None:
 
 def find_type_parser(mnemonic: str) -> TypeParser | None:
     return _type_parsers.get(mnemonic) or _load_until(_type_parsers, mnemonic)
+
+
+def find_pass(name: str) -> Any:
+    for package in pass_packages:
+        if name not in passes and (module := _pass_modules(package).get(name)):
+            import_module(module)
+    return passes.get(name)
+
+
+def pass_names() -> list[str]:
+    return sorted({*passes, *(name for each in pass_packages for name in _pass_modules(each))})
+
+
+@cache
+def _pass_modules(package: str) -> dict[str, str]:
+    folders = import_module(package).__path__
+    stems = [file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")]
+    return {stem.replace("_", "-"): f"{package}.{stem}" for stem in stems}
 
 
 def mnemonics(kind: str) -> Collection[str]:

@@ -45,13 +45,15 @@ def verify(
     budget: Budget | None = None,
     *,
     allow_cycles: bool = True,
+    symbol_uses: bool = True,
 ) -> None:
     """Raises `InvalidIR` for the first fault in `root` or inside it.
 
     Give the same `known` each time that one piece of IR is verified, to spare repeated checks.
+    Checking `symbol_uses` reads the tables around `root`, which is slow for each of many functions.
     """
     verifier = _Verifier(root, set() if known is None else known, budget or Budget())
-    verifier.run()
+    verifier.run(symbol_uses)
     if not allow_cycles:
         refuse_cycles(verifier.used_early)
 
@@ -105,12 +107,13 @@ class _Verifier:
         self.used_early: list[Operation] = []
         self.misreading: Exception | None = None
 
-    def run(self) -> None:
+    def run(self, symbol_uses: bool) -> None:
         self.check_op(self.root, 0)
         if self.misreading:
             raise self.misreading
-        for user in self.symbol_users:
-            user.verify_symbol_uses(self.symbols)
+        if symbol_uses:
+            for user in self.symbol_users:
+                user.verify_symbol_uses(self.symbols)
         self.check_dominance(0)
 
     def check_dominance(self, first: int) -> None:

@@ -73,6 +73,8 @@ class Builder:
         self.listeners: list[Listener] = []
         self.point = Point.end(Block())
         self.location = UNKNOWN
+        self.changes = 0
+        """Grows with each change, so that what was found of unchanged IR can be kept."""
 
     def set_before(self, op: Operation) -> None:
         """Builds in front of `op`, with its location."""
@@ -111,6 +113,7 @@ class Builder:
 
     def _announce(self, op: Operation) -> None:
         self.budget.charge_op(self.location)
+        self.changes += 1
         if op.location is UNKNOWN:
             op.location = self.location
         for listener in self.listeners:

@@ -13,6 +13,7 @@ from transformd.ir.rewrite.builder import Builder, DeclaredT, Point
 class Rewriter(Builder):
     def modified(self, op: Operation) -> None:
         """Tells the listeners of a change made directly, for which there is no method here."""
+        self.changes += 1
         for listener in self.listeners:
             listener.modified(op)
 
@@ -63,8 +64,7 @@ class Rewriter(Builder):
         for user in old.users:
             if where is None or where(user):
                 user.replace_operand(old, new)
-                for listener in self.listeners:
-                    listener.modified(user)
+                self.modified(user)
 
     def replace(self, op: Operation, values: Sequence[Value]) -> None:
         """Gives each result's uses to its value, and erases `op`."""
@@ -97,6 +97,7 @@ class Rewriter(Builder):
         op.drop_references()
         op.detach()
         self.budget.live_ops -= 1
+        self.changes += 1
 
     def erase_block(self, block: Block) -> None:
         while block.last:
@@ -110,6 +111,7 @@ class Rewriter(Builder):
             self._step_aside(op)
             op.detach()
             point.block.insert(op, point.following)
+            self.changes += 1
             for listener in self.listeners:
                 listener.inserted(op)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from transformd.interpreter.passes.catalog import PASSES
+from transformd.interpreter.passes.catalog import pass_names
 from transformd.service import cli
 from transformd.service.cli import files, opt_cases, terminal
 from transformd.service.cli.backend import Backend
@@ -19,7 +19,7 @@ def main(arguments: Sequence[str]) -> int:
         print(f"transformd opt: {error}", file=sys.stderr)
         return 1
     if "help" in flags.switches:
-        print(usage(sorted([*PASSES, "transform-interpreter"])))
+        print(usage(pass_names()))
         return 0
     if "version" in flags.switches:
         return cli.main(["--version"])

@@ -23,7 +23,7 @@ from transformd.interpreter.engine import (
     StrictTracking,
     reads,
 )
-from transformd.interpreter.passes.block_merging import simplify_and_merge
+from transformd.interpreter.transforms.block_merging import simplify_and_merge
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import GraphRegions, Isolated, NoTerminator
 from transformd.ir.define import Op, attribute, flag, region

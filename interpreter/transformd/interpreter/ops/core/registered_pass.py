@@ -13,8 +13,10 @@ from transformd.interpreter.engine import (
     produces,
     reads_many,
 )
-from transformd.interpreter.passes.catalog import PASSES, upstream_passes
-from transformd.interpreter.passes.pipeline import Stage, prepare
+from transformd.interpreter.passes.catalog import options_of, pass_names, upstream_passes
+from transformd.interpreter.passes.manager import PASS_FAILURES, PassManager
+from transformd.interpreter.passes.pipeline import Stage
+from transformd.interpreter.passes.scheduling import ANY, schedule
 from transformd.ir.core import (
     I64,
     ArrayAttr,
@@ -27,7 +29,6 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import quote, spell_scalar
 from transformd.ir.core.diagnostics import did_you_mean
-from transformd.ir.core.traits import Isolated
 from transformd.ir.define import attribute, registry
 from transformd.ir.define.kinds import Dictionary, String
 from transformd.ir.text import Draft, Parser, Printer
@@ -141,33 +142,29 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
 
     def apply(self, step: Step) -> None:
         name = self.pass_name
-        known = {key: [*each.options] for key, each in PASSES.items()} | upstream_passes()
-        if name not in known:
-            raise step.abort(f"unknown pass or pass pipeline: {name}", did_you_mean(name, known))
+        known = options_of(name)
+        if known is None:
+            near = did_you_mean(name, [*pass_names(), *upstream_passes()])
+            raise step.abort(f"unknown pass or pass pipeline: {name}", near)
         options = {key: self._text(step, value) for key, value in self.options.entries}
         refusal = f"failed to add pass or pass pipeline to pipeline: {name}"
-        if unknown := [key for key in options if key not in known[name]]:
-            offered = ", ".join(known[name]) or "none"
+        if unknown := [key for key in options if key not in known]:
+            offered = ", ".join(known) or "none"
             raise step.abort(
                 refusal, f"it has no option '{unknown[0]}'; its options are: {offered}"
             )
         try:
-            run = prepare([Stage(name, self.location, options)], PASSES, step.promise)
+            passes = schedule([Stage(name, self.location, options)], ANY)
         except InvalidIR as error:
             raise step.abort(refusal, error.diagnostic.message) from None
-        targets = step.ops(self.target)
+        targets, manager = step.ops(self.target), PassManager(step.interpreter, author=step)
         for target in targets:
             step.require_outside(target)
             try:
-                if Isolated not in target.traits:
-                    raise target.error(
-                        "trying to schedule a pass on an operation not marked as "
-                        "'IsolatedFromAbove'",
-                        "a pass runs on a function or a module",
-                    )
-                run(step.rewriter, target)
-            except InvalidIR as error:
-                step.emit(error.diagnostic)
+                manager.run(passes, target)
+            except PASS_FAILURES as error:
+                for diagnostic in error.diagnostics:
+                    step.emit(diagnostic)
                 raise step.fail("pass pipeline failed").note("target op", target.location) from None
         step.bind(self.updated, targets)
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from transformd.interpreter.engine import Step
+from transformd.interpreter.passes.declare import Pass
 from transformd.ir.core import (
     ArrayAttr,
     Attribute,
@@ -19,8 +21,14 @@ from transformd.ir.core.traits import SymbolTable
 from transformd.ir.rewrite import Rewriter
 
 
+class SymbolDCE(Pass, name="symbol-dce"):
+    """Erases the symbols that cannot be seen from outside, and that nothing live names."""
+
+    def run(self, step: Step, op: Operation) -> None:
+        erase_dead_symbols(step.rewriter, op)
+
+
 def erase_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
-    """Erases the symbols that cannot be seen from outside `root`, and that nothing live names."""
     if SymbolTable not in root.traits:
         raise root.error(
             " was scheduled to run under SymbolDCE, but does not define a symbol table"
