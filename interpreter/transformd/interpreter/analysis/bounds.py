@@ -19,7 +19,7 @@ from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Op
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, linalg, memref, scf, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 
 # Values further back than this are taken as unknown, which keeps a question cheap.
 _MOST_DEPTH = 40

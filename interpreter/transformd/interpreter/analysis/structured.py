@@ -20,15 +20,10 @@ from transformd.ir.core.affine_expr import Binary, Constant, Dim, split_factor
 from transformd.ir.core.traits import ConstantLike, Elementwise
 from transformd.ir.dialects import linalg
 from transformd.ir.dialects.linalg import PARALLEL, REDUCTION, Structured
+from transformd.ir.interfaces.reduction import is_sum_of
 
 Loops = tuple[int, ...]
 
-_MULTIPLY_ADD = {
-    ("arith.mulf", "arith.addf"),
-    ("arith.muli", "arith.addi"),
-    ("arith.andi", "arith.ori"),
-    ("complex.mul", "complex.add"),
-}
 _SCALAR_HELPERS = ("tensor.extract", "linalg.yield", "linalg.index", "affine.apply")
 
 
@@ -130,7 +125,7 @@ def is_contraction(op: Operation) -> bool:
     if isinstance(op, linalg.Named):
         return not isinstance(op, linalg.Windowed)
     found = contraction_ops(op.payload)
-    return found is not None and (found[0].name, found[1].name) in _MULTIPLY_ADD
+    return found is not None and is_sum_of(found[1], found[0])
 
 
 class _ImageAccess:

@@ -16,8 +16,8 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.dialects import memref, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
 _CASTS: Final = (tensor.Cast, memref.Cast)

@@ -10,15 +10,21 @@ from transformd.interpreter.analysis.constants import constant_scalar, is_poison
 from transformd.ir.core import (
     Attribute,
     DenseElementsAttr,
+    FloatType,
     IntegerAttr,
+    IntegerType,
     Operation,
     Type,
     Value,
     VectorType,
     constant_of,
+    element_of,
 )
+from transformd.ir.define import Op
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, ub, vector
+from transformd.ir.interfaces.reduction import Combining
+from transformd.ir.models.arith import FLOAT_COMBINERS, INTEGER_COMBINERS
 from transformd.ir.rewrite import Rewriter
 
 MOST_ELEMENTS = 256
@@ -167,3 +173,17 @@ def select(rewriter: Rewriter, mask: Value, on: Value, off: Value) -> Value:
 
 def poison(rewriter: Rewriter, type: Type) -> Value:
     return rewriter.create(ub.Poison, result=type).result
+
+
+def combiner_of(kind: str, type: Type) -> type[Op] | None:
+    """The arith op for a combining kind on scalars or vectors of `type`."""
+    element = element_of(type)
+    if isinstance(element, IntegerType) and element.signedness:
+        return None
+    return (FLOAT_COMBINERS if isinstance(element, FloatType) else INTEGER_COMBINERS).get(kind)
+
+
+def combining_kind(op: Operation) -> str | None:
+    """The inverse of `combiner_of`."""
+    model = Combining.of(op)
+    return model.kind if model else None

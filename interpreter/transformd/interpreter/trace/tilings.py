@@ -26,9 +26,9 @@ from transformd.ir.core import (
     VectorType,
 )
 from transformd.ir.dialects import affine, linalg, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.loop_bounds import shape_of
 from transformd.ir.dialects.loop_like import CountedLoop
+from transformd.ir.interfaces.destination_style import DestinationStyle
 
 _TILING_OPS = {
     f"transform.structured.{name}"

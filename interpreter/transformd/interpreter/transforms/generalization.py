@@ -9,14 +9,8 @@ from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.ir.core import AffineMap, Region
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import affine, linalg
+from transformd.ir.interfaces.reduction import Combining
 from transformd.ir.rewrite import Point, Rewriter
-
-# These give the same bits in whatever order they meet their terms.
-_ORDERLESS = frozenset(
-    f"arith.{name}"
-    for names in ("addi muli andi ori xori", "maxsi maxui minsi minui maximumf minimumf")
-    for name in names.split()
-)
 
 
 def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
@@ -56,7 +50,7 @@ def order_matters(op: linalg.Structured, order: Sequence[int]) -> bool:
         return True
     for init, map in enumerate(op.maps[op.num_inputs :]):
         revisiting = [loop for loop in order if loop not in map.positions]
-        combiner = reduction_combiner(op, init)
-        if revisiting != sorted(revisiting) and not (combiner and combiner.name in _ORDERLESS):
+        combiner = Combining.of(reduction_combiner(op, init))
+        if revisiting != sorted(revisiting) and not (combiner and combiner.is_exact):
             return True
     return False

@@ -7,15 +7,12 @@ from transformd.interpreter.analysis.traps import is_risky_remainder
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import Terminator
 from transformd.ir.dialects import scf
+from transformd.ir.interfaces.loop_like import LoopLike
 from transformd.ir.rewrite import Point, Rewriter
-
-_LOOPS = frozenset(
-    {"affine.for", "affine.parallel", "scf.for", "scf.forall", "scf.parallel", "scf.while"}
-)
 
 
 def is_loop(op: Operation) -> bool:
-    return op.name in _LOOPS
+    return LoopLike.of(op) is not None
 
 
 def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> int:

@@ -39,8 +39,8 @@ from transformd.ir.define import (
 from transformd.ir.define.constraints import AnyMemRef, Bool, Container, Index, RankedTensor, Tensor
 from transformd.ir.define.kinds import AnyAttr, Boolean, String
 from transformd.ir.define.verifier import argument_attribute_checks, attribute_checks
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import shapes_agree, verify_dynamic_sizes
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
 
 _TensorLike = Tensor.described("TensorLikeType instance")

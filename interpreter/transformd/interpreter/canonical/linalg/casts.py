@@ -23,7 +23,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.dialects import linalg
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
 

@@ -12,7 +12,7 @@ from transformd.interpreter.canonical.linalg.copies import refill
 from transformd.ir.core import DYNAMIC, Attribute, DenseElementsAttr, Type, Value, constant_of
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Point, Rewriter
 
 

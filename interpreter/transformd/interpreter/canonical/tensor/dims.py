@@ -9,8 +9,8 @@ from transformd.interpreter.build.shapes import as_index, as_operand
 from transformd.ir.core import Value
 from transformd.ir.define import merge_mixed
 from transformd.ir.dialects import bufferization, memref, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import has_dimensions
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Point, Rewriter
 
 

@@ -3,54 +3,11 @@
 from __future__ import annotations
 
 from transformd.interpreter.build.rules import create_folded, patterns
-from transformd.interpreter.build.vectors import select, shape_of
-from transformd.ir.core import (
-    FloatType,
-    IntegerType,
-    Operation,
-    Type,
-    Value,
-    VectorType,
-    element_of,
-)
-from transformd.ir.define import Op
-from transformd.ir.dialects import arith, vector
+from transformd.interpreter.build.vectors import combiner_of, select, shape_of
+from transformd.ir.core import FloatType, Operation, Type, Value, VectorType, element_of
+from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of
 from transformd.ir.rewrite import Rewriter
-
-_OF_INTEGERS: dict[str, type[Op]] = {
-    "add": arith.AddI,
-    "mul": arith.MulI,
-    "and": arith.AndI,
-    "or": arith.OrI,
-    "xor": arith.XOrI,
-    "minsi": arith.MinSI,
-    "minui": arith.MinUI,
-    "maxsi": arith.MaxSI,
-    "maxui": arith.MaxUI,
-}
-_OF_FLOATS: dict[str, type[Op]] = {
-    "add": arith.AddF,
-    "mul": arith.MulF,
-    "minnumf": arith.MinNumF,
-    "maxnumf": arith.MaxNumF,
-    "minimumf": arith.MinimumF,
-    "maximumf": arith.MaximumF,
-}
-
-
-def combiner_of(kind: str, type: Type) -> type[Op] | None:
-    """The arith op for a combining kind on scalars or vectors of `type`."""
-    element = element_of(type)
-    if isinstance(element, IntegerType) and element.signedness:
-        return None
-    return (_OF_FLOATS if isinstance(element, FloatType) else _OF_INTEGERS).get(kind)
-
-
-def combining_kind(op: Operation) -> str | None:
-    """The inverse of `combiner_of`."""
-    rows = (*_OF_INTEGERS.items(), *_OF_FLOATS.items())
-    return next((kind for kind, combiner in rows if isinstance(op, combiner)), None)
 
 
 def _as_result(rewriter: Rewriter, value: Value, result: Type) -> Value:

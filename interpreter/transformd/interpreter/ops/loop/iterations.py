@@ -18,7 +18,7 @@ from transformd.interpreter.transforms.loops.coalescing import (
     may_gain_iterations,
 )
 from transformd.interpreter.transforms.loops.jamming import jamming_reorders, unroll_and_jam
-from transformd.interpreter.transforms.loops.parts import Sequential, inline_if_short
+from transformd.interpreter.transforms.loops.parts import inline_if_short
 from transformd.interpreter.transforms.loops.peeling import peel_first, peel_last
 from transformd.interpreter.transforms.loops.unrolling import unroll
 from transformd.ir.core import Operation
@@ -26,6 +26,7 @@ from transformd.ir.define import attribute
 from transformd.ir.define.constraints import AnyType
 from transformd.ir.define.kinds import Boolean, Int64
 from transformd.ir.dialects import scf
+from transformd.ir.interfaces.loop_like import ForLoop
 
 ForHandle = AnyType.where(
     "Transform IR handle to scf.for operations", lambda type: type is OpHandleType("scf.for")
@@ -56,8 +57,8 @@ class _ByFactor(EachOp):
     )
     syntax = WITHOUT_RESULTS
 
-    def sequential(self, step: Step, target: Operation, verb: str) -> Sequential:
-        if not isinstance(target, Sequential):
+    def sequential(self, step: Step, target: Operation, verb: str) -> ForLoop:
+        if not isinstance(target, ForLoop):
             raise step.fail(
                 f"failed to {verb}, incorrect type of payload",
                 f"'{target.name}' is neither an scf.for nor an affine.for",
@@ -121,7 +122,7 @@ class Coalesce(EachOp, name="transform.loop.coalesce"):
 
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         with failing_as(step, "failed to coalesce"):
-            if not isinstance(target, Sequential):
+            if not isinstance(target, ForLoop):
                 raise CannotApply(f"'{target.name}' is neither an scf.for nor an affine.for")
             bands = bands_under(target)
             is_unsure = any(map(may_gain_iterations, bands))

@@ -22,7 +22,6 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.licm import is_loop
 from transformd.interpreter.transforms.loops import siblings
 from transformd.interpreter.transforms.loops.outlining import Outliner
-from transformd.interpreter.transforms.loops.parts import Sequential
 from transformd.interpreter.transforms.loops.pipelining import Pipeline
 from transformd.interpreter.transforms.loops.subsets import hoist_subsets
 from transformd.ir.core import Operation
@@ -30,6 +29,7 @@ from transformd.ir.define import attribute, flag
 from transformd.ir.define.kinds import Int64, String
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import scf
+from transformd.ir.interfaces.loop_like import ForLoop
 
 
 class FuseSibling(TransformOp, name="transform.loop.fuse_sibling"):
@@ -108,7 +108,7 @@ class HoistSubsets(
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         if not is_loop(target):
             raise step.wrong_kind(target)
-        if isinstance(target, Sequential) and hoist_subsets(step.rewriter, target):
+        if isinstance(target, ForLoop) and hoist_subsets(step.rewriter, target):
             step.promise("no result depends on the lanes of a hoisted transfer that are padding")
         return ()
 

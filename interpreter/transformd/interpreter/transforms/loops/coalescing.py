@@ -15,8 +15,8 @@ from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.affine_trips import upper_of
 from transformd.interpreter.transforms.loops.parts import (
-    Sequential,
     apply_map,
+    as_scf,
     binary,
     control_operands,
     has_ordered_bounds,
@@ -29,9 +29,10 @@ from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
-Band = Sequence[Sequential]
+Band = Sequence[ForLoop]
 
 _TIMES, _MODULO, _OVER = (
     AffineMap(1, 1, (result,))
@@ -39,7 +40,7 @@ _TIMES, _MODULO, _OVER = (
 )
 
 
-def bands_under(root: Sequential) -> list[Band]:
+def bands_under(root: ForLoop) -> list[Band]:
     """The runs of the nest at `root` that can each become one loop, innermost first."""
     nest = [root]
     while inner := only_op(nest[-1].body.entry, type(root)):
@@ -69,7 +70,7 @@ def _obstacle(band: Band) -> str:
         if not all(affine.is_valid_symbol(v) for each in loops for v in each.upper_operands):
             return "the bounds of affine loops must be symbols, since they are multiplied"
         return "" if is_plain else "affine loops must count from 0 by 1, and carry no values"
-    assert isinstance(inner, scf.For)
+    outer, inner = as_scf(outer), as_scf(inner)
     if (outer.step.type, outer.is_unsigned) != (inner.step.type, inner.is_unsigned):
         return "the loops must count in one type, and compare alike"
     known = map(constant_int, [*control_operands(outer), *control_operands(inner)])
@@ -86,9 +87,9 @@ def may_gain_iterations(band: Band) -> bool:
     """Two ranges that both run backwards are empty, yet their sizes have a positive product."""
     zero = Applied(AffineMap.constant(0), [])
     ordered = [
-        has_ordered_bounds(loop) or trip_counts(loop) == [0]
-        if isinstance(loop, scf.For)
-        else provably_ordered(zero, upper_of(loop))
+        provably_ordered(zero, upper_of(loop))
+        if isinstance(loop, affine.For)
+        else has_ordered_bounds(as_scf(loop)) or trip_counts(as_scf(loop)) == [0]
         for loop in band
     ]
     return ordered.count(False) > 1

@@ -12,7 +12,7 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     LoopT,
-    Sequential,
+    as_scf,
     binary,
     carrying_more,
     control_operands,
@@ -22,44 +22,26 @@ from transformd.interpreter.transforms.loops.parts import (
     require_fits,
 )
 from transformd.interpreter.transforms.loops.unrolling import affine_offset, reserve_copies
-from transformd.ir.core import (
-    FloatAttr,
-    FloatType,
-    IndexType,
-    IntegerType,
-    IRMapping,
-    Operation,
-    Value,
-)
+from transformd.ir.core import FloatAttr, FloatType, IRMapping, Operation, Value
 from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.interfaces.loop_like import ForLoop
+from transformd.ir.interfaces.reduction import Combining
 from transformd.ir.rewrite import Point, Rewriter
 
-# What a further accumulator starts from. None is for the init itself, which may count twice.
-_SEEDS: dict[str, float | None] = {
-    "arith.addf": -0.0,
-    "arith.mulf": 1,
-    "arith.addi": 0,
-    "arith.muli": 1,
-} | dict.fromkeys(
-    f"arith.{name}"
-    for names in ("andi ori maxsi maxui minsi minui", "maximumf minimumf maxnumf minnumf")
-    for name in names.split()
-)
 
-
-def jamming_reorders(loop: Sequential) -> bool:
+def jamming_reorders(loop: ForLoop) -> bool:
     """Whether jamming moves accesses to memory past each other, or regroups a float reduction."""
     has_inner_loop = next(_inner_loops(loop), None) is not None
     rounds = any(isinstance(type, FloatType) for type in loop.result_types)
     return rounds or (has_inner_loop and may_conflict([loop], [loop]))
 
 
-def unroll_and_jam(rewriter: Rewriter, loop: Sequential, factor: int) -> None:
+def unroll_and_jam(rewriter: Rewriter, loop: ForLoop, factor: int) -> None:
     with rewriter.at(Point.before(loop), loop.location):
         if isinstance(loop, affine.For):
             _jam_affine(rewriter, loop, factor)
         elif factor > 1:
-            _jam_counted(rewriter, loop, factor)
+            _jam_counted(rewriter, as_scf(loop), factor)
 
 
 def _jam_counted(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
@@ -112,14 +94,14 @@ def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
     affine_trips.inline_if_single(rewriter, loop)
 
 
-def _inner_loops(loop: Sequential) -> Iterator[Sequential]:
+def _inner_loops(loop: ForLoop) -> Iterator[ForLoop]:
     for op in loop.body.entry:
         if isinstance(op, type(loop)):
             yield op
             yield from _inner_loops(op)
 
 
-def _require_rectangular(loop: Sequential) -> None:
+def _require_rectangular(loop: ForLoop) -> None:
     for inner in _inner_loops(loop):
         if any(map(loop.defines_inside, control_operands(inner))):
             raise CannotApply(
@@ -132,20 +114,22 @@ def _combiner(loop: affine.For, lane: int) -> Operation:
     carried, result = loop.iter_args[lane], loop.body.entry.terminator.operands[lane]
     op = result.op
     is_private = carried.has_one_use and result.has_one_use and op in carried.uses
-    is_scalar = isinstance(result.type, FloatType | IntegerType | IndexType)
-    if op is None or op.name not in _SEEDS or not (is_private and is_scalar):
+    model = Combining.of(op)
+    if not (op and model and model.neutral() and is_private) or model.kind == "xor":
         raise CannotApply(f"carried value #{lane} is not a plain sum, product, minimum or maximum")
     return op
 
 
 def _seed(rewriter: Rewriter, combiner: Operation, init: Value) -> Value:
-    seed = _SEEDS[combiner.name]
-    if seed is None:
+    """What a further accumulator starts from."""
+    model = Combining.of(combiner)
+    assert model
+    if model.is_idempotent:
         return init
-    if isinstance(init.type, FloatType):
-        value = FloatAttr.of(seed, init.type)
-        return rewriter.create(arith.Constant, value=value, result=init.type).result
-    return number(rewriter, int(seed), init.type)
+    value = model.neutral()
+    if isinstance(init.type, FloatType) and model.kind == "add":
+        value = FloatAttr.of(-0.0, init.type)  # which keeps the sign of a zero sum
+    return rewriter.create(arith.Constant, value=value, result=init.type).result
 
 
 def _join_accumulators(
@@ -186,14 +170,14 @@ class _Jammer:
         )
         return loop
 
-    def repeat_body(self, loop: Sequential) -> None:
+    def repeat_body(self, loop: ForLoop) -> None:
         ops = loop.body.entry.without_terminator()
         for is_loop, group in groupby(ops, lambda op: isinstance(op, type(loop))):
             run = list(group)
             if not is_loop:
                 self._repeat(run)
             for inner in run if is_loop else ():
-                assert isinstance(inner, Sequential)
+                assert isinstance(inner, ForLoop)
                 self.jam(inner, self._copied(inner, inner.inits))
 
     def _repeat(self, run: Sequence[Operation]) -> None:

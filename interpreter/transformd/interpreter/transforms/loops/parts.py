@@ -25,12 +25,19 @@ from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
 from transformd.ir.define import Op
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.dialects.affine.scopes import scope_of
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
-Sequential = scf.For | affine.For
-LoopT = TypeVar("LoopT", bound=Sequential)
+LoopT = TypeVar("LoopT", bound=ForLoop)
 
 _INDEX_WIDTH = 64
+
+
+def as_scf(loop: ForLoop) -> scf.For:
+    """For a transform that builds new bounds, which it can do only for scf.for and affine.for."""
+    if not isinstance(loop, scf.For):
+        raise CannotApply(f"it does not know how to change the bounds of '{loop.name}'")
+    return loop
 
 
 def number(rewriter: Rewriter, value: int, type: Type) -> Value:
@@ -92,12 +99,12 @@ def size_of(ops: Iterable[Operation]) -> int:
     return sum(len(op.walk()) for op in ops)
 
 
-def carried_positions(loop: Sequential) -> range:
+def carried_positions(loop: ForLoop) -> range:
     """Where the inits lie among the operands."""
     return range(len(loop.operands) - len(loop.results), len(loop.operands))
 
 
-def control_operands(loop: Sequential) -> list[Value]:
+def control_operands(loop: ForLoop) -> list[Value]:
     return loop.operands[: carried_positions(loop).start]
 
 

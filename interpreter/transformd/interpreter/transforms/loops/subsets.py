@@ -7,16 +7,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import provably_ends_before, provably_equal
-from transformd.interpreter.transforms.loops.parts import (
-    LoopT,
-    Sequential,
-    carried_positions,
-    carrying_more,
-)
+from transformd.interpreter.transforms.loops.parts import LoopT, carried_positions, carrying_more
 from transformd.ir.core import Operation, Type, Value
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor, vector
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -65,7 +61,7 @@ def _access(op: Operation) -> Access | None:
     return Access(op, isinstance(op, vector.TransferWrite), op.indices, sizes, [1] * len(sizes))
 
 
-def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
+def _accesses(loop: ForLoop, lane: int) -> list[Access] | None:
     """All that touches a carried tensor on its way to the yield; None if it has other uses."""
     found: list[Access] = []
     value, end = loop.iter_args[lane], loop.body.entry.terminator
@@ -81,7 +77,7 @@ def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
             return found if at == lane else None
         if _access(user) and at == 1:
             value = user.results[0]
-        elif isinstance(user, Sequential):
+        elif isinstance(user, ForLoop):
             inner_lane = carried_positions(user).index(at)
             if (inner := _accesses(user, inner_lane)) is None:
                 return None
@@ -91,7 +87,7 @@ def _accesses(loop: Sequential, lane: int) -> list[Access] | None:
             return None
 
 
-def _hoistable(loop: Sequential, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
+def _hoistable(loop: ForLoop, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each read and later write of one fixed box that nothing else overlaps."""
     for at, access in enumerate(accesses):
         if not _is_fixed(loop, access):
@@ -110,7 +106,7 @@ def _precedes(read: Access, write: Access) -> bool:
     return not read.writes and (version is None or version.is_before(write.op))
 
 
-def _is_fixed(loop: Sequential, access: Access) -> bool:
+def _is_fixed(loop: ForLoop, access: Access) -> bool:
     controls = access.op.operands[1 + access.writes :]
     return access.op.parent is loop and not any(map(loop.defines_inside, controls))
 

@@ -8,8 +8,8 @@ from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.build.regions import is_bare
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
-    Sequential,
     apply_map,
+    as_scf,
     binary,
     continued,
     has_ordered_bounds,
@@ -24,12 +24,13 @@ from transformd.interpreter.transforms.loops.parts import (
 from transformd.ir.core import AffineMap, IRMapping, LimitExceeded, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
 _OPS_PER_COUNTER = 3
 
 
-def unroll(rewriter: Rewriter, loop: Sequential, factor: int) -> bool:
+def unroll(rewriter: Rewriter, loop: ForLoop, factor: int) -> bool:
     """Leftover iterations go to a second loop. Returns False if all of them are left over."""
     if is_bare(loop.body.entry):
         return True
@@ -37,6 +38,7 @@ def unroll(rewriter: Rewriter, loop: Sequential, factor: int) -> bool:
         if isinstance(loop, affine.For):
             _unroll_affine(rewriter, loop, factor)
             return True
+        loop = as_scf(loop)
         require_forward(loop)
         lower, step = literal(loop, loop.lower_bound), literal(loop, loop.step)
         [trips] = trip_counts(loop)
@@ -48,7 +50,7 @@ def unroll(rewriter: Rewriter, loop: Sequential, factor: int) -> bool:
         )
 
 
-def reserve_copies(rewriter: Rewriter, loop: Sequential, factor: int) -> None:
+def reserve_copies(rewriter: Rewriter, loop: ForLoop, factor: int) -> None:
     each = size_of(loop.body.entry.without_terminator()) + _OPS_PER_COUNTER
     rewriter.budget.reserve_ops(each * factor, loop.location)
 
@@ -134,7 +136,7 @@ def _repeat_counted(rewriter: Rewriter, loop: scf.For, factor: int, step: Value)
 
 
 def _repeat(
-    rewriter: Rewriter, loop: Sequential, factor: int, counter: Callable[[int], Value]
+    rewriter: Rewriter, loop: ForLoop, factor: int, counter: Callable[[int], Value]
 ) -> None:
     """Appends copies of the body. `counter` builds the induction variable of each."""
     body, variable = loop.body.entry, loop.induction_variable

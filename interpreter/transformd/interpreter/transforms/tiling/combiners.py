@@ -2,66 +2,22 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-
 from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import (
-    Block,
-    FloatAttr,
-    FloatType,
-    IndexType,
-    IntegerAttr,
-    IntegerType,
-    IRMapping,
-    Operation,
-    Region,
-    Value,
-    floats,
-)
+from transformd.ir.core import Block, FloatAttr, IntegerAttr, IRMapping, Operation, Region, Value
 from transformd.ir.dialects import arith, linalg
+from transformd.ir.interfaces.reduction import Combining
 from transformd.ir.rewrite import Rewriter
-
-_FLOAT_NEUTRALS = {
-    "arith.addf": 0.0,
-    "arith.mulf": 1.0,
-    "arith.maximumf": -math.inf,
-    "arith.minimumf": math.inf,
-    "arith.maxnumf": -math.nan,
-    "arith.minnumf": math.nan,
-}
-_INTEGER_NEUTRALS: dict[str, Callable[[int], int]] = {
-    "arith.addi": lambda width: 0,
-    "arith.ori": lambda width: 0,
-    "arith.xori": lambda width: 0,
-    "arith.maxui": lambda width: 0,
-    "arith.muli": lambda width: 1,
-    "arith.andi": lambda width: -1,
-    "arith.minui": lambda width: -1,
-    "arith.maxsi": lambda width: -(1 << width - 1),
-    "arith.minsi": lambda width: (1 << width - 1) - 1,
-}
 
 
 def neutral_of(combiner: Operation) -> FloatAttr | IntegerAttr | None:
-    type, name = combiner.results[0].type, combiner.name
-    if isinstance(type, IntegerType | IndexType) and name in _INTEGER_NEUTRALS:
-        return IntegerAttr(_INTEGER_NEUTRALS[name](type.width), type)
-    if not isinstance(type, FloatType) or name not in _FLOAT_NEUTRALS:
-        return None
-    value, flags = _FLOAT_NEUTRALS[name], getattr(combiner, "fastmath", ())
-    if math.isnan(value) and "nnan" in flags:
-        value = math.copysign(math.inf, value)
-    if math.isinf(value) and "ninf" in flags:
-        value = math.copysign(floats.largest(type), value)
-    return FloatAttr.of(value, type)
+    model = Combining.of(combiner)
+    return model.neutral() if model else None
 
 
 def is_regroupable(op: linalg.Structured) -> bool:
     """Whether its terms may be taken in any order, rounding aside."""
-    combiners = (reduction_combiner(op, init) for init in range(len(op.inits)))
-    return all(each and (neutral_of(each) or each.name == "complex.add") for each in combiners)
+    return all(Combining.of(reduction_combiner(op, init)) for init in range(len(op.inits)))
 
 
 class Combiner:

@@ -9,7 +9,7 @@ from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
 from transformd.interpreter.transforms.tiling.loops import ForNest, Loops
 from transformd.ir.core import Value
 from transformd.ir.dialects import scf
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
 

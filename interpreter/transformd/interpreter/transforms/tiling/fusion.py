@@ -14,7 +14,7 @@ from transformd.interpreter.transforms.tiling import Box, Loops, Nest, Tile, Til
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import linalg, scf, tensor
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import GreedyDriver, Listener, Rewriter
 
 NO_INTERFERENCE = "nothing changes the memory that a fused producer uses before its new place"

@@ -11,8 +11,8 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.core.operation import OpT
 from transformd.ir.define import OpFoldResult
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg import PARALLEL
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
 Steps = Sequence[int | None]

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from transformd.interpreter.build.vectors import select, shape_of, vector_type
-from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.build.vectors import combiner_of, select, shape_of, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     binary,

@@ -8,8 +8,7 @@ from itertools import product
 from typing import Any, TypeGuard
 
 from transformd.interpreter.build.rules import create_folded
-from transformd.interpreter.build.vectors import select, shape_of, vector_type
-from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.build.vectors import combiner_of, select, shape_of, vector_type
 from transformd.ir.core import (
     I64,
     Attribute,

@@ -12,16 +12,13 @@ from transformd.interpreter.analysis.bounds import (
 from transformd.interpreter.build.transfers import box_extents
 from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
 from transformd.interpreter.transforms.loops.affine_trips import constant_trips
-from transformd.interpreter.transforms.loops.parts import (
-    Sequential,
-    carried_positions,
-    carrying_more,
-)
+from transformd.interpreter.transforms.loops.parts import carried_positions, carrying_more
 from transformd.interpreter.transforms.vector_patterns.emit import broadcast
 from transformd.ir.core import MemRefType, Operation, UnrankedMemRefType, Value
 from transformd.ir.core.traits import Terminator
-from transformd.ir.dialects import memref, scf, vector
+from transformd.ir.dialects import affine, memref, scf, vector
 from transformd.ir.dialects.vector import extents_of
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -50,7 +47,7 @@ def hoist_transfers(rewriter: Rewriter, root: Operation, *, only_if_entered: boo
     return has_moved
 
 
-def _is_entered(loop: Sequential) -> bool:
+def _is_entered(loop: ForLoop) -> bool:
     if isinstance(loop, scf.For):
         lower, upper = (
             constant_upper_bound(loop.lower_bound),
@@ -62,12 +59,12 @@ def _is_entered(loop: Sequential) -> bool:
             and lower < upper
             and not (loop.is_unsigned and lower < 0)
         )
-    return bool(constant_trips(loop))
+    return isinstance(loop, affine.For) and bool(constant_trips(loop))
 
 
-def _loop_to_leave(read: vector.TransferRead, only_if_entered: bool) -> Sequential | None:
+def _loop_to_leave(read: vector.TransferRead, only_if_entered: bool) -> ForLoop | None:
     loop = read.parent
-    if read.on_tensor or not isinstance(loop, Sequential):
+    if read.on_tensor or not isinstance(loop, ForLoop):
         return None
     if any(map(loop.defines_inside, read.operands)) or (only_if_entered and not _is_entered(loop)):
         return None
@@ -104,7 +101,7 @@ def _accesses(base: Value) -> list[Operation]:
 
 
 def _partner(
-    loop: Sequential, read: vector.TransferRead, others: Sequence[Operation]
+    loop: ForLoop, read: vector.TransferRead, others: Sequence[Operation]
 ) -> vector.TransferWrite | None:
     """The write back of what was read, if nothing else in the loop touches that box."""
     match [op for op in others if not _are_apart(read, op)]:
@@ -144,7 +141,7 @@ def _are_apart(read: vector.Transfer, other: Operation) -> bool:
 
 
 def _hoist_pair(
-    rewriter: Rewriter, loop: Sequential, read: vector.TransferRead, write: vector.TransferWrite
+    rewriter: Rewriter, loop: ForLoop, read: vector.TransferRead, write: vector.TransferWrite
 ) -> None:
     rewriter.move(read, Point.before(loop))
     rewriter.move(write, Point.after(loop))

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from transformd.interpreter.build.layouts import permuted
-from transformd.interpreter.build.vectors import vector_type
-from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.build.vectors import combiner_of, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     broadcast,

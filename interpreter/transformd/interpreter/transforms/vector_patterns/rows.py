@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from transformd.interpreter.build.vectors import poison, vector_type
-from transformd.interpreter.canonical.vector.reductions import combiner_of
+from transformd.interpreter.build.vectors import combiner_of, poison, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     broadcast,

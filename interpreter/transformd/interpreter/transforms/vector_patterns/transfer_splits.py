@@ -7,7 +7,6 @@ from functools import partial
 
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim, dim_value
-from transformd.interpreter.transforms.loops.parts import Sequential
 from transformd.interpreter.transforms.vector_patterns.emit import (
     binary,
     branch,
@@ -29,6 +28,7 @@ from transformd.ir.core.affine_expr import Dim
 from transformd.ir.core.traits import AllocationScope
 from transformd.ir.dialects import affine, arith, linalg, memref, scf, vector
 from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
 
 _ALIGNMENT = 32
@@ -77,7 +77,7 @@ def _scope(op: Operation) -> Operation | None:
     scope = None
     for each in op.ancestors():
         scope = each if AllocationScope in each.traits else scope
-        if not isinstance(each, Sequential) and scope:
+        if not isinstance(each, ForLoop) and scope:
             break
     return scope
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.build.shapes import shaped_type
-from transformd.interpreter.canonical.vector.reductions import combining_kind
+from transformd.interpreter.build.vectors import combining_kind
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.bodies import loops_of
 from transformd.interpreter.transforms.vectorize.request import Request

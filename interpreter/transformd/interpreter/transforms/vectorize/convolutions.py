@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.shapes import shaped_type, sizes_of
-from transformd.interpreter.build.vectors import vector_type
-from transformd.interpreter.canonical.vector.reductions import combining_kind
+from transformd.interpreter.build.vectors import combining_kind, vector_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.contractions import combiner_in, promoted
 from transformd.interpreter.transforms.vectorize.request import Request

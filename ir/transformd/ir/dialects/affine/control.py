@@ -18,6 +18,7 @@ from transformd.ir.dialects.affine.operands import (
     syntax_error,
     verify_inputs,
 )
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
 
@@ -54,7 +55,7 @@ class Structured(Op, traits=(RecursiveEffects,)):
         return p.region(self.regions[number], arguments=False, implicit=not self.results)
 
 
-class For(Structured, name="affine.for", traits=(AllocationScope,)):
+class For(Structured, ForLoop, name="affine.for", traits=(AllocationScope,)):
     """Counts from the greatest of its lower bounds up to the least of its upper bounds."""
 
     lower_operands = operands_of(Index)
@@ -65,14 +66,6 @@ class For(Structured, name="affine.for", traits=(AllocationScope,)):
     step = attribute(IndexInt)
     outputs = results_of(AnyType)
     body = region("one", implicit="affine.yield")
-
-    @property
-    def induction_variable(self) -> Value:
-        return self.body.entry.arguments[0]
-
-    @property
-    def iter_args(self) -> list[Value]:
-        return self.body.entry.arguments[1:]
 
     @property
     def constant_lower(self) -> int | None:

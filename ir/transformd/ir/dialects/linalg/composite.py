@@ -9,8 +9,8 @@ from transformd.ir.core.traits import NO_EFFECTS, READS, WRITES, Effects
 from transformd.ir.define import attribute, operand, result_of, results_of
 from transformd.ir.define.constraints import Constraint, Container, RankedTensor
 from transformd.ir.define.kinds import Int64, integer_enum
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.structured import BUFFERS, verify_destinations
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
 
 

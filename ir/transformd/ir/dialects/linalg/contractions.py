@@ -11,6 +11,7 @@ from transformd.ir.define.kinds import MapList
 from transformd.ir.dialects.linalg import formulas
 from transformd.ir.dialects.linalg.named import Named, TypeFn, declare, parse_maps
 from transformd.ir.dialects.linalg.structured import MEMOIZED_MAPS, PARALLEL, REDUCTION
+from transformd.ir.interfaces.reduction import is_sum_of
 from transformd.ir.text import Draft, Parser, Printer
 
 
@@ -43,14 +44,6 @@ class Einsum(Named):
             raise self.bare_error("expected add/mul op in the body")
 
 
-_SUMS_OF_PRODUCTS = {
-    ("arith.addf", "arith.mulf"),
-    ("arith.addi", "arith.muli"),
-    ("arith.ori", "arith.andi"),
-    ("complex.add", "complex.mul"),
-}
-
-
 def _multiplies_and_adds(body: Block) -> bool:
     """The custom form has no body, so one that computes anything else would be lost."""
     lhs, rhs, accumulator = body.arguments
@@ -59,7 +52,7 @@ def _multiplies_and_adds(body: Block) -> bool:
     if total is None or len(terms) != 2 or accumulator not in terms:
         return False
     product = terms[1 - terms.index(accumulator)].op
-    if product is None or (total.name, product.name) not in _SUMS_OF_PRODUCTS:
+    if product is None or not is_sum_of(total, product):
         return False
     return {_uncast(value) for value in product.operands} == {lhs, rhs}
 

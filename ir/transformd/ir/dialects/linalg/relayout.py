@@ -17,7 +17,7 @@ from transformd.ir.define import (
 from transformd.ir.define.constraints import AnyType, RankedTensor
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects.destination_style import DestinationStyle
+from transformd.ir.interfaces.destination_style import DestinationStyle
 
 _LAYOUT = (
     "['outer_dims_perm' '=' ^outer_dims_perm] 'inner_dims_pos' '=' inner_dims_pos "

@@ -25,13 +25,13 @@ from transformd.ir.define import Op, attribute, operands_of, region, result_of, 
 from transformd.ir.define import constraints as c
 from transformd.ir.define.kinds import Int64
 from transformd.ir.define.verifier import attribute_checks
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.linalg.loop_bounds import (
     indexing_fault,
     loop_sources,
     scalar_of,
     shape_of,
 )
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
 
 PARALLEL, REDUCTION = "parallel", "reduction"

@@ -33,9 +33,9 @@ from transformd.ir.define import (
 from transformd.ir.define.constraints import AnyType, RankedTensor
 from transformd.ir.define.kinds import AnyAttr, I64Array, array_of
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.dialects.scf.flow import check_carried
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
 

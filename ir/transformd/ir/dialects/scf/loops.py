@@ -32,11 +32,12 @@ from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.dialects.region_flow import check_edge
 from transformd.ir.dialects.scf.flow import Yield, check_carried
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument, Use
 
 
-class For(CountedLoop, name="scf.for"):
+class For(CountedLoop, ForLoop, name="scf.for"):
     """Counts from a lower bound up to an upper one, carrying values between iterations."""
 
     lower_bound = operand(SignlessIntegerOrIndex)
@@ -75,14 +76,6 @@ class For(CountedLoop, name="scf.for"):
     @property
     def steps(self) -> Sequence[Value]:
         return (self.step,)
-
-    @property
-    def induction_variable(self) -> Value:
-        return self.body.entry.arguments[0]
-
-    @property
-    def yielded(self) -> list[Value]:
-        return list(self.body.entry.terminator.operands)
 
     def is_speculatable(self) -> bool:
         """Only a step of 1 is sure to reach the upper bound."""

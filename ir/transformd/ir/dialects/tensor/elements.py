@@ -23,10 +23,10 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyType, Index, RankedTensor, SignlessIntegerOrIndex
 from transformd.ir.define.kinds import I64Array
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.layouts import plus
 from transformd.ir.dialects.shaped import Hinted, verify_dynamic_sizes
 from transformd.ir.dialects.slicing import static_shape, without
+from transformd.ir.interfaces.destination_style import DestinationStyle
 
 _Static = RankedTensor.where(
     "statically shaped tensor of any type values", lambda type: type.is_static

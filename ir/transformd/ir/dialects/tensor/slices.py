@@ -9,9 +9,9 @@ from transformd.ir.core.traits import Pure
 from transformd.ir.define import Op, OpFoldResult, by_signature, operand, result_of
 from transformd.ir.define.constraints import RankedTensor
 from transformd.ir.dialects.boxed import OffsetSizeAndStride
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.shaped import Hinted
 from transformd.ir.dialects.slicing import dropped_axes, slice_mismatch, static_shape, without
+from transformd.ir.interfaces.destination_style import DestinationStyle
 
 
 class _Source(Op):

@@ -30,7 +30,6 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyType, Index, RankedTensor, Shaped, Vector
 from transformd.ir.define.kinds import BoolList, Map
-from transformd.ir.dialects.destination_style import DestinationStyle
 from transformd.ir.dialects.vector.common import (
     Extent,
     Inferring,
@@ -40,6 +39,7 @@ from transformd.ir.dialects.vector.common import (
     vector_of,
 )
 from transformd.ir.dialects.vector.shapes import bits_of
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
 
 

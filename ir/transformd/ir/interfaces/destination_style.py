@@ -1,4 +1,4 @@
-"""Ops that write into operands they are given."""
+"""Ops that write into operands they are given: MLIR's DestinationStyleOpInterface."""
 
 from __future__ import annotations
 

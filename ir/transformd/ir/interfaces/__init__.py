@@ -1,0 +1,1 @@
+"""What analyses and transforms ask of an op, whatever its dialect. `ir/models` has the answers."""

@@ -1,0 +1,1 @@
+"""Each built-in dialect's models of the interfaces in `ir/interfaces`."""
