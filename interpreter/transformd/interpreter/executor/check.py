@@ -105,6 +105,17 @@ def compare(
     return Finding(Check("same", None if changed else "no function changed"))
 
 
+def compare_function(
+    before: func.Func, after: func.Func, shapes: Shapes | None = None, work: int = DEFAULT_WORK
+) -> Check:
+    """Whether one function computes what another does. Each finds its callees in its own module."""
+    try:
+        found = _Pair(before, after, Meter(work)).search(shapes or {})
+    except Stop as stop:
+        return Check("not_checked", stop.describe())
+    return found[0] if found else Check("same")
+
+
 def compare_functions(before: func.Func, after: func.Func, meter: Meter) -> Check | None:
     """A difference, if there is one. It raises `Stop` where it cannot tell."""
     found = _Pair(before, after, meter).search({})
