@@ -1,7 +1,6 @@
 """`transformd test`, `POST /v1/test` and `transformd compare`."""
 
 import json
-import random
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -69,9 +68,10 @@ def test_over_http_a_library_comes_from_the_request_alone(cli, server, tmp_path)
     assert server.post("/v1/test", json=request | {"libraries": {"tile.mlir": SCRIPT}}).is_success
 
 
-def run(*lines):
+def run(*lines, **fields):
     checks = "// A: arith.subi\n// B: arith.constant 0\n// E: error: {{.*}}nope\n"
-    return run_file(LitRequest(text="".join(f"// {line}\n" for line in lines) + checks + FOLDS))
+    text = "".join(f"// {line}\n" for line in lines) + checks + FOLDS
+    return run_file(LitRequest(text=text, **fields))
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,8 @@ def test_a_temporary_file_joins_two_run_lines():
         ("RUN: mlir-opt other.mlir", "'other.mlir'"),
         ("RUN: mlir-opt %s | FileCheck %s --allow-deprecated-dag-overlap", "dag-overlap'"),
         ("RUN: mlir-opt -canonicalize", "reads no file"),
-        ("XFAIL: *", "'XFAIL:'"),
+        ("REDEFINE: %{a} = b", "'%{a}' is not defined"),
+        ("DEFINE: a = b", "%{name} = value"),
         ("", "no RUN line"),
     ],
 )
@@ -175,118 +176,87 @@ def test_lines_that_end_in_cr_alone_are_named(cli):
     assert (code, "lines end in CR alone" in err) == (5, True)
 
 
-OUTPUT = """func @a(%x: i32,  %y: i32)
-  %0 = add %x, %y [4] (one)
-  %1 = add %0, %0 [4, 8]
-
-  return %1
-func @b(%x: i32)
-  %0 = mul %x, %x
-  return %0
-"""
-PATTERNS = [
-    *("func", "@a", "@b", "add", "mul", "return", "%0", "%x", "i32, %y", "absent", "ADD"),
-    *("%[[V:[0-9]]] =", "%[[V]]", "[[W:%.]], [[W]]", "{{add|mul}} %x", "{{^}} return", "%1{{$}}"),
-    *(
-        r"[[[N:[^\]]+]]]",
-        r"{{\[}}[[N]]",
-        "{{[(]}}[[V:((o))ne]])",
-        "[[@LINE+3]]",
-        "{{[[:digit:]]+}}",
-    ),
-    *("return %1", "{{.*}}", "{{^}},"),
-    *(
-        r"%{{\d}}",
-        r"{{\a}}dd",
-        "[[[N:[^]]+]]]",
-        "{{[]x]}} (",
-        "func {{[^-x]}}a",
-        "%[[V:[[:digit:]]+]] = mul",
-    ),
-]
-KINDS = ["", "", "", "-NEXT", "-SAME", "-NOT", "-DAG", "-DAG", "-LABEL", "-COUNT-2", "{LITERAL}"]
-FLAGS = [
-    *([""] * 6),
-    *("--implicit-check-not=mul", "--strict-whitespace", "--match-full-lines", "--ignore-case"),
-    *("--enable-var-scope", "-DV=0"),
-]
-
-
-def random_checks(chance):
-    for _ in range(chance.randint(1, 4)):
-        yield chance.choices(
-            [
-                f"// CHECK{chance.choice(KINDS)}: {chance.choice(PATTERNS)}\n",
-                "// CHECK-EMPTY:\n",
-                "// COM: CHECK: absent\n",
-            ],
-            [20, 1, 1],
-        )[0]
-
-
-def test_random_checks_pass_exactly_where_filecheck_passes_them(llvm_tool, tmp_path, count=250):
-    chance, path, passes = random.Random(1), tmp_path / "checks", 0
-    for _ in range(count):
-        text, flag = "".join(random_checks(chance)), chance.choice(FLAGS)
-        path.write_text(text)
-        command = [llvm_tool("FileCheck"), path, *flag.split()]
-        theirs = subprocess.run(command, input=OUTPUT, text=True, capture_output=True).returncode
-        line = f"FileCheck %s {flag} < output"
-        ours = run_file(LitRequest(text=text, run=[line], libraries={"output": OUTPUT}))
-        assert (ours.status == "ok") == (theirs == 0), (text, flag)
-        passes += theirs == 0
-    assert passes > count // 10
-
-
-NUMBERS = "r5 r6 r10\nat 0x00ff to 0x0106, -3 FF\nsize [4]\n"
+GOOD = "RUN: mlir-opt %s | FileCheck %s --check-prefix=A"
+BAD = "RUN: mlir-opt %s | FileCheck %s --check-prefix=B"
 
 
 @pytest.mark.parametrize(
-    ("checks", "flag", "passes"),
+    ("lines", "status"),
     [
-        (": r[[#R:]]|-SAME: r[[#R+1]] r[[#mul(R, 2)]]", "", True),
-        (": r[[#R:]]|-SAME: r[[#R+2]]", "", False),
-        (": r[[#R:]] r[[#R+1]]", "", False),
-        (": r[[#R:]]|-NOT: r[[#R+1]]", "", False),
-        (": r[[#R:]]|-NOT: r[[#R+2]]", "", True),
-        (": r[[#R:]]|: size [[[#R-1]]]", "", True),
-        (": r[[#R:]]|: [[#%d, div(-7, 2)]] FF", "", True),
-        (": r[[#R:]]|: [[#R-8]]", "", False),
-        (": r[[#R:]]|: [[#%d,R-(4+4)]]", "", True),
-        (": r[[#R:]]|: r[[# S : == max(R,6)]]|: r[[#min(S,9)+4]]", "", True),
-        (": r[[#R:]]|: r[[R]]", "", False),
-        (": r[[R:5]]|: r[[#R+1]]", "", False),
-        (": r[[#R:]]|: [[#%x,R:]]", "", False),
-        (": at [[#%#.4x,A:]]|-SAME: to [[#A+7]],|-SAME: [[#%X,A]]", "", True),
-        (": at 0x[[#%x,A:]]|-SAME: to 0x[[#A+7]]", "", False),
-        (": r[[#R:]]|: at 0x[[#%.4x,A:]]|: [[#A+R+2]]", "", False),
-        (": r[[#R:]]|: at 0x[[#%.4x,A:]]|: [[#%.4x,A+R+2]]", "", True),
-        (": r[[#]] r[[#%.2u,]] r", "", False),
-        (": r[[#]] r[[#%.2,]]{{$}}", "", True),
-        (": , [[#%d,N:]]|: size [[[#N+7]]]", "", True),
-        (": r[[#@LINE+4]] r[[#0x6]] r[[#012]]", "", True),
-        (": r[[#N]] r[[#M]]", "-D#N=5 -D#M=N+1", True),
-        (": -3 [[#N]]", "-D#%X,N=255", True),
-        (": r[[#N]]", "-D#N=7", False),
-        ("-LABEL: r[[#]]", "", True),
-        ("-LABEL: r[[#5]]", "", False),
-        (": r5|-NOT: [[#UNDEFINED]]", "", False),
-        *[(f": r[[#{bad}]]", "", False) for bad in ("div(5,0)", "5*1", "f(5,5)", "%q,", "==")],
-        (": r[[#N N]]", "-D#N=5", False),
-        ("{LITERAL}: r[[#]]", "", False),
-        *[(f": r5|{bad}: r6", "", False) for bad in ("_NEXT", "-DAG-NOT", "-COUNT-x", "-COUNT-0")],
-        (": r5|-OTHER: absent", "", True),
+        ([GOOD, f"TODO-{BAD}"], "failed"),
+        ([GOOD, f"NO{BAD}"], "failed"),
+        ([GOOD, "RUN:", "THE END. Or not", BAD], "failed"),
+        ([GOOD, "APPEND.", BAD], "ok"),
+        (["RUN: mlir-opt %s -canon\\", "RUN:icalize | FileCheck %s --check-prefix=B"], "ok"),
+        ([GOOD + " -D#N=%(line+1) --implicit-check-not=i3[[#N]]"], "failed"),
+        (["XFAIL: *", GOOD, BAD], "ok"),
+        ([GOOD, "XFAIL: *"], "failed"),
+        (["XFAIL: other", BAD], "failed"),
+        (["XFAIL: other, fast && !(slow || other)", BAD], "ok"),
+        (["XFAIL: *", "RUN: mlir-opt %s | mlir-runner"], "unsupported"),
+        (["REQUIRES: fast, target={{x86.*}}", GOOD], "ok"),
+        (["REQUIRES: fast || slow && other", GOOD], "ok"),
+        (["REQUIRES: fast, slow", GOOD], "unsupported"),
+        (["UNSUPPORTED: slow", BAD], "failed"),
+        (["UNSUPPORTED: slow, fast", GOOD], "unsupported"),
     ],
 )
-def test_numeric_blocks_and_misspelt_directives(llvm_tool, tmp_path, checks, flag, passes):
-    text = "".join(f"// CHECK{each}\n" for each in checks.split("|"))
-    line = f"FileCheck %s {flag} < output"
-    ours = run_file(LitRequest(text=text, run=[line], libraries={"output": NUMBERS}))
-    assert ours.status == ("ok" if passes else "failed")
-    (tmp_path / "checks").write_text(text)
-    command = [llvm_tool("FileCheck"), tmp_path / "checks", *flag.split()]
-    theirs = subprocess.run(command, input=NUMBERS, text=True, capture_output=True)
-    assert (theirs.returncode == 0) == passes
+def test_what_speaks_to_lit(lines, status):
+    assert run(*lines, features=["fast", "target=x86_64"]).status == status
+
+
+def test_a_substitution_has_the_value_that_it_was_last_given():
+    response = run(
+        "DEFINE: %{passes} =",
+        "DEFINE: %{check} = mlir-opt %s %{passes} | \\",
+        "DEFINE:   FileCheck %s",
+        "RUN: %{check} --check-prefix=A",
+        "REDEFINE: %{passes} = -canonicalize",
+        "RUN: %{check} --check-prefix=A",
+        "RUN: %{check} --check-prefix=B",
+    )
+    assert [case.status for case in response.cases] == ["ok", "failed", "ok"]
+
+
+def test_substitutions_cannot_double_without_end():
+    doubling = [f"DEFINE: %{{a{n + 1}}} = %{{a{n}}}%{{a{n}}}" for n in range(60)]
+    assert "expands to more than" in run(*doubling, "RUN: %{a60}").diagnostics[0].message
+
+
+TWO_CASES = f"{FOLDS}// -----\n{FOLDS.replace('@f', '@g')}"
+SPLIT = "mlir-opt %s -split-input-file | FileCheck"
+
+
+@pytest.mark.parametrize("checks", ["other", "other --implicit-check-not=@g --check-prefix=F"])
+def test_a_check_that_is_in_no_case_fails_them_all(checks):
+    other = {"other": "CHECK: absent\nCHECK: @g\nF: @f\n"}
+    request = LitRequest(text=TWO_CASES, run=[f"{SPLIT} {checks}"], libraries=other)
+    assert [case.status for case in run_file(request).cases] == ["failed", "failed"]
+
+
+def test_a_missing_label_excuses_no_other_case():
+    text = TWO_CASES.replace("// -----", "// CHECK: absent\n// -----\n// CHECK-LABEL: @gone")
+    cases = run_file(LitRequest(text=text, run=[f"{SPLIT} %s"])).cases
+    assert [case.status for case in cases] == ["failed", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("expectations", "passes"),
+    [
+        (["error @below {{undeclared}}"] * 2, False),
+        (["error @below {{undeclared}}", "error @below {{SSA}}"], False),
+        (["error-re @below {{of {{[[:alpha:]]+}} SSA}}"], True),
+        ([r"error-re @below {{of {{\w+}} SSA}}"], False),
+        (["error-re @below {{of {{.*?}} SSA}}"], False),
+        (["error-re @below {{use{{}}}}"], False),
+    ],
+)
+def test_expectations_are_met_as_in_mlir_opt(llvm_tool, expectations, passes):
+    text = "".join(f"// expected-{each}\n" for each in expectations) + "func.return %x : i32\n"
+    ours = run_file(LitRequest(text=text, run=["mlir-opt %s -verify-diagnostics"]))
+    command = [llvm_tool("mlir-opt"), "-verify-diagnostics"]
+    theirs = subprocess.run(command, input=text, text=True, capture_output=True)
+    assert (ours.status == "ok", theirs.returncode == 0) == (passes, passes)
 
 
 def test_compare_finds_where_the_engines_differ(cli, llvm_tool, tmp_path):

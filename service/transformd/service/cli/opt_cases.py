@@ -42,7 +42,9 @@ def run_cases(
             # What is not built, a limit, a miscompile or a crash never passes in silence.
             is_ordinary = report.status in ("ok", "invalid", "failed") and not has_crashed(report)
             is_lenient = mode == "only-expected" and is_ordinary
-            shown = unmet(case, name, report.diagnostics, only_expected=is_lenient)
+            shown = unmet(
+                case, name, report.diagnostics, template.libraries, only_expected=is_lenient
+            )
         else:
             shown = _wanted(report.diagnostics + report.hints, flags)
         show(shown)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import platform
 import sys
 from argparse import ArgumentParser
 from collections import Counter
@@ -31,6 +32,7 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a folder stands for the .mlir files below it")
     add("--run", action="append", default=[], metavar="LINE", help="in place of the RUN lines")
+    add("--feature", action="append", default=[], metavar="NAME", help="holds in REQUIRES lines")
     add("--check", choices=("auto", "on", "off"), default="off", help="compare the numbers")
     add("--junit", metavar="FILE", help="also write JUnit XML")
     add("--json", action="store_true", help="print each file's results as a line of JSON")
@@ -55,6 +57,7 @@ def main(arguments: Sequence[str]) -> int:
         fields["libraries"] = _others(source, options.run)
         request = LitRequest(
             **throughout(escape, fields),
+            features=[f"system-{platform.system().lower()}", *options.feature],
             check=options.check,
             engine=backend.engine,
             escaped_bytes=True,

@@ -1,23 +1,29 @@
 """FileCheck's numeric blocks, `[[#%FORMAT,NAME: == EXPRESSION]]`, where every part is optional.
 
-The `filecheck` package cannot evaluate them. Each fault here is a ValueError.
+Each fault here is a ValueError.
 """
 
 from __future__ import annotations
 
-import ast
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
-_NAME = r"\$?[A-Za-z_]\w*"
+NAME = r"\$?[A-Za-z_][A-Za-z_0-9]*"
+
 _PARTS = re.compile(
-    rf"(?:%(#?)(?:\.(\d{{1,3}}))?([udxX]?)\s*,)?\s*(?:({_NAME})\s*:)?\s*(==)?(.*)", re.ASCII
+    r"[ \t]*(?:%(#?)(?:\.([0-9]{1,3}))?([udxX]?)[ \t]*,)?"
+    rf"[ \t]*(?:({NAME})[ \t]*:)?[ \t]*(==)?(.*)"
 )
-_WORD = re.compile(r"[$@]?\w+", re.ASCII)
-_ONLY_TOKENS = re.compile(r"[\w$@+\-(), \t]*", re.ASCII)
+_OPERAND = re.compile(
+    rf"[ \t]*(?:(?P<call>{NAME})?[ \t]*(?P<opening>\()|(?P<name>@LINE|{NAME})|(?P<literal>-?\w+))"
+)
+_LITERAL = re.compile(r"-?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0o[0-7]+|(0[0-7]*)|[1-9][0-9]*)")
+_PUNCTUATION = re.compile(r"[ \t]*(.?)")
 _DIGITS = {"u": "0-9", "d": "0-9", "x": "0-9a-f", "X": "0-9A-F"}
+_DEEPEST = 100
+_MOST_BITS = 4096
 _FUNCTIONS: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -26,6 +32,8 @@ _FUNCTIONS: dict[str, Callable[[int, int], int]] = {
     "max": max,
     "min": min,
 }
+
+Variables = dict[str, str | int]
 
 
 class Format(NamedTuple):
@@ -37,7 +45,7 @@ class Format(NamedTuple):
         sign, digit = "-?" * (self.letter == "d"), f"[{_DIGITS[self.letter]}]"
         if not self.least_digits:
             return f"{sign}{self.prefix}{digit}+"
-        return f"{sign}{self.prefix}(?:[1{digit[2:]}{digit}*)?{digit}{{{self.least_digits}}}"
+        return f"{sign}{self.prefix}([1{digit[2:]}{digit}*)?{digit}{{{self.least_digits}}}"
 
     def spell(self, value: int) -> str:
         if value < 0 and self.letter != "d":
@@ -45,86 +53,111 @@ class Format(NamedTuple):
         digits = format(abs(value), self.letter.replace("u", "d")).zfill(self.least_digits)
         return "-" * (value < 0) + self.prefix + digits
 
-    def read(self, text: str) -> Number:
-        return Number(int(text, 16 if self.letter in "xX" else 10), self)
+    def read(self, text: str) -> int:
+        return int(text, 16 if self.letter in "xX" else 10)
 
 
-class Number(NamedTuple):
-    value: int
-    format: Format
+class Scope:
+    """What is known of each variable while the directives are read. No name changes its kind."""
 
+    def __init__(self) -> None:
+        self.strings: set[str] = set()
+        self.formats: dict[str, Format] = {}
+        self.first_lines: dict[str, int | None] = {}
 
-Variables = Mapping[str, str | Number]
+    def declare_string(self, name: str) -> None:
+        if name in self.formats:
+            raise ValueError(f"numeric variable with name '{name}' already exists")
+        self.strings.add(name)
+
+    def declare_number(self, name: str, form: Format, line: int | None) -> None:
+        if name in self.strings:
+            raise ValueError(f"string variable with name '{name}' already exists")
+        if self.formats.setdefault(name, form) != form:
+            raise ValueError(f"the format of {name} differs from that of its first definition")
+        self.first_lines.setdefault(name, line)
+
+    def format_of(self, name: str, line: int | None) -> Format:
+        if self.first_lines.setdefault(name, None) == line and line is not None:
+            raise ValueError(f"the number {name} is used on the line that defines it")
+        return self.formats.setdefault(name, Format())
 
 
 class Block:
     """`text` is what stands between `[[#` and `]]`, and `line` is the value of `@LINE`."""
 
-    def __init__(self, text: str, line: int = 0) -> None:
-        parts = _PARTS.fullmatch(text.strip())
-        self._invalid = ValueError(f"invalid numeric block '[[#{text}]]'")
-        if not parts or not _ONLY_TOKENS.fullmatch(parts[6]):
-            raise self._invalid
+    def __init__(self, text: str, scope: Scope, line: int | None = None) -> None:
+        self._invalid = f"invalid numeric block '[[#{text}]]'"
+        parts = _PARTS.fullmatch(text)
+        if not parts:
+            raise ValueError(self._invalid)
         has_prefix, least, letter, self.defines, constraint, expression = parts.groups()
-        if (has_prefix and letter not in ("x", "X")) or (constraint and not expression):
-            raise self._invalid
-        self._format = Format(letter, int(least or 0), "0x" * len(has_prefix)) if letter else None
-        self._least_digits = int(least or 0)
+        self._text, self._at = expression.strip(" \t"), 0
+        self.has_expression = bool(self._text)
         self._line = line
-        self.uses: list[str] = []
-        self.expression = self._parse(expression.strip()) if expression else None
-
-    def resolve(self, variables: Variables) -> tuple[str, Format]:
-        """The regex that the block matches, and the format of what it defines."""
-        numbers = {"@LINE": Number(self._line, Format())}
-        for name in self.uses:
-            if not isinstance(number := numbers.get(name, variables.get(name)), Number):
-                raise ValueError(f"undefined variable: {name}")
-            numbers[name] = number
-        implied = {numbers[name].format for name in self.uses}
-        if len(implied) > 1 and not self._format:
+        self._postfix: list[int | str | Callable[[int, int], int]] = []
+        if (has_prefix and letter not in ("x", "X")) or (constraint and not self._text):
+            raise ValueError(self._invalid)
+        if self._text:
+            self._sum("", 0)
+        names = [each for each in self._postfix if isinstance(each, str)]
+        implied = {Format() if name == "@LINE" else scope.format_of(name, line) for name in names}
+        if letter:
+            self.format = Format(letter, int(least or 0), "0x" * len(has_prefix))
+        elif len(implied) > 1:
             raise ValueError("its variables differ in format: give one, as in [[#%u,A+B]]")
-        chosen = self._format or next(iter(implied), Format("u", self._least_digits))
-        if not self.expression:
-            return chosen.wildcard(), chosen
-        try:
-            return chosen.spell(self._evaluate(self.expression, numbers)), chosen
-        except ZeroDivisionError:
-            raise ValueError("division by zero") from None
-        except RecursionError:
-            raise self._invalid from None
+        else:
+            self.format = next(iter(implied), Format("u", int(least or 0)))
+        if self.defines:
+            scope.declare_number(self.defines, self.format, line)
 
-    def _parse(self, expression: str) -> ast.expr:
-        """It is a Python expression once each name is quoted and each literal is decimal."""
+    def value(self, variables: Variables) -> int:
+        stack: list[int] = []
+        for each in self._postfix:
+            if isinstance(each, str):
+                value = self._line if each == "@LINE" else variables.get(each)
+                if not isinstance(value, int):
+                    raise ValueError(f"undefined variable: {each}")
+                stack.append(value)
+            elif isinstance(each, int):
+                stack.append(each)
+            else:
+                try:
+                    stack[-2:] = [each(*stack[-2:])]
+                except ZeroDivisionError:
+                    raise ValueError("division by zero") from None
+            if stack[-1].bit_length() > _MOST_BITS:
+                raise ValueError(f"a number has more than {_MOST_BITS} bits")
+        return stack[0]
 
-        def respell(found: re.Match[str]) -> str:
-            word = found[0]
-            if word[0].isdigit():
-                return str(int(word, 8 if word[0] == "0" and word.isdigit() else 0))
-            if expression[found.end() :].lstrip().startswith("("):
-                return word
-            self.uses.append(word)
-            return repr(word)
+    def _sum(self, closer: str, depth: int) -> None:
+        self._operand(depth)
+        while (sign := self._punctuation()) in ("+", "-"):
+            self._operand(depth)
+            self._postfix.append(_FUNCTIONS["add" if sign == "+" else "sub"])
+        if sign != closer:
+            raise ValueError(self._invalid)
 
-        try:
-            if re.search(r"\w\s+[\w$@]", expression):  # Python would join the two strings
-                raise self._invalid
-            return ast.parse(_WORD.sub(respell, expression), mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise self._invalid from None
+    def _punctuation(self) -> str:
+        found = _PUNCTUATION.match(self._text, self._at)
+        assert found
+        self._at = found.end()
+        return found[1]
 
-    def _evaluate(self, node: ast.expr, numbers: Mapping[str, Number]) -> int:
-        match node:
-            case ast.Constant(int(literal)):
-                return literal
-            case ast.UnaryOp(ast.USub(), ast.Constant(int(literal))):
-                return -literal
-            case ast.Constant(str(name)):
-                return numbers[name].value
-            case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
-                function = _FUNCTIONS["add" if isinstance(op, ast.Add) else "sub"]
-            case ast.Call(ast.Name(name), [left, right]) if name in _FUNCTIONS:
-                function = _FUNCTIONS[name]
-            case _:
-                raise self._invalid
-        return function(self._evaluate(left, numbers), self._evaluate(right, numbers))
+    def _operand(self, depth: int) -> None:
+        found = _OPERAND.match(self._text, self._at)
+        if not found or depth > _DEEPEST:
+            raise ValueError(self._invalid)
+        self._at = found.end()
+        if found["call"] in _FUNCTIONS:
+            self._sum(",", depth + 1)
+            self._sum(")", depth + 1)
+            self._postfix.append(_FUNCTIONS[found["call"]])
+        elif found["opening"] and not found["call"]:
+            self._sum(")", depth + 1)
+        elif found["name"]:
+            self._postfix.append(found["name"])
+        elif literal := _LITERAL.fullmatch(found["literal"] or ""):
+            self._postfix.append(int(literal[0], 8 if literal[1] else 0))
+        else:
+            raise ValueError(self._invalid)

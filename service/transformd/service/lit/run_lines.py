@@ -14,15 +14,12 @@ from transformd.ir.core import Location, Unsupported
 from transformd.ir.core.source import Source
 from transformd.service.cli.backend import OPTIONS
 from transformd.service.cli.opt_flags import Flags, UsageError, parse_flags
+from transformd.service.lit import keywords
 from transformd.service.lit.check_flags import CheckFlags, parse_check_flags
 
 TEMPORARY = "%t"
 NOWHERE = "/dev/null"
 
-_KEYWORD = re.compile(
-    r"(?<![\w-])(?:(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|REDEFINE):(.*)|END\.[ \t\r]*$)",
-    re.MULTILINE,
-)
 _TOKEN = re.compile(
     r"""(2>&1|2>(?!>)|[|<>&;]+)|((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|<>&;'"\\])+)|(\S)"""
 )
@@ -59,23 +56,19 @@ class RunLine(NamedTuple):
 
 
 def find(source: Source, given: Sequence[str] = ()) -> list[RunLine]:
-    """The file's RUN lines with their continuations joined, unless others are `given`."""
+    """The file's RUN lines with what it defines expanded, unless others are `given`."""
     if "\r" in source.text.rstrip() and "\n" not in source.text.rstrip():
         advice = "save it with LF or CRLF line endings"
         raise Unsupported("the file's lines end in CR alone", Location(source), advice)
     if given:
         return [RunLine(n, text, Location(source)) for n, text in enumerate(given, 1)]
     lines: list[RunLine] = []
-    for found in _KEYWORD.finditer(source.text):
-        keyword, at = found[1], Location(source, found.start())
-        if keyword is None:
-            break
-        if keyword != "RUN":
-            raise Unsupported(f"lit's '{keyword}:' is not supported", at)
-        if lines and lines[-1].text.endswith("\\"):
-            lines[-1] = lines[-1]._replace(text=f"{lines[-1].text[:-1]} {found[2].strip()}")
-        else:
-            lines.append(RunLine(source.position(found.start()).line, found[2].strip(), at))
+    substitutions = keywords.Substitutions()
+    for line in keywords.read(source):
+        if line.keyword in ("DEFINE", "REDEFINE"):
+            substitutions.define(line)
+        elif line.keyword == "RUN" and (text := substitutions.expand(line)).strip():
+            lines.append(RunLine(line.number, text, line.location))
     return lines
 
 

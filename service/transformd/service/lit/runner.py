@@ -26,7 +26,7 @@ from transformd.service.crashes import has_crashed
 from transformd.service.delegation import engines
 from transformd.service.escapes import throughout, unescape
 from transformd.service.expectations import split_cases
-from transformd.service.lit import directives, run_lines
+from transformd.service.lit import conditions, directives, run_lines
 from transformd.service.lit.check_flags import CheckFlags
 from transformd.service.lit.matching import Matcher
 from transformd.service.lit.run_lines import NOWHERE, Command, RunLine
@@ -57,15 +57,26 @@ def run_file(request: LitRequest, mlir_opt: str | None = None) -> LitResponse:
         if not lines:
             advice = "add one, such as `// RUN: mlir-opt %s | FileCheck %s`"
             raise Unsupported("the file has no RUN line", Location(test.source), advice)
+        xfail = None if request.run else conditions.expected_failure(test.source, request.features)
     except DiagnosticError as error:
         status = "limit" if isinstance(error, LimitExceeded) else "unsupported"
         fields |= {"status": status, "diagnostics": error.diagnostics}
     else:
         cases = [case for line in lines for case in _Pipeline(test, line).run()]
+        if xfail:
+            cases = _expecting_failure(cases, xfail)
         statuses = [case.status for case in cases]
         worst = next(each for each in ("failed", *_NO_VERDICT, "ok") if each in statuses)
         fields |= {"status": worst, "cases": cases}
     return LitResponse.model_validate(fields, context=request.escaped_bytes)
+
+
+def _expecting_failure(cases: list[_Case], xfail: Location) -> list[_Case]:
+    """XFAIL speaks of the whole file, so the file becomes one case."""
+    whole, statuses = _Case(cases[0].run_line, 1), {case.status for case in cases}
+    if statuses == {"ok"}:
+        whole.fail([Diagnostic("error", "the test passed, but XFAIL expects it to fail", xfail)])
+    return [whole] if statuses == {"ok"} or "failed" in statuses else cases
 
 
 class _Test:
@@ -129,10 +140,16 @@ class _Pipeline:
         for case in self.cases:
             case.fail(error.diagnostics, status)
 
-    def _case_of(self, location: Location) -> int:
+    def _case_of(self, location: Location) -> int | None:
+        """None for a check that is written in no case: in another file, or in the RUN line."""
         at = location.written_at
-        line = at.line if at and at.file == self.test.source.name else 1
-        return bisect_right(self.cases, line, key=lambda case: case.line) - 1
+        if not at or at.file != self.test.source.name or location is self.line.location:
+            return None
+        return bisect_right(self.cases, at.line, key=lambda case: case.line) - 1
+
+    def _cases_at(self, location: Location) -> list[_Case]:
+        number = self._case_of(location)
+        return self.cases if number is None else [self.cases[number]]
 
     def _read(self, path: str) -> str:
         return self.test.read(path, self.line.location)
@@ -177,15 +194,19 @@ class _Pipeline:
 
     def _filecheck(self, flags: CheckFlags, command: Command, text: str) -> str:
         at = self.line.location
-        found = directives.read(Source(flags.checks, self._read(flags.checks)), flags, at)
+        checks = directives.read(Source(flags.checks, self._read(flags.checks)), flags, at)
         if not text and not flags.switches["allow-empty"]:
             raise DiagnosticError("FileCheck's input is empty", at)
         # A case that has already failed printed nothing for its directives to match.
-        live = [each for each in found if self.cases[self._case_of(each.location)].status == "ok"]
-        matcher = Matcher(text, flags, directives.implicit(flags, at))
-        faults = [*matcher.faults(live, self._case_of)]
+        live = [
+            each
+            for each in checks.written
+            if any(case.status == "ok" for case in self._cases_at(each.location))
+        ]
+        faults = [*Matcher(text, flags, checks.implicit).faults(live, self._case_of)]
         if command.is_negated and not faults:
             raise DiagnosticError("'not' expected FileCheck to fail", at)
         for fault in [] if command.is_negated else faults:
-            self.cases[self._case_of(fault.diagnostic.location)].fail(fault.diagnostics)
+            for case in self._cases_at(fault.diagnostic.location):
+                case.fail(fault.diagnostics)
         return ""

@@ -37,6 +37,7 @@ class LitRequest(BaseModel):
     name: FileName = "test.mlir"
     libraries: BoundedDict[str] = Field({}, description="The other files that RUN lines name.")
     run: BoundedList[str] = Field([], description="RUN lines to use in place of the file's own.")
+    features: BoundedList[str] = Field([], description="What holds in a REQUIRES or XFAIL line.")
     check: Literal["auto", "on", "off"] = Field("off", description="Compare the numbers.")
     engine: Engine = "auto"
     timeout_ms: Timeout = None
