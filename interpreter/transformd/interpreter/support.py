@@ -7,9 +7,9 @@ from inspect import cleandoc
 from typing import Literal
 
 from transformd.interpreter.engine.declare import TransformOp
-from transformd.interpreter.executor.rules import can_execute, generic_dialects, generic_ops
+from transformd.interpreter.executor.rules import can_execute, generic_ops
 from transformd.interpreter.ops import upstream_ops
-from transformd.interpreter.transforms.tiling import is_tileable_kind
+from transformd.interpreter.transforms.tiling import Tiling
 from transformd.ir.define import Op, registry
 from transformd.ir.text.usage import usage
 
@@ -32,7 +32,7 @@ class OpSupport:
 
 
 def dialects() -> list[str]:
-    return sorted({*registry.dialects, *generic_dialects()})
+    return sorted({*registry.all_dialects, *(name.partition(".")[0] for name in registry.ops)})
 
 
 def supported_ops(dialect: str | None = None, engine: Engine | None = None) -> list[OpSupport]:
@@ -61,7 +61,7 @@ def _describe(kind: type[Op]) -> OpSupport:
         summary=" ".join(cleandoc(kind.__doc__ or "").partition("\n\n")[0].split()),
         constraints=[f"{', '.join(names)}: {what}" for what, names in names_by_constraint.items()],
         read=True,
-        tile=is_tileable_kind(kind),
+        tile=Tiling.is_implemented_by(kind),
         execute=not is_transform and can_execute(kind),
         engine="builtin" if is_transform else None,
         usage=usage(kind),

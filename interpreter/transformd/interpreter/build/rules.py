@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from transformd.ir.core import (
-    I1,
-    INDEX,
     ArrayAttr,
     Attribute,
     ComplexType,
     IntegerType,
+    Location,
     Operation,
     Type,
     Value,
@@ -23,25 +20,30 @@ from transformd.ir.rewrite import Folder, Rewriter, RuleTable
 
 
 def load_rules(dialect: str) -> None:
-    module = f"transformd.interpreter.canonical.{dialect}"
-    if dialect in registry.dialects and find_spec(module):
-        import_module(module)
+    registry.load_part(dialect, "rules")
 
 
 def _materialize(folded: Operation, value: Attribute, type: Type) -> Operation | None:
-    name: str | None = "arith.constant"
+    build = registry.find_materializer(folded.dialect) or arith_constant
+    return build(value, type, folded.location)
+
+
+def arith_constant(value: Attribute, type: Type, location: Location) -> Operation | None:
+    """The constant of a dialect that has none of its own: a number, or poison."""
+    name = "arith.constant"
     if value is ub.POISON:
         name = "ub.poison"
     elif isinstance(value, ArrayAttr) and isinstance(type, ComplexType):
         name = "complex.constant"
-    elif not arith.Typed.accepts(value) or arith.Typed.decode(value).type is not type:
+    elif (
+        not arith.Typed.accepts(value)
+        or arith.Typed.decode(value).type is not type
+        or (isinstance(type, IntegerType) and type.signedness)
+    ):
         return None
-    elif folded.dialect == "index":
-        name = {INDEX: "index.constant", I1: "index.bool.constant"}.get(type)
-    elif isinstance(type, IntegerType) and type.signedness:
-        return None
-    kind = registry.find_op(name) if name else None
-    return kind.build(folded.location, {"value": value}, result=type) if kind else None
+    kind = registry.find_op(name)
+    assert kind
+    return kind.build(location, {"value": value}, result=type)
 
 
 folds = RuleTable(load=load_rules)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from transformd.interpreter.build.rules import create_folded, folds, patterns
+from transformd.interpreter.build.rules import arith_constant, create_folded, folds, patterns
 from transformd.interpreter.canonical.numbers import integers
 from transformd.interpreter.canonical.numbers.elements import filled, width_of
-from transformd.ir.core import I1, INDEX, Attribute, IntegerAttr, Value
+from transformd.ir.core import I1, INDEX, Attribute, IntegerAttr, Location, Operation, Type, Value
 from transformd.ir.core.attributes import as_signed
+from transformd.ir.define import registry
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import index
 from transformd.ir.rewrite import Rewriter
@@ -137,3 +138,13 @@ def compare_difference(op: index.Cmp, rewriter: Rewriter) -> bool:
             rewriter.replace_with(op, index.Cmp, pred=op.pred, lhs=lhs, rhs=rhs)
             return True
     return False
+
+
+@registry.constant_materializer("index")
+def _constant(value: Attribute, type: Type, location: Location) -> Operation | None:
+    if not isinstance(value, IntegerAttr):
+        return arith_constant(value, type, location)
+    kind = {INDEX: index.Constant, I1: index.BoolConstant}.get(type)
+    if kind is None or value.type is not type:
+        return None
+    return kind.build(location, {"value": value}, result=type)

@@ -1,7 +1,7 @@
 """The table of what each op means.
 
 A rule is called once for an op, and returns the function from its operands to its result (to a
-sequence, if it has several). The rules of dialect `d` live in `semantics/d`, which loads on first
+sequence, if it has several). A dialect's rules live in its `semantics` module, which loads on first
 use. An op that has no class, being known only in generic form, is registered by its name:
 
     @rule("tf.Relu")
@@ -11,12 +11,8 @@ use. An op that has no class, being known only in generic form, is registered by
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from transformd.interpreter.executor import semantics
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import Terminator
@@ -58,32 +54,21 @@ def find_rule(op: Operation) -> Rule | None:
 
 def can_execute(kind: type[Operation]) -> bool:
     """A terminator with no rule is run by the op around it."""
+    dialect = registry.all_dialects.get(kind.name.partition(".")[0])
     return _find(kind.name, kind) is not None or (
-        Terminator in kind.traits and kind.name.partition(".")[0] in _dialects()
+        Terminator in kind.traits and dialect is not None and dialect.semantics is not None
     )
-
-
-def generic_dialects() -> frozenset[str]:
-    """Those that have rules, though they are known only in generic form."""
-    return _dialects().difference(registry.dialects)
 
 
 def generic_ops() -> list[str]:
-    unbuilt = generic_dialects()
-    for dialect in unbuilt:
-        import_module(f"{semantics.__name__}.{dialect}")
-    return sorted(
-        key for key in _RULES if isinstance(key, str) and key.partition(".")[0] in unbuilt
-    )
+    """Those that have rules, though they are known only in generic form."""
+    for dialect in registry.all_dialects.values():
+        if dialect.is_open:
+            registry.load_part(dialect.name, "semantics")
+    return sorted(key for key in _RULES if isinstance(key, str) and not registry.find_op(key))
 
 
 def _find(name: str, kind: type[Operation]) -> Rule | None:
-    if (dialect := name.partition(".")[0]) in _dialects():
-        import_module(f"{semantics.__name__}.{dialect}")
+    registry.load_part(name.partition(".")[0], "semantics")
     keys: tuple[str | type, ...] = (name, *kind.__mro__)
     return next((_RULES[key] for key in keys if key in _RULES), None)
-
-
-@cache
-def _dialects() -> frozenset[str]:
-    return frozenset(module.name for module in iter_modules(semantics.__path__))

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from transformd.interpreter.ops.spellings import advice_on_name, advice_on_syntax
-from transformd.ir.define import registry
+from transformd.ir.define.dialect import Dialect
 
 
 @cache
@@ -20,10 +20,11 @@ def upstream_ops() -> dict[str, str | None]:
     return {name: f"{__name__}.{rest[0]}" if rest else None for name, *rest in map(str.split, rows)}
 
 
-registry.dialects["transform"] = registry.Dialect(
+Dialect(
+    "transform",
     list(dict.fromkeys([f"{__name__}.core.sequences", *filter(None, upstream_ops().values())])),
-    upstream_ops,
-    advice_on_name,
-    advice_on_syntax,
-    upstream_ops().get,
-)
+    home=upstream_ops().get,
+    upstream_ops=upstream_ops,
+    advice=advice_on_name,
+    syntax_advice=advice_on_syntax,
+).register()

@@ -9,8 +9,6 @@ from pathlib import Path
 from transformd.interpreter.passes.declare import Registered
 from transformd.ir.define import registry
 
-registry.pass_packages.append("transformd.interpreter.passes.registered")
-
 
 def find_pass(name: str) -> type[Registered] | None:
     """Loads only the module that declares it."""

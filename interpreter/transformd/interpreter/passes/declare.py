@@ -15,7 +15,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform, get_type_hints
 
 from transformd.interpreter.passes import options
@@ -42,18 +41,13 @@ class Registered:
     @classmethod
     def option_types(cls) -> Mapping[str, Any]:
         """By each option's name, as a command line spells it."""
-        return _option_types(cls)
+        hints = get_type_hints(cls)
+        return {field.name.replace("_", "-"): hints[field.name] for field in fields(cls)}
 
     def __str__(self) -> str:
         values = {key: getattr(self, key.replace("-", "_")) for key in sorted(self.option_types())}
         given = [f"{k}={options.spell(v)}" for k, v in values.items() if v not in (None, ())]
         return f"{self.name}{{{' '.join(given)}}}" if given else self.name
-
-
-@cache
-def _option_types(kind: type[Registered]) -> dict[str, Any]:
-    hints = get_type_hints(kind)
-    return {field.name.replace("_", "-"): hints[field.name] for field in fields(kind)}
 
 
 class Pass(Registered):

@@ -40,7 +40,7 @@ class Camera(Listener):
     def inserted(self, op: Operation) -> None:
         self.is_stale = True
 
-    modified = erasing = inserted
+    modified = restructured = erasing = inserted
 
     def replacing(self, op: Operation, values: list[Value]) -> None:
         heir = values[0].op if values else None

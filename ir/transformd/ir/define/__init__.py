@@ -1,5 +1,7 @@
 """Declaring an op once. Its parser, printer and verifier follow from the declaration."""
 
+from importlib import import_module
+
 from transformd.ir.define.checks import Symbol, has_parent
 from transformd.ir.define.fields import (
     attribute,
@@ -45,3 +47,5 @@ __all__ = [
     "successors_of",
     "verify",
 ]
+
+import_module("transformd.ir.dialects")  # which registers the built-in ones

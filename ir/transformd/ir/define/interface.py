@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import Any, ClassVar, Self, TypeVar
 
 from transformd.ir.core import Operation
+from transformd.ir.define import registry
 
 ModelT = TypeVar("ModelT", bound=type["Interface"])
 
@@ -41,11 +42,21 @@ class Interface:
             return None
         kind = type(op)
         if kind not in cls._by_kind:
-            _import_if_present(cls.home.format(dialect=op.dialect))
-            models = (cls._models[base] for base in kind.__mro__ if base in cls._models)
-            cls._by_kind[kind] = next(models, None)
+            cls._find(kind, op.dialect)
         model = cls._by_kind[kind]
         return model(op) if model else None
+
+    @classmethod
+    def is_implemented_by(cls, kind: type[Operation]) -> bool:
+        cls._find(kind, kind.name.partition(".")[0])
+        return cls._by_kind[kind] is not None
+
+    @classmethod
+    def _find(cls, kind: type[Operation], dialect: str) -> None:
+        _import_if_present(cls.home.format(dialect=dialect))
+        registry.load_part(dialect, "models")
+        models = (cls._models[base] for base in kind.__mro__ if base in cls._models)
+        cls._by_kind[kind] = next(models, None)
 
 
 def model_for(*kinds: type[Operation]) -> Callable[[ModelT], ModelT]:

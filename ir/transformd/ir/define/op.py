@@ -67,7 +67,7 @@ class Op(Operation):
             setattr(cls, each.name, property(cls.schema.getter(each)))
         if name:
             cls.name = name
-            registry.ops[name] = cls
+            registry.register("op", registry.ops, name, cls)
 
     @classmethod
     def build(

@@ -2,60 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 if TYPE_CHECKING:
-    from transformd.ir.core import Attribute, Type
+    from transformd.ir.core import Attribute, Location, Operation, Type
+    from transformd.ir.define.dialect import Dialect
     from transformd.ir.define.op import Op
     from transformd.ir.text import Parser
 
     AttributeParser = Callable[[Parser], Attribute]
     TypeParser = Callable[[Parser], Type]
+    Materializer = Callable[[Attribute, Type, Location], Operation | None]
 
 Entry = TypeVar("Entry")
 
-
-@dataclass(frozen=True)
-class Dialect:
-    """`modules` load in turn until a name is found, starting with its `home`, if it has one.
-
-    `upstream_ops` are all of MLIR's names, where only some are built. `advice` gives the help for
-    a name that MLIR does not have, and `syntax_advice` for an op whose text does not parse.
-    """
-
-    modules: Sequence[str]
-    upstream_ops: Callable[[], Collection[str]] = tuple
-    advice: Callable[[str], str | None] = lambda name: None
-    syntax_advice: Callable[[str], str | None] = lambda name: None
-    home: Callable[[str], str | None] = lambda name: None
-
-
-_BUILT_IN = (
-    "affine arith bufferization builtin cf complex dlti func index linalg math memref ml_program "
-    "scf tensor ub vector"
-)
-dialects = {name: Dialect([f"transformd.ir.dialects.{name}"]) for name in _BUILT_IN.split()}
-_SOLVER_OPS = (
-    "apply_func array.broadcast array.select array.store bv.add bv.and bv.ashr bv.cmp bv.concat "
-    "bv.constant bv.extract bv.lshr bv.mul bv.neg bv.not bv.or bv.repeat bv.sdiv bv.shl bv.smod "
-    "bv.srem bv.udiv bv.urem bv.xor bv2int check exists forall int2bv pop push reset set_logic "
-    "solver"
-)
-dialects["smt"] = Dialect(
-    ["transformd.ir.dialects.smt"], lambda: [f"smt.{name}" for name in _SOLVER_OPS.split()]
-)
-
+all_dialects: dict[str, Dialect] = {}
+dialects: dict[str, Dialect] = {}
+"""Those that are closed: a name of theirs that is not declared is an error."""
 ops: dict[str, type[Op]] = {}
 passes: dict[str, Any] = {}
-pass_packages: list[str] = []
-"""In each, the module `foo_bar` declares the pass `foo-bar`."""
 _attribute_parsers: dict[str, AttributeParser] = {}
 _type_parsers: dict[str, TypeParser] = {}
+_materializers: dict[str, Materializer] = {}
 
 
 class NameTaken(Exception):
@@ -63,20 +36,66 @@ class NameTaken(Exception):
 
 
 def register(noun: str, table: dict[str, Entry], name: str, entry: Entry) -> Entry:
-    if table.setdefault(name, entry) is not entry:
-        owner = getattr(table[name], "__module__", "another module")
-        raise NameTaken(f"the {noun} '{name}' is already declared, by {owner}")
+    """A notebook may run its cell again, so `__main__` may replace what it declared."""
+    module = getattr(entry, "__module__", "")
+    if not module.startswith("transformd.") and name not in table:
+        _load_rival(table, name)
+    taken = table.setdefault(name, entry)
+    owner = getattr(taken, "__module__", "")
+    if taken is not entry and not owner == module == "__main__":
+        where = "" if table is all_dialects else f", by {owner}"
+        raise NameTaken(f"the {noun} '{name}' is already declared{where}")
+    table[name] = entry
     return entry
+
+
+def _load_rival(table: dict[str, Any], name: str) -> None:
+    """Loads whatever else could declare `name`, so that it is the later one that is refused."""
+    dialect = all_dialects.get(name.partition(".")[0])
+    if table is passes:
+        find_pass(name)
+    elif table is _materializers:
+        load_part(name, "rules")
+    elif dialect and dialect.home:
+        import_module(dialect.home(name) or dialect.modules[0])
+    else:
+        _load_until(table, name)
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """An error withdraws the names that were declared outside transformd meanwhile."""
+    tables: list[dict[str, Any]] = [ops, passes, _attribute_parsers, _type_parsers, _materializers]
+    before, known = [set(table) for table in tables], set(all_dialects)
+    try:
+        yield
+    except BaseException:
+        for table, names in zip(tables, before, strict=True):
+            for name in table.keys() - names:
+                if not table[name].__module__.startswith("transformd."):
+                    del table[name]
+        for name in all_dialects.keys() - known:
+            del all_dialects[name]
+            dialects.pop(name, None)
+        raise
 
 
 def attribute_parser(mnemonic: str) -> Callable[[AttributeParser], AttributeParser]:
     """Registers what reads the text after `#mnemonic`."""
-    return lambda parse: _attribute_parsers.setdefault(mnemonic, parse)
+    return lambda parse: register("attribute", _attribute_parsers, mnemonic, parse)
 
 
 def type_parser(mnemonic: str) -> Callable[[TypeParser], TypeParser]:
     """Registers what reads the text after `!mnemonic`."""
-    return lambda parse: _type_parsers.setdefault(mnemonic, parse)
+    return lambda parse: register("type", _type_parsers, mnemonic, parse)
+
+
+def constant_materializer(dialect: str) -> Callable[[Materializer], Materializer]:
+    """Registers what builds a detached constant for an attribute that the dialect's folds give.
+
+    It is MLIR's `materializeConstant`. A dialect with none gets arith's.
+    """
+    return lambda build: register("constant materializer", _materializers, dialect, build)
 
 
 def find_op(name: str) -> type[Op] | None:
@@ -91,22 +110,31 @@ def find_type_parser(mnemonic: str) -> TypeParser | None:
     return _type_parsers.get(mnemonic) or _load_until(_type_parsers, mnemonic)
 
 
+def find_materializer(dialect: str) -> Materializer | None:
+    """For a dialect whose folds are loaded."""
+    return _materializers.get(dialect)
+
+
 def find_pass(name: str) -> Any:
-    for package in pass_packages:
-        if name not in passes and (module := _pass_modules(package).get(name)):
-            import_module(module)
+    if name not in passes and (module := _pass_modules().get(name)):
+        import_module(module)
     return passes.get(name)
 
 
 def pass_names() -> list[str]:
-    return sorted({*passes, *(name for each in pass_packages for name in _pass_modules(each))})
+    return sorted({*passes, *_pass_modules()})
+
+
+def _pass_modules() -> dict[str, str]:
+    packages = [each.passes for each in reversed(all_dialects.values()) if each.passes]
+    return {name: module for package in packages for name, module in _listing(package)}
 
 
 @cache
-def _pass_modules(package: str) -> dict[str, str]:
+def _listing(package: str) -> list[tuple[str, str]]:
     folders = import_module(package).__path__
     stems = [file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")]
-    return {stem.replace("_", "-"): f"{package}.{stem}" for stem in stems}
+    return [(stem.replace("_", "-"), f"{package}.{stem}") for stem in stems]
 
 
 def mnemonics(kind: str) -> Collection[str]:
@@ -116,21 +144,39 @@ def mnemonics(kind: str) -> Collection[str]:
 
 def load(dialect: str) -> None:
     """Loads a dialect's first module, which holds what the whole dialect needs."""
-    import_module(dialects[dialect].modules[0])
+    for module in all_dialects[dialect].modules[:1]:
+        import_module(module)
+
+
+def load_part(dialect: str, part: Literal["rules", "models", "semantics"]) -> None:
+    """Loads that part of the dialect's behaviour, if there is such a dialect and it has one."""
+    if module := getattr(all_dialects.get(dialect), part, None):
+        import_module(module)
+
+
+def load_all() -> None:
+    """Loads all that would load on first use, but for the models in each interface's `home`."""
+    all_ops()
+    for dialect in [*all_dialects]:
+        load_part(dialect, "rules")
+        load_part(dialect, "models")
+        load_part(dialect, "semantics")
+    for name in pass_names():
+        find_pass(name)
 
 
 def all_ops() -> dict[str, type[Op]]:
-    for dialect in dialects.values():
+    for dialect in [*all_dialects.values()]:
         for module in dialect.modules:
             import_module(module)
     return dict(sorted(ops.items()))
 
 
 def _load_until(table: dict[str, Entry], name: str) -> Entry | None:
-    dialect = dialects.get(name.partition(".")[0])
+    dialect = all_dialects.get(name.partition(".")[0])
     if dialect is None:
         return None
-    home = dialect.home(name)
+    home = dialect.home and dialect.home(name)
     for module in [home, *dialect.modules] if home else dialect.modules:
         import_module(module)
         if name in table:
@@ -139,5 +185,5 @@ def _load_until(table: dict[str, Entry], name: str) -> Entry | None:
 
 
 def syntax_advice(op_name: str) -> str | None:
-    dialect = dialects.get(op_name.partition(".")[0])
+    dialect = all_dialects.get(op_name.partition(".")[0])
     return dialect.syntax_advice(op_name) if dialect else None

@@ -58,6 +58,9 @@ class Listener:
     def modified(self, op: Operation) -> None:
         """After its operands, attributes or types changed."""
 
+    def restructured(self, op: Operation) -> None:
+        """After its regions gained or lost blocks, or their blocks arguments."""
+
     def replacing(self, op: Operation, values: list[Value]) -> None:
         """Before the uses of its results go over to `values`."""
 

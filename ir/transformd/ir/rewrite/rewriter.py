@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from transformd.ir.core import Attribute, Block, Operation, Type, Value
+from transformd.ir.core import Attribute, Block, Location, Operation, Region, Type, Value
 from transformd.ir.define import Op
 from transformd.ir.rewrite.builder import Builder, DeclaredT, Point
 
@@ -122,6 +122,52 @@ class Rewriter(Builder):
         for op in block:
             self.move(op, point)
         self.erase_block(block)
+
+    # Blocks and regions. Listeners hear `restructured`, of the op that holds them.
+
+    def add_argument(self, block: Block, type: Type, location: Location | None = None) -> Value:
+        argument = block.add_argument(type, location or self.location)
+        self._modified_inside(block.region)
+        return argument
+
+    def set_arguments(self, block: Block, arguments: Iterable[Value]) -> None:
+        """Reorders the block's own arguments, and drops those that are left out."""
+        block.set_arguments(arguments)
+        self._modified_inside(block.region)
+
+    def set_successor(self, op: Operation, index: int, block: Block) -> None:
+        for old in op.successors:
+            old.jumps.pop(op, None)
+        op.successors = (*op.successors[:index], block, *op.successors[index + 1 :])
+        for new in op.successors:
+            new.jumps[op] = new.jumps.get(op, 0) + 1
+        self.modified(op)
+
+    def add_block(self, region: Region, block: Block, index: int | None = None) -> Block:
+        """Gives `region` a block that has none; at the end by default."""
+        region.add(block, index)
+        self._modified_inside(region)
+        return block
+
+    def take_region(self, region: Region) -> Region:
+        """Empties `region` into a new one, for a new op to hold. Its ops stay the same ops."""
+        taken = Region(region.take_blocks())
+        self._modified_inside(region)
+        return taken
+
+    def inline_region(self, source: Region, target: Region, index: int | None = None) -> None:
+        """Moves every block of `source` into `target`; to the end by default."""
+        at = len(target.blocks) if index is None else index
+        for offset, block in enumerate(source.take_blocks()):
+            target.add(block, at + offset)
+        self._modified_inside(source)
+        self._modified_inside(target)
+
+    def _modified_inside(self, region: Region | None) -> None:
+        self.changes += 1
+        if region and region.op:
+            for listener in self.listeners:
+                listener.restructured(region.op)
 
     def _step_aside(self, op: Operation) -> None:
         if self.point.following is op:

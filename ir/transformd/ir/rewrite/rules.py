@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from transformd.ir.core import Attribute, Operation, Type, Value, constant_of
 from transformd.ir.core.traits import Commutative
+from transformd.ir.define.interface import Interface
 from transformd.ir.rewrite.rewriter import Rewriter
 
 Pattern = Callable[[Any, Rewriter], bool]
@@ -15,6 +16,9 @@ Pattern = Callable[[Any, Rewriter], bool]
 Folded = Value | Attribute
 Fold = Callable[[Any, Rewriter], Folded | Sequence[Folded] | bool | None]
 """Creates no op. Gives what each result is, True if it changed its op in place, or None."""
+
+Root = type[Operation] | type[Interface]
+"""The ops that a rule starts from: those of a class, or those with a model of an interface."""
 
 Rule = TypeVar("Rule", bound=Callable[..., object])
 
@@ -28,10 +32,10 @@ class RuleTable:
     def __init__(self, *included: RuleTable, load: Callable[[str], None] | None = None) -> None:
         self._included = included
         self._load = load
-        self.rules: list[tuple[tuple[type[Operation], ...], int, Any]] = []
+        self.rules: list[tuple[tuple[Root, ...], int, Any]] = []
         self._by_kind: dict[type[Operation], list[Any]] = {}
 
-    def on(self, *kinds: type[Operation], benefit: int = 1) -> Callable[[Rule], Rule]:
+    def on(self, *kinds: Root, benefit: int = 1) -> Callable[[Rule], Rule]:
         def register(rule: Rule) -> Rule:
             self.rules.append((kinds, benefit, rule))
             self._by_kind.clear()
@@ -49,8 +53,15 @@ class RuleTable:
     def _matching(self, op: Operation) -> list[tuple[int, Any]]:
         if self._load:
             self._load(op.dialect)
-        own = [(benefit, rule) for kinds, benefit, rule in self.rules if isinstance(op, kinds)]
+        own = [(benefit, rule) for kinds, benefit, rule in self.rules if _is_one_of(op, kinds)]
         return own + [entry for table in self._included for entry in table._matching(op)]
+
+
+def _is_one_of(op: Operation, kinds: tuple[Root, ...]) -> bool:
+    for kind in kinds:
+        if kind.of(op) is not None if issubclass(kind, Interface) else isinstance(op, kind):
+            return True
+    return False
 
 
 class Folder:

@@ -84,7 +84,7 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
             )
 
     def apply(self, step: Step) -> None:
-        from transformd.interpreter.transforms.vectorize import VECTORIZABLE, Request, vectorize
+        from transformd.interpreter.transforms.vectorize import Request, Vectorization, vectorize
         from transformd.ir.dialects.vector import Extent
 
         targets = step.ops(self.target)
@@ -94,7 +94,7 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
         numbers = [_vector_size(step, entry) for entry in self.vector_sizes]
         sizes = tuple(map(Extent, numbers, map(bool, self.scalable_sizes or ())))
         for target in targets:
-            if not isinstance(target, VECTORIZABLE):
+            if not Vectorization.of(target):
                 raise Silenceable(
                     "Unsupported Op, cannot vectorize",
                     target.location,

@@ -11,6 +11,7 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.core.operation import OpT
 from transformd.ir.define import OpFoldResult
+from transformd.ir.define.interface import Interface
 from transformd.ir.dialects.linalg import PARALLEL
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
@@ -37,10 +38,12 @@ class Tile(NamedTuple):
     slices: Sequence[Value]
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
-class Tiling(Generic[OpT]):
-    def __init__(self, op: OpT) -> None:
-        self.op = op
+@mypyc_attr(native_class=False)
+class Tiling(Interface, Generic[OpT]):
+    """MLIR's `TilingInterface`."""
+
+    home = "transformd.interpreter.models.tiling.{dialect}"
+    op: OpT
 
     def extents(self) -> Sequence[int]:
         """What the types say of each loop's extent: a number, or `DYNAMIC`."""

@@ -25,7 +25,7 @@ _LAST_INDEX = Dim(0) - 1
 _COUNT_UP_TO = Symbol(0) + 1
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
+@mypyc_attr(native_class=False)
 class StructuredTiling(Tiling[linalg.Structured]):
     def extents(self) -> Sequence[int]:
         return self.op.static_loop_ranges

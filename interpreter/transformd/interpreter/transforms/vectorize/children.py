@@ -12,7 +12,7 @@ from transformd.interpreter.transforms.vector_patterns import (
     sink,
     transfer_permutations,
 )
-from transformd.interpreter.transforms.vectorize import VECTORIZABLE, Request, pads, vectorize
+from transformd.interpreter.transforms.vectorize import Request, Vectorization, pads, vectorize
 from transformd.interpreter.transforms.vectorize.request import is_lane_type
 from transformd.interpreter.transforms.vectorize.transfers import as_vector, origin, scalar_of
 from transformd.ir.core import DenseElementsAttr, MemRefType, Operation
@@ -111,5 +111,5 @@ def rules(
         (padding, insertions.OF_PAD),
     )
     table = RuleTable(*[each for is_wanted, each in chosen if is_wanted])
-    table.on(*VECTORIZABLE, benefit=0)(vectorize_static)
+    table.on(Vectorization, benefit=0)(vectorize_static)
     return table

@@ -18,6 +18,7 @@ from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile,
 from transformd.ir.core import AffineMap, Block, IRMapping, RankedTensorType, Region, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import OpFoldResult, split_mixed
+from transformd.ir.define.interface import model_for
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
@@ -34,6 +35,7 @@ class _Share(NamedTuple):
     high: OpFoldResult
 
 
+@model_for(tensor.Pad)
 class PadTiling(Tiling[tensor.Pad]):
     def extents(self) -> Sequence[int]:
         return self.op.result.type.shape

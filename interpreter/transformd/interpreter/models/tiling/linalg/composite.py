@@ -11,10 +11,12 @@ from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile,
 from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import OpFoldResult
+from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import linalg, memref, tensor
 from transformd.ir.rewrite import Rewriter
 
 
+@model_for(linalg.Softmax)
 class SoftmaxTiling(Tiling[linalg.Softmax]):
     def extents(self) -> Sequence[int]:
         return shaped_type(self.op.input).shape
@@ -92,6 +94,7 @@ class _WinogradTiling(Tiling[linalg.Winograd]):
         return Box([box.offsets[4], *offsets, box.offsets[5]], [box.sizes[4], *sizes, box.sizes[5]])
 
 
+@model_for(linalg.WinogradFilterTransform)
 class WinogradFilterTiling(_WinogradTiling):
     looped_operand = 0
 
@@ -105,6 +108,7 @@ class WinogradFilterTiling(_WinogradTiling):
         return Box([0, 0, offsets[3], offsets[0]], [*tile, sizes[3], sizes[0]])
 
 
+@model_for(linalg.WinogradInputTransform)
 class WinogradInputTiling(_WinogradTiling):
     looped_operand = 1
 
@@ -115,6 +119,7 @@ class WinogradInputTiling(_WinogradTiling):
         return self._whole_tiles(box)
 
 
+@model_for(linalg.WinogradOutputTransform)
 class WinogradOutputTiling(_WinogradTiling):
     looped_operand = 0
 

@@ -15,6 +15,7 @@ from transformd.interpreter.transforms.tiling.interface import Box, Tile, Tiling
 from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import Constant, Dim, Symbol
 from transformd.ir.define import OpFoldResult
+from transformd.ir.define.interface import model_for
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, linalg
 from transformd.ir.rewrite import Rewriter
@@ -28,6 +29,7 @@ def _inner_tiles(op: linalg.Relayout) -> dict[int, OpFoldResult]:
     return dict(zip(op.inner_dims_pos, op.tiles, strict=True))
 
 
+@model_for(linalg.Pack)
 class PackTiling(Tiling[linalg.Pack]):
     def extents(self) -> Sequence[int]:
         return self.op.dest.type.shape[: self.op.source.type.rank]
@@ -87,6 +89,7 @@ class _Cover(NamedTuple):
     is_aligned: bool
 
 
+@model_for(linalg.UnPack)
 class UnPackTiling(Tiling[linalg.UnPack]):
     def extents(self) -> Sequence[int]:
         return self.op.dest.type.shape

@@ -1,0 +1,1 @@
+"""Models of the interfaces that transforms ask for: a folder an interface, a module a dialect."""
