@@ -12,20 +12,14 @@ from transformd.ir.rewrite import Point, Rewriter
 OpT = TypeVar("OpT", bound=Op)
 
 
-def move_regions(source: Operation, target: Operation) -> None:
-    """Gives `target` the blocks of `source`. What is inside stays as it is, so nobody is told."""
-    for old, new in zip(source.regions, target.regions, strict=True):
-        for block in old.take_blocks():
-            new.add(block)
-
-
 def with_results(rewriter: Rewriter, op: OpT, types: Iterable[Type]) -> OpT:
     """A twin of `op` in front of it, with its regions and other results. `op` is left hollow."""
     regions = [Region() for _ in op.regions]
     twin = type(op)(op.operands, types, op.attributes.copy(), regions, (), op.location)
     with rewriter.at(Point.before(op)):
         rewriter.insert(twin)
-    move_regions(op, twin)
+    for old, new in zip(op.regions, twin.regions, strict=True):
+        rewriter.inline_region(old, new)
     return twin
 
 

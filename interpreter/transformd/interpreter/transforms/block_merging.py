@@ -82,14 +82,13 @@ def _merge(rewriter: Rewriter, twins: Sequence[Block], edges: Mapping[Block, lis
     if places and not all(isinstance(op, cf.Jump) and op.block not in twins for op in jumps):
         return False
     for values, uses in places.items():
-        argument = leader.add_argument(values[0].type, values[0].location)
+        argument = rewriter.add_argument(leader, values[0].type, values[0].location)
         for op, at in uses:
             rewriter.set_operand(op, at, argument)
     for twin, (jump, number) in incoming:
         if isinstance(jump, cf.Jump):
             jump.pass_also(number, [values[twin] for values in places])
-        jump.successors = (*jump.successors[:number], leader, *jump.successors[number + 1 :])
-        rewriter.modified(jump)
+        rewriter.set_successor(jump, number, leader)
     for block in twins[1:]:
         rewriter.erase_block(block)
     return True
@@ -107,6 +106,8 @@ def _drop_redundant_arguments(rewriter: Rewriter, region: Region) -> bool:
                 for jump, at in reversed(slots):
                     jump.drop_operands([at])
                     rewriter.modified(jump)
-                block.set_arguments([each for each in block.arguments if each is not argument])
+                rewriter.set_arguments(
+                    block, [each for each in block.arguments if each is not argument]
+                )
                 changed = True
     return changed

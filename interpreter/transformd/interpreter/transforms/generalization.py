@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from transformd.interpreter.analysis.interference import iterations_may_interfere
 from transformd.interpreter.analysis.structured import reduction_combiner
-from transformd.ir.core import AffineMap, Region
+from transformd.ir.core import AffineMap
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import affine, linalg
 from transformd.ir.interfaces.reduction import Combining
@@ -17,7 +17,7 @@ def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
     """Replaces `op` by a generic with its maps and body. A generic is returned as it is."""
     if isinstance(op, linalg.Generic):
         return op
-    body = Region(op.regions[0].take_blocks())
+    body = rewriter.take_region(op.regions[0])
     generic = linalg.Generic.of(op.inputs, op.inits, op.maps, op.iterators, body, op.location)
     with rewriter.at(Point.before(op), op.location):
         rewriter.insert(generic)

@@ -64,8 +64,9 @@ def simplify_control_flow(rewriter: Rewriter, region: Region) -> bool:
             rewriter.erase(op)
             changed = True
         kept = [argument for argument in block.arguments if argument in live]
-        changed |= len(kept) < len(block.arguments)
-        block.set_arguments(kept)
+        if len(kept) < len(block.arguments):
+            rewriter.set_arguments(block, kept)
+            changed = True
     return changed
 
 

@@ -102,9 +102,10 @@ class Rewriter(Builder):
     def erase_block(self, block: Block) -> None:
         while block.last:
             self.erase(block.last)
-        if block.region:
-            block.region.blocks.remove(block)
+        if region := block.region:
+            region.blocks.remove(block)
             block.region = None
+            self._modified_inside(region)
 
     def move(self, op: Operation, point: Point) -> None:
         if point.following is not op:

@@ -49,9 +49,9 @@ def swap_negated_arms(op: scf.If, rewriter: Rewriter) -> bool | None:
     plain = _negated(op.condition)
     if plain is None or not op.else_region.blocks:
         return None
-    [first], [second] = op.then_region.take_blocks(), op.else_region.take_blocks()
-    op.then_region.add(second)
-    op.else_region.add(first)
+    first = rewriter.take_region(op.then_region)
+    rewriter.inline_region(op.else_region, op.then_region)
+    rewriter.inline_region(first, op.else_region)
     rewriter.set_operand(op, 0, plain)
     return True
 
@@ -75,7 +75,7 @@ def join_adjacent_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         if not tail.blocks:
             continue
         if not head.blocks:
-            head.add(tail.take_blocks()[0])
+            rewriter.inline_region(tail, head)
             continue
         end = head.entry.terminator
         for result, value in zip(earlier.results, end.operands, strict=True):
@@ -104,12 +104,12 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         if yes.op is not inner
     }
     joined = rewriter.create(scf.If, condition=both, outputs=op.result_types)
-    body = joined.then_region.add(Block())
+    body = rewriter.add_block(joined.then_region, Block())
     rewriter.inline_block(inner.then_region.entry, Point.end(body))
     values = [inner_taken[yes.index] if yes.op is inner else yes for yes in taken]
     rewriter.set_operands(body.terminator, values)
     if skipped:
-        joined.else_region.add(op.else_region.take_blocks()[0])
+        rewriter.inline_region(op.else_region, joined.else_region)
     rewriter.replace(op, [selected.get(result.index, result) for result in joined.results])
     return True
 
@@ -217,10 +217,10 @@ def inline_blocks(op: scf.ExecuteRegion, rewriter: Rewriter) -> bool:
     if op.no_inline or not isinstance(op.parent, FunctionLike | scf.ExecuteRegion):
         return False
     assert op.block and op.block.region
-    outer, blocks = op.block.region, op.body.take_blocks()
-    rest = Block(op.result_types, op.location)
-    for at, block in enumerate([*blocks, rest], outer.blocks.index(op.block) + 1):
-        outer.add(block, at)
+    outer, blocks = op.block.region, [*op.body.blocks]
+    at = outer.blocks.index(op.block) + 1
+    rest = rewriter.add_block(outer, Block(op.result_types, op.location), at)
+    rewriter.inline_region(op.body, outer, at)
     while op.next:
         rewriter.move(op.next, Point.end(rest))
     rewriter.create(cf.Branch, dest=blocks[0])

@@ -134,7 +134,7 @@ def _drop_dead(op: Op, buses: list[Bus], rewriter: Rewriter) -> bool:
             rewriter.set_operands(sender, _without(sender.operands, from_end))
         for receiver in bus.receivers:
             if isinstance(receiver, Block):
-                receiver.set_arguments(_without(receiver.arguments, from_end))
+                rewriter.set_arguments(receiver, _without(receiver.arguments, from_end))
                 rewriter.modified(op)
             else:
                 replace_some(rewriter, op, dict.fromkeys(dead))

@@ -74,7 +74,9 @@ def drop_idle_outputs(op: scf.Forall, rewriter: Rewriter) -> bool:
     for lane in idle:
         rewriter.replace_uses(arguments[lane], outs[lane])
     kept = [lane for lane in range(len(outs)) if lane not in idle]
-    op.body.entry.set_arguments(op.induction_variables + [arguments[lane] for lane in kept])
+    rewriter.set_arguments(
+        op.body.entry, op.induction_variables + [arguments[lane] for lane in kept]
+    )
     rewriter.update(op, shared_outs=[outs[lane] for lane in kept])
     shed_attributes(op)
     replace_some(rewriter, op, idle)
@@ -97,7 +99,7 @@ def drop_trivial_dimensions(op: scf.Forall | scf.Parallel, rewriter: Rewriter) -
         for variable, lower, count in zip(variables, op.lower_bounds, trips, strict=True):
             if count == 1:
                 rewriter.replace_uses(variable, as_value(rewriter, lower))
-        op.body.entry.set_arguments([variables[axis] for axis in kept] + carried)
+        rewriter.set_arguments(op.body.entry, [variables[axis] for axis in kept] + carried)
         if isinstance(op, scf.Parallel):
             shed_attributes(op)
         rewriter.update(op, **{each: _pick(getattr(op, each), kept) for each in _RANGE})

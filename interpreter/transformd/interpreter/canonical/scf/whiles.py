@@ -57,7 +57,7 @@ def align_passed_values(op: scf.While, rewriter: Rewriter) -> bool:
         return False
     by_origin = dict(_passed_on(op))
     rewriter.update(op.condition, args=arguments)
-    op.after.entry.set_arguments([by_origin[argument] for argument in arguments])
+    rewriter.set_arguments(op.after.entry, [by_origin[argument] for argument in arguments])
     shed_attributes(op)
     aligned = with_results(rewriter, op, op.before.entry.argument_types)
     rewriter.replace(op, [aligned.results[value.index] for value in sent])
@@ -76,7 +76,7 @@ def sink_guarded_code(op: scf.While, rewriter: Rewriter) -> bool:
     arm, pairs = guard.then_region.entry, _passed_on(op)
     inside = [inner for each in arm for inner in each.walk()]
     needed = dict.fromkeys(v for inner in inside for v in inner.operands if v.block is before)
-    extra = {value: after.add_argument(value.type, value.location) for value in needed}
+    extra = {value: rewriter.add_argument(after, value.type, value.location) for value in needed}
     for inner in inside:
         if any(value in extra for value in inner.operands):
             rewriter.set_operands(inner, [extra.get(value, value) for value in inner.operands])

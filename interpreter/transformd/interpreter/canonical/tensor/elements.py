@@ -16,7 +16,6 @@ from transformd.ir.core import (
     IntegerAttr,
     IRMapping,
     RankedTensorType,
-    Region,
     ShapedType,
     Value,
     constant_of,
@@ -34,7 +33,7 @@ def constant_sizes(op: tensor.Empty | tensor.Generate, rewriter: Rewriter) -> bo
     shape, dynamic = split_mixed(inline_constants(op.sizes))
     if shape == op.result.type.shape:
         return False
-    regions = [Region(body.take_blocks()) for body in op.regions]
+    regions = [rewriter.take_region(body) for body in op.regions]
     new = rewriter.insert(type(op)(dynamic, [op.result.type.with_shape(shape)], regions=regions))
     replace_by_cast(rewriter, op, new.result)
     return True

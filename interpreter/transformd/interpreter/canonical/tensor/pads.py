@@ -9,7 +9,7 @@ from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.shapes import slice_of
 from transformd.interpreter.build.slices import all_equal, inline_constants
-from transformd.ir.core import DYNAMIC, RankedTensorType, Region, Type, Value, constant_of
+from transformd.ir.core import DYNAMIC, RankedTensorType, Type, Value, constant_of
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
@@ -145,7 +145,7 @@ def _repad(
     type: Type,
 ) -> Value:
     """A pad that takes over the body and the attributes of `op`."""
-    body = Region(op.body.take_blocks())
+    body = rewriter.take_region(op.body)
     return rewriter.create(
         tensor.Pad,
         source=source,

@@ -37,8 +37,7 @@ class _Checkpoint(Listener):
             for region, saved in zip(scope.regions, copy.regions, strict=True):
                 for block in reversed(region.blocks):
                     self.rewriter.erase_block(block)
-                for block in IRMapping().clone_region(saved).take_blocks():
-                    region.add(block)
+                self.rewriter.inline_region(IRMapping().clone_region(saved), region)
             for op in scope.walk()[:-1]:
                 self.rewriter.budget.charge_op(op.location)
             scope.attributes = copy.attributes.copy()

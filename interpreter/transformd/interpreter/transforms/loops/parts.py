@@ -127,7 +127,7 @@ def carrying_more(
     field = "init_args" if isinstance(wider, scf.For) else "inits"
     rewriter.update(wider, **{field: [*loop.inits, *inits]})
     for init in inits:
-        wider.body.entry.add_argument(init.type, init.location)
+        rewriter.add_argument(wider.body.entry, init.type, init.location)
     end: Operation = wider.body.entry.terminator
     rewriter.set_operands(end, [*end.operands, *yielded])
     rewriter.replace(loop, wider.results[: len(loop.results)])

@@ -14,7 +14,7 @@ from transformd.interpreter.transforms.generalization import generalize, interch
 from transformd.interpreter.transforms.packing.layouts import Layout
 from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
-from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Region, Value
+from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.define import OpFoldResult
@@ -53,7 +53,7 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[OpFoldResult
             results = (*map.results, *(inner[loop] for loop in loops))
             maps.append(AffineMap(rank + len(tiles), map.num_symbols, results))
         count, iterators = op.num_inputs, (*op.iterators, *permuted(op.iterators, list(tiles)))
-        body = Region(op.regions[0].take_blocks())
+        body = rewriter.take_region(op.regions[0])
         new = linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body)
         _join_indices(rewriter, rewriter.insert(new), tiles, rank)
         plain = [

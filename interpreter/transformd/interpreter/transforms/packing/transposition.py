@@ -9,7 +9,6 @@ from transformd.interpreter.build.casts import cast_if_needed
 from transformd.interpreter.build.layouts import permuted
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.packing.layouts import Layout
-from transformd.ir.core import Region
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -43,7 +42,7 @@ def transpose_packing(
     operands[number] = new_pack.result
     maps[number] = maps[number].with_results(permuted(maps[number].results, order))
     with rewriter.at(Point.before(op), op.location):
-        body = Region(op.regions[0].take_blocks())
+        body = rewriter.take_region(op.regions[0])
         new = linalg.Generic.of(operands[:count], operands[count:], maps, op.iterators, body)
         rewriter.insert(new)
     followed = {}

@@ -7,7 +7,7 @@ from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.layouts import padding_outside
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim, empty_tensor, insert_slice, sizes_of
-from transformd.ir.core import DYNAMIC, Region, Value
+from transformd.ir.core import DYNAMIC, Value
 from transformd.ir.core.affine_expr import Symbol
 from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, linalg, tensor
@@ -56,7 +56,7 @@ def pad_as_insertion(op: tensor.Pad, rewriter: Rewriter) -> bool:
             linalg.Fill, inputs=[padding_outside(rewriter, op)], outputs=[empty]
         ).results[0]
     else:
-        body = Region(op.body.take_blocks())
+        body = rewriter.take_region(op.body)
         filled = rewriter.create(
             tensor.Generate, dynamic_sizes=sizes, body=body, result=type
         ).result

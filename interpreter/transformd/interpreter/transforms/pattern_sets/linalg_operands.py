@@ -29,7 +29,7 @@ def drop_spare_inputs(op: linalg.Generic, rewriter: Rewriter) -> bool:
             rewriter.replace_uses(arguments[number], arguments[first[key]])
             dropped.append(number)
     if dropped:
-        op.payload.set_arguments(without(arguments, dropped))
+        rewriter.set_arguments(op.payload, without(arguments, dropped))
         rewriter.update(
             op, inputs=without(op.inputs, dropped), indexing_maps=without(op.maps, dropped)
         )

@@ -18,7 +18,7 @@ from transformd.interpreter.build.shapes import (
     sizes_of,
     slice_of,
 )
-from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Region, Type, Value
+from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Type, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, memref, tensor
@@ -98,7 +98,7 @@ def drop_unit_loops(op: linalg.Generic, rewriter: Rewriter, *, by_slices: bool) 
     for number, extents in enumerate(spare):
         if extents:
             operands[number] = _trim(rewriter, operands[number], extents, units[number])
-    count, body = op.num_inputs, Region(op.regions[0].take_blocks())
+    count, body = op.num_inputs, rewriter.take_region(op.regions[0])
     iterators = without(op.iterators, once)
     new = rewriter.insert(
         linalg.Generic.of(operands[:count], operands[count:], maps, iterators, body)

@@ -198,7 +198,7 @@ def branch(
     op = rewriter.create(scf.If, condition=condition, outputs=types)
     for region, arm in zip(op.regions, (then, otherwise), strict=True):
         if arm:
-            with rewriter.at(Point.end(region.add(Block()))):
+            with rewriter.at(Point.end(rewriter.add_block(region, Block()))):
                 rewriter.create(scf.Yield, values=arm())
     return op.results
 
