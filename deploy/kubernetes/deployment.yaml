@@ -67,7 +67,7 @@ spec:
             capabilities:
               drop: [ALL]
           volumeMounts:
-            - name: tmp # for the fork server's socket, and mlir-opt's input and output
+            - name: tmp # for mlir-opt's input and output
               mountPath: /tmp
       volumes:
         - name: tmp

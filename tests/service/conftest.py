@@ -14,6 +14,7 @@ def server():
 def cli(tmp_path, monkeypatch, capfdbinary):
     """Runs a command in an empty folder, after writing `files`. Gives code, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TRANSFORMD_PATIENCE", "0.3")
     for name in ("SERVER", "MLIR_OPT", "TOKEN"):
         monkeypatch.delenv(f"TRANSFORMD_{name}", raising=False)
 

@@ -111,7 +111,7 @@ def test_what_is_not_an_answer_raises(call, method, code, text, message):
 
 def test_a_server_that_is_down_raises(call):
     with pytest.raises(ServiceError, match="no answer from"):
-        call(f"127.0.0.1:{free_port()}", "version")
+        call(f"127.0.0.1:{free_port()}", "version", patience=0.3)
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

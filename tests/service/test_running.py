@@ -139,7 +139,7 @@ def test_a_full_queue_says_when_to_retry(small):
         queued = threads.submit(post, small)
         wait_until(lambda: metric(small, "jobs_waiting") == 1)
         refused = post(small)
-        assert small.get("/readyz").status_code == 503
+        assert small.get("/readyz").status_code == 200
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
     assert queued.result().status_code == 200
     assert [each.result().json()["status"] for each in slow] == ["limit", "limit"]
@@ -152,7 +152,9 @@ def test_work_stops_when_its_client_has_gone(small, route, body):
     before, timeouts = seconds_used(small), metric(small, 'jobs_aborted_total{reason="timeout"}')
     text = json.dumps(body)
     with socket.create_connection((small.base_url.host, small.base_url.port)) as client:
-        head = f"POST /v1/{route} HTTP/1.1\r\nHost: a\r\nContent-Length: {len(text)}\r\n\r\n"
+        head = (
+            f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n"
+        )
         client.sendall((head + text).encode())
         wait_until(lambda: busy(before))
     wait_until(lambda: before.keys() - workers(small))
@@ -173,7 +175,9 @@ def test_bodies_that_fill_the_buffer_make_the_next_one_wait(small):
         return post(small, JOB | {"payload": PAYLOAD + " " * (2 << 20)}).status_code
 
     with socket.create_connection((small.base_url.host, small.base_url.port)) as stalled:
-        head = f"POST /v1/transform HTTP/1.1\r\nHost: a\r\nContent-Length: {16 << 20}\r\n\r\n"
+        head = (
+            f"POST /v1/transform HTTP/1.1\r\nHost: localhost\r\nContent-Length: {16 << 20}\r\n\r\n"
+        )
         stalled.sendall(head.encode() + b" " * (11 << 20))
         wait_until(lambda: metric(small, "body_bytes") == 11 << 20)
         assert code() == 503

@@ -1,18 +1,23 @@
-"""A typed client for the service, sync and async. It retries while the server is busy."""
+"""A typed client for the service, sync and async. It retries while the server is busy or away."""
 
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import random
+import socket
+import ssl
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager
 from typing import Any, Generic, Self, TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
+from socksio import SOCKSError
 
+from transformd.service.host import is_loopback
 from transformd.service.lit.schemas import LitRequest, LitResponse
 from transformd.service.schemas import (
     BatchResponse,
@@ -25,8 +30,15 @@ from transformd.service.schemas import (
 from transformd.service.sweeps import Point, SweepRequest
 
 Model = TypeVar("Model", bound=BaseModel)
+T = TypeVar("T")
 
+_log = logging.getLogger("transformd")
 _ANSWERED = (200, 413, 422)  # these have a status and diagnostics
+_BUSY = (502, 503)  # a proxy says 502 while no replica is up
+_UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout)
+_DROPPED = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
+_MOST_DROPS = 2  # the request itself could be what ends each server that it reaches
+_FAILURES_BEFORE_A_WARNING = 5
 _LONGEST_QUOTE = 300
 # A job may wait in the queue for long, and the server bounds the job itself.
 _DEFAULTS: dict[str, Any] = {"timeout": httpx.Timeout(600, connect=10)}
@@ -59,14 +71,14 @@ class _Protocol:
         if token:
             self.headers.update({b"Authorization": f"Bearer {token}".encode()})
 
-    def pause(self, response: httpx.Response, began: float) -> float | None:
-        """The seconds to wait before trying again, or None to stop here."""
-        if response.status_code != 503:
-            return None
-        asked = response.headers.get("retry-after", "")
-        seconds = int(asked) if asked.isdecimal() else 1
-        spread = seconds * random.uniform(1, 1.5) + 0.01  # so that clients do not return together
-        return spread if time.monotonic() + spread - began <= self.patience else None
+    def connect(self, kind: Callable[..., T], options: dict[str, Any]) -> T:
+        """An httpx client. No proxy could reach this machine's loopback, so none is asked."""
+        try:
+            url = httpx.URL(self.url)
+            is_direct = url.scheme == "http" and is_loopback(url.host)
+            return kind(base_url=url, **_DEFAULTS | {"trust_env": not is_direct} | options)
+        except (httpx.InvalidURL, ValueError) as error:  # such as a proxy of an unknown kind
+            raise ServiceError(f"no answer from {self.url}: {error}") from error
 
     def read(self, response: httpx.Response, model: type[Model]) -> Model:
         if response.status_code not in _ANSWERED:
@@ -88,9 +100,48 @@ class _Protocol:
     def reaching(self) -> Iterator[None]:
         try:
             yield
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
             why = str(error) or type(error).__name__
             raise ServiceError(f"no answer from {self.url}: {why}") from error
+
+
+class _Retries:
+    """For one request: each method gives the seconds to wait before it is sent again."""
+
+    def __init__(self, protocol: _Protocol) -> None:
+        self._url = protocol.url
+        self._deadline = time.monotonic() + protocol.patience
+        self._failures = 0
+        self._drops = 0
+
+    def after(self, response: httpx.Response) -> float | None:
+        if response.status_code not in _BUSY:
+            return None
+        asked = response.headers.get("retry-after", "")
+        return self._within_patience(int(asked) if asked.isdecimal() else 1)
+
+    def after_failure(self, error: httpx.TransportError) -> float:
+        """Raises the error again where waiting cannot help."""
+        self._failures += 1
+        self._drops += isinstance(error, _DROPPED)
+        may_pass = isinstance(error, _UNREACHED + _DROPPED) and not _is_misaddressed(error)
+        seconds = self._within_patience(min(self._failures / 10, 1))
+        if not may_pass or self._drops > _MOST_DROPS or seconds is None:
+            raise error
+        if self._failures == _FAILURES_BEFORE_A_WARNING:
+            left = self._deadline - time.monotonic()
+            _log.warning("no answer from %s (%s): trying for %.0f s more", self._url, error, left)
+        return seconds
+
+    def _within_patience(self, seconds: float) -> float | None:
+        spread = seconds * random.uniform(1, 1.5) + 0.01  # so that clients do not return together
+        return spread if time.monotonic() + spread <= self._deadline else None
+
+
+def _is_misaddressed(error: BaseException | None) -> bool:
+    while error and not isinstance(error, socket.gaierror | ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 class _Lines(Generic[Model]):
@@ -134,16 +185,16 @@ def _body(request: BaseModel) -> bytes:
 class Client:
     """A job that fails is an answer, with its `status`. Only a lack of an answer raises.
 
-    `token` defaults to TRANSFORMD_TOKEN. `patience` is the seconds for which a 503 is retried.
-    Other options go to `httpx.Client`. Threads may share a client.
+    `token` defaults to TRANSFORMD_TOKEN. `patience` is the seconds for which a request is sent
+    again while the server is busy or refuses connections. Other options go to `httpx.Client`.
+    Threads may share a client.
     """
 
     def __init__(
         self, url: str, token: str | None = None, *, patience: float = 120, **options: Any
     ) -> None:
         self._protocol = _Protocol(url, token, patience)
-        with self._protocol.reaching():
-            self._http = httpx.Client(base_url=self._protocol.url, **_DEFAULTS | options)
+        self._http = self._protocol.connect(httpx.Client, options)
         self._http.headers.update(self._protocol.headers)
 
     def __enter__(self) -> Self:
@@ -191,11 +242,17 @@ class Client:
 
     @contextmanager
     def _open(self, path: str, body: bytes | None) -> Iterator[httpx.Response]:
-        began, method = time.monotonic(), "POST" if body else "GET"
+        retries = _Retries(self._protocol)
         with self._protocol.reaching():
+            request = self._http.build_request("POST" if body else "GET", path, content=body)
             while True:
-                with self._http.stream(method, path, content=body) as response:
-                    if (seconds := self._protocol.pause(response, began)) is None:
+                try:
+                    response = self._http.send(request, stream=True)
+                except httpx.TransportError as error:
+                    time.sleep(retries.after_failure(error))
+                    continue
+                with closing(response):
+                    if (seconds := retries.after(response)) is None:
                         yield response
                         return
                 time.sleep(seconds)
@@ -208,8 +265,7 @@ class AsyncClient:
         self, url: str, token: str | None = None, *, patience: float = 120, **options: Any
     ) -> None:
         self._protocol = _Protocol(url, token, patience)
-        with self._protocol.reaching():
-            self._http = httpx.AsyncClient(base_url=self._protocol.url, **_DEFAULTS | options)
+        self._http = self._protocol.connect(httpx.AsyncClient, options)
         self._http.headers.update(self._protocol.headers)
 
     async def __aenter__(self) -> Self:
@@ -258,11 +314,17 @@ class AsyncClient:
 
     @asynccontextmanager
     async def _open(self, path: str, body: bytes | None) -> AsyncIterator[httpx.Response]:
-        began, method = time.monotonic(), "POST" if body else "GET"
+        retries = _Retries(self._protocol)
         with self._protocol.reaching():
+            request = self._http.build_request("POST" if body else "GET", path, content=body)
             while True:
-                async with self._http.stream(method, path, content=body) as response:
-                    if (seconds := self._protocol.pause(response, began)) is None:
+                try:
+                    response = await self._http.send(request, stream=True)
+                except httpx.TransportError as error:
+                    await asyncio.sleep(retries.after_failure(error))
+                    continue
+                async with aclosing(response):
+                    if (seconds := retries.after(response)) is None:
                         yield response
                         return
                 await asyncio.sleep(seconds)

@@ -6,7 +6,10 @@ import math
 import os
 import platform
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +22,34 @@ def cores(root: Path = Path("/")) -> int:
     count = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    with suppress(OSError, ValueError):  # no cgroup v2, or "max" for no quota
-        quota, period = map(int, (root / "sys/fs/cgroup/cpu.max").read_text().split())
-        return min(count, math.ceil(quota / period))
-    return count
+    return min([count, *_quotas(root)])
+
+
+def _quotas(root: Path) -> Iterator[int]:
+    """In cores, of this process's cgroup and of each above it: any of them may hold the limit."""
+    groups = {"": "/"}
+    with suppress(OSError):
+        lines = (root / "proc/self/cgroup").read_text().splitlines()
+        groups |= {name: path for _, name, path in (line.split(":", 2) for line in lines)}
+    for name, path in groups.items():
+        if name and "cpu" not in name.split(","):
+            continue
+        files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if name else ["cpu.max"]  # v1, or v2
+        own = Path(path.lstrip("/"))
+        for folder in (root / "sys/fs/cgroup" / name / each for each in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # no such file, or "max" for no quota
+                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
+
+
+@lru_cache(maxsize=64)
+def is_loopback(name: str) -> bool:
+    """Whether a host name or an address always means this machine."""
+    try:
+        return name == "localhost" or name.endswith(".localhost") or ip_address(name).is_loopback
+    except ValueError:
+        return False
 
 
 def describe(root: Path = Path("/")) -> dict[str, Any]:

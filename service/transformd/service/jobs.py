@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from transformd.interpreter import api
+from transformd.service import sweeps
 from transformd.service.delegation import engines
 from transformd.service.lit import junit, runner
 from transformd.service.lit.schemas import LitRequest, LitResponse
@@ -33,11 +34,20 @@ def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = F
 
 
 def check(request: CheckRequest) -> Reply:
-    return _as_json(CheckResponse.model_validate(api.compare(request.to_api())))
+    return as_json(CheckResponse.model_validate(api.compare(request.to_api())))
 
 
 def test(request: LitRequest, mlir_opt: str | None, as_xml: bool = False) -> Reply:
     return render_test(runner.run_file(request, mlir_opt), as_xml)
+
+
+def plan_sweep(request: sweeps.SweepRequest) -> list[sweeps.Choice] | Reply:
+    planned = sweeps.plan(request)
+    return planned if isinstance(planned, list) else as_json(planned)
+
+
+def sweep_point(request: sweeps.SweepRequest, choice: sweeps.Choice) -> Reply:
+    return as_json(sweeps.run_point(request, choice))
 
 
 def render_test(response: LitResponse, as_xml: bool) -> Reply:
@@ -47,10 +57,10 @@ def render_test(response: LitResponse, as_xml: bool) -> Reply:
 def render(response: TransformResponse, as_text: bool = False) -> Reply:
     """As text, an answer is the IR alone, or if there is none, the diagnostics."""
     if not as_text:
-        return _as_json(response)
+        return as_json(response)
     lines = [f"{each.as_text()}\n" for each in response.diagnostics]
     return Reply(response.status, ("".join(lines) if response.ir is None else response.ir).encode())
 
 
-def _as_json(response: TransformResponse | CheckResponse) -> Reply:
+def as_json(response: TransformResponse | CheckResponse | sweeps.Point) -> Reply:
     return Reply(response.status, to_json(response))

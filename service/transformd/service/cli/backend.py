@@ -26,6 +26,13 @@ OPTIONS = {
 }
 
 
+def _patience() -> float:
+    given = os.environ.get("TRANSFORMD_PATIENCE") or "120"
+    if not given.replace(".", "", 1).isdecimal():
+        raise OSError(f"TRANSFORMD_PATIENCE: expected seconds, got '{given}'")
+    return float(given)
+
+
 class Result(NamedTuple):
     report: api.Report
     received: TransformResponse | None = None
@@ -68,7 +75,7 @@ class Backend:
         from transformd.service.client import Client
 
         assert self.server
-        return Client(self.server)
+        return Client(self.server, patience=_patience())
 
     def run(self, request: api.Request, engine: Engine | None = None) -> Result:
         engine = engine or self.engine

@@ -5,6 +5,8 @@ from __future__ import annotations
 import shutil
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import uvicorn
 from pydantic import ValidationError
@@ -12,6 +14,7 @@ from pydantic import ValidationError
 from transformd.interpreter import api
 from transformd.service.delegation import engines
 from transformd.service.http.app import create_app
+from transformd.service.http.connection import Connection
 from transformd.service.http.logs import logging_config
 from transformd.service.settings import Settings
 
@@ -59,10 +62,13 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("; ".join(faults))
     if settings.mlir_opt and (fault := _fault_of(settings.mlir_opt)):
         parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
+    connection: Any = partial(Connection, settings.stall_ms / 1e3)
     uvicorn.run(
         create_app(settings),
         host=settings.host,
         port=settings.port,
+        http=connection,
+        ws="none",
         access_log=False,
         server_header=False,
         proxy_headers=False,

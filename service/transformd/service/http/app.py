@@ -14,13 +14,15 @@ from fastapi.responses import JSONResponse
 from pydantic.json_schema import models_json_schema
 from starlette.requests import ClientDisconnect
 
-from transformd.service import jobs, playground
+from transformd.service import decoding, jobs, playground
 from transformd.service.http import bodies, status_routes, sweep_routes, transform_routes
+from transformd.service.http.bodies import TooLarge
+from transformd.service.http.capacity import Busy
 from transformd.service.http.dispatch import Dispatcher
-from transformd.service.http.gate import Gate, TooLarge
+from transformd.service.http.gate import Gate
 from transformd.service.schemas import TransformResponse
 from transformd.service.settings import Settings
-from transformd.service.workers.pool import Aborted, Busy
+from transformd.service.workers.pool import Aborted, NoWorker
 
 _ROUTERS = (
     transform_routes.router,
@@ -69,7 +71,8 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(router)
     playground.add_to(app)
     for refusal in (
-        bodies.Malformed,
+        decoding.Malformed,
+        NoWorker,
         RequestValidationError,
         Busy,
         Aborted,
@@ -77,13 +80,13 @@ def create_app(settings: Settings) -> FastAPI:
         ClientDisconnect,
     ):
         app.add_exception_handler(refusal, _refuse)
-    app.add_middleware(Gate, settings=settings, metrics=dispatcher.metrics)
+    app.add_middleware(Gate, dispatcher=dispatcher)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
-            allow_origins=settings.cors_origins.replace(",", " ").split(),
+            allow_origins=settings.origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization"],
+            allow_headers=["Authorization", "Content-Encoding", "Prefer", "X-Request-ID"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
     return app
@@ -93,6 +96,11 @@ async def _refuse(request: Request, error: Exception) -> Response:
     match error:
         case Busy():
             return JSONResponse({"detail": "the server is busy: retry"}, 503, {"Retry-After": "1"})
+        case NoWorker():
+            return JSONResponse({"detail": "no worker is alive: retry"}, 503, {"Retry-After": "1"})
+        case Aborted() if request.method == "POST":  # while its body was decoded
+            reply = jobs.render(TransformResponse.refusal(error.status, str(error)))
+            return Response(reply.body, 422, media_type="application/json")
         case Aborted():  # on a route whose answers have no status
             return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "1"})
         case TooLarge():
@@ -103,5 +111,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
         case ClientDisconnect():
             return Response(status_code=499)
         case RequestValidationError():
-            return JSONResponse({"detail": bodies.describe(error.errors())}, 400)
+            return JSONResponse({"detail": decoding.describe(error.errors())}, 400)
     return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)

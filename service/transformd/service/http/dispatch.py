@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from itertools import islice
-from typing import Any, TypeVar
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Any, TypeVar, cast
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.responses import StreamingResponse
 
 from transformd.interpreter.api import Status
-from transformd.service import jobs
+from transformd.service import decoding, jobs
+from transformd.service.http.capacity import SMALL, Busy, Capacity, Share
 from transformd.service.http.metrics import Metrics
 from transformd.service.schemas import TransformRequest, TransformResponse
 from transformd.service.settings import Settings
@@ -19,11 +21,15 @@ from transformd.service.workers.pool import Aborted, Pool
 T = TypeVar("T")
 Item = TypeVar("Item")
 
+_SECONDS_BETWEEN_LOOKS = 0.1
+
 REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"description": "The request is malformed"},
     401: {"description": "The server needs its token"},
+    403: {"description": "The host name, or the site of the calling page, is not allowed"},
     413: {"model": TransformResponse, "description": "The body is past its limit"},
-    503: {"description": "The queue is full: retry after `Retry-After` seconds"},
+    415: {"description": "The body is compressed, and not with gzip"},
+    503: {"description": "The server is busy: retry after `Retry-After` seconds"},
 }
 
 
@@ -31,11 +37,17 @@ def _refusal(status: Status, message: str) -> jobs.Reply:
     return jobs.render(TransformResponse.refusal(status, message))
 
 
+async def _disconnect(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
 class Dispatcher:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.pool = Pool(settings)
-        self.metrics = Metrics(self.pool)
+        self.capacity = Capacity(settings)
+        self.metrics = Metrics(self.pool, self.capacity)
 
     @staticmethod
     def of(request: Request) -> Dispatcher:
@@ -44,17 +56,17 @@ class Dispatcher:
 
     async def run(self, request: Request, work: Callable[[], Awaitable[T]]) -> T:
         """Awaits `work`, if the queue has room, for as long as the client waits."""
-        self.pool.admit()
+        Share.of(request).take_place()
         task = asyncio.current_task()
         assert task
-        watcher = asyncio.ensure_future(request.receive())  # all that is left is the disconnect
+        watcher = asyncio.create_task(_disconnect(request))
 
         def leave(_: object) -> None:
             task.cancel()
 
         watcher.add_done_callback(leave)
         try:
-            return await work()
+            result = await work()
         except asyncio.CancelledError:
             if watcher.done() and task.uncancel() == 0:
                 raise ClientDisconnect from None
@@ -62,26 +74,53 @@ class Dispatcher:
         finally:
             watcher.remove_done_callback(leave)
             watcher.cancel()
+        if isinstance(result, jobs.Reply) and not self.capacity.has_room_for_answer(
+            len(result.body)
+        ):
+            raise Busy
+        return result
 
-    async def spread(
-        self, items: Iterable[Item], work: Callable[[Item], Awaitable[T]]
-    ) -> AsyncIterator[tuple[int, T]]:
-        """Gives each item's number and result as it ends.
+    async def decode(self, function: Callable[..., T], body: bytes, *arguments: object) -> T:
+        """Calls a function of `decoding`: here for a small body, in a worker for a large one."""
+        if len(body) <= SMALL:
+            return function(body, *arguments)
+        return cast(T, await self.pool.run(decoding.or_its_fault, function, body, *arguments))
 
-        It keeps at most one job a worker in the queue, so that other requests get their turn.
-        """
-        rest = enumerate(items)
-        running: dict[asyncio.Future[T], int] = {}
+    def stream(
+        self, request: Request, items: Sequence[Item], line_for: Callable[[Item], Awaitable[bytes]]
+    ) -> StreamingResponse:
+        """A line for each item, sent when it is ready."""
+        Share.of(request).take_place()
+        return StreamingResponse(self._lines(items, line_for), media_type="application/x-ndjson")
+
+    async def _lines(
+        self, items: Sequence[Item], line_for: Callable[[Item], Awaitable[bytes]]
+    ) -> AsyncIterator[bytes]:
+        """One job runs in the request's own place. More run only while a worker would be idle."""
+        capacity, waiting = self.capacity, deque(items)
+        running: dict[asyncio.Future[bytes], Item] = {}
+        borrowed = 0
         try:
-            while True:
-                for number, item in islice(rest, self.settings.workers - len(running)):
-                    running[asyncio.ensure_future(work(item))] = number
-                if not running:
-                    return
+            while waiting or running:
+                while waiting and (not running or capacity.places < self.settings.workers):
+                    capacity.places += bool(running)
+                    borrowed += bool(running)
+                    item = waiting.popleft()
+                    running[asyncio.ensure_future(line_for(item))] = item
                 done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-                for task in sorted(done, key=running.__getitem__):
-                    yield running.pop(task), task.result()
+                task = next(each for each in running if each in done)
+                item = running.pop(task)
+                capacity.places -= bool(running)
+                borrowed -= bool(running)
+                if capacity.has_room_for_answer(size := len(task.result())):
+                    yield task.result()
+                    continue
+                del done, task  # running the job again is the price of not holding its answer
+                waiting.appendleft(item)
+                while not capacity.has_room_for_answer(size):
+                    await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         finally:
+            capacity.places -= borrowed
             for task in running:
                 task.cancel()
 

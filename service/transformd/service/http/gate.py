@@ -1,4 +1,4 @@
-"""What every request passes through: its id, the token, the limits on bodies, logs and metrics."""
+"""What every request passes through: its id, the access rules, its share, logs and metrics."""
 
 from __future__ import annotations
 
@@ -7,31 +7,24 @@ import re
 import secrets
 from time import perf_counter
 
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from transformd.ir.core.budget import MIB
+from transformd.service.http.access import Access
+from transformd.service.http.capacity import SMALL, Share
+from transformd.service.http.dispatch import Dispatcher
 from transformd.service.http.logs import request_id
-from transformd.service.http.metrics import Metrics
-from transformd.service.settings import Settings
-from transformd.service.workers.pool import Busy
 
 _log = logging.getLogger("transformd")
 _PLAIN_ID = re.compile(rb"[\w.-]{1,64}")
-
-
-class TooLarge(Exception):
-    """The body is past its limit."""
+_PIECE = 256 << 10
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, dispatcher: Dispatcher) -> None:
         self.app = app
-        self.settings = settings
-        self.metrics = metrics
-        self._token = settings.token and settings.token.get_secret_value().encode()
-        self._buffered = 0
-        metrics.body_bytes.set_function(lambda: self._buffered)
+        self.access = Access(dispatcher.settings)
+        self.capacity = dispatcher.capacity
+        self.metrics = dispatcher.metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -40,21 +33,8 @@ class Gate:
         given = headers.get(b"x-request-id", b"")
         identity = given if _PLAIN_ID.fullmatch(given) else secrets.token_hex(8).encode()
         request_id.set(identity.decode())
-        code, received, most = 499, 0, self.settings.body_mib * MIB
-
-        async def limited() -> Message:
-            nonlocal received
-            if int(headers.get(b"content-length", 0)) > most:
-                raise TooLarge
-            message = await receive()
-            size = len(message.get("body", b""))
-            received += size
-            self._buffered += size
-            if received > most:
-                raise TooLarge
-            if size and self._buffered > max(self.settings.buffer_mib * MIB, received):
-                raise Busy
-            return message
+        share = scope["share"] = Share(self.capacity)
+        code = 499
 
         async def labelled(message: Message) -> None:
             nonlocal code
@@ -62,20 +42,26 @@ class Gate:
                 code = message["status"]
                 extra = [(b"x-request-id", identity), (b"x-content-type-options", b"nosniff")]
                 message["headers"] = [*message["headers"], *extra]
-            await send(message)
+            elif not message.get("more_body"):
+                share.leave_place()
+            await (self._send_large(message, send) if _is_large(message) else send(message))
 
         try:
-            is_allowed = not scope["path"].startswith("/v1/") or self._is_authorized(headers)
-            await (self.app if is_allowed else _unauthorized())(scope, limited, labelled)
+            await (self.access.refusal(scope, headers) or self.app)(scope, receive, labelled)
         finally:
-            self._buffered -= received
-            self._record(scope, code, received, perf_counter() - began)
+            share.release()
+            self._record(scope, code, share.body_bytes, perf_counter() - began)
 
-    def _is_authorized(self, headers: dict[bytes, bytes]) -> bool:
-        if not self._token:
-            return True
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        return scheme.lower() == b"bearer" and secrets.compare_digest(token.strip(), self._token)
+    async def _send_large(self, message: Message, send: Send) -> None:
+        """In pieces, since `send` waits for the client only before it writes."""
+        body = message["body"]
+        self.capacity.answer_bytes += len(body)
+        try:
+            for start in range(0, len(body), _PIECE):
+                more = message.get("more_body", False) or start + _PIECE < len(body)
+                await send({**message, "body": body[start : start + _PIECE], "more_body": more})
+        finally:
+            self.capacity.answer_bytes -= len(body)
 
     def _record(self, scope: Scope, code: int, received: int, seconds: float) -> None:
         route = getattr(scope.get("route"), "path", "other")  # a raw path could hold anything
@@ -90,6 +76,5 @@ class Gate:
             _log.info("request", extra={"fields": fields})
 
 
-def _unauthorized() -> ASGIApp:
-    detail = "this server needs its token: send `Authorization: Bearer TOKEN`"
-    return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+def _is_large(message: Message) -> bool:
+    return len(message.get("body", b"")) > SMALL

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from transformd.service.http.capacity import Capacity
 from transformd.service.workers.pool import Pool
 
 _SECONDS = (0.002, 0.005, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 60)
 
 
 class Metrics(Collector):
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, capacity: Capacity) -> None:
+        self.capacity = capacity
         self.pool = pool
         self.registry = CollectorRegistry()
         self.requests = Histogram(
@@ -25,9 +27,6 @@ class Metrics(Collector):
             registry=self.registry,
         )
         self.jobs = Counter("transformd_jobs", "Finished jobs.", ["status"], registry=self.registry)
-        self.body_bytes = Gauge(
-            "transformd_body_bytes", "Held by open requests.", registry=self.registry
-        )
         self.registry.register(self)
 
     def collect(self) -> Iterator[Metric]:
@@ -37,6 +36,9 @@ class Metrics(Collector):
             "transformd_jobs_running", "Jobs in a worker.", pool.active - pool.waiting
         )
         yield GaugeMetricFamily("transformd_jobs_waiting", "Jobs in the queue.", pool.waiting)
+        held = self.capacity
+        yield GaugeMetricFamily("transformd_body_bytes", "Held by open requests.", held.body_bytes)
+        yield GaugeMetricFamily("transformd_answer_bytes", "Not yet read.", held.answer_bytes)
         aborted = CounterMetricFamily(
             "transformd_jobs_aborted", "Jobs cut short.", labels=["reason"]
         )

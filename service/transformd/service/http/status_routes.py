@@ -10,9 +10,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from transformd.interpreter.support import Engine, OpSupport, dialects
 from transformd.service import op_table
-from transformd.service.http.bodies import Malformed
+from transformd.service.decoding import Malformed
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
 from transformd.service.schemas import Version
+from transformd.service.workers.pool import NoWorker
 
 router = APIRouter()
 
@@ -23,10 +24,11 @@ async def healthz() -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/readyz", responses={503: {"description": "The queue is full"}})
+@router.get("/readyz", responses={503: {"description": "No worker is alive"}})
 async def readyz(request: Request) -> dict[str, str]:
-    """Answers while a job would be taken."""
-    Dispatcher.of(request).pool.admit()
+    """Answers while workers are alive, however long the queue is."""
+    if not Dispatcher.of(request).pool.is_ready:
+        raise NoWorker
     return {"status": "ok"}
 
 
@@ -55,9 +57,8 @@ async def ops(
     """The supported ops, sorted by name."""
     if dialect is not None and dialect not in dialects():
         raise Malformed(f"dialect: expected one of {', '.join(dialects())}")
-    pool = Dispatcher.of(request).pool
-    pool.admit()
-    text = await pool.run(op_table.render, format, dialect, engine)
+    dispatcher, arguments = Dispatcher.of(request), (op_table.render, format, dialect, engine)
+    text = await dispatcher.run(request, lambda: dispatcher.pool.run(*arguments))
     media_type = "application/json" if format == "json" else "text/markdown"
     return Response(text, media_type=media_type)
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
-from transformd.service import sweeps
+from transformd.interpreter.api import Status
+from transformd.service import jobs, sweeps
 from transformd.service.http import bodies
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
 from transformd.service.schemas import TransformResponse
@@ -28,27 +27,25 @@ router = APIRouter(prefix="/v1", responses=REFUSALS)
 async def sweep(request: Request) -> Response:
     """Runs a script for all knobs and targets. Each line is one point, sent when it ends."""
     dispatcher, given = Dispatcher.of(request), await bodies.read(request, sweeps.SweepRequest)
-    pool, limit = dispatcher.pool, given.timeout_ms
+    limit = given.timeout_ms
+
+    def refusal(status: Status, message: str) -> TransformResponse:
+        return TransformResponse.refusal(status, message, given.payload_name)
+
     try:
         choices = await dispatcher.run(
-            request, lambda: pool.run(sweeps.plan, given, timeout_ms=limit)
+            request, lambda: dispatcher.pool.run(jobs.plan_sweep, given, timeout_ms=limit)
         )
     except Aborted as reason:
-        choices = TransformResponse.refusal(reason.status, str(reason), given.payload_name)
-    if isinstance(choices, TransformResponse):
-        return Response(choices.model_dump_json(), 422, media_type="application/json")
+        choices = jobs.render(refusal(reason.status, str(reason)))
+    if isinstance(choices, jobs.Reply):
+        return Response(choices.body, 422, media_type="application/json")
 
-    async def run(choice: sweeps.Choice) -> sweeps.Point:
-        try:
-            return await pool.run(sweeps.run_point, given, choice, timeout_ms=limit)
-        except Aborted as reason:
-            return sweeps.as_point(
-                choice, TransformResponse.refusal(reason.status, str(reason), given.payload_name)
-            )
+    async def line(choice: sweeps.Choice) -> bytes:
+        def refuse(status: Status, message: str) -> jobs.Reply:
+            return jobs.as_json(sweeps.as_point(choice, refusal(status, message)))
 
-    async def lines(choices: list[sweeps.Choice]) -> AsyncIterator[str]:
-        async for _, point in dispatcher.spread(choices, run):
-            dispatcher.metrics.jobs.labels(point.status).inc()
-            yield point.model_dump_json() + "\n"
+        arguments = jobs.sweep_point, given, choice
+        return (await dispatcher.reply(*arguments, timeout_ms=limit, refuse=refuse)).body + b"\n"
 
-    return StreamingResponse(lines(choices), media_type="application/x-ndjson")
+    return dispatcher.stream(request, choices, line)

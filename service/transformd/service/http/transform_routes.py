@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-from typing import Any
-
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from transformd.interpreter.api import Status
-from transformd.service import jobs
-from transformd.service.http import bodies
+from transformd.service import decoding, jobs
+from transformd.service.http import bodies, negotiation
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
 from transformd.service.lit.schemas import LitRequest, LitResponse
 from transformd.service.schemas import (
-    EXAMPLE,
     CheckRequest,
     CheckResponse,
     TransformRequest,
     TransformResponse,
 )
+from transformd.service.workers.pool import Aborted
 
 router = APIRouter(prefix="/v1", responses=REFUSALS)
-
-
-class BatchRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"jobs": [EXAMPLE]}]})
-
-    jobs: list[Any] = Field(max_length=10_000, description="Bodies of /v1/transform.")
 
 
 @router.post(
@@ -51,9 +41,9 @@ async def transform(request: Request) -> Response:
     a browser logs each 422 as an error.
     """
     dispatcher, job = Dispatcher.of(request), await bodies.read(request, TransformRequest)
-    as_text = request.headers.get("accept", "").startswith("text/plain")
+    as_text = negotiation.prefers(request, "text/plain")
     reply = await dispatcher.run(request, lambda: dispatcher.transform(job, as_text=as_text))
-    if not as_text and request.headers.get("prefer") == "status=200":
+    if not as_text and negotiation.wants_status_200(request):
         return Response(reply.body, media_type="application/json")
     return _response(reply, "text/plain" if as_text else "application/json")
 
@@ -86,7 +76,7 @@ async def check(request: Request) -> Response:
 async def test(request: Request) -> Response:
     """Runs a lit-style test file. With `Accept: application/xml`, the answer is JUnit XML."""
     dispatcher, job = Dispatcher.of(request), await bodies.read(request, LitRequest)
-    as_xml = request.headers.get("accept", "").startswith("application/xml")
+    as_xml = negotiation.prefers(request, "application/xml")
 
     def refuse(status: Status, message: str) -> jobs.Reply:
         return jobs.render_test(LitResponse.refusal(job.name, status, message), as_xml)
@@ -106,24 +96,23 @@ def _response(reply: jobs.Reply, media_type: str = "application/json") -> Respon
     "/batch",
     response_class=StreamingResponse,
     responses={200: {"content": {"application/x-ndjson": {}}}},
-    openapi_extra=bodies.documented(BatchRequest),
+    openapi_extra=bodies.documented(decoding.BatchRequest),
 )
 async def batch(request: Request) -> Response:
     """Runs many jobs. Each line is one job's answer, with its `index`, sent when that job ends."""
-    dispatcher, given = Dispatcher.of(request), await bodies.read(request, BatchRequest)
-    dispatcher.pool.admit()
+    dispatcher, given = Dispatcher.of(request), await bodies.read_batch(request)
 
-    async def answer(fields: object) -> jobs.Reply:
+    async def answer(body: bytes) -> jobs.Reply:
         try:
-            job = TransformRequest.model_validate(fields)
-        except ValidationError as error:
-            return jobs.render(
-                TransformResponse.refusal("invalid", bodies.describe(error.errors()))
-            )
+            job = await dispatcher.decode(decoding.decode, body, TransformRequest)
+        except decoding.Malformed as fault:
+            return jobs.render(TransformResponse.refusal("invalid", str(fault)))
+        except Aborted as reason:
+            return jobs.render(TransformResponse.refusal(reason.status, str(reason)))
         return await dispatcher.transform(job)
 
-    async def lines() -> AsyncIterator[bytes]:
-        async for index, reply in dispatcher.spread(given.jobs, answer):
-            yield b'{"index":%d,%b\n' % (index, reply.body[1:])
+    async def line(index: int) -> bytes:
+        reply = await answer(given[index])
+        return b'{"index":%d,%b\n' % (index, reply.body[1:])
 
-    return StreamingResponse(lines(), media_type="application/x-ndjson")
+    return dispatcher.stream(request, range(len(given)), line)

@@ -1,4 +1,4 @@
-"""A bounded queue in front of the workers, each of which is replaced when it overruns or dies."""
+"""A queue in front of the workers, each of which is replaced when it overruns or dies."""
 
 from __future__ import annotations
 
@@ -8,21 +8,26 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import Literal, TypeVar
 
 from transformd.service.crashes import INTERNAL_ERROR, WORKER_DIED
 from transformd.service.settings import Settings
 from transformd.service.workers import process
+from transformd.service.workers.forker import Forker
 from transformd.service.workers.worker import Died, NeverBegan, Worker, started
 
 T = TypeVar("T")
 
 _log = logging.getLogger("transformd")
 _SECONDS_BETWEEN_FAILED_STARTS = 1
+_SECONDS_TO_REPLACE_A_WORKER = 1
+_SECONDS_TO_GREET = 10
+_FAILED_STARTS_BEFORE_REFUSING = 2  # the first may only show that the fork helper needs replacing
 
 
-class Busy(Exception):
-    """The queue is full."""
+class NoWorker(Exception):
+    """None is alive, and none can be started."""
 
 
 class Aborted(Exception):
@@ -39,13 +44,15 @@ class Pool:
         self.active = 0
         """Jobs that run or wait."""
         self.aborted = Counter[str]()
-        self._idle = asyncio.Queue[Worker]()
+        self._idle = asyncio.Queue[Worker | None]()
+        self._forker = Forker(settings.memory_mib)
+        self._alive = 0
+        self._last_loss = 0.0
+        self._failed_starts = 0
         self._keepers: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
         """Returns once the workers are warm. It raises if one cannot start."""
-        # Each worker has one core; a BLAS thread pool would not survive the fork either.
-        os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
         for _ in range(self.settings.workers):
             first = asyncio.get_running_loop().create_future()
             self._keepers.append(asyncio.create_task(self._keep_a_worker(first)))
@@ -55,29 +62,49 @@ class Pool:
         for keeper in self._keepers:
             keeper.cancel()
         await asyncio.gather(*self._keepers, return_exceptions=True)
+        self._forker.stop()
 
     async def _keep_a_worker(self, first: asyncio.Future[None]) -> None:
         while True:
             try:
-                async with started(self.settings.memory_mib) as worker:
-                    await worker.call(os.getpid, ())
-                    self._idle.put_nowait(worker)
+                async with started(self._forker) as worker:
+                    await asyncio.wait_for(worker.call(os.getpid, ()), _SECONDS_TO_GREET)
                     if not first.done():
                         first.set_result(None)
-                    await worker.has_ended.wait()
+                    await self._offer(worker)
             except Exception as error:
                 if not first.done():
                     return first.set_exception(error)
                 _log.exception("a worker did not start")
-                await asyncio.sleep(_SECONDS_BETWEEN_FAILED_STARTS)
+                self._failed_starts += 1
+                if self._is_hopeless:
+                    for _ in range(self.active - self._idle.qsize()):
+                        self._idle.put_nowait(None)  # wakes a job, to be refused
+                if self._failed_starts >= _FAILED_STARTS_BEFORE_REFUSING:
+                    await asyncio.sleep(_SECONDS_BETWEEN_FAILED_STARTS)
+
+    async def _offer(self, worker: Worker) -> None:
+        self._alive += 1
+        self._failed_starts = 0
+        self._idle.put_nowait(worker)
+        try:
+            await worker.has_ended.wait()
+        finally:
+            self._alive -= 1
+            self._last_loss = monotonic()
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return not self._alive and self._failed_starts >= _FAILED_STARTS_BEFORE_REFUSING
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether a job would be run, in its turn."""
+        return bool(self._alive) or monotonic() - self._last_loss < _SECONDS_TO_REPLACE_A_WORKER
 
     @property
     def waiting(self) -> int:
         return max(self.active - self.settings.workers, 0)
-
-    def admit(self) -> None:
-        if self.active >= self.settings.workers + self.settings.queue:
-            raise Busy
 
     async def run(
         self, function: Callable[..., T], *arguments: object, timeout_ms: int | None = None
@@ -106,8 +133,10 @@ class Pool:
             self.active -= 1
 
     async def _call(self, function: Callable[..., T], arguments: Sequence[object], ms: int) -> T:
-        worker = await self._idle.get()
-        while not worker.is_usable:
+        worker = None
+        while not (worker and worker.is_usable):
+            if self._is_hopeless:
+                raise NoWorker
             worker = await self._idle.get()
         try:
             async with asyncio.timeout(ms / 1e3):

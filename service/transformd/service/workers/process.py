@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import fcntl
 import gc
+import os
 import pickle
 import resource
 import signal
@@ -39,12 +41,25 @@ class Bug(Exception):
     """Names only the place: the message could quote the user's IR, which is never logged."""
 
 
-def serve(link: socket.socket, memory_mib: int) -> None:
+def serve(link: socket.socket, lifeline: int, memory_mib: int) -> None:
     """Answers jobs until the server closes `link`."""
     _initialize(memory_mib)
+    _end_when_closed(lifeline)
+    link.set_inheritable(False)
     with link, link.makefile("rb") as jobs, suppress(EOFError, ConnectionError):
         while True:
             link.sendall(_frame(*pickle.load(jobs)))
+
+
+def _end_when_closed(lifeline: int) -> None:
+    """The server holds the other end of this pipe. When that closes, the kernel sends a signal."""
+    os.set_inheritable(lifeline, False)
+    if sys.platform == "linux":
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    else:
+        signal.signal(signal.SIGIO, lambda *_: os._exit(0))
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _frame(function: Callable[..., object], arguments: Sequence[object]) -> bytes:
@@ -62,7 +77,6 @@ def _framed(outcome: object) -> bytes:
 def _initialize(memory_mib: int) -> None:
     global _blocks_without_caches
     _blocks_without_caches = sys.getallocatedblocks()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the server drains
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
     signal.signal(signal.SIGALRM, lambda *_: _tidy_if_needed())
     if sys.platform == "linux":

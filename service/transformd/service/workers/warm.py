@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import json
 from importlib import import_module
 from pkgutil import walk_packages
 
@@ -11,7 +12,7 @@ from transformd.interpreter.build.rules import load_rules
 from transformd.ir.define import registry
 from transformd.ir.text.syntax_parser import parser_for
 from transformd.ir.text.syntax_printer import printer_for
-from transformd.service import jobs
+from transformd.service import decoding, jobs
 from transformd.service.schemas import EXAMPLE, TransformRequest
 
 for _dialect in registry.dialects:
@@ -21,6 +22,6 @@ for _module in walk_packages(transformd.interpreter.__path__, "transformd.interp
 import_module("transformd.service.delegation.delegated")
 for _kind in registry.all_ops().values():
     parser_for[_kind], printer_for[_kind]
-jobs.transform(TransformRequest.model_validate(EXAMPLE), None)
+jobs.transform(decoding.decode(json.dumps(EXAMPLE).encode(), TransformRequest), None)
 gc.collect()
 gc.freeze()

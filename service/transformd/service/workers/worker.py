@@ -7,16 +7,16 @@ threads, and those hand-overs cost a tenth of a small job's round trip.
 from __future__ import annotations
 
 import asyncio
-import multiprocessing
+import os
 import pickle
+import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from transformd.service.workers import process
-
-_FORKS: Any = multiprocessing.get_context("forkserver")
+from transformd.service.workers.forker import Forker
 
 
 class Died(Exception):
@@ -30,6 +30,7 @@ class NeverBegan(Died):
 class Worker(asyncio.Protocol):
     def __init__(self) -> None:
         self.is_usable = True
+        self.has_exited = False
         self.has_ended = asyncio.Event()
         self._received = bytearray()
         self._answer: asyncio.Future[bytearray] | None = None
@@ -63,6 +64,7 @@ class Worker(asyncio.Protocol):
                 self._answer.set_result(frame)
 
     def connection_lost(self, error: Exception | None) -> None:
+        self.has_exited = self.is_usable
         self.is_usable = False
         self.has_ended.set()
         if self._answer and not self._answer.done():
@@ -71,17 +73,24 @@ class Worker(asyncio.Protocol):
 
 
 @asynccontextmanager
-async def started(memory_mib: int) -> AsyncIterator[Worker]:
-    """A fork of a process that has imported `warm`. It is killed when the block ends."""
-    _FORKS.set_forkserver_preload([f"{__package__}.warm", process.__name__])
+async def started(forker: Forker) -> AsyncIterator[Worker]:
+    """A warm process. It ends with the block, and with this process, however that ends."""
     ours, theirs = socket.socketpair()
-    child = _FORKS.Process(target=process.serve, args=(theirs, memory_mib), daemon=True)
-    transport, worker = await asyncio.get_running_loop().create_unix_connection(Worker, sock=ours)
+    lifeline, held = os.pipe()
     try:
         with theirs:
-            await asyncio.to_thread(child.start)
-        yield worker
+            pid = await forker.fork(theirs, lifeline)
+        transport, worker = await asyncio.get_running_loop().create_unix_connection(
+            Worker, sock=ours
+        )
+        try:
+            yield worker
+        finally:
+            if not worker.has_exited:  # or the id could be another process's by now
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            transport.abort()
     finally:
-        transport.abort()
-        if child.is_alive():
-            child.kill()
+        ours.close()
+        os.close(lifeline)
+        os.close(held)
