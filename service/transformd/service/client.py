@@ -37,6 +37,8 @@ _ANSWERED = (200, 413, 422)  # these have a status and diagnostics
 _BUSY = (502, 503)  # a proxy says 502 while no replica is up
 _UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout)
 _DROPPED = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
+_PATIENCE = 120
+_PATIENCE_WITH_A_STRANGER = 20  # an address that has never answered may be a typing error
 _MOST_DROPS = 2  # the request itself could be what ends each server that it reaches
 _FAILURES_BEFORE_A_WARNING = 5
 _LONGEST_QUOTE = 300
@@ -63,7 +65,8 @@ class NotStarted(ServiceError):
 class _Protocol:
     """All that the two clients share, which is all but the waiting."""
 
-    def __init__(self, url: str, token: str | None, patience: float) -> None:
+    def __init__(self, url: str, token: str | None, patience: float | None) -> None:
+        self.has_answered = False
         self.url = url if "://" in url else f"http://{url}"
         self.patience = patience
         token = (token or os.environ.get("TRANSFORMD_TOKEN", "")).strip()
@@ -109,12 +112,13 @@ class _Retries:
     """For one request: each method gives the seconds to wait before it is sent again."""
 
     def __init__(self, protocol: _Protocol) -> None:
-        self._url = protocol.url
-        self._deadline = time.monotonic() + protocol.patience
+        self._protocol = protocol
+        self._began = time.monotonic()
         self._failures = 0
         self._drops = 0
 
     def after(self, response: httpx.Response) -> float | None:
+        self._protocol.has_answered = True
         if response.status_code not in _BUSY:
             return None
         asked = response.headers.get("retry-after", "")
@@ -129,13 +133,19 @@ class _Retries:
         if not may_pass or self._drops > _MOST_DROPS or seconds is None:
             raise error
         if self._failures == _FAILURES_BEFORE_A_WARNING:
-            left = self._deadline - time.monotonic()
-            _log.warning("no answer from %s (%s): trying for %.0f s more", self._url, error, left)
+            url, left = self._protocol.url, self._seconds_left()
+            _log.warning("no answer from %s (%s): trying for %.0f s more", url, error, left)
         return seconds
 
     def _within_patience(self, seconds: float) -> float | None:
         spread = seconds * random.uniform(1, 1.5) + 0.01  # so that clients do not return together
-        return spread if time.monotonic() + spread <= self._deadline else None
+        return spread if spread <= self._seconds_left() else None
+
+    def _seconds_left(self) -> float:
+        patience = self._protocol.patience
+        if patience is None:
+            patience = _PATIENCE if self._protocol.has_answered else _PATIENCE_WITH_A_STRANGER
+        return self._began + patience - time.monotonic()
 
 
 def _is_misaddressed(error: BaseException | None) -> bool:
@@ -186,12 +196,12 @@ class Client:
     """A job that fails is an answer, with its `status`. Only a lack of an answer raises.
 
     `token` defaults to TRANSFORMD_TOKEN. `patience` is the seconds for which a request is sent
-    again while the server is busy or refuses connections. Other options go to `httpx.Client`.
-    Threads may share a client.
+    again while the server is busy or refuses connections: by default 120, or 20 if it has never
+    answered. Other options go to `httpx.Client`. Threads may share a client.
     """
 
     def __init__(
-        self, url: str, token: str | None = None, *, patience: float = 120, **options: Any
+        self, url: str, token: str | None = None, *, patience: float | None = None, **options: Any
     ) -> None:
         self._protocol = _Protocol(url, token, patience)
         self._http = self._protocol.connect(httpx.Client, options)
@@ -262,7 +272,7 @@ class AsyncClient:
     """`Client`, for asyncio. Cancelling a call stops its job on the server."""
 
     def __init__(
-        self, url: str, token: str | None = None, *, patience: float = 120, **options: Any
+        self, url: str, token: str | None = None, *, patience: float | None = None, **options: Any
     ) -> None:
         self._protocol = _Protocol(url, token, patience)
         self._http = self._protocol.connect(httpx.AsyncClient, options)

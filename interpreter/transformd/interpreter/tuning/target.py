@@ -77,6 +77,8 @@ def from_json(value: Any, path: str, budget: Budget, depth: int = 0) -> Attribut
             return TRUE if value else FALSE
         case int() if IntegerAttr(value).value == value:
             return IntegerAttr(value)
+        case float() if value.is_integer() and abs(value) < 2**63:  # JSON has one kind of number
+            return IntegerAttr(int(value))
         case float():
             return FloatAttr.of(value, F64)
         case str():

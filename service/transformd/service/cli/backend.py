@@ -26,8 +26,9 @@ OPTIONS = {
 }
 
 
-def _patience() -> float:
-    given = os.environ.get("TRANSFORMD_PATIENCE") or "120"
+def _patience() -> float | None:
+    if not (given := os.environ.get("TRANSFORMD_PATIENCE")):
+        return None
     if not given.replace(".", "", 1).isdecimal():
         raise OSError(f"TRANSFORMD_PATIENCE: expected seconds, got '{given}'")
     return float(given)
