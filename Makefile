@@ -3,13 +3,17 @@ PORT ?= 8000
 BIN := .venv/bin
 COMPILED := .venv/compiled/bin
 
-.PHONY: serve test test-compiled bench lint refresh playground lint-playground test-playground
+.PHONY: serve test test-lowest test-compiled bench lint refresh playground lint-playground test-playground
 
 serve: .venv/runtime
 	$(BIN)/transformd serve --port $(PORT)
 
 test: .venv/development
 	$(BIN)/pytest -n auto
+
+# A smoke test on the lowest versions that pyproject.toml allows. Needs curl.
+test-lowest:
+	PYTHON=$(PYTHON) .ci/lowest
 
 # The same engine tests, on the package as pip builds it. Needs a C compiler.
 test-compiled: $(COMPILED)/transformd

@@ -70,14 +70,16 @@ def field_location(name: str) -> Location:
 
 def from_json(value: Any, path: str, budget: Budget, depth: int = 0) -> Attribute:
     """`path` names the value in errors, from its request field down."""
-    where = field_location(path.partition(".")[0])
+    field = path.partition(".")[0]
+    where = field_location(field)
     budget.check_nesting(depth, where)
     match value:
         case bool():
             return TRUE if value else FALSE
         case int() if IntegerAttr(value).value == value:
             return IntegerAttr(value)
-        case float() if value.is_integer() and abs(value) < 2**63:  # JSON has one kind of number
+        # JSON has one kind of number. A knob's float is left as it is: its op has a type.
+        case float() if field == "target" and value.is_integer() and abs(value) < 2**63:
             return IntegerAttr(int(value))
         case float():
             return FloatAttr.of(value, F64)
