@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Literal
 
+from transformd.interpreter import plugins
 from transformd.interpreter.engine.declare import TransformOp
 from transformd.interpreter.executor.rules import can_execute, generic_ops
 from transformd.interpreter.ops import upstream_ops
@@ -29,6 +30,8 @@ class OpSupport:
     usage: str | None = None
     consumes: tuple[str, ...] = ()
     """The operands that a transform op always consumes."""
+    plugin: str | None = None
+    """The plugin that declares it."""
 
 
 def dialects() -> list[str]:
@@ -66,6 +69,7 @@ def _describe(kind: type[Op]) -> OpSupport:
         engine="builtin" if is_transform else None,
         usage=usage(kind),
         consumes=tuple(kind.consumed_fields()) if issubclass(kind, TransformOp) else (),
+        plugin=plugins.provider_of(kind),
     )
 
 

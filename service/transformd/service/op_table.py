@@ -32,4 +32,5 @@ def render(format: str, dialect: str | None = None, engine: Engine | None = None
 def _line(row: OpSupport) -> str:
     abilities = [word for word in ("read", "tile", "execute") if getattr(row, word)]
     constraints = "; ".join(row.constraints).replace("|", "\\|").replace("<", "&lt;")
-    return f"| `{row.name}` | {constraints} | {row.engine or ', '.join(abilities)} |\n"
+    origin = f" (plugin `{row.plugin}`)" if row.plugin else ""
+    return f"| `{row.name}` | {constraints} | {row.engine or ', '.join(abilities)}{origin} |\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from transformd.ir.core import (
@@ -34,6 +34,16 @@ class OpHandleType(Type):
     def spell(self, speller: Speller) -> str:
         name = self.op_name
         return "!transform.any_op" if name is None else f"!transform.op<{quote(name)}>"
+
+
+class CheckedHandleType(OpHandleType):
+    """A plugin's op handle. `misfit` says why an op may not be bound to it, if it may not."""
+
+    mnemonic: str = ""
+    misfit: Callable[[Operation], str | None] = lambda op: None
+
+    def spell(self, speller: Speller) -> str:
+        return f"!{self.mnemonic}"
 
 
 class ValueHandleType(Type):
@@ -103,6 +113,8 @@ def misfit(type: Type, payload: Sequence[Any]) -> tuple[str, Operation | None] |
             if op.name != type.op_name:
                 names = f"expected {type.op_name} vs {op.name}"
                 return f"incompatible payload operation name {names} -> ", op
+    if isinstance(type, CheckedHandleType):
+        return next(((reason, op) for op in payload if (reason := type.misfit(op))), None)
     if isinstance(type, ParamType):
         for param in payload:
             if reason := _param_misfit(type.holds, param):

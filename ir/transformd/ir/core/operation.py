@@ -358,6 +358,12 @@ class UnknownOp(Operation):
     name: str  # type: ignore[misc]
     properties: Attribute | None
 
+    @staticmethod
+    def named(name: str, operands: Iterable[Value], result_types: Iterable[Type]) -> UnknownOp:
+        op = UnknownOp(operands, result_types)
+        op.name, op.properties = name, None
+        return op
+
 
 def _collect(op: Operation, found: list[Operation], expand: bool, parents_first: bool) -> None:
     if parents_first:

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from transformd.service.cli import files
+from transformd.interpreter.plugins import PluginError
+from transformd.service.cli import files, loading
 from transformd.service.cli.exit_codes import BAD_USAGE, INTERRUPTED, NO_VERDICT
 
 _OBJECTS_BEFORE_COLLECTING = 4_000_000
@@ -52,12 +53,17 @@ def _end_as_interrupted() -> int:
 def _run(command: str, arguments: Sequence[str]) -> int:
     files.forget_inputs()
     try:
+        arguments = loading.load_plugins(arguments)
         status: int = import_module(f"{__name__}.{command}").main(arguments)
-    except (OSError, files.Clash) as error:
+    except (OSError, files.Clash, PluginError) as error:
         print(f"transformd {command}: {error}", file=sys.stderr)
         if command == "opt":
             return 1  # mlir-opt has one code for every fault
         return NO_VERDICT if isinstance(error, OSError) else BAD_USAGE
+    except SystemExit as end:
+        if not end.code and {"-h", "--help"} & {*arguments}:
+            print(f"\n{loading.HELP}")
+        raise
     return status
 
 
@@ -78,5 +84,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     is_asked_for = command in ("-h", "--help")
     lines = [f"  {name:8} {summary}" for name, summary in _COMMANDS.items()]
     usage = ["usage: transformd COMMAND [--help]", "", "commands:", *lines]
+    usage += ["", loading.HELP]
     print(*usage, sep="\n", file=sys.stdout if is_asked_for else sys.stderr)
     return 0 if is_asked_for else 2

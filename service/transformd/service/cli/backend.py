@@ -7,7 +7,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from transformd.interpreter import api
+from transformd.interpreter import api, plugins
 from transformd.service.delegation import engines
 
 if TYPE_CHECKING:
@@ -51,7 +51,10 @@ class Backend:
     def __init__(self, server: str | None, mlir_opt: str | None, engine: Any = None) -> None:
         if server and mlir_opt:
             raise OSError("--mlir-opt cannot go with --server, which has its own")
-        self.server = server or (None if mlir_opt else os.environ.get("TRANSFORMD_SERVER"))
+        if server and plugins.files():
+            raise OSError("--load cannot go with --server: give it to `transformd serve`")
+        is_local = mlir_opt or plugins.files()
+        self.server = server or (None if is_local else os.environ.get("TRANSFORMD_SERVER"))
         self.mlir_opt = None if self.server else mlir_opt or os.environ.get("TRANSFORMD_MLIR_OPT")
         self.engine: Engine = engine or "auto"
         if self.mlir_opt:

@@ -8,15 +8,15 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 import transformd.interpreter
-from transformd.interpreter.build.rules import load_rules
+from transformd.interpreter import plugins
 from transformd.ir.define import registry
 from transformd.ir.text.syntax_parser import parser_for
 from transformd.ir.text.syntax_printer import printer_for
 from transformd.service import decoding, jobs
 from transformd.service.schemas import EXAMPLE, TransformRequest
 
-for _dialect in registry.dialects:
-    load_rules(_dialect)
+plugins.load_all()
+registry.load_all()
 for _module in walk_packages(transformd.interpreter.__path__, "transformd.interpreter."):
     import_module(_module.name)
 import_module("transformd.service.delegation.delegated")

@@ -1,0 +1,25 @@
+"""The interfaces that transforms ask a payload op for, and the builders that a model needs.
+
+Those that analyses ask for, such as effects and views, are in `transformd.ir.interfaces`.
+"""
+
+from transformd.interpreter.build.indices import as_value, index_constant
+from transformd.interpreter.build.shapes import empty_tensor, shape_rules, sizes_of, slice_of
+from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
+from transformd.interpreter.transforms.vectorize import Vectorization
+from transformd.ir.interfaces.destination_style import DestinationStyle
+
+__all__ = [
+    "Box",
+    "DestinationStyle",
+    "Steps",
+    "Tile",
+    "Tiling",
+    "Vectorization",
+    "as_value",
+    "empty_tensor",
+    "index_constant",
+    "shape_rules",
+    "sizes_of",
+    "slice_of",
+]
