@@ -31,6 +31,11 @@ def wait_until(condition):
     raise AssertionError("the condition never held")
 
 
+def metric(server, name):
+    rows = dict(line.rsplit(" ", 1) for line in server.get("/metrics").text.splitlines())
+    return float(rows.get(f"transformd_{name}", 0))
+
+
 @contextmanager
 def running_server(*flags, log=subprocess.DEVNULL, **variables):
     """Yields an httpx client, with the server's `process` as an attribute."""

@@ -1,6 +1,8 @@
 """The typed client: against a real server, and against a stand-in for a busy or broken one."""
 
 import asyncio
+import os
+import socket
 
 import httpx
 import pytest
@@ -112,6 +114,41 @@ def test_what_is_not_an_answer_raises(call, method, code, text, message):
 def test_a_server_that_is_down_raises(call):
     with pytest.raises(ServiceError, match="no answer from"):
         call(f"127.0.0.1:{free_port()}", "version", patience=0.3)
+
+
+def failing(*errors):
+    left = [*errors]
+
+    def reply(_):
+        if left:
+            raise left.pop(0)
+        return httpx.Response(422, json=ANSWER)
+
+    return httpx.MockTransport(reply)
+
+
+def test_a_server_that_restarts_is_waited_for(call):
+    transport = failing(httpx.ReadError("reset"), httpx.ConnectError("refused"))
+    assert call("mock.invalid", "transform", GOOD, transport=transport).status == "failed"
+
+
+def test_waiting_ends_where_it_cannot_help(monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    unknown = httpx.ConnectError("no such host")
+    unknown.__cause__ = socket.gaierror()
+    for transport in failing(unknown), failing(*[httpx.ReadError("reset")] * 3):
+        with pytest.raises(ServiceError, match="no answer from"):
+            call_sync("mock.invalid", "transform", GOOD, transport=transport)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4"])
+def test_a_socks_proxy_gives_no_traceback(call, server, monkeypatch, scheme):
+    for name in [each for each in os.environ if each.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{free_port()}")
+    assert call(str(server.base_url), "version").mlir == 22
+    with pytest.raises(ServiceError, match="no answer from"):
+        call(f"https://127.0.0.1:{free_port()}", "version", patience=0)
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -1,11 +1,13 @@
 """What a pipeline relies on: no 5xx, the same bytes every time, and a replica that may die."""
 
 import gc
+import json
 import random
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx
@@ -98,6 +100,19 @@ def test_killing_a_replica_under_load_loses_no_request(server, system_tool, tmp_
             each.result()
         assert {(each.status_code, each.content) for each in answers} == {(200, expected)}
         assert front.get("/metrics").status_code == 404
+
+
+def test_nginx_keeps_hundreds_of_requests_open(server, system_tool, tmp_path):
+    body = json.dumps({"payload": "", "entry_point": None})
+    head = f"POST /v1/transform HTTP/1.0\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    with nginx(system_tool("nginx"), tmp_path, [server]) as front, ExitStack() as stack:
+        address = front.base_url.host, front.base_url.port
+        links = [stack.enter_context(socket.create_connection(address, 60)) for _ in range(600)]
+        for link in links:
+            link.sendall(head.encode())
+        for link in links:
+            link.sendall(body.encode())
+        assert {link.recv(12) for link in links} <= {b"HTTP/1.1 200", b"HTTP/1.1 503"}
 
 
 def test_a_worker_lets_go_of_what_its_caches_have_gathered(monkeypatch):

@@ -4,12 +4,12 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 
-from servers import JOB, PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
+from servers import JOB, PAYLOAD, SCRIPT, TRANSFORMD, metric, running_server, wait_until
 
 # Minutes of work from a short text: every step walks every op.
 SLOW = {
@@ -46,11 +46,6 @@ def small(log):
 
 def post(server, job=JOB, **options):
     return server.post("/v1/transform", json=job, **options)
-
-
-def metric(server, name):
-    rows = dict(line.rsplit(" ", 1) for line in server.get("/metrics").text.splitlines())
-    return float(rows.get(f"transformd_{name}", 0))
 
 
 def workers(server):
@@ -97,13 +92,7 @@ def test_an_mlir_opt_that_overruns_ends_with_its_worker(small):
         (program,) = hanging()
         assert_answers(small)
     assert message(slow.result()) == ("limit", "exceeded the time limit of 3000 ms")
-
-    def has_ended():
-        with suppress(psutil.NoSuchProcess):
-            return program.status() == psutil.STATUS_ZOMBIE
-        return True
-
-    wait_until(has_ended)
+    wait_until(lambda: has_ended(program))
 
 
 def test_a_job_that_needs_too_much_memory_is_refused(small):
@@ -208,7 +197,8 @@ def test_a_token_guards_the_api_and_sigterm_drains():
     with running_server(TRANSFORMD_TOKEN="sesame") as server, ThreadPoolExecutor() as threads:
         assert post(server).status_code == 401
         assert post(server, headers={"Authorization": "Bearer sesam"}).status_code == 401
-        assert post(server, headers=bearer).status_code == 200
+        elsewhere = {"Host": "any.example", "Origin": "https://other.example"}
+        assert post(server, headers=bearer | elsewhere).status_code == 200
         slow = threads.submit(post, server, SLOW | {"timeout_ms": 1500}, headers=bearer)
         wait_until(lambda: metric(server, "jobs_running") == 1)
         left = workers(server)
@@ -216,6 +206,56 @@ def test_a_token_guards_the_api_and_sigterm_drains():
         assert message(slow.result()) == ("limit", "exceeded the time limit of 1500 ms")
         server.process.wait()
         assert not any(worker.is_running() for worker in left)
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_workers_are_governed_whatever_befalls_the_fork_helper_or_the_server(tmp_path):
+    (folder := tmp_path / ("t" * 120)).mkdir()
+    with (
+        running_server("--workers", "1", TMPDIR=str(folder)) as server,
+        ThreadPoolExecutor() as threads,
+    ):
+        main = psutil.Process(server.process.pid)
+
+        (overrunning,) = workers(server)
+        main.children()[0].kill()
+        assert message(post(server, SLOW | {"timeout_ms": 1500}))[0] == "limit"
+        wait_until(lambda: has_ended(overrunning))
+        assert_answers(server)
+
+        (stopped,), (idle,) = main.children(), workers(server)
+        stopped.suspend()
+        idle.kill()
+        wait_until(lambda: server.get("/readyz").status_code == 503)
+        assert_answers(server)
+        assert (server.get("/readyz").status_code, has_ended(stopped)) == (200, True)
+
+        before = {worker: worker.cpu_times().user for worker in workers(server)}
+        threads.submit(post, server, SLOW)
+        wait_until(lambda: busy(before))
+        for each in (*main.children(), main):
+            each.kill()
+        wait_until(lambda: all(map(has_ended, before)))
+
+
+def test_batches_take_no_more_than_the_queue_holds(small):
+    with ExitStack() as stack:
+
+        def begin(jobs):
+            return stack.enter_context(small.stream("POST", "/v1/batch", json={"jobs": jobs}))
+
+        before = seconds_used(small)
+        assert begin([SLOW] * 3).is_success
+        wait_until(lambda: len(busy(before)) == 2)
+        assert [begin([JOB] * 9).status_code for _ in range(2)] == [200, 503]
+        assert metric(small, "jobs_waiting") <= 1
+    wait_until(lambda: metric(small, "jobs_running") == 0)
+    assert_answers(small)
 
 
 def test_an_open_address_needs_a_token_or_consent():

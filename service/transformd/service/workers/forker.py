@@ -38,7 +38,7 @@ class Forker:
                     await self._start()
                 socket.send_fds(self._control, [b"f"], [link.fileno(), lifeline])
                 return await self._receive(_SECONDS_TO_FORK)
-            except BaseException:
+            except Exception:
                 self.stop(patience=0)
                 raise
 
