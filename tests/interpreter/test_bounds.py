@@ -1,13 +1,13 @@
 import pytest
 
 from transformd.interpreter.analysis.bounds import (
-    Size,
     constant_difference,
     constant_lower_bound,
     constant_upper_bound,
     provably_equal,
     provably_le,
 )
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.ir.text import parse
 
 TILED = """

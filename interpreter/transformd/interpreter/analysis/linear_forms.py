@@ -10,19 +10,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from transformd.interpreter.analysis.formulas import Formula
+    from transformd.ir.core.affine_expr import Operator
 
 _SEARCH_STEPS = 400
 
 _ages = count()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Unknown:
     """An integer. If it has `choices`, it equals one of them."""
 
     lowers: Sequence[Form] = ()
     uppers: Sequence[Form] = ()
     choices: Sequence[Form] = ()
+    is_exact: bool = True
+    """Whether all that is known of it is written here, so that any solution can really occur."""
+    name: str | None = None
+    """What a witness calls it."""
+    operation: tuple[Operator, Form, Form] | None = None
+    """For a product or quotient of unknowns. Only a solver reads this, and `definition`."""
+    definition: Formula | None = None
     age: int = field(default_factory=_ages.__next__)
 
 
@@ -53,13 +65,22 @@ class Form:
     def literal(self) -> int | None:
         return None if self.terms else int(self.constant)
 
+    @property
+    def newest(self) -> Unknown:
+        return self.terms[-1][0]
+
 
 def unknown(
-    lowers: Sequence[Form] = (), uppers: Sequence[Form] = (), choices: Sequence[Form] = ()
+    lowers: Sequence[Form] = (),
+    uppers: Sequence[Form] = (),
+    choices: Sequence[Form] = (),
+    *,
+    is_exact: bool = True,
+    name: str | None = None,
 ) -> Form:
     if len(set(choices)) == 1:
         return choices[0]
-    return Form(0, ((Unknown(lowers, uppers, choices), 1),))
+    return Form(0, ((Unknown(lowers, uppers, choices, is_exact, name), 1),))
 
 
 def greatest(form: Form) -> int | None:

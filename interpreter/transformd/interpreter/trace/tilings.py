@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from transformd.interpreter.analysis import dlti
-from transformd.interpreter.analysis.bounds import Size, constant_upper_bound
+from transformd.interpreter.analysis.bounds import constant_upper_bound
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.engine import Step
 from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.trace.records import TiledLoop, TilingRecord

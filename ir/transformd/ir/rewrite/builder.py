@@ -76,6 +76,8 @@ class Builder:
         self.listeners: list[Listener] = []
         self.point = Point.end(Block())
         self.location = UNKNOWN
+        self.judge: Any = None
+        """Takes the conditions that rewrites state. It belongs to the layer above."""
         self.changes = 0
         """Grows with each change, so that what was found of unchanged IR can be kept."""
 

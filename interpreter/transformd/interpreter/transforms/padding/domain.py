@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import add
 
-from transformd.interpreter.analysis.bounds import Size, constant_upper_bound, provably_le
+from transformd.interpreter.analysis.bounds import constant_upper_bound, provably_le
 from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import affine_apply, affine_max
 from transformd.interpreter.build.shapes import dim, shaped_type
 from transformd.interpreter.transforms.errors import CannotApply

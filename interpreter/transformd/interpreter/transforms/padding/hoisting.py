@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import takewhile
 
-from transformd.interpreter.analysis.bounds import Size, provably_equal
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.shapes import empty_tensor, slice_of
 from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.errors import CannotApply

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from transformd.interpreter.analysis.bounds import Size, constant_upper_bound
+from transformd.interpreter.analysis.bounds import constant_upper_bound
 from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.shapes import sizes_of
 from transformd.interpreter.build.slices import all_equal

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.bounds import Size, provably_equal
+from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.slices import StridedBox
 from transformd.interpreter.transforms.pattern_sets.boxes import (
     are_dense,

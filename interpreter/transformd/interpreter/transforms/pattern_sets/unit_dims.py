@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
-from transformd.interpreter.analysis.bounds import Size, provably_equal
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.layouts import collapse, expand, pad_with, padding_outside
 from transformd.interpreter.build.shapes import (

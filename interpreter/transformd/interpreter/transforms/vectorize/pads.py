@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.bounds import Size, provably_equal
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.layouts import padding_outside
 from transformd.interpreter.build.transfers import is_unmasked

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from transformd.interpreter.analysis.bounds import Size, constant_lower_bound, constant_upper_bound
+from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.shapes import shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import DYNAMIC, FloatType, IndexType, IntegerType, Type, Value, element_of

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.bounds import Size, provably_equal
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.layouts import padding_outside, permuted
 from transformd.interpreter.build.shapes import empty_tensor, result_sizes, sizes_of

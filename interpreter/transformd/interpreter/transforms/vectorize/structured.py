@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.bounds import Size
 from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.analysis.structured import is_elementwise
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize import bodies, contractions, convolutions
 from transformd.interpreter.transforms.vectorize.request import (

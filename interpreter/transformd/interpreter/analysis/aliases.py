@@ -1,0 +1,122 @@
+"""Which buffers may overlap: the one alias analysis.
+
+A function's buffer arguments do not overlap, unless a call in the module shows that they may.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from itertools import product
+
+from transformd.interpreter.analysis.landmarks import Landmarks
+from transformd.interpreter.analysis.value_bounds import is_function_argument
+from transformd.ir.core import Operation, ShapedType, Value
+from transformd.ir.core.traits import Pure
+from transformd.ir.interfaces.call import CallLike
+from transformd.ir.interfaces.effects import is_buffer, own_effects
+from transformd.ir.interfaces.region_branch import exits, incoming
+from transformd.ir.interfaces.view_like import ViewLike
+
+Origin = Value | str | None
+"""An allocation or an argument; the name of a global; or None for a buffer from who knows where."""
+
+
+class Overlap(IntEnum):
+    NONE = 0
+    UNKNOWN = 1
+    """One of the two comes from where the analysis cannot see."""
+    POSSIBLE = 2
+    """Both may be views of one allocation."""
+
+
+class Aliases:
+    """It remembers what it finds, so it serves only until a buffer is replaced."""
+
+    def __init__(self, landmarks: Landmarks) -> None:
+        self.landmarks = landmarks
+        self._origins: dict[Value, set[Origin]] = {}
+        self._passed: dict[tuple[Origin, Origin], Overlap] = {}
+
+    def overlap(self, first: Value | str | None, second: Value | str | None) -> Overlap:
+        """Each is the target of an effect."""
+        pairs = product(self.origins(first), self.origins(second))
+        return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
+
+    def origins(self, buffer: Value | str | None) -> set[Origin]:
+        if not isinstance(buffer, Value):
+            return {buffer}
+        if buffer not in self._origins:
+            self._origins[buffer] = {None}  # what a recursive function sees of itself
+            found: set[Origin] = set()
+            pending: list[Origin] = [buffer]
+            seen = set(pending)
+            while pending:
+                value = pending.pop()
+                sources = self._sources(value) if isinstance(value, Value) else [value]
+                found.update(each for each in sources if each is value)
+                pending += [each for each in sources if each not in seen]
+                seen.update(sources)
+            self._origins[buffer] = found
+        return self._origins[buffer]
+
+    def _sources(self, value: Value) -> list[Origin]:
+        """What it is made from. An origin is made from itself."""
+        op = value.op
+        if view := ViewLike.of(op):
+            return [view.source(value)]
+        if is_function_argument(value):
+            return [value]
+        if not is_buffer(value):  # a tensor has memory of its own, unless it was made from a buffer
+            return [*filter(is_buffer, op.operands if op else ())] or [value]
+        if chosen := incoming(value):
+            return [*chosen]
+        if call := CallLike.of(op):
+            return self._returned(call, value)
+        if op and any(e.kind == "allocate" and e.target is value for e in own_effects(op)):
+            return [value]
+        if op and Pure in op.traits:
+            shaped = [v for v in op.operands if is_buffer(v) or isinstance(v.type, ShapedType)]
+            return [*shaped] or [None]
+        return [None]
+
+    def _returned(self, call: CallLike, result: Value) -> list[Origin]:
+        callee = self.landmarks.callee(call)
+        ends = exits(callee.regions[0]) if callee else []
+        found: list[Origin] = [] if ends else [None]
+        for end in ends:
+            for origin in self.origins(end.operands[result.index]):
+                if not isinstance(origin, Value):
+                    found.append(origin)
+                elif is_function_argument(origin):
+                    found.append(call.arguments()[origin.index])
+                else:  # each call allocates afresh, yet two of its results may be one buffer
+                    found += [each for each in call.op.results if is_buffer(each)]
+        return found
+
+    def _overlap(self, first: Origin, second: Origin) -> Overlap:
+        if first is None or second is None:
+            return Overlap.UNKNOWN
+        if first == second:
+            return Overlap.POSSIBLE
+        if (first, second) not in self._passed:
+            self._passed[first, second] = Overlap.NONE  # a recursive call shows nothing new
+            if any(
+                self.overlap(*pair) == Overlap.POSSIBLE for _, *pair in self.passed(first, second)
+            ):
+                self._passed[first, second] = Overlap.POSSIBLE
+        return self._passed[first, second]
+
+    def passed(
+        self, first: Value | str, second: Value | str
+    ) -> list[tuple[Operation, Value | str, Value | str]]:
+        """For two arguments, or an argument and a global: each call, and what they are there."""
+        values = [each for each in (first, second) if isinstance(each, Value)]
+        if not values or not all(map(is_function_argument, values)):
+            return []
+        assert values[0].block and values[0].block.parent
+
+        def at(call: CallLike, origin: Value | str) -> Value | str:
+            return call.arguments()[origin.index] if isinstance(origin, Value) else origin
+
+        calls = self.landmarks.calls(values[0].block.parent)
+        return [(call.op, at(call, first), at(call, second)) for call in calls]

@@ -1,0 +1,1 @@
+"""Each dialect's value bounds, and what its ops need in order to be defined."""
