@@ -14,6 +14,7 @@ from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Librari
 from transformd.interpreter.engine.log import Log, Query
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
+from transformd.interpreter.legality.judge import Finding, Judge, Mismatch, Unverified, summary
 from transformd.interpreter.ops.core.sequences import script_warnings
 from transformd.interpreter.passes.manager import PassInstrumentation, PassManager
 from transformd.interpreter.passes.pipeline import parse_pipeline
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
     from transformd.interpreter.trace.tilings import TilingRecorder
     from transformd.interpreter.trace.tracer import Tracer
 
-Status = Literal["ok", "invalid", "failed", "mismatch", "unsupported", "limit"]
+Status = Literal["ok", "invalid", "failed", "mismatch", "unverified", "unsupported", "limit"]
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Report:
     queries: Sequence[Query] = ()
     knobs: Sequence[Knob] = ()
     tilings: Sequence[TilingRecord] | None = None
+    legality: Sequence[Finding] = ()
 
 
 def run(request: Request) -> Report:
@@ -90,6 +92,9 @@ def _report(job: _Job) -> Report:
         ir = _within_means(job)
     except DiagnosticError as error:
         status = job.status_of(error)
+        if status == "mismatch" and job.check.verdict != "different":
+            refuted = job.judge.objection()
+            job.check = checking.refutation(refuted) if refuted else job.check
         job.log.diagnostics += error.diagnostics
         if job.tracer:
             job.tracer.failed(error)
@@ -98,6 +103,7 @@ def _report(job: _Job) -> Report:
     hints = [*log.hints.values()]
     report = Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
     tilings = job.recorder.records if job.recorder else None
+    report = replace(report, legality=summary(job.judge.findings))
     return replace(report, queries=[*log.queries], knobs=job.knobs, tilings=tilings)
 
 
@@ -140,6 +146,8 @@ class _Job:
         self.check = Check("not_checked", "the run ended before the check")
         self.request = request
         self.budget = Budget(request.limits)
+        self.rewriter = Rewriter(self.budget)
+        self.judge = Judge(self.rewriter, request.shapes, trusts_all=request.check == "off")
         self.log = Log()
         self.libraries = Libraries()
         self.is_transforming = False
@@ -151,8 +159,10 @@ class _Job:
         self.selections: dict[Operation, Attribute] = {}
 
     def status_of(self, error: DiagnosticError) -> Status:
-        if isinstance(error, checking.Mismatch):
+        if isinstance(error, Mismatch):
             return "mismatch"
+        if isinstance(error, Unverified):
+            return "unverified"
         if isinstance(error, Unsupported):
             return "unsupported"
         if isinstance(error, LimitExceeded):
@@ -176,7 +186,10 @@ class _Job:
         elif request.check == "auto" and not promises:
             self.check = Check("not_checked", "no transform in this run rests on a promise")
         else:
-            again, budget = replace(request, trace=False, tilings=False), Budget(request.limits)
+            again, budget = (
+                replace(request, trace=False, tilings=False, check="off"),
+                Budget(request.limits),
+            )
             self.check = checking.check_result(
                 parse(request.payload, request.payload_name, budget, request.first_line),
                 root,
@@ -211,7 +224,7 @@ class _Job:
             devices.assign(root, request.devices)
         self.knobs, self.selections = settle([root, *libraries], request.knobs, self.budget)
         self.is_transforming = True
-        rewriter = Rewriter(self.budget)
+        rewriter = self.rewriter
         rewriter.listeners += [self.probe] if self.probe else []
         if request.trace:
             from transformd.interpreter.trace.tracer import Tracer

@@ -14,6 +14,7 @@ from transformd.interpreter.engine.log import Log
 from transformd.interpreter.engine.step import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK, Meter
 from transformd.interpreter.executor.verdicts import BadStep, Check, Shapes
+from transformd.interpreter.legality.judge import Finding, Mismatch
 from transformd.interpreter.passes.manager import PassStep
 from transformd.ir.core import DiagnosticError, Operation
 from transformd.ir.core.diagnostics import sentences
@@ -26,10 +27,6 @@ PASSES = "passes"
 """Stands for a step's name where the change was made outside the script."""
 _SAMPLES_PER_REPLAY = 8
 _WORK_PER_REPLAY = DEFAULT_WORK // 8
-
-
-class Mismatch(DiagnosticError):
-    """The result computes something else."""
 
 
 class Probe(Observer, Listener):
@@ -124,6 +121,13 @@ def mismatch(check: Check, promises: Collection[tuple[Operation, str]] = ()) -> 
         sentences(advice),
     )
     return error.note("in this payload op", check.location) if is_scripted else error
+
+
+def refutation(finding: Finding) -> Check:
+    """A refuted condition, as the answer's `check` tells it."""
+    culprit = BadStep(finding.step, finding.step_location)
+    found = Check("different", finding.detail, finding.kind, finding.function)
+    return replace(found, location=finding.location, first_bad_step=culprit)
 
 
 def hint_at_promises(log: Log, check: Check) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationIn
 
 from transformd.interpreter import api
 from transformd.interpreter.executor import verdicts
+from transformd.interpreter.legality import conditions
 from transformd.interpreter.trace.records import Outcome
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
@@ -245,6 +246,21 @@ class HandleState(Answer):
     is_invalidated: bool = Field(description="An earlier step consumed its payload.")
 
 
+class Finding(Answer):
+    """What became of a condition that a step needs in order to be right."""
+
+    step: str = Field(description="A transform op, or a pass.")
+    step_location: Place
+    outcome: conditions.Outcome
+    condition: Text
+    count: int = Field(description="How many payload ops it was stated for, with this outcome.")
+    op: Text = Field(description="The first of those ops.")
+    location: Place
+    function: Text | None
+    detail: Text | None = Field(description="A witness, or what stood in the way of a proof.")
+    way_out: Text | None = Field(description="How to make it provable.")
+
+
 class Step(Answer):
     name: str
     location: Place
@@ -254,6 +270,7 @@ class Step(Answer):
     consumed: list[str]
     operands: list[HandleState]
     results: list[HandleState]
+    legality: list[Finding] = Field([], description="Empty for a step that needs no condition.")
     time_ms: float
     diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
     ir: Text | None = Field(description="The payload, if not as the last step to end left it.")
@@ -306,6 +323,7 @@ class TransformResponse(Answer):
     diagnostics: list[Diagnostic]
     hints: list[Hint]
     check: Check
+    legality: list[Finding] = Field([], description="Each condition that a step needed.")
     queries: list[Query] = Field([], description="Each dlti.query, and where its answer came from.")
     knobs: list[Knob] = Field([], description="The choices that the script leaves open.")
     tilings: list[Tiling] | None = None

@@ -76,12 +76,12 @@ class Landmarks(Listener):
         else:
             self._note(op)
 
-    modified = inserted
+    modified = restructured = inserted
 
 
 def _names_in(attribute: Attribute) -> list[str]:
     if isinstance(attribute, ArrayAttr):
-        return [name for each in attribute.items for name in _names_in(each)]
+        return [name for each in attribute.elements for name in _names_in(each)]
     return [attribute.root, *attribute.nested] if isinstance(attribute, SymbolRefAttr) else []
 
 

@@ -31,6 +31,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Operator, Symbol
+from transformd.ir.core.symbols import symbol_name
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.interface import Interface
 from transformd.ir.define.mixed import constant_int
@@ -155,7 +156,10 @@ class BoundsReader:
         if not (self.is_thorough and is_function_argument(value)):
             return unknown(lowers, uppers, is_exact=False)
         axis = f"dimension {quantity.axis} of " if isinstance(quantity, Size) else ""
-        return unknown(lowers, uppers, name=f"{axis}argument {value.index}")
+        function = _owner(value)
+        assert function
+        name = f"{axis}argument {value.index} of @{symbol_name(function)}"
+        return unknown(lowers, uppers, name=name)
 
     def _read(self, quantity: Value | Size) -> Form | None:
         if isinstance(quantity, Size):

@@ -17,6 +17,7 @@ from transformd.interpreter.engine.libraries import Libraries
 from transformd.interpreter.engine.log import Log
 from transformd.interpreter.engine.step import Step
 from transformd.interpreter.engine.tracking import Tracker
+from transformd.interpreter.legality.judge import judge_of
 from transformd.ir.core import (
     Attribute,
     Block,
@@ -57,6 +58,7 @@ class Interpreter:
         self.rewriter = rewriter
         self.libraries = libraries
         self.log = log
+        self.judge = judge_of(rewriter)
         self.observers = observers
         self.bound: list[list[Any]] = []
         """What the entry point's arguments after the first point at."""
@@ -170,7 +172,7 @@ class Interpreter:
             observer.started(step)
         failure = None
         try:
-            self._apply(step)
+            self._apply_legally(step)
         except DiagnosticError as error:
             failure = error
             raise
@@ -178,6 +180,18 @@ class Interpreter:
             for observer in self.observers:
                 observer.finished(step, failure)
             self.steps.pop()
+
+    def _apply_legally(self, step: Step) -> None:
+        self.judge.begin(step.op)
+        try:
+            self._apply(step)
+        except DiagnosticError as failure:
+            step.findings = self.judge.end(has_failed=True)
+            if isinstance(failure, Silenceable):  # what it did to its other targets stays
+                self.judge.enforce()
+            raise
+        step.findings = self.judge.end(has_failed=False)
+        self.judge.enforce()
 
     def _apply(self, step: Step) -> None:
         op = step.op

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from transformd.interpreter.engine.bindings import Invalidation
 from transformd.interpreter.engine.failures import Definite, Silenceable
 from transformd.interpreter.engine.handles import Entity, ParamType, ValueHandleType, quote_op
+from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.judge import Finding
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import INDEX, Attribute, Diagnostic, IntegerAttr, Location, Operation, Value
 from transformd.ir.define import OpFoldResult
@@ -27,6 +29,7 @@ class Step:
         self.invalidated: dict[Value, Invalidation] = {}
         self.lost_track: Silenceable | None = None
         self.lost_count = 0
+        self.findings: Sequence[Finding] = ()
 
     # Operands and results.
 
@@ -197,6 +200,10 @@ class Step:
         elif log.is_open(key):
             message, help = explain()
             log.hint(code, message, self.op.location, help, topic)
+
+    def require(self, condition: Condition) -> None:
+        """States what the next rewrite needs. If it is not found so, this step is the last."""
+        self.interpreter.judge.require(condition)
 
     def promise(self, text: str) -> None:
         """Records that the result is right only if `text`, which the author vouches for, holds."""

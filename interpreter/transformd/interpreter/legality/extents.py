@@ -44,7 +44,7 @@ class Bounded(Condition):
             return PROVED
         found = question.search(all_of([event, precondition(question.reader, self.op)]), *shown)
         if isinstance(found, str):
-            return PROVED if found == "impossible" else unverified()
+            return question.proof if found == "impossible" else unverified()
         witness = self.failure.format(*map(found.of, shown))
         if not found.inputs:
             return refuted(witness)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -81,7 +81,7 @@ class Judge:
     ) -> None:
         self.rewriter, self.shapes, self.trusts_all = rewriter, shapes or {}, trusts_all
         self.findings: list[Finding] = []
-        self._authors: list[Operation] = []
+        self._steps: list[tuple[Operation, list[Finding]]] = []
         self._deferrals = 0
         self._cleared = 0
         self._facts: Facts | None = None
@@ -96,12 +96,12 @@ class Judge:
         return self._facts
 
     def require(self, condition: Condition) -> None:
-        is_trusted = self.trusts_all or bool(self._authors and _is_trusted(self._authors[-1]))
+        is_trusted = self.trusts_all or any(TRUSTED in op.attributes for op, _ in self._steps[-1:])
         self.record(condition, Verdict("trusted") if is_trusted else condition.decide(self.facts))
 
     def record(self, condition: Condition, verdict: Verdict) -> None:
         op = condition.op
-        author = self._authors[-1] if self._authors else op
+        author, findings = self._steps[-1] if self._steps else (op, self.findings)
         function = op if isinstance(op, FunctionLike) else op.enclosing(FunctionLike)
         finding = Finding(
             author.name,
@@ -117,20 +117,19 @@ class Judge:
             notes=tuple(verdict.notes),
             changes=self.rewriter.changes,
         )
-        self.findings.append(finding)
+        findings.append(finding)
 
-    def started(self, author: Operation) -> int:
-        """Returns where the step's findings will begin."""
-        self._authors.append(author)
-        return len(self.findings)
+    def begin(self, author: Operation) -> None:
+        """What is required from now until `end` is laid at this step."""
+        self._steps.append((author, []))
 
-    def finished(self, start: int, *, has_failed: bool) -> None:
-        """What a failed step stated about a rewrite that it never made does not count."""
-        self._authors.pop()
-        while has_failed and len(self.findings) > start:
-            if self.findings[-1].changes != self.rewriter.changes:
-                break
-            self.findings.pop()
+    def end(self, *, has_failed: bool) -> list[Finding]:
+        """The step's own findings. Those about a rewrite that it never made do not count."""
+        _, own = self._steps.pop()
+        while has_failed and own and own[-1].changes == self.rewriter.changes:
+            own.pop()
+        self.findings += own
+        return own
 
     def enforce(self) -> None:
         """Raises for the first condition that is refuted, or else for the first unverified one."""
@@ -153,11 +152,7 @@ class Judge:
             self._deferrals -= 1
 
 
-def _is_trusted(author: Operation) -> bool:
-    return TRUSTED in author.attributes
-
-
-def summary(findings: list[Finding]) -> list[Finding]:
+def summary(findings: Iterable[Finding]) -> list[Finding]:
     """One entry for each step, condition and outcome, with the first op that it was about."""
     merged: dict[tuple[object, ...], Finding] = {}
     for each in findings:

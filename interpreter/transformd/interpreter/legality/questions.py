@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from transformd.interpreter.analysis.formulas import (
+    FALSE,
     TRUE,
     Formula,
     all_equal,
@@ -17,6 +18,7 @@ from transformd.interpreter.analysis.formulas import (
 )
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition, ValueBounds
+from transformd.interpreter.legality.conditions import PROVED, Verdict
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.solver import Solution, Unsolved
 from transformd.ir.core import Block, IndexType, IntegerType, Operation, Region, ShapedType, Value
@@ -36,6 +38,7 @@ class Question:
     def __init__(self, facts: Facts, op: Operation) -> None:
         self.facts, self.op = facts, op
         self.reader = BoundsReader(is_thorough=True)
+        self.uses_shapes = False
         self._settings: list[Formula] | None = None
 
     def search(self, event: Formula, *shown: Form) -> Solution | Unsolved:
@@ -58,6 +61,11 @@ class Question:
             best = best if answer == "impossible" else "unknown"
         return best
 
+    @property
+    def proof(self) -> Verdict:
+        """The verdict once every search has come out impossible."""
+        return Verdict("proved", "for the sizes in `shapes`") if self.uses_shapes else PROVED
+
     def _reaching(self, reader: BoundsReader, op: Operation, depth: int) -> Iterator[Formula]:
         """What holds when `op` runs: one formula for each chain of calls that leads to it."""
         landmarks, function = self.facts.landmarks, op.enclosing(FunctionLike)
@@ -67,12 +75,8 @@ class Question:
             yield here
             return
         arguments = function.body.entry.arguments
-        if (shapes := self.facts.shapes.get(symbol_name(function) or "")) is not None:
-            stated = [
-                all_equal(_measures(reader, argument), reader.forms(sizes))
-                for argument, sizes in zip(arguments, shapes, strict=False)
-            ]
-            yield all_of([here, *stated])
+        if stated := self._stated_sizes(reader, function):
+            yield all_of([here, stated])
         elif landmarks.has_other_callers(function):
             yield here
         elif depth >= _MOST_CALL_DEPTH:
@@ -81,11 +85,23 @@ class Question:
             for call in landmarks.calls(function):
                 caller = BoundsReader(is_thorough=True)
                 passed = [
-                    all_equal(_measures(reader, argument), _measures(caller, value))
+                    _pinned(_measures(reader, argument), _measures(caller, value))
                     for argument, value in zip(arguments, call.arguments(), strict=True)
                 ]
                 for setting in self._reaching(caller, call.op, depth + 1):
                     yield all_of([here, *passed, setting])
+
+    def _stated_sizes(self, reader: BoundsReader, function: FunctionLike) -> Formula | None:
+        """Shapes that the function's type rules out would prove anything, so they are ignored."""
+        shapes = self.facts.shapes.get(symbol_name(function) or "")
+        measures = [_measures(reader, each) for each in function.body.entry.arguments]
+        if not shapes or len(shapes) != len(measures):
+            return None
+        rows = [(own, reader.forms(row)) for own, row in zip(measures, shapes, strict=True) if row]
+        if any(len(own) != len(row) or all_equal(own, row) == FALSE for own, row in rows):
+            return None
+        self.uses_shapes = True
+        return all_of(_pinned(*pair) for pair in rows)
 
     def _remembered(self, reader: BoundsReader, op: Operation) -> Iterator[Formula]:
         for each in (op, *op.ancestors()):
@@ -93,6 +109,14 @@ class Question:
             for pair in pairs[-_MOST_REMEMBERED:]:
                 if all(size.value.block and size.value.block.region for size in pair):
                     yield equal(reader.form(pair[0]), reader.form(pair[1]))
+
+
+def _pinned(inputs: list[Form], given: list[Form]) -> Formula:
+    """The inputs are no longer free, so a witness does not name them."""
+    for each in inputs:
+        if each.terms:
+            each.newest.name = None
+    return all_equal(inputs, given)
 
 
 def _measures(reader: BoundsReader, value: Value) -> list[Form]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from transformd.interpreter.legality.judge import Finding
 from transformd.ir.core import Location
 
 Outcome = Literal["ok", "silenceable_failure", "definite_failure"]
@@ -40,6 +41,7 @@ class StepRecord:
     message: str | None = None
     operands: list[HandleState] = field(default_factory=list)
     results: list[HandleState] = field(default_factory=list)
+    legality: list[Finding] = field(default_factory=list)
     time_ms: float = 0.0
     diff: str | None = None
     ir: str | None = None

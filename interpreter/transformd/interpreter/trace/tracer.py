@@ -9,6 +9,7 @@ from typing import Any
 from transformd.interpreter.engine import Silenceable, Step
 from transformd.interpreter.engine.handles import ParamType, ValueHandleType
 from transformd.interpreter.engine.interpreter import Observer
+from transformd.interpreter.legality.judge import summary
 from transformd.interpreter.passes.manager import PassStep
 from transformd.interpreter.trace.diffs import diff
 from transformd.interpreter.trace.records import HandleState, StepRecord, Target, Trace
@@ -62,6 +63,7 @@ class Tracer(Observer):
         if record is None:
             return
         record.time_ms = round((now - self._overhead - began) * 1e3, 3)
+        record.legality = summary(step.findings)
         if failure:
             is_silenceable = isinstance(failure, Silenceable)
             record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"

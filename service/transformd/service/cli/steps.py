@@ -14,6 +14,7 @@ _MARKS = {
     "silenceable_failure": ("failed", "yellow"),
     "definite_failure": ("FAILED", "red"),
 }
+_LEGALITY_STYLES = {"proved": "green", "refuted": "red", "unverified": "red"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_TARGETS_SHOWN = 6
 
@@ -55,6 +56,10 @@ def _heading(step: Step) -> list[Text]:
     ]
     if step.message:
         lines.append(Text(f"    {step.message}", _MARKS[step.outcome][1]))
+    for each in step.legality:
+        times = f" ({each.count:,} ops)" if each.count > 1 else ""
+        style = _LEGALITY_STYLES.get(each.outcome, "yellow")
+        lines.append(Text.assemble("    ", (each.outcome, style), f": {each.condition}{times}"))
     if step.consumed:
         lines.append(Text(f"    consumes {', '.join(step.consumed)}", "dim"))
     return lines

@@ -65,11 +65,17 @@ class Alternatives(Scoped, name="transform.alternatives", traits=(Isolated,)):
                 ).note("terminator", block.terminator.location)
 
     def apply(self, step: Step) -> None:
+        with step.interpreter.judge.deferring():
+            self._try_each(step)
+
+    def _try_each(self, step: Step) -> None:
         interpreter, log = step.interpreter, step.interpreter.log
         scopes = step.ops(self.scope) if self.scope else [interpreter.root]
         self._check_scopes(step, scopes)
         checkpoint, reasons = _Checkpoint(step.rewriter, scopes), []
         promises, hints = log.promises.copy(), log.hints.copy()
+        findings = interpreter.judge.findings
+        settled = len(findings)
         for region in self.regions:
             try:
                 with step.rewriter.listening(checkpoint), interpreter.probing():
@@ -84,6 +90,7 @@ class Alternatives(Scoped, name="transform.alternatives", traits=(Isolated,)):
                     "only the scope can be rolled back: give one that holds all that changes",
                 ).note("changed op", checkpoint.escaped.location)
             checkpoint.restore()
+            del findings[settled:]
             log.promises = promises.copy()
             log.hints = {key: hint for key, hint in hints.items() if key not in log.refuted}
         raise step.fail("all alternatives failed", "; ".join(reasons))
