@@ -59,13 +59,13 @@ def integer(type: t.IntegerType | t.IndexType) -> Kind[int]:
 
 
 def dense_array(type: t.IntegerType) -> Kind[tuple[int, ...]]:
-    """`array<i64: 1, 2>`, which the custom form spells `[1, 2]`."""
+    """`array<i64: 1, 2>`, which the custom form spells `[1, 2]`, or by an alias."""
 
     def accepts(attribute: a.Attribute) -> bool:
         return isinstance(attribute, a.DenseArrayAttr) and attribute.element is type
 
     def parse(p: Parser) -> a.Attribute:
-        if p.token == "[":
+        if not p.token.startswith("#"):
             return a.DenseArrayAttr(type, tuple(p.listed("[]", lambda: p.scalar(type))))
         at, found = p.at, p.attribute()
         if not accepts(found):  # custom parsers read it before the verifier has

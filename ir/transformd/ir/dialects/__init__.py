@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from transformd.ir.define.dialect import Dialect
+from transformd.ir.dialects.spellings import advice_on_name, advice_on_syntax
 
 _RULES = "transformd.interpreter.canonical"
 _SEMANTICS = "transformd.interpreter.executor.semantics"
@@ -26,6 +27,8 @@ def _built_in(name: str, *, rules: bool = True, semantics: bool = True, **more: 
         [f"{__name__}.{name}"],
         rules=f"{_RULES}.{name}" if rules else None,
         semantics=f"{_SEMANTICS}.{name}" if semantics else None,
+        advice=advice_on_name,
+        syntax_advice=advice_on_syntax,
         **more,
     ).register()
 

@@ -108,7 +108,6 @@ class DeviceSpec(Queryable):
 class SystemSpec(Queryable):
     mnemonic = "dlti.target_system_spec"
     allows_type_keys = False
-    may_be_empty = True
 
     def fault(self) -> str | None:
         for entry in self.entries:

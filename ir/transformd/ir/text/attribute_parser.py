@@ -238,9 +238,13 @@ class AttributeParser(TypeParser):
             raise self.error(f"expected integer or float type, got: '{element}'", start)
         if element is not t.I1 and element.width % 8:
             raise self.error("element type bitwidth must be a multiple of 8", start)
-        values = []
-        if self.accept(":"):
-            values = self.separated(lambda: self.scalar(element, "integer constant out of range"))
+
+        def entry() -> int:
+            if element is t.I1 and self.token not in ("true", "false"):
+                raise self.error("expected 'true' or 'false' values for i1 type")
+            return self.scalar(element, "integer constant out of range")
+
+        values = self.separated(entry) if self.accept(":") else []
         self.expect(">", "to close an array attribute")
         return a.DenseArrayAttr(element, tuple(values))
 

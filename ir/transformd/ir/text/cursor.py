@@ -19,6 +19,8 @@ _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
 _MOST_DIGITS = 4000
 _SURE_DIGITS: Final = 19
 _NAMED_ESCAPES = {b'"': b'"', b"\\": b"\\", b"n": b"\n", b"t": b"\t"}
+_SPLIT_CASES = {"maxf": ("maximumf", "maxnumf"), "minf": ("minimumf", "minnumf")}
+"""Cases that enums had before LLVM 18 told the two treatments of NaN apart."""
 
 
 class Cursor:
@@ -135,7 +137,9 @@ class Cursor:
     def choice(self, cases: Collection[str]) -> str:
         """One of `cases`, bare or quoted."""
         if self.token.strip('"') not in cases:
-            raise self.error(f"expected one of [{', '.join(cases)}], got: {self.token}")
+            message = f"expected one of [{', '.join(cases)}], got: {self.token}"
+            today = [each for each in _SPLIT_CASES.get(self.token.strip('"'), ()) if each in cases]
+            raise self.error(message, help=f"today it is {' or '.join(today)}" if today else None)
         return self.take().strip('"')
 
     def key(self, problem: str) -> str:

@@ -30,6 +30,8 @@ def read_symbol(
 ) -> T:
     """`find` gives the reader of a known name. `opaque` gets the text, cut at each alias in it."""
     sigil, name = p.token[0], p.token[1:]
+    if p.peek() == "<" and p.source.offset(p.at + 1) != p.source.offset(p.at) + len(p.token):
+        raise p.error(f"unexpected space between '{p.token}' and '<'", p.at + 1)
     if parse := find(name):
         p.at += 1
         return parse(p)

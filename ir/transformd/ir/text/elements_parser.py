@@ -152,6 +152,8 @@ def _structure_of(shape: tuple[int, ...]) -> str:
 
 def _from_bytes(data: bytes, type: ShapedType) -> DenseElementsAttr | None:
     size, count = element_bytes(type.element), type.count
+    if not scalar_of(type.element).width and data:
+        return None
     if not is_bit_packed(type.element):
         return DenseElementsAttr(type, data) if len(data) in (size, size * count) else None
     if data in (b"\0", b"\xff"):

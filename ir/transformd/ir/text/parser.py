@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from transformd.ir.core import (
     DYNAMIC,
+    INDEX,
     Block,
     Budget,
     DiagnosticError,
@@ -53,6 +54,10 @@ def parse(
     try:
         return parser.file()
     except (InvalidIR, Unsupported) as error:
+        from transformd.ir.text.special_floats import advice_on_special_float
+
+        found = error.diagnostic
+        found.help = advice_on_special_float(source, found) or found.help
         raise stray_character(parser) or error from None
 
 
@@ -121,6 +126,7 @@ class Parser(AttributeParser):
 
         def pair() -> tuple[Use, Use]:
             name = self.use()
+            self.optional_location()
             self.expect("=")
             return name, self.use()
 
@@ -132,6 +138,10 @@ class Parser(AttributeParser):
         name = self.use()
         self.expect(":", "and type for SSA operand")
         return Argument(name, self.type(), self.optional_location())
+
+    def induction_variable(self) -> Argument:
+        """`%name`, of type index."""
+        return Argument(self.use(), INDEX, self.optional_location())
 
     def optional_location(self) -> LocationAttr | None:
         if self.tokens[self.at] != "loc":

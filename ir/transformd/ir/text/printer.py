@@ -121,11 +121,14 @@ class Printer(AliasSpeller):
         text = f"{self.names[value]}: {self(value.type)}"
         if attributes:
             text = f"{text} {spell_entries(attributes, self._borrower)}"
-        if self.options.debug_info:
-            location = attribute_of(value.location)
-            self(location)  # it has an alias, which mlir-opt does not use here
-            text = f"{text} {self.in_place(location)}"
-        return text
+        return text + self.argument_location(value)
+
+    def argument_location(self, value: Value) -> str:
+        if not self.options.debug_info:
+            return ""
+        location = attribute_of(value.location)
+        self(location)  # it has an alias, which mlir-opt does not use here
+        return f" {self.in_place(location)}"
 
     def label(self, block: Block) -> str:
         return self.naming.labels[block]
@@ -192,9 +195,9 @@ class Printer(AliasSpeller):
 
     # Operations.
 
-    def operation(self, op: Operation) -> str:
+    def operation(self, op: Operation, *, located: bool = True) -> str:
         before, self.aliases.location = self.budget.output_bytes, op.location
-        location = self._location(op) if self._shows_locations else ""
+        location = self._location(op) if self._shows_locations and located else ""
         form = _forms[type(op)]
         if form.custom and not self._is_generic:
             name = form.short_name if form.dialect == self._default_dialect else form.name

@@ -45,7 +45,10 @@ def _step(kind: type[Op], element: Element) -> Step:
         case Element("field", ("attributes" | "attributes_with_keyword" as name,)):
             return _dictionary(keyword=name != "attributes")
         case Element("field" | "anchor", (name,)):
-            return _field(kind.schema.fields[name])
+            field = kind.schema.fields[name]
+            if element.kind == "anchor" and (field.role, field.arity) == ("operand", "optional"):
+                return _operands(name, "one")
+            return _field(field)
         case Element("type", (name,)):
             return _types(kind, name)
         case Element("functional", (inputs, results)):

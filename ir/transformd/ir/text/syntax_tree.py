@@ -9,6 +9,8 @@ source              An operand, attribute, region, successor or mixed index list
                     `attributes_with_keyword` is the same after the word `attributes`.
 type(source)        The types of a field. `operands` and `results` stand for all of them.
 functional(a, b)    `(inputs) -> results`.
+semi_functional(a, b)
+                    `(input) -> result`, with one of each: MLIR's `SemiFunctionType`.
 <bounds low high>   Calls the op's `parse_bounds(p, draft)` and `print_bounds(p)`, whose text brings
                     its own leading space. The later names are the attributes that it spells.
 [a ^b | c]          Read if its first element is next. Printed if its anchor is present, or differs
@@ -28,6 +30,7 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(
     r"'(?P<literal>[^']*)'|type\((?P<type>\w+)\)|functional\((?P<functional>\w+,\s*\w+)\)"
+    r"|semi_functional\((?P<semi_functional>\w+,\s*\w+)\)"
     r"|<(?P<directive>[\w\s]+)>|\^(?P<anchor>\w+)|(?P<field>\w+)|(?P<mark>\S)"
 )
 _GROUPS = {"[": ("optional", "]"), "{": ("any_order", "}")}
@@ -54,7 +57,10 @@ def _branches(
     for token in tokens:
         kind = str(token.lastgroup)
         text = token[kind]
-        if kind != "mark":
+        if kind == "semi_functional":
+            spelled = "' ' '(' type({}) ')' '->' type({})".format(*text.replace(",", " ").split())
+            branches[-1] += read_syntax(spelled)
+        elif kind != "mark":
             words = [text] if kind == "literal" else text.replace(",", " ").split()
             branches[-1].append(Element(kind, tuple(words)))
         elif text == closing:

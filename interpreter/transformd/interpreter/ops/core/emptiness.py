@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.ir.core import Operation, Value
+from transformd.ir.dialects.spellings import advice_on_name
 
 _TESTS = ("transform.num_associations", "transform.match.operation_empty")
 _RELAYS = ("transform.cast", "transform.select", "transform.merge_handles")
@@ -57,6 +58,8 @@ def _includes_of(sequence: Operation) -> list[Operation]:
 def nearest_names(wanted: Sequence[str], ops: Iterable[Operation]) -> str:
     """The help for `wanted` names that none of `ops` has."""
     names = list(dict.fromkeys(op.name for op in ops if op.dialect != "transform"))
+    if renamed := next(filter(None, map(advice_on_name, wanted)), None):
+        return renamed
     near = [each for name in wanted[:10] for each in get_close_matches(name[:200], names)]
     lead = "the nearest op names in the payload are" if near else "the payload has"
     shown = list(dict.fromkeys(near or names))

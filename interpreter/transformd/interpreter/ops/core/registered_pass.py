@@ -80,6 +80,8 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
 
         def value(key: str) -> Attribute:
             if p.token == "[":
+                if p.peek() == "]":
+                    raise refuse(f"expected at least one value in the list for '{key}'", p.at + 1)
                 return ArrayAttr(tuple(p.nested(lambda: p.listed("[]", lambda: value(key)))))
             if p.at_use():
                 uses.append(p.use())

@@ -32,7 +32,7 @@ from transformd.ir.dialects import linalg
 class _Respelling(EachOp, traits=(StrictTracking,)):
     target = consumes(OpHandle)
     transformed = produces(OpHandle)
-    syntax = "target attributes ':' functional(operands, results)"
+    syntax = "target attributes ':' semi_functional(target, transformed)"
 
 
 class Generalize(_Respelling, name="transform.structured.generalize"):
@@ -57,7 +57,7 @@ class Interchange(_Respelling, name="transform.structured.interchange"):
     )
     syntax = """
         target ['iterator_interchange' '=' iterator_interchange] attributes
-        ':' functional(operands, results)
+        ':' semi_functional(target, transformed)
     """
     accepts = linalg.Generic
     advice_on_kind = "`structured.generalize` turns a named op into a linalg.generic"
@@ -100,6 +100,8 @@ class Specialize(_Respelling, name="transform.structured.specialize"):
 class DecomposeInterface(_Respelling, name="transform.structured.decompose_interface"):
     """Spells each linalg.softmax as simpler ops, and gives the last of them."""
 
+    syntax = "target attributes ':' functional(operands, results)"
+
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         if not isinstance(target, linalg.Softmax):
             raise CannotApply(f"'{target.name}' is not made of simpler ops, as linalg.softmax is")
@@ -113,7 +115,7 @@ class ConvertToLoops(
 
     target = consumes(OpHandle)
     loops = produces(OpHandle)
-    syntax = _Respelling.syntax
+    syntax = DecomposeInterface.syntax
 
     def apply(self, step: Step) -> None:
         targets = step.ops(self.target)

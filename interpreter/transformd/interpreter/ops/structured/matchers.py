@@ -26,7 +26,7 @@ from transformd.interpreter.engine.handles import ParamType, same_kind
 from transformd.interpreter.ops.core.calls import FailureMode
 from transformd.interpreter.ops.core.predicates import Predicate
 from transformd.interpreter.ops.structured.positions import Picking
-from transformd.ir.core import I64, FloatType, IntegerAttr, IntegerType, Operation, ShapedType
+from transformd.ir.core import I64, FloatType, IntegerAttr, IntegerType, Operation, ShapedType, Type
 from transformd.ir.core.traits import Terminator, Trait
 from transformd.ir.define import Op, attribute, flag, optional_attribute, optional_result, region
 from transformd.ir.define.constraints import AnyType
@@ -51,13 +51,17 @@ class _HalfTyped(Predicate):
     @classmethod
     def parse_signature(cls, p: Parser, draft: Draft) -> None:
         """`⟨TYPE | (TYPE) -> (TYPES)⟩`"""
-        if p.token == "(":
-            signature = p.function_type()
-            inputs, results = signature.inputs, signature.results
-        else:
-            inputs, results = (p.type(),), ()
-        draft.types["operand_handle"] = list(inputs)
-        draft.types[cls.schema.results[0].name] = list(results)
+        field, results = cls.schema.results[0], list[Type]()
+        has_results = p.accept("(")
+        draft.types["operand_handle"] = [p.type()]
+        if has_results:
+            p.expect(")")
+            p.expect("->")
+            is_listed = field.arity == "many" and p.accept("(")
+            results = p.separated(p.type) if is_listed else [p.type()]
+            if is_listed:
+                p.expect(")")
+        draft.types[field.name] = results
 
     def print_signature(self, p: Printer) -> str:
         if self.results:
@@ -248,6 +252,7 @@ class Rank(_Measure, name=f"{_PREFIX}.rank"):
     """Gives the number of loops."""
 
     rank = produces(Param)
+    syntax = "operand_handle attributes ':' semi_functional(operand_handle, rank)"
 
     def examine(self, step: Step, op: Structured) -> Sequence[Sequence[Entity]]:
         return [_numbers([len(op.iterators)])]

@@ -53,6 +53,7 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     memory_space = optional_attribute(AnyAttr)
     mapping = optional_attribute(DeviceMapping)
     alignment = optional_attribute(Int64)
+    syntax = "target attributes ':' semi_functional(target, transformed)"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Operation]:
         promise_independence(step, target)

@@ -102,7 +102,7 @@ class Replace(
     target = consumes(OpHandle)
     replacement = produces(OpHandle)
     body = region("one")
-    syntax = "target attributes_with_keyword body ':' functional(operands, results)"
+    syntax = "target attributes_with_keyword body ':' semi_functional(target, replacement)"
 
     def verify(self) -> None:
         ops = list(self.body.entry)

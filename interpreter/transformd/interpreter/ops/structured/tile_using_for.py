@@ -29,7 +29,7 @@ from transformd.interpreter.transforms.tiling import (
 )
 from transformd.ir.core import Operation
 from transformd.ir.define import OpFoldResult, attribute
-from transformd.ir.define.kinds import I64Array
+from transformd.ir.define.kinds import BoolArray, I64Array
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
@@ -55,6 +55,12 @@ class TileUsingFor(
         return ("tiled_linalg_op", "loops")[: len(self.results)]
 
     def verify(self) -> None:
+        scalable = self.attributes.get("scalable_sizes")
+        flags = len(BoolArray.decode(scalable)) if scalable else 0
+        if flags != len(self.sizes):
+            raise self.error(
+                f"expected same number of sizes ({len(self.sizes)}) and scalable sizes ({flags})"
+            )
         wanted = sum(size != 0 for size in self.sizes)
         if wanted != len(self.loops):
             raise self.error(
@@ -113,7 +119,7 @@ class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTra
     target = consumes(OpHandle)
     result = produces(OpHandle)
     accepts = linalg.Structured
-    syntax = "target attributes ':' functional(operands, results)"
+    syntax = "target attributes ':' semi_functional(target, result)"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
         tiling = _Measured(step.rewriter, target)

@@ -88,7 +88,7 @@ class For(Structured, ForLoop, name="affine.for", traits=(AllocationScope,)):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        arguments = [Argument(p.use(), INDEX)]
+        arguments = [p.induction_variable()]
         p.expect("=")
         lower, draft.operands["lower_operands"] = _parse_bound(p, draft, "max")
         if not p.accept("to"):
@@ -113,7 +113,8 @@ class For(Structured, ForLoop, name="affine.for", traits=(AllocationScope,)):
     def print(self, p: Printer) -> str:
         lower = _spell_bound(p, self.lower_map, self.lower_operands, "max")
         upper = _spell_bound(p, self.upper_map, self.upper_operands, "min")
-        text = f" {p.value(self.induction_variable)} = {lower} to {upper}"
+        variable = self.induction_variable
+        text = f" {p.value(variable)}{p.argument_location(variable)} = {lower} to {upper}"
         if self.step != 1:
             text += f" step {self.step}"
         if self.results:

@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 
 from transformd.ir.core import (
     I32,
-    INDEX,
     AffineMap,
     DenseElementsAttr,
     FloatType,
@@ -31,7 +30,7 @@ from transformd.ir.dialects.affine.operands import (
 from transformd.ir.dialects.arith.kinds import AtomicKind
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.affine_parser import AffineReader
-from transformd.ir.text.draft import Argument, Use
+from transformd.ir.text.draft import Use
 
 Reductions = array_of(AtomicKind, "Reduction ops")
 Groups: Kind[DenseElementsAttr] = Kind(
@@ -79,7 +78,7 @@ class Parallel(Structured, name="affine.parallel", traits=(AllocationScope,)):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        variables = [Argument(name, INDEX) for name in p.uses("()")]
+        variables = p.listed("()", p.induction_variable)
         p.expect("=")
         draft.operands["inputs"] = _parse_bounds(p, draft, "lower", "max")
         p.expect("to")

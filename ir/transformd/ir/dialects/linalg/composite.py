@@ -43,7 +43,7 @@ class Softmax(_Composite, name="linalg.softmax"):
 
     @classmethod
     def parse_results(cls, p: Parser, draft: Draft) -> None:
-        draft.types["result_tensors"] = p.optional_result_types()
+        draft.types["result_tensors"] = p.types() if p.accept("->") else []
 
     def print_results(self, p: Printer) -> str:
         return p.result_types(self.result_types)

@@ -81,7 +81,7 @@ class _WithBody(_Primitive):
             super().parse(p, draft)
             draft.regions["body"] = [p.region(p.listed("()", p.argument))]
             return
-        start, name = p.at, p.string() if p.token.startswith('"') else p.keyword()
+        start, name = p.at, p.keyword()
         kind = registry.find_op(name)
         if kind is None:
             raise p.error(f"custom op '{name}' is unknown", start)
@@ -140,7 +140,8 @@ class Map(_WithBody, name="linalg.map"):
         if len(arguments) != len(self.operands):
             raise self.error(
                 "expects number of operands to match the arity of mapper, but got: "
-                f"{len(self.operands)} and {len(arguments)}"
+                f"{len(self.operands)} and {len(arguments)}",
+                "today the body takes an argument for each input, and a last one for the init",
             )
         for value, argument in zip(self.inputs, arguments, strict=False):
             if value.type.element is not argument.type:

@@ -139,7 +139,7 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        variables = p.uses("()")
+        variables = p.listed("()", p.induction_variable)
         static = {"lower_bounds": (0,) * len(variables), "steps": (1,) * len(variables)}
         words = {"lower_bounds": "=", "upper_bounds": "to", "steps": "step"}
         for field, word in ({"upper_bounds": "in"} if p.token == "in" else words).items():
@@ -153,7 +153,7 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
             names, draft.operands["shared_outs"] = p.assignments()
             types = p.optional_result_types()
         draft.types["shared_outs"] = draft.types["outputs"] = types
-        arguments = [Argument(variable, INDEX) for variable in variables]
+        arguments = [*variables]
         draft.regions["body"] = [
             p.region([*arguments, *map(Argument, names, types)], nonempty=True)
         ]

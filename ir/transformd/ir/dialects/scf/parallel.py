@@ -20,7 +20,6 @@ from transformd.ir.define.constraints import AnyType, Index
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.text import Draft, Parser, Printer
-from transformd.ir.text.draft import Argument
 
 
 class Parallel(CountedLoop, name="scf.parallel"):
@@ -55,7 +54,7 @@ class Parallel(CountedLoop, name="scf.parallel"):
 
     @classmethod
     def parse(cls, p: Parser, draft: Draft) -> None:
-        variables = p.uses("()")
+        variables = p.listed("()", p.induction_variable)
         for field, word in {"lower_bounds": "=", "upper_bounds": "to", "steps": "step"}.items():
             p.expect(word)
             at, draft.operands[field] = p.at, p.uses("()")
@@ -64,7 +63,7 @@ class Parallel(CountedLoop, name="scf.parallel"):
         if p.accept("init"):
             draft.operands["init_vals"] = p.uses("()")
         draft.types["init_vals"] = draft.types["outputs"] = p.optional_result_types()
-        arguments = [Argument(variable, INDEX) for variable in variables]
+        arguments = [*variables]
         draft.regions["body"] = [p.region(arguments, nonempty=True)]
         draft.attributes |= p.optional_dictionary()
 
@@ -94,7 +93,10 @@ class Parallel(CountedLoop, name="scf.parallel"):
         if any(type is not INDEX for type in block.argument_types):
             raise self.error("expects arguments for the induction variable to be of index type")
         if not isinstance(block.last, Reduce):
-            error = self.error("expects body to terminate with 'scf.reduce'")
+            error = self.error(
+                "expects body to terminate with 'scf.reduce'",
+                "today it ends in one scf.reduce, with a region a result, and no scf.yield",
+            )
             raise error.note("terminator here", block.terminator.location)
         self._verify_reductions(block.last)
 

@@ -54,6 +54,11 @@ def minor_identity(base: ShapedType, vector: VectorType) -> AffineMap | None:
     )
 
 
+def _lines_up(map: AffineMap | None) -> bool:
+    """A scalar that moves as a vector of one has no axis to line up: its map must be written."""
+    return map is not None and map is not AffineMap.constant(0)
+
+
 def transfer_mask_type(vector: VectorType, map: AffineMap) -> VectorType:
     """A transfer's mask follows the order of the base's axes, and has none for a broadcast."""
     pairs = zip(map.positions, extents_of(vector), strict=False)
@@ -137,7 +142,8 @@ class Transfer(Maskable, Inferring, DestinationStyle):
             raise refuse("requires memref or ranked tensor type")
         if not isinstance(vector, VectorType):
             raise refuse("requires vector type")
-        map = attributes.get("permutation_map") or minor_identity(base, vector)
+        implied = minor_identity(base, vector)
+        map = attributes.get("permutation_map") or (implied if _lines_up(implied) else None)
         if not isinstance(map, AffineMap):
             raise refuse("expected a custom permutation_map when rank(source) != rank(destination)")
         attributes["permutation_map"] = map
