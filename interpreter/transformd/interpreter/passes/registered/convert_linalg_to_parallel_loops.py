@@ -1,0 +1,16 @@
+"""The convert-linalg-to-parallel-loops pass."""
+
+from __future__ import annotations
+
+from transformd.interpreter.engine import Step
+from transformd.interpreter.passes.declare import Pass
+from transformd.interpreter.transforms.drivers import apply_greedily
+from transformd.interpreter.transforms.lowering.linalg_to_loops import rules
+from transformd.ir.core import Operation
+
+
+class ConvertLinalgToParallelLoopsPass(Pass, name="convert-linalg-to-parallel-loops"):
+    """Writes out each linalg op on buffers as scf.parallel loops, with scf.for for reductions."""
+
+    def run(self, step: Step, op: Operation) -> None:
+        apply_greedily(step.rewriter, op, rules("parallel"))

@@ -1,0 +1,16 @@
+"""The expand-strided-metadata pass."""
+
+from __future__ import annotations
+
+from transformd.interpreter.engine import Step
+from transformd.interpreter.passes.declare import Pass
+from transformd.interpreter.transforms.drivers import apply_greedily
+from transformd.interpreter.transforms.lowering.strided_metadata import EXPAND
+from transformd.ir.core import Operation
+
+
+class ExpandStridedMetadataPass(Pass, name="expand-strided-metadata"):
+    """Spells subviews and reshapes of buffers as arithmetic on offsets, sizes and strides."""
+
+    def run(self, step: Step, op: Operation) -> None:
+        apply_greedily(step.rewriter, op, EXPAND)

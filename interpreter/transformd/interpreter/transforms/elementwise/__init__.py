@@ -1,0 +1,1 @@
+"""Fuses linalg ops that work an element at a time, with each other and with reshapes."""

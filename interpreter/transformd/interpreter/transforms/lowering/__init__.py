@@ -1,0 +1,1 @@
+"""Replaces the ops of one dialect by those of a lower one."""
