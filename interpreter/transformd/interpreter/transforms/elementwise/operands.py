@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from transformd.interpreter.analysis.bounds import Size, constant_lower_bound
+from transformd.interpreter.analysis.bounds import constant_lower_bound
 from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.shapes import sizes_of
 from transformd.interpreter.transforms.elementwise.fusion import gives_every_extent
 from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Region, Value
