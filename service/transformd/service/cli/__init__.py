@@ -5,12 +5,14 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
 
-from transformd.interpreter.plugins import PluginError
-from transformd.service.cli import files, loading
+from transformd.service.cli import files
 from transformd.service.cli.exit_codes import BAD_USAGE, INTERRUPTED, NO_VERDICT
+
+# `opt --server` passes through here, and has no time for `typing` or the engine.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _OBJECTS_BEFORE_COLLECTING = 4_000_000
 _COMMANDS = {
@@ -53,13 +55,38 @@ def _end_as_interrupted() -> int:
 def _run(command: str, arguments: Sequence[str]) -> int:
     files.forget_inputs()
     try:
+        if command == "opt" and _may_have_a_server(arguments):
+            from transformd.service.cli import remote_opt
+
+            if (status := remote_opt.attempt(arguments)) is not None:
+                return status
+        return _run_here(command, arguments)
+    except (OSError, files.Clash) as error:
+        return _fail(command, error)
+
+
+def _may_have_a_server(arguments: Sequence[str]) -> bool:
+    return "TRANSFORMD_SERVER" in os.environ or any("-server" in each for each in arguments)
+
+
+def _fail(command: str, error: Exception) -> int:
+    print(f"transformd {command}: {error}", file=sys.stderr)
+    if command == "opt":
+        return 1  # mlir-opt has one code for every fault
+    return NO_VERDICT if isinstance(error, OSError) else BAD_USAGE
+
+
+def _run_here(command: str, arguments: Sequence[str]) -> int:
+    from importlib import import_module
+
+    from transformd.interpreter.plugins import PluginError
+    from transformd.service.cli import loading
+
+    try:
         arguments = loading.load_plugins(arguments)
         status: int = import_module(f"{__name__}.{command}").main(arguments)
-    except (OSError, files.Clash, PluginError) as error:
-        print(f"transformd {command}: {error}", file=sys.stderr)
-        if command == "opt":
-            return 1  # mlir-opt has one code for every fault
-        return NO_VERDICT if isinstance(error, OSError) else BAD_USAGE
+    except PluginError as error:
+        return _fail(command, error)
     except SystemExit as end:
         if not end.code and {"-h", "--help"} & {*arguments}:
             print(f"\n{loading.HELP}")
@@ -81,6 +108,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         build = "plain Python" if operation.__file__.endswith(".py") else "compiled"
         print(f"transformd {version('transformd')} ({build})")
         return 0
+    from transformd.service.cli import loading
+
     is_asked_for = command in ("-h", "--help")
     lines = [f"  {name:8} {summary}" for name, summary in _COMMANDS.items()]
     usage = ["usage: transformd COMMAND [--help]", "", "commands:", *lines]

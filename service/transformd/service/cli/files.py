@@ -38,7 +38,10 @@ def read_text(path: str, limit: int | None = None) -> str:
 
     Of a file that is past `limit`, only enough is read to show that.
     """
-    data = read_bytes(path, -1 if limit is None else len(BOM_UTF8) + limit + 1)
+    return as_text(read_bytes(path, -1 if limit is None else len(BOM_UTF8) + limit + 1))
+
+
+def as_text(data: bytes) -> str:
     return data.removeprefix(BOM_UTF8).decode(errors="surrogateescape")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from transformd.interpreter.passes.catalog import pass_names
 from transformd.service import cli
-from transformd.service.cli import files, opt_cases, terminal
+from transformd.service.cli import files, opt_cases
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.opt_flags import UsageError, parse_flags, usage
 
@@ -27,12 +27,10 @@ def main(arguments: Sequence[str]) -> int:
     template = opt_cases.request_for(flags, files.read_text)
     text = files.read_text(flags.input, template.limits.input_bytes)
     files.check_output(flags.values.get("o", "-"), payload=flags.input)
-    show = terminal.Terminal({template.payload_name: text, **template.libraries}).show
-    outcomes = [
-        *opt_cases.run_cases(flags, template, text, lambda each: backend.run(each).report, show)
-    ]
-    printed, saved = opt_cases.streams(flags, outcomes)
+    printed, saved, code = opt_cases.run_text(
+        flags, template, text, lambda each: backend.run(each).report, sys.stderr
+    )
     files.write_text("-", printed)
     if saved is not None:
         files.write_text(flags.values["o"], saved, payload=flags.input)
-    return int(any(each.has_failed for each in outcomes))
+    return code

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from transformd.interpreter import api
 from transformd.ir.core import Diagnostic
@@ -12,6 +12,7 @@ from transformd.ir.core.speller import MOST_ELEMENTS_IN_DECIMAL
 from transformd.ir.text import PrintOptions
 from transformd.service.cli import files, shapes
 from transformd.service.cli.opt_flags import Flags
+from transformd.service.cli.terminal import Terminal
 from transformd.service.crashes import has_crashed
 from transformd.service.expectations import SPLIT_MARKER, Case, near_misses, split_cases, unmet
 
@@ -22,6 +23,19 @@ class Outcome(NamedTuple):
     report: api.Report
     shown: list[Diagnostic]
     has_failed: bool
+
+
+def run_text(
+    flags: Flags,
+    template: api.Request,
+    text: str,
+    run: Callable[[api.Request], api.Report],
+    errors: TextIO,
+) -> tuple[str, str | None, int]:
+    """All that the command does between reading and writing: `streams`, and the exit code."""
+    show = Terminal({template.payload_name: text, **template.libraries}, errors).show
+    outcomes = [*run_cases(flags, template, text, run, show)]
+    return *streams(flags, outcomes), int(any(each.has_failed for each in outcomes))
 
 
 def run_cases(

@@ -15,7 +15,13 @@ from pydantic.json_schema import models_json_schema
 from starlette.requests import ClientDisconnect
 
 from transformd.service import decoding, jobs, playground
-from transformd.service.http import bodies, status_routes, sweep_routes, transform_routes
+from transformd.service.http import (
+    bodies,
+    opt_routes,
+    status_routes,
+    sweep_routes,
+    transform_routes,
+)
 from transformd.service.http.bodies import TooLarge
 from transformd.service.http.capacity import Busy
 from transformd.service.http.dispatch import Dispatcher
@@ -27,6 +33,7 @@ from transformd.service.workers.pool import Aborted, NoWorker
 _ROUTERS = (
     transform_routes.router,
     sweep_routes.router,
+    opt_routes.router,
     status_routes.router,
 )
 

@@ -20,6 +20,7 @@ registry.load_all()
 for _module in walk_packages(transformd.interpreter.__path__, "transformd.interpreter."):
     import_module(_module.name)
 import_module("transformd.service.delegation.delegated")
+import_module("transformd.service.opt_job")
 for _kind in registry.all_ops().values():
     parser_for[_kind], printer_for[_kind]
 jobs.transform(decoding.decode(json.dumps(EXAMPLE).encode(), TransformRequest), None)
