@@ -51,6 +51,10 @@ class ValueField(Field[V_co]):
         self.like = (like, same_type) if isinstance(like, str) else like
 
 
+class ResultField(ValueField[V_co]):
+    """Reads as a value, and is given as a type."""
+
+
 class AttributeField(Field[V_co]):
     """`key` is the name in the IR. A `default` that is `stored` shows in the generic form."""
 
@@ -114,23 +118,25 @@ def mixed_indices(
     *,
     scalable: str | None = None,
     optional: bool = False,
-) -> Field[tuple[OpFoldResult, ...]]:
+) -> MixedField:
     """`[0, %i]`. The attributes named `static` and `scalable` are declared with it."""
     return MixedField(constraint, static, scalable, optional)
 
 
-def result_of(constraint: Constraint[T], like: Like | None = None) -> Field[Value[T]]:
-    return ValueField("result", "one", constraint, like)
+def result_of(constraint: Constraint[T], like: Like | None = None) -> ResultField[Value[T]]:
+    return ResultField("result", "one", constraint, like)
 
 
-def optional_result(constraint: Constraint[T], like: Like | None = None) -> Field[Value[T] | None]:
-    return ValueField("result", "optional", constraint, like)
+def optional_result(
+    constraint: Constraint[T], like: Like | None = None
+) -> ResultField[Value[T] | None]:
+    return ResultField("result", "optional", constraint, like)
 
 
 def results_of(
     constraint: Constraint[Type] = AnyType, like: Like | None = None
-) -> Field[list[Value]]:
-    return ValueField("result", "many", constraint, like)
+) -> ResultField[list[Value]]:
+    return ResultField("result", "many", constraint, like)
 
 
 def attribute(

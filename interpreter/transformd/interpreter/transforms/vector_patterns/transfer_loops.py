@@ -191,13 +191,17 @@ def _split_rows(rewriter: Rewriter, buffer: Value) -> Value:
 
 
 def _load(rewriter: Rewriter, buffer: Value, at: Sequence[OpFoldResult] = ()) -> Value:
-    return rewriter.create(memref.Load, memref=buffer, indices=at).result
+    return rewriter.create(
+        memref.Load, memref=buffer, indices=[as_value(rewriter, n) for n in at]
+    ).result
 
 
 def _store(
     rewriter: Rewriter, value: Value, buffer: Value, at: Sequence[OpFoldResult] = ()
 ) -> None:
-    rewriter.create(memref.Store, value=value, memref=buffer, indices=at)
+    rewriter.create(
+        memref.Store, value=value, memref=buffer, indices=[as_value(rewriter, n) for n in at]
+    )
 
 
 def _loop_over_rows(
