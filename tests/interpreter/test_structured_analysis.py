@@ -68,16 +68,15 @@ def test_convolution_dims():
     ("op", "ranks", "kinds"),
     [
         ("linalg.matvec", [2, 1, 1], {"contraction"}),
-        ("linalg.conv_1d", [1, 1, 1], {"convolution"}),
-        ("linalg.pooling_nwc_max", [3, 1, 3], {"convolution"}),
+        ("linalg.conv_1d", [1, 1, 1], set()),
         ("linalg.add", [1, 1, 1], {"elementwise"}),
         ("linalg.copy", [2, 2], {"elementwise", "copy"}),
-        ("linalg.fill", [None, 2], {"elementwise", "fill"}),
+        ("linalg.fill", [None, 2], {"elementwise"}),
     ],
 )
 def test_kinds(op, ranks, kinds):
     found = read(op, ranks)
-    every = ["contraction", "convolution", "elementwise", "copy", "fill"]
+    every = ["contraction", "elementwise", "copy"]
     assert {kind for kind in every if getattr(structured, f"is_{kind}")(found)} == kinds
 
 

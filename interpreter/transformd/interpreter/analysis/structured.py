@@ -136,24 +136,20 @@ class _ImageAccess:
         self.partners: dict[int, int] = {}
         self.factors: dict[int, int] = {}
         reads = _reads(map)
-        understood = [
-            all(reads[loop] == 1 for loop in index.dims) and self._add(index)
-            for index in map.results
-        ]
-        self.is_understood = all(understood)
+        for index in map.results:
+            if all(reads[loop] == 1 for loop in index.dims):
+                self._add(index)
 
-    def _add(self, index: AffineExpr) -> bool:
+    def _add(self, index: AffineExpr) -> None:
         if isinstance(index, Dim):
             self.bare.add(index.position)
-            return True
         if not isinstance(index, Binary) or index.operator != "+":
-            return False
+            return
         (first, first_factor), (second, second_factor) = map(split_factor, (index.lhs, index.rhs))
         if not isinstance(first, Dim) or not isinstance(second, Dim) or first is second:
-            return False
+            return
         self.partners |= {first.position: second.position, second.position: first.position}
         self.factors |= {first.position: first_factor, second.position: second_factor}
-        return True
 
 
 def convolution_dims(op: Structured, *, allow_no_window: bool = False) -> ConvolutionDims | None:
@@ -180,22 +176,6 @@ def _classify(op: Structured, allow_no_window: bool) -> ConvolutionDims | None:
         strides=tuple(access.factors[loop] for loop in positions),
         dilations=tuple(access.factors[loop] for loop in window),
     )
-
-
-def is_convolution(op: Operation, *, allow_no_window: bool = False) -> bool:
-    """Whether every loop plays one of a convolution's parts. Poolings pass too."""
-    if not isinstance(op, Structured) or op.num_inputs < 2 or len(op.inits) != 1:
-        return False
-    image, filter, *_, output = op.maps
-    if not (filter.is_projected_permutation and output.is_projected_permutation):
-        return False
-    dims = _classify(op, allow_no_window) if _ImageAccess(image).is_understood else None
-    if dims is None or any(loop in filter.positions for loop in dims.output_image):
-        return False
-    if any(op.iterators[loop] == REDUCTION for loop in _reads(output)):
-        return False
-    parts = (*dims.batch, *dims.output_image, *dims.output_channel, *dims.depth)
-    return len({*parts, *dims.filter_loop, *dims.input_channel}) == len(op.iterators)
 
 
 def is_elementwise(op: Operation) -> bool:
@@ -236,10 +216,6 @@ def fill_value(op: Operation) -> Value | None:
         return value if value.op and ConstantLike in value.op.traits else None
     is_input = op.num_inputs == 1 and value is op.payload.arguments[0]
     return op.operands[0] if is_input and op.operands[0].type is value.type else None
-
-
-def is_fill(op: Operation) -> bool:
-    return fill_value(op) is not None
 
 
 def is_copy(op: Operation) -> bool:

@@ -6,7 +6,6 @@ from transformd.interpreter.canonical.tensor import (  # noqa: F401
     dims,
     elements,
     of_linalg,
-    of_loops,
     of_vectors,
     pads,
     reshapes,
