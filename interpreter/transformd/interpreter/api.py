@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
-from transformd.interpreter import checking
+from transformd.interpreter import checking, plugins
 from transformd.interpreter.engine.entry import remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
@@ -91,7 +91,7 @@ def _report(job: _Job) -> Report:
     try:
         ir = _within_means(job)
     except DiagnosticError as error:
-        status = job.status_of(error)
+        status = status_of(error, is_transforming=job.is_transforming)
         if status == "mismatch" and job.check.verdict != "different":
             refuted = job.judge.objection()
             job.check = checking.refutation(refuted) if refuted else job.check
@@ -112,8 +112,26 @@ def compare(request: CompareRequest) -> Report:
     return _report(_Comparison(request))
 
 
+def start(request: Request) -> Interpreter:
+    """Reads the payload, for a caller that then executes transform ops one at a time."""
+    return _Job(request).prepare(set(), may_change=True)
+
+
+def status_of(error: DiagnosticError, *, is_transforming: bool) -> Status:
+    if isinstance(error, Mismatch):
+        return "mismatch"
+    if isinstance(error, Unverified):
+        return "unverified"
+    if isinstance(error, Unsupported):
+        return "unsupported"
+    if isinstance(error, LimitExceeded):
+        return "limit"
+    return "invalid" if isinstance(error, InvalidIR) and not is_transforming else "failed"
+
+
 def read(text: str, name: str, budget: Budget | None = None) -> Operation:
     """A payload to run, verified and with no script, or raises a `DiagnosticError`."""
+    plugins.load_all()
     root = parse(text, name, budget, skip_scripts=True)
     verify(root, budget=budget)
     return root
@@ -121,12 +139,18 @@ def read(text: str, name: str, budget: Budget | None = None) -> Operation:
 
 def _within_means(job: _Job) -> str | None:
     """The last resort, for a machine with less room than the stated limits need."""
+    start = Location(Source(job.request.payload_name, "", job.request.first_line))
     try:
         return job.run()
     except (MemoryError, RecursionError) as error:
         lacking = _memory_limit() if isinstance(error, MemoryError) else "this process's stack"
+    except DiagnosticError:
+        raise
+    except Exception as error:
+        if blamed := plugins.blame(error, start):
+            raise blamed from error
+        raise
     forget_recent()
-    start = Location(Source(job.request.payload_name, "", job.request.first_line))
     raise LimitExceeded(f"exceeded the limit of {lacking}", start)
 
 
@@ -142,6 +166,7 @@ def _memory_limit() -> str:
 
 class _Job:
     def __init__(self, request: Request, probe: checking.Probe | None = None) -> None:
+        plugins.load_all()
         self.probe = probe
         self.check = Check("not_checked", "the run ended before the check")
         self.request = request
@@ -157,17 +182,6 @@ class _Job:
         self.knobs: list[Knob] = []
         self.instrumentations: list[PassInstrumentation] = []
         self.selections: dict[Operation, Attribute] = {}
-
-    def status_of(self, error: DiagnosticError) -> Status:
-        if isinstance(error, Mismatch):
-            return "mismatch"
-        if isinstance(error, Unverified):
-            return "unverified"
-        if isinstance(error, Unsupported):
-            return "unsupported"
-        if isinstance(error, LimitExceeded):
-            return "limit"
-        return "invalid" if isinstance(error, InvalidIR) and not self.is_transforming else "failed"
 
     def run(self) -> str | None:
         root = self._transform()
@@ -205,9 +219,24 @@ class _Job:
     def _transform(self) -> Operation:
         request = self.request
         passes = schedule(stage for text in request.passes for stage in parse_pipeline(text))
-        root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         signatures: Signatures = set()
         may_change = bool(passes) or request.entry_point is not None
+        interpreter = self.prepare(signatures, may_change=may_change)
+        root, rewriter = interpreter.root, self.rewriter
+        if request.entry_point is not None:
+            tag, bind_args = request.payload_root_tag, request.bind_args
+            run_script(interpreter.fork(root), request.entry_point, tag, bind_args)
+        if not request.keep_script:
+            remove_script(rewriter, root, self.libraries)
+        manager = PassManager(interpreter, self.instrumentations, signatures)
+        manager.run(passes, root)
+        if may_change:
+            manager.verify(root)
+        return root
+
+    def prepare(self, signatures: Signatures, *, may_change: bool) -> Interpreter:
+        request = self.request
+        root = parse(request.payload, request.payload_name, self.budget, request.first_line)
         verify(root, signatures, self.budget, allow_cycles=not may_change)
         self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]
         texts = [*request.libraries.items()]
@@ -238,16 +267,7 @@ class _Job:
         observers = [each for each in (self.tracer, self.recorder, self.probe) if each]
         interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
         interpreter.target, interpreter.knobs = self.target, self.selections
-        if request.entry_point is not None:
-            tag, bind_args = request.payload_root_tag, request.bind_args
-            run_script(interpreter.fork(root), request.entry_point, tag, bind_args)
-        if not request.keep_script:
-            remove_script(rewriter, root, self.libraries)
-        manager = PassManager(interpreter, self.instrumentations, signatures)
-        manager.run(passes, root)
-        if may_change:
-            manager.verify(root)
-        return root
+        return interpreter
 
     def _read_library(self, name: str, text: str) -> Operation:
         module = parse(text, name, self.budget)

@@ -21,6 +21,15 @@ from transformd.interpreter.engine import (
     reads,
     reads_many,
 )
+from transformd.interpreter.legality.conditions import (
+    PROVED,
+    Assumption,
+    Condition,
+    Verdict,
+    refuted,
+    unverified,
+)
+from transformd.interpreter.legality.judge import holds, require
 from transformd.interpreter.ops.core.predicates import Predicate
 from transformd.interpreter.passes.declare import Pass, Pipeline
 from transformd.interpreter.plugins import PluginError, load_file
@@ -55,7 +64,10 @@ SURFACE = (
 )
 
 __all__ = [
+    "PROVED",
+    "Assumption",
     "CannotApply",
+    "Condition",
     "Dialect",
     "EachOp",
     "Interface",
@@ -76,6 +88,7 @@ __all__ = [
     "Step",
     "TransformOp",
     "ValueHandle",
+    "Verdict",
     "apply_patterns",
     "attribute",
     "attribute_parser",
@@ -85,6 +98,7 @@ __all__ = [
     "flag",
     "folds",
     "handle_type",
+    "holds",
     "kinds",
     "load_file",
     "meaning",
@@ -99,9 +113,12 @@ __all__ = [
     "produces_many",
     "reads",
     "reads_many",
+    "refuted",
     "region",
+    "require",
     "result_of",
     "results_of",
     "run_region",
     "type_parser",
+    "unverified",
 ]

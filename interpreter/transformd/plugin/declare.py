@@ -29,7 +29,7 @@ def handle_type(name: str) -> Callable[[Callable[[Operation], str | None]], Cons
 
     def declare(misfit: Callable[[Operation], str | None]) -> Constraint[Type]:
         type = CheckedHandleType(None, name, misfit)
-        registry.type_parser(name)(wraps(misfit)(lambda p: type))  # type: ignore[arg-type]
+        registry.type_parser(name)(wraps(misfit)(lambda p: type))
         return exactly(type, f"!{name}")
 
     return declare

@@ -20,7 +20,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import quote
 from transformd.ir.define import registry
-from transformd.ir.define.constraints import AnyType, Constraint, instance_of
+from transformd.ir.define.constraints import AnyType, Constraint, exactly, instance_of
 from transformd.ir.text import Parser, PrintOptions, print_ir
 
 Entity = Operation | Value | Attribute
@@ -76,9 +76,7 @@ ParamOrHandle = (Handle | Param).described("any transform handle or parameter")
 
 def handle_to(name: str) -> Constraint[Type]:
     """Only `!transform.op<"name">`."""
-    return AnyType.where(
-        f"Transform IR handle to {name} operations", lambda type: type is OpHandleType(name)
-    )
+    return exactly(OpHandleType(name), f"Transform IR handle to {name} operations")
 
 
 def same_kind(first: Type, second: Type) -> bool:

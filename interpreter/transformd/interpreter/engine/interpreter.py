@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING, Any
 from transformd.interpreter.engine.bindings import TransformState
 from transformd.interpreter.engine.declare import StrictTracking, TransformOp
 from transformd.interpreter.engine.failures import Definite, Silenceable
-from transformd.interpreter.engine.handles import ParamType, ValueHandleType, misfit, wrong_kind
+from transformd.interpreter.engine.handles import (
+    CheckedHandleType,
+    ParamType,
+    ValueHandleType,
+    misfit,
+    wrong_kind,
+)
 from transformd.interpreter.engine.hints import hint_unknown_attributes
 from transformd.interpreter.engine.invalidation import Consumption
 from transformd.interpreter.engine.libraries import Libraries
@@ -246,5 +252,6 @@ class Interpreter:
             message, op = fault
             wider = "any_param" if isinstance(handle.type, ParamType) else "any_op"
             failure = Definite(message, handle.location, f"!transform.{wider} takes any")
-            raise failure.note("payload operation", op.location) if op else failure
+            role = "offending" if isinstance(handle.type, CheckedHandleType) else "payload"
+            raise failure.note(f"{role} operation", op.location) if op else failure
         self.bindings.bind(handle, payload)
