@@ -85,6 +85,9 @@ class BlockArgument(Value):
     def location(self) -> Location:
         return self._location
 
+    def relocate(self, location: Location) -> None:
+        self._location = location
+
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Operation:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from transformd.ir.core.attributes import StringAttr, SymbolRefAttr
-from transformd.ir.core.operation import Operation
+from transformd.ir.core.attributes import ArrayAttr, DictionaryAttr, StringAttr, SymbolRefAttr
+from transformd.ir.core.operation import Operation, UnknownOp
 from transformd.ir.core.traits import SymbolTable
 
 
@@ -14,6 +14,22 @@ def symbol_name(op: Operation) -> str | None:
 
 def nearest_symbol_table(op: Operation) -> Operation | None:
     return next((each for each in (op, *op.ancestors()) if SymbolTable in each.traits), None)
+
+
+def symbol_references(op: Operation) -> list[SymbolRefAttr]:
+    """Those in the attributes of `op` itself, at any depth."""
+    pending, found = list(op.attributes.values()), []
+    if isinstance(op, UnknownOp) and op.properties:
+        pending.append(op.properties)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, SymbolRefAttr):
+            found.append(value)
+        elif isinstance(value, ArrayAttr):
+            pending += value.elements
+        elif isinstance(value, DictionaryAttr):
+            pending += value.mapping.values()
+    return found
 
 
 class Symbols:

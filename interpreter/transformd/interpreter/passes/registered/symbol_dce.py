@@ -7,16 +7,12 @@ from collections.abc import Iterator
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
 from transformd.ir.core import (
-    ArrayAttr,
-    Attribute,
-    DictionaryAttr,
     Operation,
     StringAttr,
     SymbolRefAttr,
     Symbols,
-    UnknownOp,
 )
-from transformd.ir.core.symbols import symbol_name
+from transformd.ir.core.symbols import symbol_name, symbol_references
 from transformd.ir.core.traits import SymbolTable
 from transformd.ir.rewrite import Rewriter
 
@@ -39,8 +35,7 @@ def erase_dead_symbols(rewriter: Rewriter, root: Operation) -> None:
         op = pending.pop()
         inner = (each for region in op.regions for block in region.blocks for each in block)
         pending += [each for each in inner if each not in dead]
-        properties = [op.properties] if isinstance(op, UnknownOp) and op.properties else []
-        for reference in _references(ArrayAttr((*op.attributes.values(), *properties))):
+        for reference in symbol_references(op):
             for length in range(len(reference.nested) + 1):
                 path = SymbolRefAttr(reference.root, reference.nested[:length])
                 if (named := symbols.lookup(op.parent or op, path)) and named in dead:
@@ -61,11 +56,3 @@ def _hidden_symbols(table: Operation, *, is_hidden: bool) -> Iterator[Operation]
         if SymbolTable in op.traits:
             is_closed = is_hidden or visibility is hiding[0] or symbol_name(op) is None
             yield from _hidden_symbols(op, is_hidden=is_closed)
-
-
-def _references(value: Attribute) -> Iterator[SymbolRefAttr]:
-    if isinstance(value, SymbolRefAttr):
-        yield value
-    elif isinstance(value, ArrayAttr | DictionaryAttr):
-        for each in value.elements if isinstance(value, ArrayAttr) else value.mapping.values():
-            yield from _references(each)

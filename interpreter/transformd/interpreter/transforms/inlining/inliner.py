@@ -1,0 +1,93 @@
+"""Inlines the calls of a module, callees first, and erases the functions that are left unused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from transformd.interpreter.transforms.inlining.bodies import (
+    can_inline,
+    inline_call,
+    unknown_obstacle,
+)
+from transformd.interpreter.transforms.inlining.call_graph import CallGraph
+from transformd.ir.core import Operation
+from transformd.ir.dialects import func
+from transformd.ir.rewrite import Rewriter
+
+
+class Inliner:
+    """`optimize` cleans a function up. `threshold` is the most that a callee may hold, in percent
+    of the ops of its caller; a negative one sets no limit.
+    """
+
+    def __init__(
+        self,
+        rewriter: Rewriter,
+        root: Operation,
+        optimize: Callable[[func.Func], None],
+        threshold: int,
+    ) -> None:
+        self.rewriter, self.optimize, self.threshold = rewriter, optimize, threshold
+        self.graph = CallGraph(root)
+        self.obstacles: dict[Operation, Operation] = {}
+        """For each call that stays because of an op that is not built, that op."""
+        self._dead: dict[func.Func, None] = {}
+
+    def run(self, rounds: int) -> None:
+        for component in self.graph.components():
+            for _ in range(max(rounds, 1)):
+                for function in component:
+                    if function not in self._dead:
+                        self._optimize(function)
+                if not self._inline_into(component):
+                    break
+        for function in self._dead:
+            self.rewriter.erase(function)
+
+    def _optimize(self, function: func.Func) -> None:
+        graph = self.graph
+        graph.uses.subtract(graph.named_by(function.walk()))
+        self.optimize(function)
+        graph.uses.update(graph.named_by(function.walk()))
+
+    def _inline_into(self, component: list[func.Func]) -> bool:
+        graph, changed = self.graph, False
+        pending: list[tuple[Operation, func.Func, func.Func, tuple[func.Func, ...]]] = []
+        for function in component:
+            if function in self._dead:
+                continue
+            if _is_private(function) and not graph.uses[function]:
+                graph.uses.subtract(graph.named_by(function.walk()))
+                self._dead[function] = None
+            else:
+                pending += [(*call, function, ()) for call in graph.calls(function.walk())]
+        for call, callee, source, history in pending:  # The calls that come along join the list.
+            if callee in history or not self._should_inline(call, callee, source):
+                continue
+            is_last = _is_private(callee) and graph.uses[callee] == 1
+            ops = inline_call(self.rewriter, call, callee, take_body=is_last)
+            graph.uses[callee] -= 1
+            if is_last:
+                self._dead[callee] = None
+            else:
+                graph.uses.update(graph.named_by(ops))
+            pending += [(*inner, source, (*history, callee)) for inner in graph.calls(ops)]
+            changed = True
+        return changed
+
+    def _should_inline(self, call: Operation, callee: func.Func, source: func.Func) -> bool:
+        onward = self.graph.callees[callee]
+        if call.block is None or callee in onward or source in onward or callee.contains(call):
+            return False
+        if self.threshold >= 0:
+            share = (len(callee.walk()) - 1) * 100 // max(len(source.walk()) - 1, 1)
+            if not self.threshold or share > self.threshold:
+                return False
+        if obstacle := unknown_obstacle(call, callee):
+            self.obstacles[call] = obstacle
+            return False
+        return can_inline(call, callee)
+
+
+def _is_private(function: func.Func) -> bool:
+    return function.sym_visibility == "private"
