@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 from servers import JOB, PAYLOAD, metric, running_server, wait_until
+from transformd.service import decoding
+from transformd.service.schemas import TransformRequest
 
 PAGE = "https://tools.example"
 # A 12 MB answer, which is more than the kernel holds for a socket.
@@ -73,6 +75,24 @@ def test_a_large_body_is_not_parsed_by_the_server_itself(guarded):
     response = post(guarded, content=body)
     assert (response.status_code, "more than 2,000,000 values" in response.text) == (400, True)
     assert process.cpu_times().user - before < 1
+
+
+def test_a_refused_body_is_let_go(guarded):
+    process, body = psutil.Process(guarded.process.pid), b'{"x": "' + b"x" * (15 << 20) + b'"}'
+    sizes = []
+    for _ in range(10):
+        assert post(guarded, content=body).status_code == 400
+        sizes.append(process.memory_info().rss)
+    assert sizes[-1] - sizes[0] < 5 * len(body)
+
+
+def test_a_body_counts_for_the_memory_that_it_takes():
+    text = "x" * 100_000
+    narrow, wide = (
+        decoding.decode_and_weigh(json.dumps({"payload": each}).encode(), TransformRequest, "")[1]
+        for each in (text, text + "\U0001f600")
+    )
+    assert (narrow // len(text), wide // len(text)) == (1, 5)
 
 
 def test_a_job_of_a_batch_is_bounded_on_its_own_line(server):

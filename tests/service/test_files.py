@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -73,6 +74,24 @@ def test_a_write_that_fails_half_way_leaves_the_old_file(cli, command):
     assert contents() == before
 
 
+def test_standard_output_that_is_cut_short_is_an_error(cli):
+    cli("--help", files={"p.mlir": "".join(f"func.func private @f{n}()\n" for n in range(500))})
+    limited = ["sh", "-c", 'ulimit -f 4; exec "$@" > out', "sh", *TRANSFORMD, "opt", "p.mlir"]
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": "1"}
+    assert subprocess.run(limited, capture_output=True, env=variables).returncode == 1
+
+
+@pytest.mark.parametrize("name", ["", "new/"])
+def test_an_output_needs_the_name_of_a_file(cli, name):
+    assert cli("run", "p.mlir", "s.mlir", "-o", name, files=FILES)[0] == 2
+
+
+def test_a_request_past_a_bound_is_bad_usage(cli, server):
+    flags = [f"--shapes=f={','.join('1' * 10_001)}", f"--server={server.base_url}"]
+    code, _, err = cli("run", "p.mlir", "s.mlir", *flags, files=FILES)
+    assert (code, "at most 10000" in err) == (2, True)
+
+
 def test_rewriting_a_payload_keeps_its_mode_and_its_link(cli):
     cli("--help", files=FILES)
     Path("p.mlir").chmod(0o640)
@@ -90,15 +109,26 @@ def test_a_pipe_is_written_to_and_not_replaced(cli):
     os.close(reader)
 
 
+def interruptible(*arguments):
+    return subprocess.Popen(
+        [*TRANSFORMD, *arguments],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
 def test_ctrl_c_ends_a_command_in_silence(tmp_path):
     os.mkfifo(pipe := tmp_path / "p.mlir")
-    with (
-        subprocess.Popen(
-            [*TRANSFORMD, "run", pipe],
-            stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as command,
-        pipe.open("w"),  # returns once the command reads
-    ):
+    with interruptible("run", pipe) as command, pipe.open("w"):  # returns once the command reads
         command.send_signal(signal.SIGINT)
         assert (command.stderr.read(), command.wait()) == (b"", -signal.SIGINT)
+
+
+def test_ctrl_c_does_not_wait_for_the_server(cli):
+    cli("--help", files=FILES)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        flag = f"--server=127.0.0.1:{silent.getsockname()[1]}"
+        arguments = "run", "a.mlir", "b.mlir", "--no-output", flag
+        with interruptible(*arguments) as command, silent.accept()[0]:
+            command.send_signal(signal.SIGINT)
+            assert command.wait(60) == -signal.SIGINT

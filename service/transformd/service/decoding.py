@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -53,6 +54,24 @@ def decode(body: bytes, model: type[Model], content_type: str = "") -> Model:
         body = body.removeprefix(BOM_UTF8)
         _require_bounded(_json_object(body))
         return model.model_validate_json(body)
+
+
+def decode_and_weigh(body: bytes, model: type[Model], content_type: str) -> tuple[Model, int]:
+    """Also the bytes of memory that it takes: one emoji makes a text five times its size."""
+    job = decode(body, model, content_type)
+    pending: list[Any] = [job]
+    weight = 0
+    for each in pending:
+        weight += sys.getsizeof(each)
+        if isinstance(each, str):
+            weight += 0 if each.isascii() else len(each)  # pickle keeps the UTF-8 beside it
+        elif isinstance(each, dict):
+            pending += [*each, *each.values()]
+        elif isinstance(each, list):
+            pending += each
+        elif isinstance(each, BaseModel):
+            pending += [getattr(each, name) for name in each.model_fields_set]
+    return job, weight
 
 
 def split_batch(body: bytes) -> list[bytes]:
@@ -165,6 +184,7 @@ def _from_form(body: bytes, model: type[Model], content_type: str) -> Model:
             _require_short(options[name], name)
         else:
             options[name] = _structured(part)
+            _require_bounded({name: options[name]})
     _require_bounded(options)
     job = model.model_validate(options)
     if libraries:

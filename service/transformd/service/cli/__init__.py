@@ -87,6 +87,14 @@ def _run_here(command: str, arguments: Sequence[str]) -> int:
         status: int = import_module(f"{__name__}.{command}").main(arguments)
     except PluginError as error:
         return _fail(command, error)
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        from transformd.service.decoding import describe
+
+        if not isinstance(error, ValidationError):
+            raise
+        return _fail(command, ValueError(describe(error.errors())))  # past a bound of the API
     except SystemExit as end:
         if not end.code and {"-h", "--help"} & {*arguments}:
             print(f"\n{loading.HELP}")

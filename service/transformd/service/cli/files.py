@@ -26,7 +26,7 @@ _inputs: dict[object, str] = {}
 
 
 class Clash(Exception):
-    """An output would overwrite an input, a source file or another output. It is bad usage."""
+    """An output would overwrite an input, a source file or another output: bad usage."""
 
 
 def display_name(path: str) -> str:
@@ -80,7 +80,9 @@ def identity(path: str) -> object:
 
 def check_output(path: str, *, payload: str | None = None, is_report: bool = False) -> None:
     """Raises the `Clash` that writing would, so that a command can refuse before it works."""
-    if _is_stream(path):
+    if not os.path.basename(path):
+        raise Clash(f"the output '{path}' is not the name of a file")
+    if is_stream(path):
         return
     found = identity(path)
     if found in _inputs and not (
@@ -109,11 +111,13 @@ def write_bytes(path: str, data: bytes, *, payload: str | None = None) -> None:
     if path == "-":
         if sys.stdout is None:
             raise OSError(errno.EBADF, "it is closed", "<stdout>")
-        sys.stdout.buffer.write(data)
+        rest = memoryview(data)
+        while rest:  # under PYTHONUNBUFFERED, a write may take only a part
+            rest = rest[sys.stdout.buffer.write(rest) or 0 :]
         sys.stdout.buffer.flush()
         return
     try:
-        if _is_stream(path):
+        if is_stream(path):
             with open(path, "ab") as stream:
                 stream.write(data)
         else:
@@ -143,7 +147,7 @@ def _replace(path: str, data: bytes) -> None:
         raise
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """Such as /dev/null or a pipe, which a rename would replace and not write to."""
     is_special = os.path.exists(path) and not os.path.isfile(path)
     return path == "-" or is_special or path.startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))

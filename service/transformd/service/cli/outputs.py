@@ -18,6 +18,6 @@ def mirrored(payloads: Sequence[str], folder: str) -> list[str]:
 def require_distinct(outputs: Iterable[str]) -> None:
     taken = set()
     for path in outputs:
-        if path != "-" and files.identity(path) in taken:
+        if not files.is_stream(path) and files.identity(path) in taken:
             raise files.Clash(f"the output {path} would overwrite another output")
         taken.add(files.identity(path))

@@ -35,7 +35,7 @@ def each_file(work: Callable[[str], T], paths: Sequence[str], at_once: int = 1) 
             from concurrent.futures import ThreadPoolExecutor
 
             threads = ThreadPoolExecutor(at_once)
-            stack.callback(threads.shutdown, cancel_futures=True)
+            stack.callback(threads.shutdown, wait=False, cancel_futures=True)
             results = threads.map(work, paths)
         if len(paths) == 1 or not sys.stderr.isatty():
             yield from results

@@ -52,7 +52,11 @@ def _options(arguments: Sequence[str]) -> Namespace:
     is_streamed = options.json and options.script and options.output == "-"
     if len(payloads) > 1 and not (options.output_dir or options.no_output or is_streamed):
         parser.error("many payloads need --output-dir, --no-output, or --script with --json")
-    inputs = [*payloads, *dict(getattr(options, "libraries", ())), *filter(None, [options.script])]
+    inputs = [
+        *payloads,
+        *(path for path, _ in getattr(options, "libraries", ())),
+        *filter(None, [options.script]),
+    ]
     if inputs.count("-") > 1 or ("-" in payloads and options.output_dir):
         parser.error("standard input can be read once, and has no name for --output-dir")
     if options.diagnostics_file and options.diagnostics == "text":

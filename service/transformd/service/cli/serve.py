@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import resource
 import shutil
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -50,6 +52,13 @@ def _fault_of(mlir_opt: str) -> str | None:
     return f"does not work as mlir-opt 22 does: {said}"
 
 
+def _allow_all_descriptors() -> None:
+    """The usual soft limit of 1,024 would let idle connections keep a worker from starting."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS refuses "unlimited"
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 def main(arguments: Sequence[str]) -> int:
     parser = _parser()
     try:
@@ -62,6 +71,7 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("; ".join(faults))
     if settings.mlir_opt and (fault := _fault_of(settings.mlir_opt)):
         parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
+    _allow_all_descriptors()
     connection: Any = partial(Connection, settings.stall_ms / 1e3)
     uvicorn.run(
         create_app(settings),

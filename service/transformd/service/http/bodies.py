@@ -39,12 +39,17 @@ def documented(model: type[BaseModel], *, as_form: bool = False) -> dict[str, An
 
 async def read(request: Request, model: type[Model]) -> Model:
     body, content_type = await _receive(request), request.headers.get("content-type", "")
+    arguments = body, model, content_type
     if len(body) <= SMALL:
-        return decoding.decode(body, model, content_type)
-    dispatcher = Dispatcher.of(request)
-    return await dispatcher.run(
-        request, lambda: dispatcher.decode(decoding.decode, body, model, content_type)
-    )
+        job, weight = decoding.decode_and_weigh(*arguments)
+    else:
+        dispatcher = Dispatcher.of(request)
+        job, weight = await dispatcher.run(
+            request, lambda: dispatcher.decode(decoding.decode_and_weigh, *arguments)
+        )
+    if weight > 2 * len(body) + SMALL:
+        Share.of(request).hold(weight - len(body))
+    return job
 
 
 async def read_batch(request: Request) -> list[bytes]:
@@ -68,7 +73,8 @@ async def _receive(request: Request) -> bytes:
     async for piece in pieces:
         if len(body) + len(piece) > most:
             raise TooLarge
-        share.hold_body(len(piece))
+        share.received += len(piece)
+        share.hold(len(piece))
         body += piece
     return bytes(body)
 

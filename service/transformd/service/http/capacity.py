@@ -40,6 +40,7 @@ class Share:
     def __init__(self, capacity: Capacity) -> None:
         self.capacity = capacity
         self.body_bytes = 0
+        self.received = 0
         self._has_place = False
 
     @staticmethod
@@ -47,7 +48,7 @@ class Share:
         found: Share = request.scope["share"]
         return found
 
-    def hold_body(self, size: int) -> None:
+    def hold(self, size: int) -> None:
         capacity = self.capacity
         self.body_bytes += size
         capacity.body_bytes += size

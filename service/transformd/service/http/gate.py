@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import gc
 import logging
 import re
 import secrets
@@ -17,6 +19,7 @@ from transformd.service.http.logs import request_id
 _log = logging.getLogger("transformd")
 _PLAIN_ID = re.compile(rb"[\w.-]{1,64}")
 _PIECE = 256 << 10
+_WORTH_COLLECTING = 4 << 20
 
 
 class Gate:
@@ -50,7 +53,9 @@ class Gate:
             await (self.access.refusal(scope, headers) or self.app)(scope, receive, labelled)
         finally:
             share.release()
-            self._record(scope, code, share.body_bytes, perf_counter() - began)
+            if share.body_bytes > _WORTH_COLLECTING:  # a failure's traceback holds it in a cycle
+                asyncio.get_running_loop().call_soon(gc.collect)
+            self._record(scope, code, share.received, perf_counter() - began)
 
     async def _send_large(self, message: Message, send: Send) -> None:
         """In pieces, since `send` waits for the client only before it writes."""
