@@ -38,6 +38,7 @@ lint: .venv/development
 refresh: .venv/development
 	$(BIN)/pytest tests/test_cases.py -k output_is_as_stored --refresh
 	$(BIN)/transformd ops > docs/ops.md
+	$(BIN)/python -m transformd.schedule.stubs > interpreter/transformd/schedule/functions.pyi
 
 # The playground's targets need Node 20 or later, and its tests need Chromium.
 playground: playground/node_modules

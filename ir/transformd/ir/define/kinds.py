@@ -33,6 +33,8 @@ class Kind(Generic[V]):
     parse: Callable[[Parser], a.Attribute] = lambda p: p.attribute()
     spell: Callable[[Printer, Any], str] = lambda p, attribute: p(attribute)
     starts: Callable[[Parser], bool] = lambda p: p.at_attribute() and p.token != "{"
+    cases: Sequence[str] = ()
+    """The keywords of an enum."""
 
     def where(self, description: str, test: Callable[[V], bool]) -> Kind[V]:
         return replace(
@@ -105,12 +107,14 @@ def integer_enum(cases: Sequence[str] | Mapping[str, int], type: t.IntegerType) 
         lambda p: a.IntegerAttr(numbers[p.choice(numbers)], type),
         lambda p, attribute: a.spell_name(names[attribute]),
         lambda p: p.token.strip('"') in numbers,
+        tuple(numbers),
     )
 
 
 def dialect_enum(mnemonic: str, description: str, cases: Sequence[str]) -> Kind[str]:
     """`#vector.kind<add>`, which the custom form spells `<add>`. Declaring one registers it."""
-    return _enum(mnemonic, description, unchanged, unchanged, lambda p: p.choice(cases))
+    kind: Kind[str] = _enum(mnemonic, description, unchanged, unchanged, lambda p: p.choice(cases))
+    return replace(kind, cases=tuple(cases))
 
 
 def dialect_flags(
