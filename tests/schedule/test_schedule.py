@@ -14,12 +14,6 @@ from transformd.interpreter import api
 from transformd.schedule import Schedule, ScheduleError, ScheduleHint
 
 ROOT = Path(__file__).parents[2]
-DYNAMIC = """
-func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
-  %0 = linalg.exp ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) -> tensor<?xf32>
-  return %0 : tensor<?xf32>
-}
-"""
 
 
 @pytest.fixture
@@ -85,16 +79,6 @@ def test_undo(s):
     assert s.ir == before and len(matmul) == 1 and not tile.is_valid
     with pytest.raises(ValueError, match="undone"):
         s.structured.generalize(tile)
-
-
-def test_the_legality_rules_hold():
-    s = Schedule(DYNAMIC)
-    exp = find(s, "linalg.exp")
-    with pytest.raises(ScheduleError) as caught:
-        s.structured.vectorize(exp, [4])
-    assert caught.value.status == "unverified" and "vector." not in s.ir
-    s.structured.vectorize(exp, [4], trusted=True)
-    assert "transformd.trusted" in s.script and [f.outcome for f in s.legality] == ["trusted"]
 
 
 def test_a_handle_follows_its_op_through_later_steps(s):

@@ -105,8 +105,8 @@ class Call:
         what = f"{kind.name}: {field.name}"
 
         def one(handle: object) -> Value:
-            value, wanted = self.value_of(handle, what), field.constraint.only
-            if wanted and wanted is not value.type and isinstance(value.type, OpHandleType):
+            value = self.value_of(handle, what)
+            if wanted := self._narrower_type(value, field):
                 cast = registry.find_op("transform.cast")
                 assert cast
                 return self._append(cast([value], [wanted], location=self.location)).results[0]
@@ -127,6 +127,15 @@ class Call:
         return {field.name: sizes} | (
             {field.scalable: scalable} if field.scalable and sizes else {}
         )
+
+    def _narrower_type(self, value: Value, field: ValueField[Any]) -> Type | None:
+        """What to cast an op handle to, where the operand takes only some kinds of op."""
+        if field.constraint.accepts(value.type) or not isinstance(value.type, OpHandleType):
+            return None
+        ops = [] if self.recording.why_invalid(value) else self.recording.payload_of(value)
+        types = [field.constraint.only, *(OpHandleType(op.name) for op in ops[:1])]
+        fitting = (t for t in types if isinstance(t, OpHandleType) and field.constraint.accepts(t))
+        return next(fitting, None)
 
     def _sets(self, given: Sequence[Any]) -> Region:
         block = Block()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import keyword
 import re
 from collections.abc import Iterator
-from functools import cache
 from inspect import Parameter, Signature, cleandoc
 from typing import Any
 
