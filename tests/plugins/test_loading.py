@@ -108,7 +108,7 @@ def test_a_handle_type_refuses_an_op(server):
 def test_an_exception_in_a_plugin_is_a_located_error(server):
     answer = post(server, CALLS, "transform.my.crash")
     [error] = answer["diagnostics"]
-    assert answer["status"] == "failed" and (error["file"], error["line"]) == ("script", 3)
+    assert answer["status"] == "failed" and error["location"]["line"] == 3
     assert "faulty.py:5: ZeroDivisionError" in error["message"]
 
 
@@ -133,7 +133,9 @@ def test_no_request_loads_a_plugin(server, tmp_path):
     plugin, mark = tmp_path / "plugin.py", tmp_path / "loaded"
     plugin.write_text(f"open({str(mark)!r}, 'w')")
     answer = server.post("/v1/test", json={"text": f"// RUN: transformd opt --load={plugin} %s"})
-    assert answer.json()["status"] == "unsupported" and not mark.exists()
+    assert "a RUN line cannot load" in answer.text and not mark.exists()
+    answer = server.post("/v1/test", json={"text": "// RUN: transformd opt --load=tutorial.py %s"})
+    assert answer.status_code == 200
 
 
 def test_a_plugin_cannot_go_with_a_server(server, tmp_path):

@@ -11,20 +11,28 @@ from transformd.service.cli import files
 HELP = f"Every command takes --load FILE.py, which loads a plugin ({plugins.VARIABLE})."
 
 
-def load_plugins(arguments: Sequence[str]) -> list[str]:
-    """Loads the installed plugins and the named ones. Returns the other arguments."""
-    plugins.load_all()
-    others, rest = list[str](), iter(arguments)
+def split_loads(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files that `--load` names, and the other arguments."""
+    paths, others, rest = list[str](), list[str](), iter(arguments)
     for argument in rest:
         flag, equals, path = argument.partition("=")
         if argument == "--":
             others += [argument, *rest]
-        elif flag not in ("--load", "-load"):
-            others.append(argument)
-        elif path := path if equals else next(rest, ""):
-            plugins.load_file(path)
+        elif flag in ("--load", "-load"):
+            paths.append(path if equals else next(rest, ""))
         else:
-            raise plugins.PluginError("the option '--load' needs a file")
+            others.append(argument)
+    return paths, others
+
+
+def load_plugins(arguments: Sequence[str]) -> list[str]:
+    """Loads the installed plugins and the named ones. Returns the other arguments."""
+    named, others = split_loads(arguments)
+    if "" in named:
+        raise plugins.PluginError("the option '--load' needs a file")
+    plugins.load_all()
+    for path in named:
+        plugins.load_file(path)
     if paths := plugins.files():
         files.protect(paths)
         os.environ[plugins.VARIABLE] = os.pathsep.join(paths)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import shlex
@@ -10,9 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from transformd.interpreter import plugins
 from transformd.ir.core import Location, Unsupported
 from transformd.ir.core.source import Source
 from transformd.service.cli.backend import OPTIONS
+from transformd.service.cli.loading import split_loads
 from transformd.service.cli.opt_flags import Flags, UsageError, parse_flags
 from transformd.service.lit import keywords
 from transformd.service.lit.check_flags import CheckFlags, parse_check_flags
@@ -130,6 +133,13 @@ def _flags(words: Sequence[str]) -> Flags | CheckFlags:
         del arguments[0]
     elif not _OPT.fullmatch(tool):
         raise UsageError(f"the command '{tool}' is not supported: {_WHAT_RUNS}")
+    named, arguments = split_loads(arguments)
+    for path in named:
+        if posixpath.basename(path) not in map(os.path.basename, plugins.files()):
+            raise UsageError(
+                f"a RUN line cannot load the plugin '{path}': give --load to `transformd test`, "
+                "or to the server"
+            )
     flags = parse_flags(arguments)
     for option in (*OPTIONS, "help", "version"):
         if option in flags.values or option in flags.switches:
