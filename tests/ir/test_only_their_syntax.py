@@ -114,3 +114,7 @@ def test_locations_of_induction_variables_are_read_and_printed(llvm_tool, generi
     printing = PrintOptions(debug_info=True, local_scope=True, generic=generic)
     assert read(LOCATED, payload_name="<stdin>", printing=printing).ir == theirs
     assert read(theirs).status == "ok"
+
+
+def test_a_trace_prints_a_masked_op():
+    assert "vector.mask" in read(LOCATED, passes=["cse"], trace=True).trace.ir_before

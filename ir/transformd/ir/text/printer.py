@@ -195,9 +195,9 @@ class Printer(AliasSpeller):
 
     # Operations.
 
-    def operation(self, op: Operation, *, located: bool = True) -> str:
+    def operation(self, op: Operation) -> str:
         before, self.aliases.location = self.budget.output_bytes, op.location
-        location = self._location(op) if self._shows_locations and located else ""
+        location = self._location(op) if self._shows_locations else ""
         form = _forms[type(op)]
         if form.custom and not self._is_generic:
             name = form.short_name if form.dialect == self._default_dialect else form.name
@@ -211,6 +211,13 @@ class Printer(AliasSpeller):
         text += location
         self.budget.output_bytes = before  # the ops inside are part of `text`
         self.budget.charge_output(len(text) + len(self.indent), op.location)
+        return text
+
+    def unlocated(self, op: Operation) -> str:
+        """An op that stands inside another's line, where mlir-opt prints no location for it."""
+        shows, self._shows_locations = self._shows_locations, False
+        text = self.operation(op)
+        self._shows_locations = shows
         return text
 
     def _location(self, op: Operation) -> str:

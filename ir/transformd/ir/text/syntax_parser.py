@@ -28,8 +28,8 @@ def _is_spacing(element: Element) -> bool:
     return element.kind == "literal" and not element.words[0].strip()
 
 
-def _sequence(kind: type[Op], elements: Sequence[Element]) -> Step:
-    steps = [_step(kind, element) for element in elements if not _is_spacing(element)]
+def _sequence(kind: type[Op], elements: Sequence[Element], is_group: bool = False) -> Step:
+    steps = [_step(kind, element, is_group) for element in elements if not _is_spacing(element)]
 
     def parse(p: Parser, draft: Draft) -> None:
         for step in steps:
@@ -38,7 +38,7 @@ def _sequence(kind: type[Op], elements: Sequence[Element]) -> Step:
     return parse
 
 
-def _step(kind: type[Op], element: Element) -> Step:
+def _step(kind: type[Op], element: Element, is_in_group: bool) -> Step:
     match element:
         case Element("literal", (token,)):
             return _literal(kind, token)
@@ -50,14 +50,14 @@ def _step(kind: type[Op], element: Element) -> Step:
                 return _operands(name, "one")
             return _field(field)
         case Element("type", (name,)):
-            return _types(kind, name)
+            return _types(kind, name, may_be_empty=not is_in_group)
         case Element("functional", (inputs, results)):
             return _functional(kind, inputs, results)
         case Element("directive", words):
             directive: Step = getattr(kind, f"parse_{words[0]}")
             return directive
         case Element("optional", _, branches):
-            starts, then = _starts(kind, branches[0]), _sequence(kind, branches[0])
+            starts, then = _starts(kind, branches[0]), _sequence(kind, branches[0], True)
             otherwise = _sequence(kind, branches[1] if branches[1:] else ())
             return lambda p, draft: then(p, draft) if starts(p) else otherwise(p, draft)
         case _:
@@ -149,7 +149,7 @@ def _mixed(field: MixedField) -> Step:
     return parse_scalable if field.scalable else parse
 
 
-def _types(kind: type[Op], name: str) -> Step:
+def _types(kind: type[Op], name: str, may_be_empty: bool) -> Step:
     field = kind.schema.fields.get(name)
     if field and field.arity == "one":
 
@@ -160,6 +160,8 @@ def _types(kind: type[Op], name: str) -> Step:
     at_most_one = field is not None and field.arity == "optional"
 
     def parse(p: Parser, draft: Draft) -> None:
+        if not (may_be_empty or p.at_type()):
+            raise p.missing("expected non-function type")
         types = [] if not p.at_type() else [p.type()] if at_most_one else p.types()
         assign_types(p, draft, kind, name, types)
 

@@ -119,7 +119,7 @@ class Mask(Op, name="vector.mask", traits=(RecursiveEffects,)):
     def print(self, p: Printer) -> str:
         first = self.body.entry.first
         assert first
-        inner = p.operation(first, located=False).strip()
+        inner = p.unlocated(first).strip()
         inner = inner.partition(" = ")[2] if first.results else inner
         return (
             f" {p.values(self.operands)} {{ {inner} }}{p.attributes(self)} : {p(self.mask.type)}"
