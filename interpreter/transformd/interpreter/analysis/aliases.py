@@ -11,10 +11,11 @@ from itertools import product
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
 from transformd.ir.core import Operation, ShapedType, Value
-from transformd.ir.core.traits import Pure
+from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import is_buffer, own_effects
 from transformd.ir.interfaces.region_branch import exits, incoming
+from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
 
 Origin = Value | str | None
@@ -39,8 +40,26 @@ class Aliases:
 
     def overlap(self, first: Value | str | None, second: Value | str | None) -> Overlap:
         """Each is the target of an effect."""
+        if first is None or second is None:
+            other = first or second
+            return Overlap.UNKNOWN if other is None or self._escapes(other) else Overlap.NONE
         pairs = product(self.origins(first), self.origins(second))
         return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
+
+    def _escapes(self, buffer: Value | str) -> bool:
+        """Whether an op that may touch any memory can know of it."""
+        names = list(self.origins(buffer))
+        for name in names:
+            if not isinstance(name, Value):
+                return True
+            for user in name.uses:
+                access = SubsetOp.of(user)
+                if user.effects() == ANY_EFFECTS and not user.regions:
+                    return True
+                if access and access.is_insertion and access.part is name:
+                    return True
+                names += [each for each in _made_from(user) if each not in names]
+        return False
 
     def origins(self, buffer: Value | str | None) -> set[Origin]:
         if not isinstance(buffer, Value):
@@ -72,7 +91,8 @@ class Aliases:
             return [*chosen]
         if call := CallLike.of(op):
             return self._returned(call, value)
-        if op and any(e.kind == "allocate" and e.target is value for e in own_effects(op)):
+        effects = own_effects(op) if op and op.effects() != ANY_EFFECTS else ()
+        if any(each.kind == "allocate" and each.target is value for each in effects):
             return [value]
         if op and Pure in op.traits:
             shaped = [v for v in op.operands if is_buffer(v) or isinstance(v.type, ShapedType)]
@@ -120,3 +140,13 @@ class Aliases:
 
         calls = self.landmarks.calls(values[0].block.parent)
         return [(call.op, at(call, first), at(call, second)) for call in calls]
+
+
+def _made_from(user: Operation) -> list[Value]:
+    """The buffers that may be other names for one that `user` takes."""
+    holder = (user.parent or user) if Terminator in user.traits else user
+    blocks = [*user.successors, *(block for region in holder.regions for block in region.blocks)]
+    if Isolated in holder.traits:
+        blocks = [*user.successors]
+    values = [*holder.results, *(each for block in blocks for each in block.arguments)]
+    return [*filter(is_buffer, values)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -77,6 +77,20 @@ def _all(facts: Sequence[bool | None]) -> bool | None:
     return False if False in facts else None if None in facts else True
 
 
+def moving_with(indices: Sequence[OpFoldResult], variables: Container[Value]) -> list[Value]:
+    """Those of `variables` that the indices are computed from."""
+    found, pending = [], [each for each in dict.fromkeys(indices) if isinstance(each, Value)]
+    seen = set(pending)
+    while pending:
+        value = pending.pop()
+        if value in variables:
+            found.append(value)
+        elif value.op and not any(isinstance(t, ShapedType) for t in value.op.operand_types):
+            pending += [each for each in dict.fromkeys(value.op.operands) if each not in seen]
+            seen.update(value.op.operands)
+    return found
+
+
 class _Axis:
     """An offset and a size, as functions of the induction variables in `trips`."""
 
@@ -84,16 +98,7 @@ class _Axis:
         self, offset: OpFoldResult, size: OpFoldResult, trips: dict[Value, int | None]
     ) -> None:
         self.offset, self.size, self.trips = offset, size, trips
-        self.variables: list[Value] = []
-        pending = [each for each in (offset, size) if isinstance(each, Value)]
-        seen = set(pending)
-        while pending:
-            value = pending.pop()
-            if value in trips and value not in self.variables:
-                self.variables.append(value)
-            elif value.op and not any(isinstance(t, ShapedType) for t in value.op.operand_types):
-                pending += [each for each in value.op.operands if each not in seen]
-                seen.update(value.op.operands)
+        self.variables = moving_with([offset, size], trips)
 
     def sweep(self, extent: int) -> Sweep:
         spans = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
 from transformd.ir.core import Location, Operation
 
@@ -39,7 +39,7 @@ class Condition:
 
     way_out: str | None = None
     """How the author can make it provable."""
-    kind: ClassVar[DifferenceKind] = "values"
+    kind: DifferenceKind = "values"
     """What goes wrong where it fails."""
 
     def __init__(self, op: Operation, claim: str) -> None:

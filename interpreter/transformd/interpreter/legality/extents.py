@@ -4,10 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from transformd.interpreter.analysis.formulas import Formula, all_of, is_plainly_false, negation
+from transformd.interpreter.analysis.formulas import (
+    TRUE,
+    Formula,
+    all_of,
+    at_most,
+    is_plainly_false,
+    less,
+    negation,
+)
 from transformd.interpreter.analysis.linear_forms import Form
-from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Quantity
 from transformd.interpreter.legality.conditions import (
+    ASSUMED,
     PROVED,
     Condition,
     Verdict,
@@ -16,7 +25,7 @@ from transformd.interpreter.legality.conditions import (
 )
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.questions import Question, precondition
-from transformd.ir.core import Operation
+from transformd.ir.core import IntegerType, Operation, Type
 
 BOUND_IT = (
     "tile the op first, assert the bound with `cf.assert`, or give the function's `shapes` in the "
@@ -46,7 +55,41 @@ class Bounded(Condition):
         if isinstance(found, str):
             return question.proof if found == "impossible" else unverified()
         witness = self.failure.format(*map(found.of, shown))
-        if not found.inputs:
-            return refuted(witness)
-        # The author may know that such sizes never come, but has not said so.
-        return unverified(f"{witness}{found.inputs}")
+        # Where it hangs on the caller, the author may know that such sizes never come.
+        return unverified(f"{witness}{found.inputs}") if found.inputs else refuted(witness)
+
+
+class Believed(Bounded):
+    """What an op is there to assume. It is believed unless it is provably wrong."""
+
+    way_out = None
+
+    def decide(self, facts: Facts) -> Verdict:
+        verdict = super().decide(facts)
+        if verdict.outcome != "unverified":
+            return verdict
+        question = Question(facts, self.op)
+        if question.search(self.statement(question.reader)[0]) == "impossible":
+            return refuted(verdict.detail or f"it is never so that {self.claim}")
+        return ASSUMED
+
+
+def fits(
+    op: Operation, size: Quantity, most: Callable[[BoundsReader], Form], what: str, claim: str
+) -> Bounded:
+    """That `size`, the extent of `what`, is at most some number."""
+
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        extent, room = reader.form(size), most(reader)
+        return at_most(extent, room), [extent, room]
+
+    return Bounded(op, claim, statement, f"{what} has {{}} elements, with room for {{}}")
+
+
+def fits_type(form: Form, type: Type, *, is_unsigned: bool = False) -> Formula:
+    """`index` arithmetic is taken not to overflow."""
+    if not isinstance(type, IntegerType):
+        return TRUE
+    half = 1 << (type.width - 1)
+    least = 0 if is_unsigned else -half
+    return all_of([at_most(least, form), less(form, least + 2 * half)])

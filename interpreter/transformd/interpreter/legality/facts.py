@@ -9,8 +9,9 @@ from transformd.interpreter.analysis.aliases import Aliases
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.legality.solver import Solver
-from transformd.ir.core import DYNAMIC, Block, ShapedType
+from transformd.ir.core import DYNAMIC, Block, ShapedType, Value
 from transformd.ir.dialects import linalg
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Facts:
         loops: dict[int | None, list[Size]] = {}
         for operand, map in zip(op.operands, op.maps, strict=True):
             for axis, loop in enumerate(map.positions):
-                loops.setdefault(loop, []).append(Size(operand, axis))
+                loops.setdefault(loop, []).append(Size(_first_version(operand), axis))
         loops.pop(None, None)
         for first, *others in loops.values():
             for other in others:
@@ -51,3 +52,10 @@ class Facts:
 
 def _is_dynamic(size: Size) -> bool:
     return isinstance(size.value.type, ShapedType) and size.value.type.shape[size.axis] == DYNAMIC
+
+
+def _first_version(value: Value) -> Value:
+    """It has the same sizes, and outlives a producer that is fused."""
+    while isinstance(op := value.op, DestinationStyle) and len(op.inits) == len(op.results):
+        value = op.inits[value.index]
+    return value

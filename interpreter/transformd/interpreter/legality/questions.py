@@ -17,6 +17,7 @@ from transformd.interpreter.analysis.formulas import (
     less,
 )
 from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.subsets import spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition, ValueBounds
 from transformd.interpreter.legality.conditions import PROVED, Verdict
 from transformd.interpreter.legality.facts import Facts
@@ -178,13 +179,8 @@ def precondition(reader: BoundsReader, op: Operation) -> Formula:
         return TRUE
     if (subset := access.subset()) is None:
         return reader.undecidable()
-    starts = (
-        reader.results(subset.map, subset.offsets) if subset.map else reader.forms(subset.offsets)
-    )
-    rows = starts, reader.forms(subset.sizes), reader.forms(subset.strides)
     found = []
-    for start, size, stride, whole in zip(*rows, reader.sizes(access.container), strict=True):
-        last = start + reader.combine("*", size - 1, stride)
-        found += [at_most(0, start), at_most(0, size), less(last, whole)]
-        found.append(TRUE if at_most(0, stride) == TRUE else at_most(0, last))
+    for span, whole in zip(spans_of(reader, subset), reader.sizes(access.container), strict=True):
+        found += [at_most(0, span.start), at_most(0, span.size), less(span.last, whole)]
+        found.append(TRUE if at_most(0, span.stride) == TRUE else at_most(0, span.last))
     return all_of(found)

@@ -22,7 +22,7 @@ class Effect(NamedTuple):
     kind: EffectKind
     op: Operation
     target: Value | str | None
-    """A buffer; the name of a resource that no buffer overlaps; or None for any memory at all."""
+    """A buffer; the name of a global or another resource; or None for whatever else is in reach."""
     subset: Subset | None = None
     """The elements of the buffer, if they are known."""
 
@@ -50,7 +50,7 @@ def own_effects(op: Operation) -> Iterator[Effect]:
         access = SubsetOp.of(op)
         buffers: list[Value | None] = [*filter(is_buffer, op.operands)]
         if kinds == ANY_EFFECTS or not buffers:
-            buffers = [None]
+            buffers.append(None)
         for kind in sorted(kinds):
             if kind == "allocate":
                 yield from (Effect(kind, op, each) for each in op.results if is_buffer(each))

@@ -23,6 +23,24 @@ class Combining(Interface):
         return None
 
 
+class Accumulating(Interface):
+    """An op that is not `Combining`, yet joins terms to one of its operands, lane by lane."""
+
+    def kind_at(self, position: int) -> str | None:
+        """The combining kind, if that operand is the accumulator. `ROUNDS` only converts it."""
+        raise NotImplementedError
+
+
+ROUNDS = "rounds"
+
+
+def accumulation_kind(op: Operation, position: int) -> str | None:
+    if combining := Combining.of(op):
+        return combining.kind or "add"
+    model = Accumulating.of(op)
+    return model.kind_at(position) if model else None
+
+
 def is_sum_of(total: Operation, product: Operation) -> bool:
     """Whether the two are the addition and the multiplication of one kind of number."""
     model = Combining.of(total)

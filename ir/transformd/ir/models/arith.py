@@ -17,7 +17,7 @@ from transformd.ir.core import (
 from transformd.ir.define import Op
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import arith
-from transformd.ir.interfaces.reduction import Combining
+from transformd.ir.interfaces.reduction import ROUNDS, Accumulating, Combining
 
 INTEGER_COMBINERS: dict[str, type[Op]] = {}
 FLOAT_COMBINERS: dict[str, type[Op]] = {}
@@ -81,3 +81,15 @@ _of_floats(arith.MinNumF, "minnumf", math.nan)
 _of_floats(arith.MaxNumF, "maxnumf", -math.nan)
 _of_floats(arith.MinimumF, "minimumf", math.inf)
 _of_floats(arith.MaximumF, "maximumf", -math.inf)
+
+
+@model_for(arith.SubI, arith.SubF)
+class Difference(Accumulating):
+    def kind_at(self, position: int) -> str | None:
+        return None if position else "add"
+
+
+@model_for(arith.ExtF, arith.TruncF)
+class Rounding(Accumulating):
+    def kind_at(self, position: int) -> str:
+        return ROUNDS

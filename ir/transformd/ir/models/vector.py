@@ -1,4 +1,4 @@
-"""The parts of a tensor or memref that each vector op reads or writes."""
+"""What each vector op reads or writes, and which of them accumulate."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from transformd.ir.core import ShapedType, Value, VectorType
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import vector
 from transformd.ir.interfaces.effects import Effect, MemoryEffects, is_buffer
+from transformd.ir.interfaces.reduction import Accumulating
 from transformd.ir.interfaces.subset import Subset, SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
+from transformd.ir.models.math import Fma
 
 _Contiguous = vector.Load | vector.Store | vector.LoadOfLanes | vector.StoreOfLanes
 
@@ -79,3 +81,14 @@ class Print(MemoryEffects):
 
     def effects(self) -> Iterator[Effect]:
         yield Effect("write", self.op, "the standard output")
+
+
+model_for(vector.FMA)(Fma)
+
+
+@model_for(vector.Contract, vector.OuterProduct, vector.Reduction, vector.MultiReduction)
+class Reduction(Accumulating):
+    op: vector.Contract | vector.OuterProduct | vector.Reduction | vector.MultiReduction
+
+    def kind_at(self, position: int) -> str | None:
+        return self.op.kind if position in self.op.positions("acc") else None

@@ -1,0 +1,70 @@
+"""Finds updates that join terms to a running value, and so may happen in any order."""
+
+from __future__ import annotations
+
+from transformd.ir.core import Operation, Value
+from transformd.ir.dialects import linalg
+from transformd.ir.interfaces.effects import Effect
+from transformd.ir.interfaces.reduction import ROUNDS, accumulation_kind
+from transformd.ir.interfaces.subset import SubsetOp
+
+
+def running(value: Value) -> tuple[str | None, Value]:
+    """Follows a value through ops that alone use it, and all accumulate onto it in one way.
+
+    Gives that way, and the last value.
+    """
+    found = None
+    while value.has_one_use:
+        [user] = value.uses
+        kind = accumulation_kind(user, user.operands.index(value))
+        is_alike = kind == ROUNDS or found in (None, kind)
+        if kind is None or user.block is not value.block or not is_alike:
+            break
+        found, value = found if kind == ROUNDS else kind, user.results[0]
+    return found, value
+
+
+def init_kind(op: linalg.Structured, init: int) -> str | None:
+    """How the body joins terms to an init, if nothing else in it sees the running value."""
+    body = op.payload
+    kind, last = running(body.arguments[op.num_inputs + init])
+    return kind if last is body.terminator.operands[init] and last.has_one_use else None
+
+
+def update_kind(effect: Effect) -> str | None:
+    """For the read or the write of an accumulation into memory, the way that it accumulates."""
+    op = effect.op
+    if isinstance(op, linalg.Structured) and isinstance(effect.target, Value):
+        is_init = op.operands.count(effect.target) == 1 and effect.target in op.inits
+        return init_kind(op, op.inits.index(effect.target)) if is_init else None
+    access = SubsetOp.of(op)
+    if access is None:
+        return None
+    reads = [op] if not access.is_insertion else _loads_like(access)
+    for read in reads:
+        kind, last = running(read.results[0])
+        write = SubsetOp.of(next(iter(last.uses))) if last.has_one_use else None
+        if write and op in (read, write.op) and _writes_back(read, write, last):
+            return kind
+    return None
+
+
+def _loads_like(write: SubsetOp) -> list[Operation]:
+    models = map(SubsetOp.of, write.container.users)
+    return [each.op for each in models if each and not each.is_insertion]
+
+
+def _writes_back(read: Operation, write: SubsetOp, value: Value) -> bool:
+    """Whether it puts `value` where `read` read, with no other write or loop in between."""
+    source = SubsetOp.of(read)
+    if not (source and write.is_insertion and write.part is value and read.block is write.op.block):
+        return False
+    if (source.container, source.arrangement()) != (write.container, write.arrangement()):
+        return False
+    between = read.next
+    while between and between is not write.op:
+        if between.regions or "write" in between.effects():
+            return False
+        between = between.next
+    return source.subset() is not None and source.subset() == write.subset()

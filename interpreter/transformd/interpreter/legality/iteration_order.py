@@ -1,0 +1,204 @@
+"""The condition under which a structured op's iterations may run in another order, or at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from transformd.interpreter.analysis.accumulations import init_kind
+from transformd.interpreter.analysis.aliases import Overlap
+from transformd.interpreter.analysis.formulas import (
+    TRUE,
+    Formula,
+    all_equal,
+    all_of,
+    at_most,
+    negation,
+    precedes,
+)
+from transformd.interpreter.analysis.linear_forms import Form, unknown
+from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.legality.accesses import Access, Meetings, access_of, repeats_elements
+from transformd.interpreter.legality.conditions import (
+    ASSUMED,
+    PROVED,
+    Condition,
+    Verdict,
+    refuted,
+    unverified,
+)
+from transformd.interpreter.legality.dependences import Search
+from transformd.interpreter.legality.facts import Facts
+from transformd.interpreter.models.bounds.linalg import iteration, loop_extents
+from transformd.ir.core import AffineMap
+from transformd.ir.dialects import linalg
+from transformd.ir.interfaces.effects import Effect, is_buffer
+
+Point = Sequence[Form]
+
+
+@dataclass(frozen=True)
+class Reordering:
+    """Iterations now run in the order of their keys, and those of one key in their old order.
+
+    With no `key`, every read comes before every write, and nothing else is known.
+    """
+
+    key: Callable[[BoundsReader, Point, Point], Point] | None = None
+    """Takes the extents of the loops, and an iteration."""
+    is_concurrent: bool = False
+    """Whether different keys run at once."""
+    is_exact: bool = True
+    """False if the step reorders less than this says."""
+
+    @staticmethod
+    def permuted(order: Sequence[int]) -> Reordering:
+        return Reordering(lambda reader, extents, point: [point[loop] for loop in order])
+
+
+AT_ONCE = Reordering()
+THROUGH_COPIES = Reordering(is_exact=False)
+ANY_ORDER = Reordering(lambda reader, extents, point: point, is_concurrent=True, is_exact=False)
+
+
+class Reorderable(Condition):
+    """Reductions may be regrouped. A `parallel` loop is believed, unless it is provably not one."""
+
+    def __init__(self, op: linalg.Structured, how: Reordering, *, of_inits: bool = True) -> None:
+        """Without `of_inits`, the step itself takes care of the iterations that share an init."""
+        is_threaded = how.is_concurrent and how.is_exact
+        claim = "no iteration depends on one that now runs after it"
+        super().__init__(op, "no two threads depend on each other" if is_threaded else claim)
+        self.nest, self.how, self.of_inits = op, how, of_inits
+        if is_threaded:
+            self.way_out = (
+                "`structured.tile_reduction_using_forall` spreads a reduction over threads"
+            )
+            self.kind = "race"
+
+    def decide(self, facts: Facts) -> Verdict:
+        op = self.nest
+        revisited = [n for n in op.init_positions() if self.of_inits and self._is_ordered(n)]
+        if not revisited and not touches_memory(op):
+            return PROVED
+        runs = _TwoIterations(Search(facts, op), op, self.how)
+        for number in revisited:
+            if (verdict := self._of_init(runs, number)) is not None:
+                return verdict
+        return runs.through_memory()
+
+    def _is_ordered(self, number: int) -> bool:
+        """Whether two iterations may reach one element of an init, in an order that matters."""
+        op, map = self.nest, self.nest.maps[number]
+        if map.is_permutation:
+            return False
+        if self.how.is_concurrent:
+            return True
+        if op.body.is_implied or init_kind(op, number - op.num_inputs):
+            return False
+        # The last iteration of a box is the last in every order.
+        return op.payload_uses(number) or not map.is_projected_permutation
+
+    def _of_init(self, runs: _TwoIterations, number: int) -> Verdict | None:
+        op = self.nest
+        found = runs.search.question.search(runs.meet_in_init(number), *runs.first, *runs.second)
+        if found == "impossible":
+            return None
+        init = f"init #{number - op.num_inputs}"
+        if isinstance(found, str):
+            return unverified(f"two iterations may update one element of {init}")
+        first, second = ([*map(found.of, point)] for point in (runs.first, runs.second))
+        meeting = f"iterations {first} and {second} update one part of {init}"
+        if self.how.is_concurrent:
+            return refuted(f"{meeting}, in different threads{found.inputs}")
+        from transformd.interpreter.legality.scalar_bodies import order_witness
+
+        if example := order_witness(op, number):
+            return refuted(f"{meeting} in the other order{found.inputs}, and {example}")
+        return unverified(f"{meeting} in the other order, and the body is no plain reduction")
+
+
+def touches_memory(op: linalg.Structured) -> bool:
+    return not op.results or (not op.body.is_implied and bool(op.effects()))
+
+
+class _TwoIterations:
+    """Any two, of which `first` ran before `second`."""
+
+    def __init__(self, search: Search, op: linalg.Structured, how: Reordering) -> None:
+        self.search, self.op, self.how = search, op, how
+        self.readers = search.reader.another_run(op), search.reader.another_run(op)
+        self.first, self.second = (iteration(each, op) for each in self.readers)
+
+    def _key(self, point: Point) -> Point:
+        assert self.how.key
+        return self.how.key(self.search.reader, loop_extents(self.search.reader, self.op), point)
+
+    def _swap(self) -> Formula:
+        how, found = self.how, [precedes(self.first, self.second)]
+        if how.key:
+            keys = self._key(self.second), self._key(self.first)
+            found.append(negation(all_equal(*keys)) if how.is_concurrent else precedes(*keys))
+        return all_of([*found, TRUE if how.is_exact else self.search.reader.undecidable()])
+
+    def meet_in_init(self, number: int) -> Formula:
+        op, reader, map = self.op, self.search.reader, self.op.maps[number]
+        ours, theirs = (_element(reader, map, point) for point in (self.first, self.second))
+        if not (self.how.is_concurrent and op.results) or map.is_projected_permutation:
+            return all_of([self._swap(), all_equal(ours, theirs)])
+        # A thread puts back a whole box of a tensor, with the elements that it left alone.
+        last = iteration(reader.another_run(op), op)
+        origin = _element(reader, map, [Form(0)] * len(last))
+        rows = zip(ours, origin, theirs, _element(reader, map, last), strict=True)
+        inside = [all_of([at_most(low - by, at), at_most(at, high)]) for low, by, at, high in rows]
+        own, other = self._key(self.first), self._key(self.second)
+        return all_of([all_equal(own, self._key(last)), negation(all_equal(own, other)), *inside])
+
+    def through_memory(self) -> Verdict:
+        search, op = self.search, self.op
+        if not touches_memory(op):
+            return search.verdict
+        inside = [] if op.body.is_implied else search.effects(op.payload)
+        meetings = Meetings(search.aliases, [op], all_equal(self.first, self.second))
+        effects = [*_of_operands(op), *((None, each) for each in inside)]
+        is_believed = False
+        for (at, one), (other_at, other) in product(effects, repeat=2):
+            if search.is_over or not (one.changes or (other.changes and self.how.key)):
+                continue
+            if at is not None and at == other_at and not repeats_elements(op.operands[at]):
+                continue
+            overlap = search.aliases.overlap(one.target, other.target)
+            if overlap == Overlap.NONE:
+                continue
+            first, second = self._access(0, at, one), self._access(1, other_at, other)
+            event, doubt = all_of([self._swap(), meetings.of(first, second)]), search.doubt
+            if search.try_pair(first, second, event) or search.witness:
+                continue
+            if overlap == Overlap.UNKNOWN or None in (at, other_at):
+                search.doubt, is_believed = doubt, True
+                search.try_pair(first, second, all_of([event, self._same_parallel_point()]))
+        verdict = search.verdict
+        return ASSUMED if is_believed and verdict.outcome == "proved" else verdict
+
+    def _same_parallel_point(self) -> Formula:
+        loops = [n for n, kind in enumerate(self.op.iterators) if kind == linalg.PARALLEL]
+        return all_equal([self.first[n] for n in loops], [self.second[n] for n in loops])
+
+    def _access(self, side: int, number: int | None, effect: Effect) -> Access:
+        reader, point = self.readers[side], (self.first, self.second)[side]
+        if number is None:
+            return access_of(reader, effect, self.op)
+        return Access(effect, reader, _element(reader, self.op.maps[number], point), TRUE)
+
+
+def _of_operands(op: linalg.Structured) -> Iterator[tuple[int | None, Effect]]:
+    for number, operand in enumerate(op.operands):
+        if is_buffer(operand) and op.payload_uses(number):
+            yield number, Effect("read", op, operand)
+        if is_buffer(operand) and number >= op.num_inputs:
+            yield number, Effect("write", op, operand)
+
+
+def _element(reader: BoundsReader, map: AffineMap, point: Point) -> list[Form]:
+    return reader.results(map, [*point, *(unknown(is_exact=False) for _ in range(map.num_symbols))])

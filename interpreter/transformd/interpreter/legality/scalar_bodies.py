@@ -1,0 +1,206 @@
+"""Runs the scalar body of a structured op on values of which only some are known."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.build.rules import folder
+from transformd.ir.core import (
+    F32,
+    ArrayAttr,
+    Attribute,
+    Block,
+    FloatAttr,
+    FloatType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    IRMapping,
+    Operation,
+    Type,
+    Value,
+    constant_of,
+    floats,
+)
+from transformd.ir.dialects import arith, complex, linalg
+from transformd.ir.interfaces.reduction import ROUNDS, Combining, accumulation_kind
+from transformd.ir.rewrite import Point, Rewriter
+
+Scalar = IntegerAttr | FloatAttr
+
+_ROUNDING = 0.02
+"""A smaller relative difference may be rounding alone, even in bf16."""
+
+
+class Scratch:
+    """Copies of an op's body, folded, in a block whose arguments are all that is not known."""
+
+    def __init__(self, op: linalg.Structured, chosen: Sequence[Scalar] = ()) -> None:
+        """`chosen` gives values to the first arguments that the block would otherwise get."""
+        self.op, self.block, self.rewriter = op, Block(), Rewriter()
+        self.rewriter.point = Point.end(self.block)
+        self._chosen = iter(chosen)
+        self._outer: dict[Value, Value] = {}
+        self._padding: set[Value] = set()
+
+    def free(self, type: Type) -> Value:
+        known = next(self._chosen, None) if isinstance(type, _NUMBERS) else None
+        return self.constant(known, type) if known else self.block.add_argument(type)
+
+    def constant(self, value: Attribute, type: Type) -> Value:
+        kind = complex.Constant if isinstance(value, ArrayAttr) else arith.Constant
+        return self.rewriter.insert(kind([], [type], {"value": value})).results[0]
+
+    def inputs(self, fillers: Sequence[Attribute | None] = ()) -> list[Value]:
+        """An element of each input: its filler if it has one, else any."""
+        found = []
+        for argument in self.op.payload.arguments[: self.op.num_inputs]:
+            operand = self.op.operands[argument.index]
+            if filler := next(iter(fillers[argument.index :]), None):
+                found.append(self.constant(filler, argument.type))
+                self._padding.add(found[-1])
+            elif operand.type is argument.type:
+                found.append(self._from_outside(operand))
+            else:
+                found.append(self.free(argument.type))
+        return found
+
+    def inits(self) -> list[Value]:
+        return [self.free(each.type) for each in self.op.payload.arguments[self.op.num_inputs :]]
+
+    def run(self, inputs: Sequence[Value], inits: Sequence[Value]) -> list[Value]:
+        """What one iteration yields."""
+        body = self.op.payload
+        values = dict(zip(body.arguments, [*inputs, *inits], strict=True))
+
+        def known(value: Value) -> Value:
+            return values.get(value) or self._from_outside(value)
+
+        for inner in body.without_terminator():
+            if is_opaque(inner):
+                results = [self.free(type) for type in inner.result_types]
+            else:
+                results = self.apply(inner, [known(each) for each in inner.operands])
+            values.update(zip(inner.results, results, strict=True))
+        return [known(each) for each in body.terminator.operands]
+
+    def _from_outside(self, value: Value) -> Value:
+        if value not in self._outer:
+            known = constant_scalar(value)
+            is_scalar = known is not None and known.type is value.type
+            self._outer[value] = (
+                self.constant(known, value.type) if known and is_scalar else self.free(value.type)
+            )
+        return self._outer[value]
+
+    def apply(self, op: Operation, operands: list[Value]) -> list[Value]:
+        results = folder.insert_folded(self.rewriter, IRMapping().clone(op, operands))
+        if len(results) == 1 and constant_of(results[0]) is None:
+            results = [self._in_f32(op, operands) or self._by_law(op, operands) or results[0]]
+        if not self._padding.isdisjoint(operands):
+            self._padding.update(each for each in results if constant_of(each))
+        return results
+
+    def _in_f32(self, op: Operation, operands: list[Value]) -> Value | None:
+        """Folds leave narrow floats, and conversions that round, to run time."""
+        known, type = [constant_of(each) for each in operands], op.results[0].type
+        numbers = [each.value for each in known if isinstance(each, FloatAttr)]
+        if not known or len(numbers) < len(known) or not isinstance(type, FloatType):
+            return None
+        if accumulation_kind(op, 0) != ROUNDS:
+            if type.width >= F32.width or set(op.operand_types) != {type}:
+                return None
+            wide = [self.constant(FloatAttr.of(each, F32), F32) for each in numbers]
+            [result] = folder.insert_folded(self.rewriter, IRMapping().clone(op, wide, [F32]))
+            if not isinstance(found := constant_of(result), FloatAttr):
+                return None
+            numbers = [found.value]
+        is_held = type.specials == "ieee" or abs(numbers[0]) <= floats.largest(type)
+        return self.constant(FloatAttr.of(numbers[0], type), type) if is_held else None
+
+    def _by_law(self, op: Operation, operands: list[Value]) -> Value | None:
+        """What "the same" allows beyond folds: the two zeros are one, and so on."""
+        known = [constant_of(each) for each in operands]
+        is_padded_zero = [v in self._padding and is_zero(constant_of(v)) for v in operands]
+        combining = Combining.of(op)
+        if (combining and combining.kind == "mul") or isinstance(op, complex.Mul):
+            if True in is_padded_zero:
+                return operands[is_padded_zero.index(True)]
+        for at, value in enumerate(operands):
+            kind, terms = accumulation_kind(op, at), [n for n in range(len(known)) if n != at]
+            if kind == "add" and len(terms) == 1 and is_zero(known[terms[0]]):
+                return value
+            if kind == "add" and len(terms) == 2 and any(is_padded_zero[n] for n in terms):
+                return value
+            if kind in _NEUTRAL_INFINITIES and isinstance(term := known[terms[0]], FloatAttr):
+                if term.value == _NEUTRAL_INFINITIES[kind]:
+                    return value
+        return None
+
+
+_NUMBERS = IntegerType | IndexType | FloatType
+_NEUTRAL_INFINITIES = {"maxnumf": -math.inf, "minnumf": math.inf}
+
+
+def is_opaque(op: Operation) -> bool:
+    """Whether a scratch block takes its results to be anything."""
+    return bool(op.regions or op.effects()) or isinstance(op, linalg.Index)
+
+
+def is_zero(value: Attribute | None) -> bool:
+    if isinstance(value, ArrayAttr):
+        return all(map(is_zero, value.elements))
+    return isinstance(value, IntegerAttr | FloatAttr) and value.value == 0
+
+
+def differ(first: Value, second: Value, rounding: float = 0.0) -> tuple[str, str] | None:
+    """The two numbers, if both are known and are not the same."""
+    one, other = constant_of(first), constant_of(second)
+    if not (isinstance(one, Scalar) and isinstance(other, Scalar)) or one is other:
+        return None
+    if isinstance(one, FloatAttr) and (
+        math.isclose(one.value, other.value, rel_tol=rounding)
+        or (math.isnan(one.value) and math.isnan(other.value))
+    ):
+        return None
+    return f"{one.value:g}", f"{other.value:g}"
+
+
+def trials(types: Sequence[Type], *, is_plain: bool = False) -> Iterator[list[Scalar]]:
+    """Values for the free arguments of a scratch block, the likeliest to show a difference first."""
+    columns = [_samples(type, is_plain) for type in types if isinstance(type, _NUMBERS)]
+    count = max(map(len, columns), default=1)
+    for stride in range(count):
+        for start in range(count):
+            yield [row[(start + stride * at) % len(row)] for at, row in enumerate(columns)]
+
+
+def _samples(type: IntegerType | IndexType | FloatType, is_plain: bool) -> list[Scalar]:
+    if isinstance(type, FloatType):
+        numbers = [-1.0, 1.0, 2.0, 0.5, -4.0]
+        if not is_plain:
+            numbers += [0.0, floats.largest(type), -floats.largest(type)]
+            numbers += [math.inf, -math.inf, math.nan] if type.specials == "ieee" else []
+        return [FloatAttr.of(each, type) for each in numbers]
+    half = 1 << max(type.width - 1, 0)
+    return [IntegerAttr(each, type) for each in (-1, 1, 2, 5, -7, 0, half - 1, -half)]
+
+
+def order_witness(op: linalg.Structured, number: int) -> str | None:
+    """Values on which two iterations leave init `number` otherwise when they trade places."""
+
+    def both_orders(scratch: Scratch) -> list[Value]:
+        start, one, other = scratch.inits(), scratch.inputs(), scratch.inputs()
+        ends = (scratch.run(b, scratch.run(a, start)) for a, b in ((one, other), (other, one)))
+        return [end[number - op.num_inputs] for end in ends]
+
+    if any(map(is_opaque, op.payload)):
+        return None
+    both_orders(scratch := Scratch(op))
+    for chosen in trials(scratch.block.argument_types, is_plain=True):
+        first, second = both_orders(Scratch(op, chosen))
+        if found := differ(first, second, _ROUNDING):
+            return "on some values that gives {1} for {0}".format(*found)
+    return None

@@ -1,0 +1,48 @@
+"""The condition under which an op may run in front of a loop that may be empty."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, any_of, negation
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition
+from transformd.interpreter.legality.conditions import PROVED, Condition, Verdict, unverified
+from transformd.interpreter.legality.extents import BOUND_IT
+from transformd.interpreter.legality.facts import Facts
+from transformd.interpreter.legality.questions import Question, entering, path_to, precondition
+from transformd.ir.core import Operation, Region
+from transformd.ir.interfaces.subset import SubsetOp
+
+
+def may_trap(op: Operation) -> bool:
+    """Whether it, or an op inside it, is undefined for some operands."""
+    return any(Precondition.of(each) or SubsetOp.of(each) for each in op.walk(expand=True))
+
+
+def traps(reader: BoundsReader, op: Operation) -> Iterator[Formula]:
+    """Each way in which running `op` is undefined."""
+    for each in op.walk(expand=True):
+        if (fault := negation(precondition(reader, each))) != FALSE:
+            yield all_of([fault, path_to(reader, each, op)])
+
+
+class Speculatable(Condition):
+    """That a region runs at least once, or else that some of its ops cannot trap."""
+
+    way_out = BOUND_IT
+    kind = "undefined_behavior"
+
+    def __init__(self, ops: Sequence[Operation], region: Region) -> None:
+        super().__init__(ops[0], "the loop runs, or what leaves it cannot trap")
+        self.ops, self.region = ops, region
+
+    def decide(self, facts: Facts) -> Verdict:
+        loop = self.region.op
+        assert loop
+        question = Question(facts, loop)
+        reader = question.reader
+        if (is_empty := negation(entering(reader, loop, self.region))) == FALSE:
+            return PROVED
+        fault = any_of(each for op in self.ops for each in traps(reader, op))
+        found = question.search(all_of([is_empty, fault]))
+        return question.proof if found == "impossible" else unverified()

@@ -1,0 +1,1 @@
+"""What each dialect's scalar ops compute, for the solver."""
