@@ -184,37 +184,42 @@ class _Job:
         self.selections: dict[Operation, Attribute] = {}
 
     def run(self) -> str | None:
-        root = self._transform()
-        text = print_ir(root, self.request.printing, self.budget)
-        self._check(root)
+        if self.request.check == "on":
+            text = self._with_second_opinion()
+        else:
+            text = print_ir(self._transform(), self.request.printing, self.budget)
+            reason = "each step decides its own legality, and no function was run"
+            self.check = Check(
+                "not_checked", "the check is off" if self.judge.trusts_all else reason
+            )
         if self.tracer:
             self.tracer.ended()
         if self.request.strict:
             self.log.require_no_hints()
         return text
 
-    def _check(self, root: Operation) -> None:
-        request, promises = self.request, self.log.promises
-        if request.check == "off":
-            self.check = Check("not_checked", "the check is off")
-        elif request.check == "auto" and not promises:
-            self.check = Check("not_checked", "no transform in this run rests on a promise")
-        else:
-            again, budget = (
-                replace(request, trace=False, tilings=False, check="off"),
-                Budget(request.limits),
-            )
-            self.check = checking.check_result(
-                parse(request.payload, request.payload_name, budget, request.first_line),
-                root,
-                request.shapes,
-                is_requested=request.check == "on",
-                replay=lambda probe: _Job(again, probe)._transform(),
-            )
-            if self.check.verdict == "different":
-                raise checking.mismatch(self.check, promises.items())
-            if self.check.verdict == "not_checked":
-                checking.hint_at_promises(self.log, self.check)
+    def _with_second_opinion(self) -> str:
+        """A step's objection waits for the test, which may add the numbers that differ."""
+        try:
+            with self.judge.deferring():
+                root = self._transform()
+            text = print_ir(root, self.request.printing, self.budget)
+        except DiagnosticError:
+            self.judge.enforce()
+            raise
+        request = replace(self.request, trace=False, tilings=False, check="off")
+        self.check = checking.check_result(
+            parse(
+                request.payload, request.payload_name, Budget(request.limits), request.first_line
+            ),
+            root,
+            request.shapes,
+            replay=lambda probe: _Job(request, probe)._transform(),
+        )
+        if self.check.verdict == "different":
+            raise checking.mismatch(self.check, self.judge.findings)
+        self.judge.enforce()
+        return text
 
     def _transform(self) -> Operation:
         request = self.request

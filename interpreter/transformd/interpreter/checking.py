@@ -10,11 +10,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from transformd.interpreter.engine.interpreter import Observer
-from transformd.interpreter.engine.log import Log
 from transformd.interpreter.engine.step import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK, Meter
 from transformd.interpreter.executor.verdicts import BadStep, Check, Shapes
-from transformd.interpreter.legality.judge import Finding, Mismatch
+from transformd.interpreter.legality.judge import Finding, Mismatch, summary
 from transformd.interpreter.passes.manager import PassStep
 from transformd.ir.core import DiagnosticError, Operation
 from transformd.ir.core.diagnostics import sentences
@@ -63,13 +62,12 @@ def check_result(
     after: Operation,
     shapes: Shapes,
     *,
-    is_requested: bool,
     replay: Callable[[Probe], object],
 ) -> Check:
     """`replay` runs the same request again under a probe."""
     from transformd.interpreter.executor.check import compare
 
-    work = REQUESTED_WORK if is_requested else DEFAULT_WORK
+    work = REQUESTED_WORK
     finding = compare(before, after, shapes, work)
     if finding.witness is None:
         return finding.check
@@ -101,7 +99,7 @@ def _first_bad_step(
     return changes[bad] if bad < len(changes) else None
 
 
-def mismatch(check: Check, promises: Collection[tuple[Operation, str]] = ()) -> Mismatch:
+def mismatch(check: Check, findings: Collection[Finding] = ()) -> Mismatch:
     """The error for a check whose verdict is `different`."""
     assert check.location
     step = check.first_bad_step
@@ -109,9 +107,11 @@ def mismatch(check: Check, promises: Collection[tuple[Operation, str]] = ()) -> 
     subject = f"'{step.name}'" if step and is_scripted else "the passes" if step else None
     lead = f"{subject} changed what @{check.function} computes" if subject else None
     advice = [
-        f"this step is right only if {promise}"
-        for op, promise in promises
-        if step and op.location.position == step.location.position
+        f"this step is right only if {each.condition}"
+        for each in summary(findings)
+        if step
+        and each.outcome != "proved"
+        and each.step_location.position == step.location.position
     ]
     shapes = ", ".join(str(shape) for shape in check.shapes or ())
     advice.append(f"the arguments had the sizes [{shapes}]; `shapes` can give others")
@@ -128,13 +128,3 @@ def refutation(finding: Finding) -> Check:
     culprit = BadStep(finding.step, finding.step_location)
     found = Check("different", finding.detail, finding.kind, finding.function)
     return replace(found, location=finding.location, first_bad_step=culprit)
-
-
-def hint_at_promises(log: Log, check: Check) -> None:
-    for op, promise in log.promises.items():
-        log.hint(
-            "unchecked-promise",
-            f"the result is right only if {promise}, which was not checked",
-            op.location,
-            check.reason,
-        )

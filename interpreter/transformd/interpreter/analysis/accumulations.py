@@ -68,3 +68,22 @@ def _writes_back(read: Operation, write: SubsetOp, value: Value) -> bool:
             return False
         between = between.next
     return source.subset() is not None and source.subset() == write.subset()
+
+
+def carrying_loops(op: linalg.Structured, number: int) -> list[int]:
+    """The loops along which a result takes in the running value of another, as a scan does."""
+    if len(op.inits) == 1:
+        return []
+    body = op.payload
+    yielded = dict(zip(body.arguments[op.num_inputs :], body.terminator.operands, strict=True))
+    pending, seen = [body.terminator.operands[number]], set()
+    while pending:
+        if (value := pending.pop()) not in seen:
+            seen.add(value)
+            if value in yielded:
+                pending.append(yielded[value])
+            elif value.op and value.block is body:
+                pending += [each for inner in value.op.walk() for each in inner.operands]
+    maps = [op.maps[each.index] for each in yielded if each in seen]
+    loops = range(len(op.iterators))
+    return [loop for loop in loops if any(loop not in map.positions for map in maps)]

@@ -14,7 +14,6 @@ from transformd.interpreter.analysis.linear_forms import Form, greatest, unknown
 from transformd.interpreter.analysis.value_bounds import BoundsReader, Quantity
 from transformd.ir.core import Value
 from transformd.ir.core.affine_expr import AffineExpr
-from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import affine
 
 
@@ -36,15 +35,6 @@ def provably_equal(lhs: Quantity, rhs: Quantity) -> bool:
     reader = BoundsReader()
     difference = reader.form(lhs) - reader.form(rhs)
     return _is_at_most_zero(difference) and _is_at_most_zero(difference * -1)
-
-
-def provably_ends_before(
-    offset: OpFoldResult, size: OpFoldResult, stride: int, other: OpFoldResult
-) -> bool:
-    """Whether the last of `size` indices from `offset` lies below `other`."""
-    reader = BoundsReader()
-    last = reader.form(offset) + (reader.form(size) - 1) * stride
-    return _is_at_most_zero(last + 1 - reader.form(other))
 
 
 def constant_difference(lhs: Quantity, rhs: Quantity) -> int | None:

@@ -12,6 +12,7 @@ from functools import reduce
 from typing import ClassVar, NamedTuple
 
 from transformd.interpreter.analysis.formulas import (
+    TRUE,
     Formula,
     all_of,
     at_most,
@@ -139,6 +140,9 @@ class BoundsReader:
         model = ValueBounds.of(value.op)
         found = model.truth(self, value) if model else None
         return less(self.form(value), 0) if found is None else found  # true reads as -1
+
+    def vscale(self) -> Form:
+        return self.once("vscale", lambda: unknown([Form(1)], name="vscale"))
 
     def undecidable(self) -> Formula:
         """A statement that hangs on data, and so can be neither proved nor refuted."""
@@ -287,6 +291,8 @@ class BoundsReader:
         exact = form * Fraction(1, by)
         if all(factor % by == 0 for _, factor in form.terms):
             return Form(form.constant // by, exact.terms)
+        if self.is_thorough and is_never_negative(form) and at_most(form, by - 1) == TRUE:
+            return Form(0)
         return self.once(
             (form, by), lambda: unknown([(form - (by - 1)) * Fraction(1, by)], [exact])
         )

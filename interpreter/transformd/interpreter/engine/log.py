@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from transformd.interpreter.engine.failures import Definite
-from transformd.ir.core import Diagnostic, Location, Operation
+from transformd.ir.core import Diagnostic, Location
 
 HintKey = tuple[str, Location, str]
 """A hint's code, its place, and what it is about where one place can have several."""
@@ -28,8 +28,6 @@ class Log:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     output: list[str] = field(default_factory=list)
     """What `transform.print` wrote."""
-    promises: dict[Operation, str] = field(default_factory=dict)
-    """The transform ops that are right only on the author's word, and what that word is."""
     hints: dict[HintKey, Diagnostic] = field(default_factory=dict)
     queries: dict[Query, None] = field(default_factory=dict)
     refuted: set[HintKey] = field(default_factory=set)

@@ -204,7 +204,3 @@ class Step:
     def require(self, condition: Condition) -> None:
         """States what the next rewrite needs. If it is not found so, this step is the last."""
         self.interpreter.judge.require(condition)
-
-    def promise(self, text: str) -> None:
-        """Records that the result is right only if `text`, which the author vouches for, holds."""
-        self.interpreter.log.promises.setdefault(self.op, text)

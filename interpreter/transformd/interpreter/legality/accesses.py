@@ -90,8 +90,8 @@ class Meetings:
         self.aliases, self.scopes, self.same_run = aliases, scopes, same_run
 
     def of(self, first: Access, second: Access) -> Formula:
-        places = [(each.reader, each.effect.target, each.element) for each in (first, second)]
-        return all_of([self._meet(*places, 0), first.guard, second.guard])
+        ours, theirs = ((each.reader, each.effect.target, each.element) for each in (first, second))
+        return all_of([self._meet(ours, theirs, 0), first.guard, second.guard])
 
     def _meet(self, first: _Place, second: _Place, depth: int) -> Formula:
         reader = first[0]

@@ -19,7 +19,13 @@ from transformd.interpreter.legality.conditions import (
 )
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.questions import Question
-from transformd.interpreter.legality.scalar_bodies import Scalar, Scratch, differ, is_opaque, trials
+from transformd.interpreter.legality.scalar_bodies import (
+    Scalar,
+    Scratch,
+    differ,
+    is_transparent,
+    trials,
+)
 from transformd.interpreter.legality.speculation import may_trap, traps
 from transformd.interpreter.models.bounds.linalg import loop_extents
 from transformd.ir.core import (
@@ -41,7 +47,7 @@ class AddsNothing(Condition):
     """That `loops` may run further. `fillers` has what each operand is padded with, if it is."""
 
     way_out = (
-        "pad with a value that the body ignores, such as -inf for a maximum or for a sum of exp; or "
+        "pad with a value that the body ignores, such as -inf for a maximum or a sum of exp; or "
         "tile the op and vectorize it under a mask, which needs no padding"
     )
 
@@ -150,10 +156,14 @@ class _Added:
         state = scratch.inits()
         if not is_first:
             state = scratch.run(scratch.inputs(), state)
-        return state[init], scratch.run(scratch.inputs(self.fillers), state)[init], scratch
+        return (
+            state[init],
+            scratch.run(scratch.inputs(self.fillers), state, self.loop)[init],
+            scratch,
+        )
 
     def _shown_by(self, init: int, chosen: Sequence[Scalar], is_first: bool) -> Verdict | None:
-        if any(is_opaque(op) and not isinstance(op, linalg.Index) for op in self.op.payload):
+        if not is_transparent(self.op):
             return None
         found = differ(*self._step(init, chosen, is_first=is_first)[:2])
         change = f"each iteration added to loop {self.loop} turns {{}} into {{}} in result #{init}"

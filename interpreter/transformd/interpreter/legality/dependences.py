@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
 
 from transformd.interpreter.analysis.accumulations import update_kind
 from transformd.interpreter.analysis.aliases import Aliases, Overlap
@@ -14,7 +14,7 @@ from transformd.interpreter.legality.conditions import Condition, Verdict, refut
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.questions import Question
 from transformd.ir.core import Operation, Value
-from transformd.ir.interfaces.effects import Effect
+from transformd.ir.interfaces.effects import Effect, effects_within
 
 _MOST_PAIRS = 20_000
 
@@ -26,7 +26,7 @@ def conflicts(
     aliases: Aliases, some: Iterable[Effect], others: Iterable[Effect]
 ) -> Iterator[tuple[Effect, Effect]]:
     """The pairs that may touch one buffer, where one of them changes it."""
-    groups = _by_target(some), _by_target(others)
+    groups = by_target(some), by_target(others)
     for (one, ours), (other, theirs) in product(*(group.items() for group in groups)):
         is_changed = any(each.changes for each in (*ours, *theirs))
         if is_changed and aliases.overlap(one, other) != Overlap.NONE:
@@ -35,7 +35,7 @@ def conflicts(
             )
 
 
-def _by_target(effects: Iterable[Effect]) -> dict[Value | str | None, list[Effect]]:
+def by_target(effects: Iterable[Effect]) -> dict[Value | str | None, list[Effect]]:
     found: dict[Value | str | None, list[Effect]] = {}
     for effect in effects:
         found.setdefault(effect.target, []).append(effect)
@@ -137,3 +137,32 @@ class Commutes(Condition):
         )
         search.among(*sides, lambda first, second: TRUE)
         return search.verdict
+
+
+class Repeatable(Condition):
+    """That `op` gives the same again each time that control reaches `place`, and does no more."""
+
+    def __init__(self, op: Operation, place: Operation) -> None:
+        super().__init__(op, "the fused producer only reads memory that nothing has changed since")
+        self.place = place
+
+    def decide(self, facts: Facts) -> Verdict:
+        op = self.op
+        if any(True for each in effects_within(op) if each.kind == "allocate" and each.op is op):
+            return unverified(f"each copy of '{op.name}' would allocate afresh")
+        if any(each.changes for each in effects_of(facts.aliases(), op)):
+            return unverified(f"each copy of '{op.name}' would write to memory again")
+        last = op.block.ancestor_of(self.place) if op.block else None
+        if last is None:
+            return unverified("its new place lies in another block")
+        between = [*takewhile(lambda each: each is not last, following(op)), last]
+        verdict = Commutes(op, between, self.claim).decide(facts)
+        return (
+            unverified(verdict.detail, verdict.notes) if verdict.outcome == "refuted" else verdict
+        )
+
+
+def following(op: Operation) -> Iterator[Operation]:
+    while op.next:
+        op = op.next
+        yield op

@@ -51,12 +51,16 @@ class Bounded(Condition):
         event = negation(wanted)
         if is_plainly_false(event):
             return PROVED
-        found = question.search(all_of([event, precondition(question.reader, self.op)]), *shown)
+        found = question.search(all_of([event, self.given(question.reader)]), *shown)
         if isinstance(found, str):
             return question.proof if found == "impossible" else unverified()
         witness = self.failure.format(*map(found.of, shown))
         # Where it hangs on the caller, the author may know that such sizes never come.
         return unverified(f"{witness}{found.inputs}") if found.inputs else refuted(witness)
+
+    def given(self, reader: BoundsReader) -> Formula:
+        """What may be taken for granted, since the original is undefined without it."""
+        return precondition(reader, self.op)
 
 
 class Believed(Bounded):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal
 
 from transformd.interpreter.analysis.accumulations import init_kind
 from transformd.interpreter.analysis.aliases import Overlap
@@ -36,6 +37,9 @@ from transformd.ir.dialects import linalg
 from transformd.ir.interfaces.effects import Effect, is_buffer
 
 Point = Sequence[Form]
+Key = Callable[[BoundsReader, Point, Point], Point]
+"""Takes the extents of the loops, and an iteration."""
+Regrouping = Literal["at once", "through copies", "in any order"]
 
 
 @dataclass(frozen=True)
@@ -45,21 +49,18 @@ class Reordering:
     With no `key`, every read comes before every write, and nothing else is known.
     """
 
-    key: Callable[[BoundsReader, Point, Point], Point] | None = None
-    """Takes the extents of the loops, and an iteration."""
+    key: Key | None = None
     is_concurrent: bool = False
     """Whether different keys run at once."""
     is_exact: bool = True
     """False if the step reorders less than this says."""
 
-    @staticmethod
-    def permuted(order: Sequence[int]) -> Reordering:
-        return Reordering(lambda reader, extents, point: [point[loop] for loop in order])
 
-
-AT_ONCE = Reordering()
-THROUGH_COPIES = Reordering(is_exact=False)
-ANY_ORDER = Reordering(lambda reader, extents, point: point, is_concurrent=True, is_exact=False)
+REGROUPINGS: dict[Regrouping, Reordering] = {
+    "at once": Reordering(),
+    "through copies": Reordering(is_exact=False),
+    "in any order": Reordering(lambda reader, extents, point: point, True, is_exact=False),
+}
 
 
 class Reorderable(Condition):
@@ -94,11 +95,20 @@ class Reorderable(Condition):
         if map.is_permutation:
             return False
         if self.how.is_concurrent:
-            return True
+            return not map.is_projected_permutation or self._is_shared(map)
         if op.body.is_implied or init_kind(op, number - op.num_inputs):
             return False
         # The last iteration of a box is the last in every order.
         return op.payload_uses(number) or not map.is_projected_permutation
+
+    def _is_shared(self, map: AffineMap) -> bool:
+        """False where each thread plainly has elements of its own."""
+        assert self.how.key
+        reader = BoundsReader(is_thorough=True)
+        point, other = (iteration(reader.another_run(self.nest), self.nest) for _ in range(2))
+        other = [(point if n in map.positions else other)[n] for n in range(len(point))]
+        extents = loop_extents(reader, self.nest)
+        return self.how.key(reader, extents, point) != self.how.key(reader, extents, other)
 
     def _of_init(self, runs: _TwoIterations, number: int) -> Verdict | None:
         op = self.nest

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from transformd.interpreter.analysis.formulas import (
@@ -21,7 +21,7 @@ from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.legality.accesses import Access, Meetings
 from transformd.interpreter.legality.conditions import Condition, Verdict
-from transformd.interpreter.legality.dependences import Search, Swaps
+from transformd.interpreter.legality.dependences import Search, Swaps, following
 from transformd.interpreter.legality.facts import Facts
 from transformd.ir.core import Operation
 from transformd.ir.dialects import scf
@@ -128,12 +128,6 @@ class Fusible(Condition):
         sides = [(search.reader.another_run(*ops), ops) for ops in ([target], between)]
         search.among(sides[not leads], sides[leads], lambda *_: TRUE)
         return search.verdict
-
-
-def following(op: Operation) -> Iterator[Operation]:
-    while op.next:
-        op = op.next
-        yield op
 
 
 class Pipelinable(Condition):

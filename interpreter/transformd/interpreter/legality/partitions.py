@@ -41,7 +41,8 @@ class Partition(Condition):
 
     def decide(self, facts: Facts) -> Verdict:
         question = Question(facts, self.outermost)
-        reader, ranges, is_guarded = question.reader, [], False
+        reader, is_guarded = question.reader, False
+        ranges: list[LoopRange] = []
         for op in self.part.ancestors():
             if self.outermost.contains(op):
                 loop = LoopLike.of(op)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.build.rules import folder
+from transformd.interpreter.build.rules import create_folded, folder
 from transformd.ir.core import (
+    DYNAMIC,
     F32,
+    INDEX,
     ArrayAttr,
     Attribute,
     Block,
@@ -70,8 +73,10 @@ class Scratch:
     def inits(self) -> list[Value]:
         return [self.free(each.type) for each in self.op.payload.arguments[self.op.num_inputs :]]
 
-    def run(self, inputs: Sequence[Value], inits: Sequence[Value]) -> list[Value]:
-        """What one iteration yields."""
+    def run(
+        self, inputs: Sequence[Value], inits: Sequence[Value], past: int | None = None
+    ) -> list[Value]:
+        """What one iteration yields. It lies beyond the end of the loop `past`, if one is given."""
         body = self.op.payload
         values = dict(zip(body.arguments, [*inputs, *inits], strict=True))
 
@@ -79,12 +84,19 @@ class Scratch:
             return values.get(value) or self._from_outside(value)
 
         for inner in body.without_terminator():
-            if is_opaque(inner):
+            if isinstance(inner, linalg.Index):
+                results = [self._index(inner.dim, is_past=inner.dim == past)]
+            elif inner.regions or inner.effects():
                 results = [self.free(type) for type in inner.result_types]
             else:
                 results = self.apply(inner, [known(each) for each in inner.operands])
             values.update(zip(inner.results, results, strict=True))
         return [known(each) for each in body.terminator.operands]
+
+    def _index(self, loop: int, *, is_past: bool) -> Value:
+        least = max(self.op.static_loop_ranges[loop], 0) if is_past else 0
+        bound = self.constant(IntegerAttr(least, INDEX), INDEX)
+        return create_folded(self.rewriter, arith.MaxSI, lhs=self.free(INDEX), rhs=bound)
 
     def _from_outside(self, value: Value) -> Value:
         if value not in self._outer:
@@ -125,18 +137,18 @@ class Scratch:
         known = [constant_of(each) for each in operands]
         is_padded_zero = [v in self._padding and is_zero(constant_of(v)) for v in operands]
         combining = Combining.of(op)
-        if (combining and combining.kind == "mul") or isinstance(op, complex.Mul):
-            if True in is_padded_zero:
-                return operands[is_padded_zero.index(True)]
+        is_product = (combining and combining.kind == "mul") or isinstance(op, complex.Mul)
+        if is_product and True in is_padded_zero:
+            return operands[is_padded_zero.index(True)]
         for at, value in enumerate(operands):
             kind, terms = accumulation_kind(op, at), [n for n in range(len(known)) if n != at]
             if kind == "add" and len(terms) == 1 and is_zero(known[terms[0]]):
                 return value
             if kind == "add" and len(terms) == 2 and any(is_padded_zero[n] for n in terms):
                 return value
-            if kind in _NEUTRAL_INFINITIES and isinstance(term := known[terms[0]], FloatAttr):
-                if term.value == _NEUTRAL_INFINITIES[kind]:
-                    return value
+            term = known[terms[0]] if len(terms) == 1 else None
+            if isinstance(term, FloatAttr) and term.value == _NEUTRAL_INFINITIES.get(kind or ""):
+                return value
         return None
 
 
@@ -144,9 +156,10 @@ _NUMBERS = IntegerType | IndexType | FloatType
 _NEUTRAL_INFINITIES = {"maxnumf": -math.inf, "minnumf": math.inf}
 
 
-def is_opaque(op: Operation) -> bool:
-    """Whether a scratch block takes its results to be anything."""
-    return bool(op.regions or op.effects()) or isinstance(op, linalg.Index)
+def is_transparent(op: linalg.Structured) -> bool:
+    """Whether a scratch block follows all of its body, so that what it finds can really happen."""
+    is_placed = not op.has_index_semantics or DYNAMIC not in op.static_loop_ranges
+    return is_placed and not any(each.regions or each.effects() for each in op.payload)
 
 
 def is_zero(value: Attribute | None) -> bool:
@@ -169,7 +182,7 @@ def differ(first: Value, second: Value, rounding: float = 0.0) -> tuple[str, str
 
 
 def trials(types: Sequence[Type], *, is_plain: bool = False) -> Iterator[list[Scalar]]:
-    """Values for the free arguments of a scratch block, the likeliest to show a difference first."""
+    """Values for the free arguments of a scratch block, the plainest first."""
     columns = [_samples(type, is_plain) for type in types if isinstance(type, _NUMBERS)]
     count = max(map(len, columns), default=1)
     for stride in range(count):
@@ -181,7 +194,11 @@ def _samples(type: IntegerType | IndexType | FloatType, is_plain: bool) -> list[
     if isinstance(type, FloatType):
         numbers = [-1.0, 1.0, 2.0, 0.5, -4.0]
         if not is_plain:
-            numbers += [0.0, floats.largest(type), -floats.largest(type)]
+            numbers += [
+                0.0,
+                largest := float(min(floats.largest(type), Fraction(10**308))),
+                -largest,
+            ]
             numbers += [math.inf, -math.inf, math.nan] if type.specials == "ieee" else []
         return [FloatAttr.of(each, type) for each in numbers]
     half = 1 << max(type.width - 1, 0)
@@ -196,7 +213,7 @@ def order_witness(op: linalg.Structured, number: int) -> str | None:
         ends = (scratch.run(b, scratch.run(a, start)) for a, b in ((one, other), (other, one)))
         return [end[number - op.num_inputs] for end in ends]
 
-    if any(map(is_opaque, op.payload)):
+    if op.has_index_semantics or not is_transparent(op):
         return None
     both_orders(scratch := Scratch(op))
     for chosen in trials(scratch.block.argument_types, is_plain=True):

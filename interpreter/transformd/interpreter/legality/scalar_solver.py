@@ -21,7 +21,7 @@ from transformd.ir.define.interface import Interface
 
 
 class SmtTerm(Interface):
-    """A scalar op's result in SMT-LIB, over bit-vectors and floats. With no model it is anything."""
+    """A scalar op's result in SMT-LIB. That of an op with no model may be anything."""
 
     home = "transformd.interpreter.models.smt.{dialect}"
 

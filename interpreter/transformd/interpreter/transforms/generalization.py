@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.interference import iterations_may_interfere
-from transformd.interpreter.analysis.structured import reduction_combiner
+from transformd.interpreter.transforms.reordering import require_permutable
 from transformd.ir.core import AffineMap
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import affine, linalg
-from transformd.ir.interfaces.reduction import Combining
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -27,6 +25,7 @@ def generalize(rewriter: Rewriter, op: linalg.Structured) -> linalg.Generic:
 
 def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) -> None:
     """In place, makes loop `order[n]` the n-th. `order` is a permutation of all the loops."""
+    require_permutable(rewriter, op, order)
     rank = len(order)
     moved = [Dim(order.index(loop)) for loop in range(rank)]
     rewriter.update(
@@ -40,17 +39,3 @@ def interchange(rewriter: Rewriter, op: linalg.Generic, order: Sequence[int]) ->
                 point = [rewriter.create(linalg.Index, dim=loop).result for loop in range(rank)]
                 pick = AffineMap(rank, 0, (moved[index.dim],))
                 rewriter.replace_with(index, affine.Apply, map=pick, inputs=point)
-
-
-def order_matters(op: linalg.Structured, order: Sequence[int]) -> bool:
-    """Whether running the loops in `order` may change what `op` computes, if only by rounding."""
-    if list(order) == sorted(order):
-        return False
-    if iterations_may_interfere(op):
-        return True
-    for init, map in enumerate(op.maps[op.num_inputs :]):
-        revisiting = [loop for loop in order if loop not in map.positions]
-        combiner = Combining.of(reduction_combiner(op, init))
-        if revisiting != sorted(revisiting) and not (combiner and combiner.is_exact):
-            return True
-    return False

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from transformd.interpreter.analysis.loops import trip_counts
-from transformd.interpreter.analysis.traps import is_risky_remainder
-from transformd.ir.core import Operation
+from transformd.interpreter.legality.judge import holds
+from transformd.ir.core import Operation, Region
 from transformd.ir.core.traits import Terminator
 from transformd.ir.dialects import scf
 from transformd.ir.interfaces.loop_like import LoopLike
@@ -20,7 +22,8 @@ def hoist_loop_invariants(rewriter: Rewriter, loop: Operation) -> int:
     moved = 0
     for region in loop.regions:
         for op in region.entry:
-            if _is_invariant(op) and not op.effects() and _may_run_early(op, loop):
+            is_movable = _is_invariant(op) and not op.effects() and op.is_speculatable()
+            if is_movable and may_run_early(rewriter, [op], region):
                 rewriter.move(op, Point.before(loop))
                 moved += 1
     return moved
@@ -33,12 +36,14 @@ def hoist_all_loop_invariants(rewriter: Rewriter, root: Operation) -> None:
             hoist_loop_invariants(rewriter, op)
 
 
-def _may_run_early(op: Operation, loop: Operation) -> bool:
-    if not op.is_speculatable():
-        return False
-    return not is_risky_remainder(op) or (
-        isinstance(loop, scf.CountedLoop) and all(trip_counts(loop))
-    )
+def may_run_early(rewriter: Rewriter, ops: Sequence[Operation], region: Region) -> bool:
+    """Whether ops of a loop's region may run once in front of it, though it may never run."""
+    loop = region.op
+    if isinstance(loop, scf.CountedLoop) and all(trip_counts(loop)):
+        return True
+    from transformd.interpreter.legality.speculation import Speculatable, may_trap
+
+    return not any(map(may_trap, ops)) or holds(rewriter, Speculatable(ops, region))
 
 
 def _is_invariant(op: Operation) -> bool:

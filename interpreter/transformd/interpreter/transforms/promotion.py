@@ -8,13 +8,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
+from transformd.interpreter.analysis.formulas import Formula
+from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim_value, slice_of
+from transformd.interpreter.legality.added_iterations import AddsNothing
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.models.bounds.linalg import agreement
 from transformd.interpreter.transforms.destinations import copy_into, elements_matter
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
+from transformd.interpreter.transforms.reordering import require_independent
 from transformd.ir.core import (
     DYNAMIC,
     I8,
@@ -57,8 +64,8 @@ class _Buffer(NamedTuple):
     part: Value
 
 
-def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) -> str | None:
-    """Changes `op` in place. Gives what must hold for its full-size buffers to be harmless."""
+def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) -> None:
+    """Changes `op` in place."""
     if not op.has_buffer_semantics:
         raise CannotApply("the op must be on memrefs: `structured.promote_tensor` takes tensors")
     views = {
@@ -72,7 +79,8 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) 
         )
     for number, view in views.items():
         _check(number, view, options)
-    doubt = _doubt(op, views, options)
+    require_independent(rewriter, op, "through copies")
+    _require_harmless_growth(rewriter, op, views, options)
     buffers = {
         number: _allocate(rewriter, view, options, number in options.full)
         for number, view in views.items()
@@ -87,7 +95,6 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) 
                 _copy(rewriter, buffer.part, views[number].result, options)
         for buffer in () if options.uses_stack or options.gpu_memory else buffers.values():
             rewriter.create(memref.Dealloc, memref=buffer.allocation)
-    return doubt
 
 
 def _check(number: int, view: memref.SubView, options: PromoteOptions) -> None:
@@ -104,32 +111,43 @@ def _check(number: int, view: memref.SubView, options: PromoteOptions) -> None:
         raise CannotApply(f"GPU memory needs a constant size, and operand #{number} has none")
 
 
-def _doubt(
-    op: linalg.Structured, views: dict[int, memref.SubView], options: PromoteOptions
-) -> str | None:
+def _require_harmless_growth(
+    rewriter: Rewriter,
+    op: linalg.Structured,
+    views: dict[int, memref.SubView],
+    options: PromoteOptions,
+) -> None:
     """A full buffer that may be larger than its subview pads the op with zeros."""
-    larger = [
-        (number, axis)
+    larger = {
+        (number, axis): most
         for number, view in views.items()
         if number in options.full and not options.uses_exact_sizes
         for axis, size in enumerate(view.part_sizes)
-        if constant_upper_bound(size) not in (None, constant_lower_bound(size))
-    ]
-    growing = sorted({loop for n, axis in larger for loop in op.maps[n].results[axis].dims})
-    for loop in growing:
-        axes = [
-            (n, axis)
-            for n, map in enumerate(op.maps)
-            for axis, index in enumerate(map.results)
-            if loop in index.dims
-        ]
-        if any(
-            (n, axis) not in larger or op.maps[n].positions[axis] is None for n, axis in axes
-        ) or (len({constant_upper_bound(views[n].part_sizes[axis]) for n, axis in axes}) > 1):
-            return f"the operands still agree on the length of loop {loop}, as full tiles"
-    return doubt_about_growing(
-        op, growing, [zero_of(linalg.scalar_of(x.type)) for x in op.operands]
+        if (most := constant_upper_bound(size)) is not None and most != constant_lower_bound(size)
+    }
+    if not larger:
+        return
+
+    def sizes_agree(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        sizes = [reader.sizes(v) if isinstance(v.type, MemRefType) else [] for v in op.operands]
+        for (number, axis), most in larger.items():
+            sizes[number][axis] = Form(most)
+        return agreement(reader, op, sizes), ()
+
+    claim = "the operands still agree on the length of each loop, as full tiles"
+    agreeing = Bounded(op, claim, sizes_agree, "the full tiles have other sizes than the rest")
+    agreeing.way_out = "promote every operand to a full tile, or none"
+    require(rewriter, agreeing)
+    growing = sorted(
+        {loop for n, axis in larger if (loop := op.maps[n].positions[axis]) is not None}
     )
+    zeros = [
+        zero_of(linalg.scalar_of(value.type))
+        if number in views and number in options.full
+        else None
+        for number, value in enumerate(op.operands)
+    ]
+    require(rewriter, AddsNothing(op, growing, zeros))
 
 
 def _allocate(

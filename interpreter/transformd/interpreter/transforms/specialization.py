@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from transformd.interpreter.analysis.affine_sums import flatten
 from transformd.interpreter.analysis.structured import contraction_dims, fill_value, is_copy
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_permutable
 from transformd.ir.core import AffineMap, Attribute, Block, FloatType, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.core.traits import Commutative
@@ -56,6 +57,7 @@ def named_form(op: linalg.Generic) -> Named:
 
 
 def specialize(rewriter: Rewriter, op: linalg.Generic, named: Named) -> linalg.Structured:
+    require_permutable(rewriter, op, named.order)
     with rewriter.at(Point.before(op), op.location):
         return rewriter.replace_with(op, named.kind, **named.fields)
 

@@ -88,7 +88,7 @@ def _wanted(diagnostics: list[Diagnostic], flags: Flags) -> list[Diagnostic]:
 
 def request_for(flags: Flags, read: Callable[[str], str]) -> api.Request:
     """The request that the flags mean, with no payload yet."""
-    # The payloads of a lit test are never run, so its promises need not hold.
+    # The payloads of a lit test are never run, so the conditions of its steps need not hold.
     is_lit_test = "split-input-file" in flags.values or "verify-diagnostics" in flags.values
     check: Any = flags.values.get("check", "off" if is_lit_test else "auto")
     given = flags.values.get("shapes", "").split()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from transformd.interpreter.analysis.formulas import (
@@ -60,22 +61,28 @@ class SizesAgree(Precondition):
     op: linalg.Structured
 
     def formula(self, reader: BoundsReader) -> Formula:
-        op = self.op
-        extents = loop_extents(reader, op)
-        last = [extent - 1 for extent in extents]
-        same, reached = [], []
-        for operand, map in zip(op.operands, op.maps, strict=True):
-            if isinstance(operand.type, ShapedType) and not map.num_symbols:
-                rows = zip(
-                    reader.sizes(operand), map.positions, reader.results(map, last), strict=True
-                )
-                for size, loop, index in rows:
-                    if loop is None:
-                        reached.append(less(index, size))
-                    else:
-                        same.append(equal(size, extents[loop]))
-        is_idle = any_of(at_most(extent, 0) for extent in extents)
-        return all_of([*same, any_of([all_of(reached), is_idle])])
+        operands = self.op.operands
+        sizes = [reader.sizes(v) if isinstance(v.type, ShapedType) else [] for v in operands]
+        return agreement(reader, self.op, sizes)
+
+
+def agreement(
+    reader: BoundsReader, op: linalg.Structured, sizes: Sequence[Sequence[Form]]
+) -> Formula:
+    """That operands of these sizes suit the op."""
+    extents = [sizes[number][axis] for number, axis in op.loop_sources]
+    last, same, reached = [extent - 1 for extent in extents], [], []
+    for own, map in zip(sizes, op.maps, strict=True):
+        if not map.num_symbols:
+            for size, loop, index in zip(
+                own, map.positions, reader.results(map, last), strict=False
+            ):
+                if loop is None:
+                    reached.append(less(index, size))
+                else:
+                    same.append(equal(size, extents[loop]))
+    is_idle = any_of(at_most(extent, 0) for extent in extents)
+    return all_of([*same, any_of([all_of(reached), is_idle])])
 
 
 @model_for(Relayout, linalg.Softmax)

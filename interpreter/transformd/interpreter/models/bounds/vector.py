@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.formulas import Formula, all_of, any_of, at_most
-from transformd.interpreter.analysis.linear_forms import Form, unknown
+from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition, ValueBounds
 from transformd.ir.core import Value
 from transformd.ir.define.interface import model_for
@@ -11,12 +11,8 @@ from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of
 
 
-def vscale(reader: BoundsReader) -> Form:
-    return reader.once("vscale", lambda: unknown([Form(1)], name="vscale"))
-
-
 def lanes(reader: BoundsReader, extent: Extent) -> Form:
-    return vscale(reader) * extent.size if extent.scalable else Form(extent.size)
+    return reader.vscale() * extent.size if extent.scalable else Form(extent.size)
 
 
 def mask_sizes(reader: BoundsReader, mask: Value) -> list[Form] | None:
@@ -33,7 +29,7 @@ class VScale(ValueBounds):
     is_beyond_mlir = True
 
     def value(self, reader: BoundsReader, value: Value) -> Form:
-        return vscale(reader)
+        return reader.vscale()
 
 
 @model_for(vector.Transfer)

@@ -73,7 +73,7 @@ class Alternatives(Scoped, name="transform.alternatives", traits=(Isolated,)):
         scopes = step.ops(self.scope) if self.scope else [interpreter.root]
         self._check_scopes(step, scopes)
         checkpoint, reasons = _Checkpoint(step.rewriter, scopes), []
-        promises, hints = log.promises.copy(), log.hints.copy()
+        hints = log.hints.copy()
         findings = interpreter.judge.findings
         settled = len(findings)
         for region in self.regions:
@@ -91,7 +91,6 @@ class Alternatives(Scoped, name="transform.alternatives", traits=(Isolated,)):
                 ).note("changed op", checkpoint.escaped.location)
             checkpoint.restore()
             del findings[settled:]
-            log.promises = promises.copy()
             log.hints = {key: hint for key, hint in hints.items() if key not in log.refuted}
         raise step.fail("all alternatives failed", "; ".join(reasons))
 

@@ -44,7 +44,7 @@ class PatternSet(Op):
     def rules(self, step: Step) -> RuleTable:
         """Import the rules in here, so that only the scripts that use them pay for it.
 
-        `step` is that of the `apply_patterns`, for a set that has to call `step.promise`.
+        `step` is that of the `apply_patterns`.
         """
         raise NotImplementedError
 

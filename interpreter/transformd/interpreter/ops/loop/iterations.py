@@ -12,12 +12,8 @@ from transformd.interpreter.engine.handles import OpHandleType
 from transformd.interpreter.ops.core.patterns import pattern_set
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.licm import is_loop
-from transformd.interpreter.transforms.loops.coalescing import (
-    bands_under,
-    coalesce,
-    may_gain_iterations,
-)
-from transformd.interpreter.transforms.loops.jamming import jamming_reorders, unroll_and_jam
+from transformd.interpreter.transforms.loops.coalescing import bands_under, coalesce
+from transformd.interpreter.transforms.loops.jamming import unroll_and_jam
 from transformd.interpreter.transforms.loops.parts import inline_if_short
 from transformd.interpreter.transforms.loops.peeling import peel_first, peel_last
 from transformd.interpreter.transforms.loops.unrolling import unroll
@@ -105,11 +101,8 @@ class UnrollAndJam(_ByFactor, name="transform.loop.unroll_and_jam"):
 
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         loop = self.sequential(step, target, "unroll and jam")
-        reorders = self.factor > 1 and jamming_reorders(loop)
         with failing_as(step, "failed to unroll and jam"):
             unroll_and_jam(step.rewriter, loop, self.factor)
-        if reorders:
-            step.promise("the jammed iterations may be interleaved")
         return ()
 
 
@@ -124,11 +117,7 @@ class Coalesce(EachOp, name="transform.loop.coalesce"):
         with failing_as(step, "failed to coalesce"):
             if not isinstance(target, ForLoop):
                 raise CannotApply(f"'{target.name}' is neither an scf.for nor an affine.for")
-            bands = bands_under(target)
-            is_unsure = any(map(may_gain_iterations, bands))
-            coalesce(step.rewriter, bands)
-        if is_unsure:
-            step.promise("no two of the coalesced loops have an upper bound below the lower one")
+            coalesce(step.rewriter, bands_under(target))
         return [target]
 
 

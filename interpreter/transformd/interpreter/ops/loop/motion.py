@@ -17,6 +17,8 @@ from transformd.interpreter.engine import (
     produces,
     reads,
 )
+from transformd.interpreter.legality.extents import Believed
+from transformd.interpreter.legality.questions import entering
 from transformd.interpreter.ops.loop.iterations import FUNCTIONAL, WITHOUT_RESULTS, ForHandle
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.licm import is_loop
@@ -51,8 +53,6 @@ class FuseSibling(TransformOp, name="transform.loop.fuse_sibling"):
         if obstacle := siblings.obstacle_to_fusing(target, source):
             raise Silenceable(obstacle.message, obstacle.op.location, obstacle.help)
         assert isinstance(target, scf.CountedLoop) and isinstance(source, scf.CountedLoop)
-        if siblings.fusing_reorders(target, source):
-            step.promise("the fused loops do not depend on each other through memory")
         step.bind(self.fused_loop, [siblings.fuse_siblings(step.rewriter, target, source)])
 
 
@@ -92,8 +92,6 @@ class PipelineLoop(EachOp, name="transform.loop.pipeline"):
 
     def apply_to(self, step: Step, target: scf.For) -> Sequence[Entity]:
         pipeline = Pipeline(target, self.iteration_interval, self.read_latency)
-        if pipeline.reorders_memory:
-            step.promise("the overlapped iterations do not depend on each other through memory")
         return [pipeline.build(step.rewriter)]
 
 
@@ -108,8 +106,8 @@ class HoistSubsets(
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         if not is_loop(target):
             raise step.wrong_kind(target)
-        if isinstance(target, ForLoop) and hoist_subsets(step.rewriter, target):
-            step.promise("no result depends on the lanes of a hoisted transfer that are padding")
+        if isinstance(target, ForLoop):
+            hoist_subsets(step.rewriter, target)
         return ()
 
 
@@ -129,7 +127,15 @@ class TakeAssumedBranch(EachOp, name="transform.scf.take_assumed_branch"):
         if not region.blocks:
             raise step.abort(f"requires an scf.if op with a single-block `{which}` region")
         if known is None:
-            step.promise(f"the scf.if always takes its `{which}` branch")
+            claim = f"the scf.if always takes its `{which}` branch"
+            step.require(
+                Believed(
+                    target,
+                    claim,
+                    lambda reader: (entering(reader, target, region), ()),
+                    "it takes the other branch",
+                )
+            )
         elif bool(known) == self.take_else_branch:
             raise CannotApply(f"the condition is a constant that never takes the `{which}` branch")
         replace_by_block(step.rewriter, target, region.entry)

@@ -15,7 +15,7 @@ from transformd.interpreter.engine import (
     produces,
 )
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
+from transformd.interpreter.transforms.generalization import generalize, interchange
 from transformd.interpreter.transforms.loops.from_linalg import (
     convert_to_loops,
     indexes_only_buffers,
@@ -77,8 +77,6 @@ class Interchange(_Respelling, name="transform.structured.interchange"):
                 f'"iterator_interchange" has length ({len(order)}) different from the number of '
                 f"loops in the target operation ({rank})"
             )
-        if order_matters(target, order):
-            step.promise("the result does not depend on the order of the interchanged loops")
         interchange(step.rewriter, target, order)
         return [target]
 
@@ -92,8 +90,6 @@ class Specialize(_Respelling, name="transform.structured.specialize"):
         if not isinstance(target, linalg.Generic):
             return [target]
         named = named_form(target)
-        if order_matters(target, named.order):
-            step.promise("the result does not depend on the order of the reduction loops")
         return [specialize(step.rewriter, target, named)]
 
 

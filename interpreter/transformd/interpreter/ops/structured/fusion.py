@@ -20,7 +20,7 @@ from transformd.interpreter.engine import (
 from transformd.interpreter.ops.core.patterns import pattern_set
 from transformd.interpreter.ops.structured.tiling_support import (
     refusals,
-    report_risks,
+    require_legal_tiling,
     shared_numbers,
     untileable,
 )
@@ -84,7 +84,7 @@ class Fuse(TransformOp, name="transform.structured.fuse", traits=(StrictTracking
         step.bind_columns(self.results, [[nest.tile.op, *nest.loops] for nest in nests])
 
     def _fuse(self, step: Step, op: Operation, loops: Loops) -> Nest:
-        from transformd.interpreter.transforms.tiling.fusion import NO_INTERFERENCE, Fuser
+        from transformd.interpreter.transforms.tiling.fusion import Fuser
 
         if op.block is None:
             raise step.abort(
@@ -96,10 +96,8 @@ class Fuse(TransformOp, name="transform.structured.fuse", traits=(StrictTracking
             raise step.abort("only TilingInterface ops are supported", untileable(op))
         fuser = Fuser(step.rewriter, tiling, loops)
         with refusals(step, op):
-            report_risks(step, tiling, loops)
+            require_legal_tiling(step, tiling, loops)
             nest = fuser.run(clean_up=self.apply_cleanup)
-        if fuser.moved_effects:
-            step.promise(NO_INTERFERENCE)
         for producer in fuser.kept_out:
             step.hint(
                 "init-not-fused",
@@ -131,7 +129,7 @@ class FuseIntoContainingOp(
         containers = step.ops(self.containing_op)
         if len(containers) != 1:
             raise step.abort(f"requires exactly one containing_op handle (got {len(containers)})")
-        fuser = ContainerFuser(step.rewriter, containers[0], step.promise)
+        fuser = ContainerFuser(step.rewriter, containers[0])
         remaining, fused = dict.fromkeys(step.ops(self.producer_op)), []
         while remaining:
             producer = next(filter(fuser.uses, remaining), None)

@@ -19,19 +19,13 @@ from transformd.interpreter.engine import (
 )
 from transformd.interpreter.engine.handles import handle_to
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.packing.iteration_space import Packed, pack, pack_as_matmul
+from transformd.interpreter.transforms.packing.iteration_space import pack, pack_as_matmul
 from transformd.interpreter.transforms.packing.lowering import lower_pack, lower_unpack
 from transformd.interpreter.transforms.packing.transposition import transpose_packing
 from transformd.ir.core import Operation
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import Boolean, I64Array
 from transformd.ir.dialects import linalg
-
-
-def _vouched_for(step: Step, packed: Packed) -> Operation:
-    if packed.doubt:
-        step.promise(packed.doubt)
-    return packed.op
 
 
 class Pack(TransformOp, name="transform.structured.pack", traits=(StrictTracking,)):
@@ -60,7 +54,7 @@ class Pack(TransformOp, name="transform.structured.pack", traits=(StrictTracking
             )
         (sizes,) = step.one_per_target(self.packed_sizes, targets)
         try:
-            step.bind(self.packed_op, [_vouched_for(step, pack(step.rewriter, op, sizes))])
+            step.bind(self.packed_op, [pack(step.rewriter, op, sizes)])
         except CannotApply as reason:
             raise step.abort("data tiling failed", str(reason)) from None
 
@@ -123,7 +117,7 @@ class PackGreedily(
             raise step.failed_to_apply(op, reason) from None
         if packed is None:
             step.hint("nothing-packed", f"'{op.name}' holds no matmul, and was left as it is")
-        return _vouched_for(step, packed) if packed else op
+        return packed or op
 
 
 class PackTranspose(

@@ -176,7 +176,6 @@ class Pad(_Padding, name="transform.structured.pad"):
                 copies += [result.op for result in results if result.op]
             step.rewriter.replace(op, results)
             done.append(padded)
-            _vouch(step, padded)
         self._bind(step, done)
         step.bind(self.copy, copies)
 
@@ -231,13 +230,7 @@ class PadTilingInterface(_Padding, name="transform.structured.pad_tiling_interfa
                 raise _failed_to_pad(step, op, reason) from None
             rewriter.replace(op, padded.results)
             done.append(padded)
-            _vouch(step, padded)
         self._bind(step, done)
-
-
-def _vouch(step: Step, padded: Padded) -> None:
-    if padded.promises:
-        step.promise(", and ".join(dict.fromkeys(padded.promises)))
 
 
 class _Hoisting(TransformOp):

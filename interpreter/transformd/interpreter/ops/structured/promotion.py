@@ -15,7 +15,6 @@ from transformd.interpreter.engine import (
     produces,
     reads,
 )
-from transformd.interpreter.ops.structured.tiling_support import promise_independence
 from transformd.interpreter.transforms.destinations import (
     Constructor,
     copy_before_inserting,
@@ -24,6 +23,7 @@ from transformd.interpreter.transforms.destinations import (
 )
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.promotion import PromoteOptions, promote
+from transformd.interpreter.transforms.reordering import require_independent
 from transformd.ir.core import MemRefType, Operation, RankedTensorType
 from transformd.ir.define import attribute, flag, optional_attribute, result_of
 from transformd.ir.define.kinds import AnyAttr, BoolList, Int64, Int64List
@@ -56,15 +56,12 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     syntax = "target attributes ':' semi_functional(target, transformed)"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Operation]:
-        promise_independence(step, target)
         try:
-            doubt = promote(step.rewriter, target, self._options(len(target.operands)))
+            promote(step.rewriter, target, self._options(len(target.operands)))
         except CannotApply as reason:
             raise step.abort("failed to apply", str(reason)).note(
                 "attempted to apply to this op", target.location
             ) from None
-        if doubt:
-            step.promise(doubt)
         return [target]
 
     def _options(self, count: int) -> PromoteOptions:
@@ -139,7 +136,7 @@ class LinalgCopyToMemref(OneForOne, name="transform.structured.linalg_copy_to_me
         if fault := _why_not_a_buffer_copy(target):
             raise step.fail(fault).note("target op", target.location)
         assert isinstance(target, linalg.Copy)
-        promise_independence(step, target)
+        require_independent(step.rewriter, target, "in any order")
         source, dest = target.operands
         return [step.rewriter.replace_with(target, memref.Copy, source=source, target=dest)]
 

@@ -14,11 +14,9 @@ from transformd.interpreter.engine import (
     produces,
     produces_many,
 )
-from transformd.interpreter.ops.structured.tiling_support import (
-    avoid_idle_threads,
-    promise_independence,
-)
+from transformd.interpreter.ops.structured.tiling_support import avoid_idle_threads
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_independent
 from transformd.interpreter.transforms.tiling import (
     ForallOfTiles,
     ForNest,
@@ -76,7 +74,7 @@ class _TileReduction(EachOp, traits=(StrictTracking,)):
                 "the results are a fill for each result of the target, the tile, a merge for "
                 "each result, and the loop",
             )
-        promise_independence(step, target)
+        require_independent(step.rewriter, target, "in any order")
         avoid_idle_threads(step, StructuredTiling(target), loops)
         try:
             made = tile_reduction(step.rewriter, target, loops, self.reduction_dims)
@@ -145,7 +143,7 @@ class SplitReduction(EachOp, name="transform.structured.split_reduction", traits
         return "init_or_alloc_op", "fill_op", "split_linalg_op", "combining_linalg_op"
 
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
-        promise_independence(step, target)
+        require_independent(step.rewriter, target, "in any order")
         from transformd.interpreter.transforms.tiling.split_reduction import ReductionSplitter
 
         axis = self.insert_split_dimension

@@ -15,6 +15,8 @@ from transformd.interpreter.engine import (
     consumes,
     produces,
 )
+from transformd.interpreter.legality.conditions import Condition, Verdict, refuted, unverified
+from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.ops.structured.promotion import OneForOne
 from transformd.interpreter.transforms.downscaling import downscale
 from transformd.interpreter.transforms.errors import CannotApply
@@ -25,7 +27,7 @@ from transformd.ir.core import I32, Operation
 from transformd.ir.core.traits import GraphRegions, Isolated, NoTerminator
 from transformd.ir.define import attribute, region
 from transformd.ir.define.kinds import integer_enum
-from transformd.ir.dialects import linalg
+from transformd.ir.dialects import func, linalg
 
 _SIDES = ("lhs", "rhs")
 
@@ -122,10 +124,30 @@ class Replace(
         for op in targets:
             rewriter.set_before(op)
             copies.append(rewriter.clone(model))
+            step.require(_ComputesTheSame(op, copies[-1]))
             rewriter.replace(op, copies[-1].results)
-        if copies:
-            step.promise("the replacement computes what its target did")
         step.bind(self.replacement, copies)
+
+
+class _ComputesTheSame(Condition):
+    """No analysis can decide this, so the two are run."""
+
+    def __init__(self, op: Operation, replacement: Operation) -> None:
+        super().__init__(op, "the replacement computes what its target did")
+        self.replacement = replacement
+
+    def decide(self, facts: Facts) -> Verdict:
+        from transformd.interpreter.executor.replacements import compare_function, compare_ops
+
+        old, new = self.op, self.replacement
+        if isinstance(old, func.Func) and isinstance(new, func.Func):
+            check = compare_function(old, new, facts.shapes)
+        else:
+            check = compare_ops([old], [new])
+        if check.verdict == "different":
+            self.kind = check.kind or self.kind
+            return refuted(check.reason or "")
+        return Verdict("tested") if check.verdict == "same" else unverified(check.reason)
 
 
 def _require_replaceable(step: Step, op: Operation, model: Operation) -> None:

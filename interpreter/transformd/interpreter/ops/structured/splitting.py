@@ -18,18 +18,12 @@ from transformd.interpreter.engine import (
     reads_optional,
 )
 from transformd.interpreter.engine.handles import ParamType
-from transformd.interpreter.ops.structured.tiling_support import (
-    numbers_in,
-    promise_any_order,
-    promise_independence,
-    refusals,
-)
+from transformd.interpreter.ops.structured.tiling_support import numbers_in, refusals
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import StructuredTiling, splitting
 from transformd.ir.core import DYNAMIC, I64, INDEX, IntegerAttr, Operation, Value
 from transformd.ir.define import OpFoldResult, attribute, flag
 from transformd.ir.define.kinds import Int64
-from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.text import Draft, Parser, Printer
 
@@ -137,14 +131,7 @@ class Split(TransformOp, name="transform.structured.split", traits=(StrictTracki
             raise step.fail(f"dimension {loop} does not exist in target op").note(
                 "target op", op.location
             )
-        if op.iterators[loop] == linalg.REDUCTION and linalg.REDUCTION in op.iterators[:loop]:
-            promise_any_order(step, op)
-        promise_independence(step, op)
         tiling = StructuredTiling(op)
-        if tiling.is_strided(loop) and (
-            tiling.extents()[loop] == DYNAMIC or not constant_int(point)
-        ):
-            step.promise("neither part of the split is empty")
         with refusals(step, op, "split"):
             return splitting.split(step.rewriter, tiling, loop, point)
 
@@ -223,7 +210,7 @@ class MultiTileSizes(_Sizes, EachOp, name="transform.structured.multitile_sizes"
         if not self.changes_payload():
             return _entities(sizes)
         if extent == DYNAMIC and self.divisor > 1:
-            step.promise(f"the extent of loop {loop} is a multiple of {self.divisor}")
+            splitting.require_multiple(step.rewriter, target, loop, self.divisor)
         return _entities(splitting.build_two_sizes(step.rewriter, tiling, loop, goal, self.divisor))
 
 

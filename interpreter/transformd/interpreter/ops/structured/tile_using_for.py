@@ -18,7 +18,11 @@ from transformd.interpreter.engine import (
     produces_many,
     reads_mixed,
 )
-from transformd.interpreter.ops.structured.tiling_support import refusals, report_risks, untileable
+from transformd.interpreter.ops.structured.tiling_support import (
+    refusals,
+    require_legal_tiling,
+    untileable,
+)
 from transformd.interpreter.transforms.tiling import (
     ForNest,
     Nest,
@@ -141,7 +145,7 @@ class _Measured(StructuredTiling):
 
 def _tile(step: Step, tiling: Tiling[Any], loops: ForNest) -> Nest:
     with refusals(step, tiling.op):
-        report_risks(step, tiling, loops)
+        require_legal_tiling(step, tiling, loops)
         nest = tile(step.rewriter, tiling, loops)
     step.rewriter.replace(tiling.op, nest.results)
     return nest

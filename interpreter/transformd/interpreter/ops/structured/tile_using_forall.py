@@ -18,7 +18,7 @@ from transformd.interpreter.engine import (
 from transformd.interpreter.ops.structured.tiling_support import (
     numbers_in,
     refusals,
-    report_risks,
+    require_legal_tiling,
     shared_numbers,
     untileable,
 )
@@ -110,7 +110,7 @@ def _tile(step: Step, op: Operation, loops: ForallOfTiles) -> Nest:
             "target op", op.location
         )
     with refusals(step, op):
-        report_risks(step, tiling, loops)
+        require_legal_tiling(step, tiling, loops)
         nest = tile(step.rewriter, tiling, loops)
     step.rewriter.replace(op, nest.results)
     for loop in nest.loops:

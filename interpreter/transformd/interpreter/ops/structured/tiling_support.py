@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.engine import Step
 from transformd.interpreter.engine.handles import ParamType
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import by_tiles, require_order
 from transformd.interpreter.transforms.tiling import ForallOfTiles, Loops, Threads, Tiling
+from transformd.interpreter.transforms.tiling.loops import ForNest
 from transformd.ir.core import INDEX, Diagnostic, Operation, Value
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
@@ -32,30 +33,20 @@ def untileable(op: Operation) -> str:
     return f"'{op.name}' cannot be tiled: match a linalg op or a tensor.pad"
 
 
-def report_risks(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
-    """Warns of, and records as promises, what makes a tiling right only for some ops or sizes."""
-    extents = tiling.extents()
-    steps = loops.steps(extents)
-    summed = [n for n, kind in enumerate(tiling.iterators()) if kind == linalg.REDUCTION]
+def require_legal_tiling(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
+    """States what makes a tiling right only for some ops or sizes."""
+    loops.check(tiling.op, len(tiling.extents()))
     avoid_idle_threads(step, tiling, loops)
-    promise_independence(step, tiling.op)
-    if isinstance(loops, ForallOfTiles):
-        for loop in summed:
-            if (constant_int(loops.number(loop)) or 0) > isinstance(loops, Threads):
-                message = f"tiling is not thread safe at axis #{loop}"
-                advice = "that loop is a reduction: use `structured.tile_reduction_using_forall`"
-                step.emit(Diagnostic("warning", message, tiling.op.location, help=advice))
-            if steps[loop] != 0:
-                step.promise(f"the threads that share reduction loop {loop} do not race")
-        if isinstance(op := tiling.op, linalg.Structured):
-            for loop in loops.cut(len(extents)):
-                if any(loop not in map.positions for map in op.maps[op.num_inputs :]):
-                    step.promise(f"the threads along loop {loop} write different elements")
-        return
-    summed = [loop for loop in summed if extents[loop] != 1]
-    outer = [loop for loop in loops.cut(len(extents)) if loop in summed and steps[loop] != 0]
-    if outer != summed[: len(outer)] or any(steps[loop] != 1 for loop in outer[:-1]):
-        promise_any_order(step, tiling.op)
+    is_concurrent, counts = isinstance(loops, ForallOfTiles), isinstance(loops, Threads)
+    for loop, kind in enumerate(tiling.iterators() if is_concurrent else ()):
+        if kind == linalg.REDUCTION and (constant_int(loops.number(loop)) or 0) > counts:
+            message = f"tiling is not thread safe at axis #{loop}"
+            advice = "that loop is a reduction: use `structured.tile_reduction_using_forall`"
+            step.emit(Diagnostic("warning", message, tiling.op.location, help=advice))
+    cut = loops.cut(len(tiling.extents()))
+    scaled = loops.scaled if isinstance(loops, ForNest) else ()
+    key = by_tiles({n: loops.number(n) for n in cut}, scaled, counts=counts)
+    require_order(step.rewriter, tiling.op, key, is_concurrent=is_concurrent and bool(cut))
 
 
 def avoid_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
@@ -72,23 +63,10 @@ def avoid_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
                 f"loop {loop} has work for only {busy} threads, so it gets that many",
                 "the others would take slices out of bounds",
             )
-        else:
-            step.promise(f"every thread along loop {loop} gets some of its iterations")
+        elif not tiling.idles_when_empty(loop):
+            from transformd.interpreter.transforms.tiling.empty_tiles import require_busy_threads
 
-
-def promise_independence(step: Step, op: Operation) -> None:
-    """For an op whose iterations now run in another order."""
-    if isinstance(op, linalg.Structured) and iterations_may_interfere(op):
-        step.promise(INDEPENDENT)
-
-
-def promise_any_order(step: Step, op: Operation) -> None:
-    """For an op whose reduction loops now run in another order."""
-    if isinstance(op, linalg.Structured) and not isinstance(op, linalg.Named):
-        from transformd.interpreter.transforms.tiling.combiners import is_regroupable
-
-        if not is_regroupable(op):
-            step.promise("the reduction gives the same result in any order")
+            require_busy_threads(step.rewriter, tiling, loop, loops.number(loop))
 
 
 def shared_numbers(step: Step, entries: Sequence[OpFoldResult]) -> list[OpFoldResult]:

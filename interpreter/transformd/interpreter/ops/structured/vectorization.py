@@ -112,12 +112,6 @@ class Vectorize(TransformOp, name="transform.structured.vectorize", traits=(Stri
             except CannotApply as reason:
                 message = "Attempted to vectorize, but failed"
                 raise Silenceable(message, target.location, str(reason)) from None
-            _vouch(step, request.promises)
-
-
-def _vouch(step: Step, promises: Sequence[str]) -> None:
-    if promises:
-        step.promise(", and ".join(dict.fromkeys(promises)))
 
 
 def _vector_size(step: Step, entry: OpFoldResult) -> int:
@@ -180,7 +174,6 @@ class VectorizeChildrenAndApplyPatterns(
         )
         if not GreedyDriver(step.rewriter, folder, rules).run(target):
             raise step.abort("failed to apply", "the patterns did not settle")
-        _vouch(step, request.promises)
         _hint_at_leftovers(step, refusals)
         return [target]
 

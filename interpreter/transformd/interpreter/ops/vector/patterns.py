@@ -179,10 +179,6 @@ class SplitTransfer(PatternSet, name="transform.apply_patterns.vector.split_tran
     def rules(self, step: Step) -> RuleTable:
         from transformd.interpreter.transforms.vector_patterns import transfer_splits
 
-        if self.split_transfer_strategy == "force-in-bounds":
-            step.promise("each transfer stays in bounds")
-        elif self.split_transfer_strategy == "linalg-copy":
-            step.promise("no transfer starts past the end of its memref")
         return transfer_splits.BY_STRATEGY[self.split_transfer_strategy]
 
 
@@ -205,10 +201,7 @@ class HoistTransfers(
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         from transformd.interpreter.transforms.vector_patterns.hoisting import hoist_transfers
 
-        if hoist_transfers(step.rewriter, target, only_if_entered=self.verify_non_zero_trip):
-            step.promise(
-                "a hoisted transfer is safe to run once, and nothing else reaches its elements"
-            )
+        hoist_transfers(step.rewriter, target, only_if_entered=self.verify_non_zero_trip)
         return [target]
 
 
@@ -222,6 +215,5 @@ class HoistBroadcasts(
     def apply_to(self, step: Step, target: Operation) -> Sequence[Entity]:
         from transformd.interpreter.transforms.vector_patterns.hoisting import hoist_broadcasts
 
-        if hoist_broadcasts(step.rewriter, target):
-            step.promise("each loop that a broadcast left runs at least once")
+        hoist_broadcasts(step.rewriter, target)
         return [target]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.interference import iterations_may_interfere
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.drivers import apply_greedily
 from transformd.interpreter.transforms.elementwise.unfolding import unfold_input_maps
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import is_permutable
 from transformd.interpreter.transforms.specialization import named_form, specialize
 from transformd.ir.core import Operation
 from transformd.ir.dialects import linalg
@@ -23,7 +23,7 @@ def generic_as_named(op: linalg.Generic, rewriter: Rewriter) -> bool:
         named = named_form(op)
     except CannotApply:
         return False
-    if list(named.order) != sorted(named.order) and iterations_may_interfere(op):
+    if not is_permutable(rewriter, op, named.order):
         return False
     specialize(rewriter, op, named)
     return True

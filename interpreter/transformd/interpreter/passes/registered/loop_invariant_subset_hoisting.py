@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from transformd.interpreter.engine import Step
-from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.loops.subsets import hoist_subsets
 from transformd.ir.core import Operation
@@ -15,7 +14,5 @@ class LoopInvariantSubsetHoisting(Pass, name="loop-invariant-subset-hoisting"):
 
     def run(self, step: Step, op: Operation) -> None:
         for loop in op.walk():
-            if isinstance(loop, ForLoop) and hoist_subsets(step.rewriter, loop):
-                step.require(
-                    Condition(loop, "no lane of a hoisted transfer lies outside its tensor")
-                )
+            if isinstance(loop, ForLoop):
+                hoist_subsets(step.rewriter, loop)

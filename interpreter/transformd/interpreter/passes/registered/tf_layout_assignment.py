@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from transformd.interpreter.engine import Step
+from transformd.interpreter.legality.conditions import Assumption
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.tf_layout import assign_layouts
 from transformd.ir.core import Operation
@@ -17,4 +18,4 @@ class LayoutAssignmentPass(Pass, name="tf-layout-assignment"):
 
     def run(self, step: Step, op: Operation) -> None:
         if assign_layouts(step.rewriter, op, self.force_data_format):
-            step.promise("the ops that tf-layout-assignment changed are valid TensorFlow")
+            step.require(Assumption(op, "the ops that it changed are valid TensorFlow"))

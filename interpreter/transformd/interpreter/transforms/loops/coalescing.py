@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 from math import prod
 
-from transformd.interpreter.analysis.affine_composition import Applied
-from transformd.interpreter.analysis.bounds import provably_ordered
 from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.analysis.formulas import Formula, all_of, any_of, equal, less, negation
+from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.regions import only_op, replace_by_block
 from transformd.interpreter.build.rules import create_folded
+from transformd.interpreter.legality.extents import Bounded, fits_type
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.affine_trips import upper_of
 from transformd.interpreter.transforms.loops.parts import (
     apply_map,
     as_scf,
     binary,
     control_operands,
-    has_ordered_bounds,
     number,
     require_fits,
     require_forward,
@@ -29,7 +31,7 @@ from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, scf
-from transformd.ir.interfaces.loop_like import ForLoop
+from transformd.ir.interfaces.loop_like import ForLoop, LoopLike
 from transformd.ir.rewrite import Point, Rewriter
 
 Band = Sequence[ForLoop]
@@ -83,16 +85,39 @@ def _obstacle(band: Band) -> str:
     return ""
 
 
-def may_gain_iterations(band: Band) -> bool:
-    """Two ranges that both run backwards are empty, yet their sizes have a positive product."""
-    zero = Applied(AffineMap.constant(0), [])
-    ordered = [
-        provably_ordered(zero, upper_of(loop))
-        if isinstance(loop, affine.For)
-        else has_ordered_bounds(as_scf(loop)) or trip_counts(as_scf(loop)) == [0]
-        for loop in band
-    ]
-    return ordered.count(False) > 1
+def _require_countable(rewriter: Rewriter, band: Band) -> None:
+    type = band[0].induction_variable.type
+
+    def counts(reader: BoundsReader) -> tuple[list[Form], list[Form]]:
+        """The span of each loop, and its trip count, which is negative if the span is."""
+        spans, trips = [], []
+        for loop in map(LoopLike.of, band):
+            assert loop
+            [each] = loop.ranges() or ()
+            lower, upper = (reader.results(*bound) for bound in (each.lower, each.upper))
+            spans.append(reader.least(upper) - reader.most(lower))
+            trips.append(reader.combine("ceildiv", spans[-1], reader.form(each.step)))
+        known = [Form(0) if (each.literal or 0) < 0 else each for each in trips]
+        return spans, known if isinstance(band[0], scf.For) else trips
+
+    def is_forward(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        """Two ranges that run backwards are empty, yet their sizes have a positive product."""
+        _, trips = counts(reader)
+        backwards = (
+            all_of([less(one, 0), less(other, 0)]) for one, other in combinations(trips, 2)
+        )
+        return any_of([negation(any_of(backwards)), *(equal(each, 0) for each in trips)]), ()
+
+    def has_room(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        spans, trips = counts(reader)
+        total = reader.product(trips)
+        return all_of(fits_type(each, type) for each in (*spans, total)), [total]
+
+    claim = "no two of the coalesced loops have an upper bound below the lower one"
+    require(rewriter, Bounded(band[0], claim, is_forward, "two empty loops become one that runs"))
+    if type is not INDEX:
+        claim = f"the trip count of the whole nest fits '{type}'"
+        require(rewriter, Bounded(band[0], claim, has_room, f"a count of {{}} wraps in '{type}'"))
 
 
 def coalesce(rewriter: Rewriter, bands: Sequence[Band]) -> None:
@@ -103,6 +128,7 @@ def coalesce(rewriter: Rewriter, bands: Sequence[Band]) -> None:
             require_forward(loop)
         require_fits(loops[0], prod(trip_counts(loop)[0] or 1 for loop in loops), "the trip count")
     for band, loops in zip(bands, counted, strict=True):
+        _require_countable(rewriter, band)
         outer = band[0]
         users = dict(outer.induction_variable.uses)
         with rewriter.at(Point.before(outer), outer.location):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from transformd.interpreter.analysis.dependences import may_conflict
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.build.regions import is_bare
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.loop_order import Jammable
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
@@ -27,13 +28,6 @@ from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.interfaces.reduction import Combining
 from transformd.ir.rewrite import Point, Rewriter
-
-
-def jamming_reorders(loop: ForLoop) -> bool:
-    """Whether jamming moves accesses to memory past each other, or regroups a float reduction."""
-    has_inner_loop = next(_inner_loops(loop), None) is not None
-    rounds = any(isinstance(type, FloatType) for type in loop.result_types)
-    return rounds or (has_inner_loop and may_conflict([loop], [loop]))
 
 
 def unroll_and_jam(rewriter: Rewriter, loop: ForLoop, factor: int) -> None:
@@ -58,6 +52,7 @@ def _jam_counted(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
         raise CannotApply(f"the factor {factor} does not divide the trip count {trips}")
     if trips > factor:
         require_fits(loop, step * factor, "the unrolled step")
+    _require_jammable(rewriter, loop, factor)
     reserve_copies(rewriter, loop, factor)
     number(rewriter, factor, type)  # unused, but mlir-opt's text has it
     if factor > 1:
@@ -80,6 +75,7 @@ def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
         has_remainder = affine_trips.needs_remainder(loop, factor)
         _require_rectangular(loop)
         combiners = [_combiner(loop, lane) for lane in range(len(loop.results))]
+        _require_jammable(rewriter, loop, factor)
         reserve_copies(rewriter, loop, factor)
         if has_remainder:
             affine_trips.split_remainder(rewriter, loop, factor)
@@ -92,6 +88,11 @@ def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
         loop = jammer.jam(loop, seeds * (factor - 1))
         _join_accumulators(rewriter, loop, combiners)
     affine_trips.inline_if_single(rewriter, loop)
+
+
+def _require_jammable(rewriter: Rewriter, loop: ForLoop, factor: int) -> None:
+    if factor > 1 and loop.effects() and any(True for _ in _inner_loops(loop)):
+        require(rewriter, Jammable(loop, factor))
 
 
 def _inner_loops(loop: ForLoop) -> Iterator[ForLoop]:

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from transformd.interpreter.analysis.dependences import certain_dependences, may_conflict
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.loop_order import Pipelinable
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import binary, literal, number, size_of
 from transformd.ir.core import IRMapping, Operation, Value
-from transformd.ir.dialects import arith, scf
+from transformd.ir.dialects import arith, scf, vector
 from transformd.ir.rewrite import Point, Rewriter
 
 Slot = tuple[Value, int]
@@ -44,12 +45,7 @@ class Pipeline:
                 f"a schedule of {self.depth + 1} stages needs a body, and {self.depth} iterations: "
                 "lower `read_latency` or raise `iteration_interval`"
             )
-        self._require_dependences_kept(list(cycles))
-
-    @property
-    def reorders_memory(self) -> bool:
-        is_moved = self.depth > 0 or self.order != list(self.stages)
-        return is_moved and may_conflict([self.loop], [self.loop])
+        self._require_operands_ready()
 
     def _inputs(self, op: Operation) -> Iterator[Value]:
         """What `op`, or an op inside it, takes from the body."""
@@ -63,7 +59,9 @@ class Pipeline:
             cycles[op] = max(
                 (
                     cycles.get(each, 0)
-                    + min(read_latency if each.name == "vector.transfer_read" else 1, most_latency)
+                    + min(
+                        read_latency if isinstance(each, vector.TransferRead) else 1, most_latency
+                    )
                     for each in producers
                 ),
                 default=0,
@@ -84,8 +82,8 @@ class Pipeline:
             if value is not self.loop.induction_variable:
                 yield value, self.stages[op] - self._stage(value)
 
-    def _require_dependences_kept(self, written: list[Operation]) -> None:
-        before, after = ({op: at for at, op in enumerate(ops)} for ops in (written, self.order))
+    def _require_operands_ready(self) -> None:
+        after = {op: at for at, op in enumerate(self.order)}
         for op in self.order:
             for value, age in self._ages(op):
                 if (age, after[op]) <= (0, after[self._producer(value)]):
@@ -93,19 +91,14 @@ class Pipeline:
                         f"'{op.name}' would run before the iteration that makes its operand is "
                         "done: raise `iteration_interval`"
                     )
-        for first, second, distance in certain_dependences(self.loop, self.loop):
-            start = self.stages[first], after[first]
-            is_later = (distance, before[second]) > (0, before[first])
-            if is_later and (self.stages[second] + distance, after[second]) < start:
-                raise CannotApply(
-                    f"'{second.name}' would reach an element before '{first.name}' does"
-                )
 
     # Building.
 
     def build(self, rewriter: Rewriter) -> scf.For:
         """Replaces the loop, and returns the kernel."""
         loop, depth, trips = self.loop, self.depth, self.trips
+        if loop.effects():
+            require(rewriter, Pipelinable(loop, self.stages, self.order))
         rewriter.budget.reserve_ops((size_of([loop]) + 4) * (depth + 1), loop.location)
         variable, slots = loop.induction_variable, self._slots()
         with rewriter.at(Point.before(loop), loop.location):

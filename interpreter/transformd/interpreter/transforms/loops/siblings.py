@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.dependences import certain_dependences, may_conflict
 from transformd.interpreter.build.regions import splice
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.loop_order import Fusible
 from transformd.ir.core import Operation, Value
 from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter
@@ -28,7 +27,7 @@ def obstacle_to_fusing(target: Operation, source: Operation) -> Obstacle | None:
         return Obstacle(source, "target and source are not in the same block")
     if found := _obstacle_to_moving(target, source):
         return found
-    if reason := _mismatch(target, source) or _reversed_dependence(target, source):
+    if reason := _mismatch(target, source):
         return Obstacle(target, _UNFUSABLE, reason)
     return None
 
@@ -68,37 +67,12 @@ def _mismatch(target: Operation, source: Operation) -> str | None:
     return None
 
 
-def _reversed_dependence(target: Operation, source: Operation) -> str | None:
-    if not (isinstance(target, scf.For) and isinstance(source, scf.For)):
-        return None
-    keeps_order = target.is_before(source)
-    loops = (target, source) if keeps_order else (source, target)
-    for first, second, distance in certain_dependences(*loops):
-        if distance < 0 or (distance == 0 and not keeps_order):
-            return (
-                f"the '{second.name}' of the later loop would reach an element before the "
-                f"'{first.name}' of the earlier loop does"
-            )
-    return None
-
-
-def fusing_reorders(target: Operation, source: Operation) -> bool:
-    """Whether the target's accesses to memory pass others that they may conflict with."""
-    first, last = (target, source) if target.is_before(source) else (source, target)
-    between = takewhile(lambda op: op is not last, _following(first))
-    return may_conflict([target], [source, *between])
-
-
-def _following(op: Operation) -> Iterator[Operation]:
-    while op.next:
-        op = op.next
-        yield op
-
-
 def fuse_siblings(
     rewriter: Rewriter, target: scf.CountedLoop, source: scf.CountedLoop
 ) -> Operation:
     """Replaces both by one loop in the place of `source`. The target's body and results lead."""
+    if target.effects():
+        require(rewriter, Fusible(target, source))
     inits, count = [*target.inits, *source.inits], len(target.results)
     fused: scf.CountedLoop
     if isinstance(source, scf.Forall):

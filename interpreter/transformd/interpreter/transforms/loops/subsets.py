@@ -6,67 +6,64 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.bounds import provably_ends_before, provably_equal
+from transformd.interpreter.analysis.subsets import Span, are_disjoint, are_equivalent, spans_of
+from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.legality.judge import holds
+from transformd.interpreter.transforms.licm import may_run_early
 from transformd.interpreter.transforms.loops.parts import LoopT, carried_positions, carrying_more
-from transformd.ir.core import Operation, Type, Value
-from transformd.ir.define import OpFoldResult
-from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import tensor, vector
+from transformd.ir.core import Operation
+from transformd.ir.dialects import vector
 from transformd.ir.interfaces.loop_like import ForLoop
+from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.rewrite import Point, Rewriter
 
 
 class Access(NamedTuple):
-    """A read of a box of a tensor, which is operand 0; or a write of operand 0 into operand 1."""
-
-    op: Operation
-    writes: bool
-    offsets: Sequence[OpFoldResult]
-    sizes: Sequence[OpFoldResult]
-    strides: Sequence[OpFoldResult]
+    model: SubsetOp
+    spans: list[Span]
 
     @property
-    def layout(self) -> tuple[Type, object, Value | None]:
-        """How the box is arranged in the value that is read or written."""
-        op = self.op
-        part = op.operands[0] if self.writes else op.results[0]
-        if isinstance(op, vector.Transfer):
-            return part.type, op.permutation_map, op.mask
-        return part.type, None, None
+    def op(self) -> Operation:
+        return self.model.op
+
+    @property
+    def writes(self) -> bool:
+        return self.model.is_insertion
 
 
-def hoist_subsets(rewriter: Rewriter, loop: LoopT) -> bool:
-    """Returns whether a hoisted transfer may have lanes that miss the tensor.
-
-    Each read gave those lanes the padding; they now keep what the iteration before left there.
-    """
-    lane, is_partial = 0, False
+def hoist_subsets(rewriter: Rewriter, loop: ForLoop) -> None:
+    lane = 0
     while lane < len(loop.results):  # which grows: a part may have parts
-        accesses = _accesses(loop, lane) or []
+        accesses = _accesses(BoundsReader(), loop, lane) or []
         for read, write in list(_hoistable(loop, accesses)):
-            op = read.op
-            is_partial |= isinstance(op, vector.Transfer) and bool(op.mask or not all(op.in_bounds))
-            loop = _hoist(rewriter, loop, lane, op, write.op)
+            if may_hoist_pair(rewriter, loop, read.op, write.op):
+                loop = _hoist(rewriter, loop, lane, read.op, write.op)
         lane += 1
-    return is_partial
 
 
-def _access(op: Operation) -> Access | None:
-    if isinstance(op, tensor.ExtractSlice | tensor.InsertSlice):
-        return Access(op, isinstance(op, tensor.InsertSlice), op.offsets, op.sizes, op.strides)
-    if not isinstance(op, vector.Transfer) or not op.on_tensor or any(op.vector_type.scalable):
-        return None
-    extents = dict(zip(op.axes, op.vector_type.shape, strict=False))
-    sizes = [extents.get(axis, 1) for axis in range(len(op.indices))]
-    return Access(op, isinstance(op, vector.TransferWrite), op.indices, sizes, [1] * len(sizes))
+def may_hoist_pair(rewriter: Rewriter, loop: ForLoop, read: Operation, write: Operation) -> bool:
+    """Whether a loop may carry what `read` gives it, in place of writing it back each time."""
+    if not may_run_early(rewriter, [read, write], loop.body):
+        return False
+    if isinstance(read, vector.TransferRead) and (read.mask or not all(read.in_bounds)):
+        from transformd.interpreter.transforms.loops.carried_lanes import SpareLanesUnused
+
+        return holds(rewriter, SpareLanesUnused(read, write))
+    return True
 
 
-def _accesses(loop: ForLoop, lane: int) -> list[Access] | None:
+def _access(reader: BoundsReader, op: Operation) -> Access | None:
+    model = SubsetOp.of(op)
+    subset = model.subset() if model and op.results and not model.is_elementwise else None
+    return Access(model, spans_of(reader, subset)) if model and subset else None
+
+
+def _accesses(reader: BoundsReader, loop: ForLoop, lane: int) -> list[Access] | None:
     """All that touches a carried tensor on its way to the yield; None if it has other uses."""
     found: list[Access] = []
     value, end = loop.iter_args[lane], loop.body.entry.terminator
     while True:
-        users = [(user, _access(user)) for user in value.users]
+        users = [(user, _access(reader, user)) for user in value.users]
         found += [access for _, access in users if access]
         onward = [user for user, access in users if not access or access.writes]
         if len(onward) != 1 or value.uses[onward[0]] != 1:
@@ -75,11 +72,11 @@ def _accesses(loop: ForLoop, lane: int) -> list[Access] | None:
         at = user.operands.index(value)
         if user is end:
             return found if at == lane else None
-        if _access(user) and at == 1:
+        if dict(users)[user] and at == 1:
             value = user.results[0]
         elif isinstance(user, ForLoop):
             inner_lane = carried_positions(user).index(at)
-            if (inner := _accesses(user, inner_lane)) is None:
+            if (inner := _accesses(reader, user, inner_lane)) is None:
                 return None
             found += inner
             value = user.results[inner_lane]
@@ -112,25 +109,12 @@ def _is_fixed(loop: ForLoop, access: Access) -> bool:
 
 
 def _same_box(one: Access, other: Access) -> bool:
-    entries = [[*each.offsets, *each.sizes, *each.strides] for each in (one, other)]
-    return one.layout == other.layout and all(map(provably_equal, *entries))
+    is_alike = one.model.arrangement() == other.model.arrangement()
+    return is_alike and are_equivalent(one.spans, other.spans)
 
 
 def _may_meet(one: Access, other: Access) -> bool:
-    return not any(
-        _ends_before(first, second, axis)
-        for axis in range(len(one.offsets))
-        for first, second in ((one, other), (other, one))
-    )
-
-
-def _ends_before(first: Access, second: Access, axis: int) -> bool:
-    stride, other_stride = constant_int(first.strides[axis]), constant_int(second.strides[axis])
-    if stride is None or other_stride is None or min(stride, other_stride) < 1:
-        return False
-    return provably_ends_before(
-        first.offsets[axis], first.sizes[axis], stride, second.offsets[axis]
-    )
+    return not are_disjoint(one.spans, other.spans)
 
 
 def _hoist(rewriter: Rewriter, loop: LoopT, lane: int, read: Operation, write: Operation) -> LoopT:

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, any_of, at_most, less
+from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.regions import is_bare
+from transformd.interpreter.legality.extents import Bounded, fits_type
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     apply_map,
@@ -21,7 +26,7 @@ from transformd.interpreter.transforms.loops.parts import (
     require_forward,
     size_of,
 )
-from transformd.ir.core import AffineMap, IRMapping, LimitExceeded, Value
+from transformd.ir.core import INDEX, AffineMap, IRMapping, LimitExceeded, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.interfaces.loop_like import ForLoop
@@ -103,6 +108,8 @@ def _unroll_static(
 def _unroll_dynamic(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
     lower, upper, step = loop.operands[:3]
     require_fits(loop, factor * (literal(loop, step) or 1), "the unrolled step")
+    if step.type is not INDEX:
+        _require_countable(rewriter, loop, factor)
     reserve_copies(rewriter, loop, factor)
     # A negative span is harmless only where the unsigned division leaves it as it is.
     if (loop.is_unsigned or literal(loop, step) != 1) and not has_ordered_bounds(loop):
@@ -118,6 +125,22 @@ def _unroll_dynamic(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
     _split_at(rewriter, loop, split)
     rewriter.update(loop, step=stride)
     _repeat_counted(rewriter, loop, factor, step)
+
+
+def _require_countable(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
+    type = loop.step.type
+
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        lower, upper, step = reader.forms(loop.operands[:3])
+        stride = fits_type(step * factor, type)
+        if loop.is_unsigned:
+            return all_of([at_most(0, step), stride]), ()
+        is_clamped = literal(loop, loop.step) != 1
+        span = any_of([fits_type(upper - lower, type), less(upper, lower) if is_clamped else FALSE])
+        return all_of([span, stride]), ()
+
+    claim = f"the loop's range and its unrolled step fit '{type}'"
+    require(rewriter, Bounded(loop, claim, statement, f"one of them wraps in '{type}'"))
 
 
 def _split_at(rewriter: Rewriter, loop: scf.For, split: Value) -> scf.For:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.structured import contraction_dims, is_contraction
-from transformd.interpreter.legality.conditions import Condition
-from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.packing.iteration_space import pack_as_matmul
 from transformd.interpreter.transforms.packing.transposition import transpose_packing
 from transformd.ir.core import DYNAMIC
@@ -50,12 +48,9 @@ def pack_in_blocks(
     transposes: Sequence[Transposes],
 ) -> bool:
     """The lists are as for `pack_as_matmul`. `transposes` is for the two inputs."""
-    packed = pack_as_matmul(rewriter, op, sizes, multiples, places)
-    if packed is None:
+    generic = pack_as_matmul(rewriter, op, sizes, multiples, places)
+    if generic is None:
         return False
-    if packed.doubt:
-        require(rewriter, Condition(op, packed.doubt))
-    generic = packed.op
     dims = contraction_dims(generic)
     assert dims
     for number, (rows, wanted) in enumerate(zip((dims.m, dims.k), transposes, strict=True)):

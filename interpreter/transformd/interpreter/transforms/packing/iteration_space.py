@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from transformd.interpreter.analysis.structured import contraction_dims
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.layouts import permuted, sorting_order
 from transformd.interpreter.build.shapes import shaped_type, sizes_of
+from transformd.interpreter.legality.added_iterations import AddsNothing
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.generalization import generalize, interchange, order_matters
+from transformd.interpreter.transforms.generalization import generalize, interchange
 from transformd.interpreter.transforms.packing.layouts import Layout
-from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
+from transformd.interpreter.transforms.reordering import by_tiles, require_order
 from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
@@ -25,20 +26,14 @@ from transformd.ir.rewrite import Point, Rewriter
 Tiles = dict[int, OpFoldResult]
 """The tile size of each loop that is packed, in the order of the loops."""
 
-_ORDER_DOUBT = "the result does not depend on the order in which the packed loops run"
 
-
-class Packed(NamedTuple):
-    op: linalg.Generic
-    doubt: str | None
-    """What must hold for the result to be right, if that could not be proved."""
-
-
-def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[OpFoldResult]) -> Packed:
+def pack(
+    rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[OpFoldResult]
+) -> linalg.Generic:
     """Adds an innermost loop for each size that is not 0. Partial tiles are filled with zeros."""
     tiles = _tiles(sizes)
     _check(op, tiles)
-    doubt = _doubt(op, tiles)
+    _require_legal(rewriter, op, tiles)
     rank = len(op.iterators)
     inner = {loop: Dim(rank + number) for number, loop in enumerate(tiles)}
     operands: list[Value] = []
@@ -61,7 +56,7 @@ def pack(rewriter: Rewriter, op: linalg.Structured, sizes: Sequence[OpFoldResult
             for result, init, layout in zip(new.results, op.inits, layouts[count:], strict=False)
         ]
     rewriter.replace(op, plain)
-    return Packed(new, doubt)
+    return new
 
 
 def _tiles(sizes: Sequence[OpFoldResult]) -> Tiles:
@@ -101,7 +96,7 @@ def _check(op: linalg.Structured, tiles: Tiles) -> None:
                 raise CannotApply(f"operand #{number} needs padding, and '{element}' has no zero")
 
 
-def _doubt(op: linalg.Structured, tiles: Tiles) -> str | None:
+def _require_legal(rewriter: Rewriter, op: linalg.Structured, tiles: Tiles) -> None:
     extents = op.static_loop_ranges
     partial = [
         loop
@@ -109,10 +104,9 @@ def _doubt(op: linalg.Structured, tiles: Tiles) -> str | None:
         if constant_int(tile) != 1 and not _divides(tile, extents[loop])
     ]
     zeros = [zero_of(linalg.scalar_of(type)) for type in op.operand_types]
-    # The inside of each tile runs after every other loop, as if the packed ones had been reversed.
-    order = [*(loop for loop in range(len(extents)) if loop not in tiles), *reversed(tiles)]
-    return doubt_about_growing(op, partial, zeros) or (
-        _ORDER_DOUBT if order_matters(op, order) else None
+    require(rewriter, AddsNothing(op, partial, zeros))
+    require_order(
+        rewriter, op, by_tiles({loop: tiles.get(loop, 1) for loop in range(len(extents))})
     )
 
 
@@ -144,7 +138,7 @@ def pack_as_matmul(
     sizes: Sequence[OpFoldResult],
     multiples: Sequence[int],
     places: Sequence[int],
-) -> Packed | None:
+) -> linalg.Generic | None:
     """Moves a matmul's m, n and k innermost and packs them. None if `op` holds no matmul.
 
     The lists are for m, n and k. `places` orders the three; a multiple that is not 0 asks for one
@@ -159,7 +153,6 @@ def pack_as_matmul(
     outer = [loop for loop in range(len(op.iterators)) if loop not in found]
     by_place = sorting_order(places)
     order = [*outer, *permuted(found, by_place)]
-    doubt = _ORDER_DOUBT if order_matters(op, order) else None
     generic = generalize(rewriter, op)
     interchange(rewriter, generic, order)
     with rewriter.at(Point.before(generic), generic.location):
@@ -175,5 +168,4 @@ def pack_as_matmul(
                 if step
                 else sizes[role]
             )
-    packed = pack(rewriter, generic, tiles)
-    return Packed(packed.op, packed.doubt or doubt)
+    return pack(rewriter, generic, tiles)

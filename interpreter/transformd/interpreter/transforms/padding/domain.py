@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 from transformd.interpreter.analysis.bounds import constant_upper_bound, provably_le
 from transformd.interpreter.analysis.constants import as_mixed
-from transformd.interpreter.analysis.value_bounds import Size
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Size
 from transformd.interpreter.build.indices import affine_apply, affine_max
 from transformd.interpreter.build.shapes import dim, shaped_type
+from transformd.interpreter.legality.added_iterations import AddsNothing
+from transformd.interpreter.legality.extents import fits
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.padding.extra_iterations import doubt_about_growing
 from transformd.interpreter.transforms.padding.fillers import constant, filler_for, pad_high
 from transformd.interpreter.transforms.padding.padded_op import (
     Padded,
@@ -49,21 +51,21 @@ def pad_domain(
         filler_for(op, number, given) if isinstance(value.type, RankedTensorType) else None
         for number, value in enumerate(op.operands)
     ]
-    promises = [
-        f"loop {loop} is no longer than its padding size"
-        for loop, (number, axis) in enumerate(op.loop_sources)
-        if not to_multiples
-        and loop in growing
-        and not provably_le(Size(op.operands[number], axis), sizes[loop])
-    ]
-    if doubt := doubt_about_growing(op, growing, fillers):
-        promises.append(doubt)
+    for loop in () if to_multiples else growing:
+        number, axis = op.loop_sources[loop]
+        claim, size = f"loop {loop} is no longer than its padding size", sizes[loop]
+        extent = Size(op.operands[number], axis)
+        require(
+            rewriter,
+            fits(op, extent, partial(BoundsReader.form, quantity=size), f"loop {loop}", claim),
+        )
+    require(rewriter, AddsNothing(op, growing, fillers))
     domain = _Domain(rewriter, StructuredTiling(op).domain(rewriter), sizes, to_multiples)
     operands = [
         domain.pad(value, map, filler) if filler else value
         for value, map, filler in zip(op.operands, op.maps, fillers, strict=True)
     ]
-    return compute_on(rewriter, op, operands, promises)
+    return compute_on(rewriter, op, operands)
 
 
 def _may_grow(loop: int, extent: int, size: OpFoldResult, to_multiples: bool) -> bool:

@@ -11,11 +11,10 @@ from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.shapes import sizes_of
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.legality.added_iterations import AddsNothing
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.speculation import may_trap
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.padding.extra_iterations import (
-    doubt_about_growing,
-    reads_padding,
-)
 from transformd.interpreter.transforms.padding.fillers import constant, filler_for, pad_high
 from transformd.interpreter.transforms.padding.padded_op import (
     Padded,
@@ -48,7 +47,7 @@ def pad_operands(rewriter: Rewriter, op: linalg.Structured, options: PadOptions)
     require_paddable(op, plan.growing)
     numbers = [number for number in range(len(op.operands)) if plan.needs_pad(number)]
     fillers = {number: filler_for(op, number, options.fillers) for number in numbers}
-    doubt = doubt_about_growing(op, plan.growing, [*map(fillers.get, range(len(op.operands)))])
+    require(rewriter, AddsNothing(op, plan.growing, [*map(fillers.get, range(len(op.operands)))]))
     operands = list(op.operands)
     known = [
         sizes_of(rewriter, value) if options.rounds_dynamic_sizes and shape else None
@@ -59,13 +58,13 @@ def pad_operands(rewriter: Rewriter, op: linalg.Structured, options: PadOptions)
         value = constant(rewriter, filler, linalg.scalar_of(source.type))
         sizes = plan.sizes(rewriter, number, known[number])
         whole = _padded_earlier(source, plan.shapes[number], filler)
-        if whole and not reads_padding(op, number, plan.growing):
+        if whole and not _reads_padding(op, number, plan.growing):
             operands[number] = whole
         else:
             operands[number] = pad_high(
                 rewriter, source, sizes, value, nofold=plan.is_nofold(number)
             )
-    return compute_on(rewriter, op, operands, [doubt] if doubt else [])
+    return compute_on(rewriter, op, operands)
 
 
 class _Plan:
@@ -157,6 +156,14 @@ class _Plan:
                 f"dimension {axis} of operand #{number} is indexed by `{map.results[axis]}`, whose "
                 "reach is not constant: `structured.pad_tiling_interface` can pad it"
             )
+
+
+def _reads_padding(op: linalg.Structured, number: int, loops: Sequence[int]) -> bool:
+    """Whether what lies in an operand's padding could matter, when `loops` run further."""
+    if any(inner.effects() or may_trap(inner) for inner in op.payload):
+        return True
+    reached = [loop for index in op.maps[number].results for loop in index.dims if loop in loops]
+    return any(loop not in map.positions for map in op.maps[op.num_inputs :] for loop in reached)
 
 
 def _padded_earlier(source: Value, shape: Sequence[int], filler: Attribute) -> Value | None:

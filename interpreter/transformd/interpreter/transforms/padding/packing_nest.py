@@ -9,6 +9,8 @@ from transformd.interpreter.analysis.bounds import constant_upper_bound, provabl
 from transformd.interpreter.build.indices import affine_max, as_value, index_constant
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim_value, empty_tensor, insert_slice, legal_offsets
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.speculation import Speculatable
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.transposition import transpose_into
 from transformd.ir.core import INDEX, AffineMap, IRMapping, Operation, RankedTensorType, Value
@@ -43,12 +45,16 @@ class PackingNest:
         self._gather([source, *pad.operands[1:], *self._captured()], loops, needed)
         self.loops = [loop for loop in loops if loop in needed]
         """The loops from one trip of which to the next the tile changes."""
+        self._skipped = [loop for loop in loops if loop not in needed]
         self.steps: dict[Operation, None] = {}
         variables = [loop.induction_variable for loop in self.loops]
         self._gather([*self._captured(), *variables, source, *pad.operands[1:]], loops, self.steps)
         self._check_sizes()
 
     def build(self, rewriter: Rewriter) -> Packing:
+        moved = [self.pad, *(op for op in self.steps if not isinstance(op, scf.For))]
+        for skipped in self._skipped:
+            require(rewriter, Speculatable(moved, skipped.body))
         mapping, loops, numbers = IRMapping(), [], []
         with rewriter.at(Point.before(self.outermost), self.pad.location):
             counts = [self._trip_count(rewriter, loop) for loop in self.loops]

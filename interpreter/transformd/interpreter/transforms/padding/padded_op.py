@@ -15,11 +15,10 @@ from transformd.ir.rewrite import Rewriter
 
 
 class Padded(NamedTuple):
-    """`results` stand for those of the old op. They are right if each of `promises` holds."""
+    """`results` stand for those of the old op."""
 
     op: linalg.Structured
     results: list[Value]
-    promises: list[str]
 
     @property
     def pads(self) -> list[tensor.Pad]:
@@ -63,9 +62,7 @@ def require_paddable(op: linalg.Structured, growing: Sequence[int]) -> None:
                 )
 
 
-def compute_on(
-    rewriter: Rewriter, op: linalg.Structured, operands: Sequence[Value], promises: list[str]
-) -> Padded:
+def compute_on(rewriter: Rewriter, op: linalg.Structured, operands: Sequence[Value]) -> Padded:
     """A copy of `op` on padded operands, whose results are cut back to size."""
     shapes = [
         as_stated(rewriter, sizes, shaped_type(result).shape)
@@ -77,4 +74,4 @@ def compute_on(
         slice_of(rewriter, result, [0] * len(sizes), sizes)
         for result, sizes in zip(padded.results, shapes, strict=True)
     ]
-    return Padded(padded, results, promises)
+    return Padded(padded, results)

@@ -15,11 +15,6 @@ def neutral_of(combiner: Operation) -> FloatAttr | IntegerAttr | None:
     return model.neutral() if model else None
 
 
-def is_regroupable(op: linalg.Structured) -> bool:
-    """Whether its terms may be taken in any order, rounding aside."""
-    return all(Combining.of(reduction_combiner(op, init)) for init in range(len(op.inits)))
-
-
 class Combiner:
     """How one result of a reduction takes in a term."""
 

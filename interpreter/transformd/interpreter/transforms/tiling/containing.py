@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.analysis.sweeps import Sweep, sweep
+from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.judge import holds, require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import (
     Box,
@@ -16,27 +18,23 @@ from transformd.interpreter.transforms.tiling import (
     is_tileable,
 )
 from transformd.interpreter.transforms.tiling.fusion import (
-    NO_INTERFERENCE,
     compute_slice,
     fusable_tiling,
     inits_of,
+    require_repeatable,
 )
 from transformd.interpreter.transforms.tiling.loops import insert_in_parallel
 from transformd.ir.core import Operation, Value
 from transformd.ir.core.dominance import Dominance
-from transformd.ir.dialects import affine, linalg, scf, tensor
+from transformd.ir.dialects import linalg, scf, tensor
 from transformd.ir.rewrite import Point, Rewriter
-
-_PARTITION = "the loop's slices of the fused producer cover its result, each element once"
 
 
 class ContainerFuser:
     """`container` follows the op, which is rebuilt when it gains a result."""
 
-    def __init__(
-        self, rewriter: Rewriter, container: Operation, promise: Callable[[str], None]
-    ) -> None:
-        self.rewriter, self.container, self.promise = rewriter, container, promise
+    def __init__(self, rewriter: Rewriter, container: Operation) -> None:
+        self.rewriter, self.container = rewriter, container
 
     def uses(self, producer: Operation) -> int:
         """How many operands of the container, and of the ops in it, `producer` defines."""
@@ -49,8 +47,7 @@ class ContainerFuser:
 
     def fuse(self, producer: Operation) -> Operation:
         """Serves the newest use by a tile of the producer if it can, else by a copy."""
-        if producer.effects():
-            self.promise(NO_INTERFERENCE)
+        require_repeatable(self.rewriter, producer, self.container)
         inside = [
             (value, user)
             for value in producer.results
@@ -73,19 +70,12 @@ class ContainerFuser:
 
     def _fuse_slice(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> Operation:
         result, inits = part.source, inits_of(tiling.op)
-        self._promise_work(tiling, part)
         into = [self._carried(tiling, number, init, part) for number, init in enumerate(inits)]
         made, value = compute_slice(self.rewriter, tiling, result.index, part, into)
         if isinstance(tiling.op, linalg.Generic):
             self._yield_to_later_users(tiling, part, made)
         self.rewriter.replace(part, [value])
         return made.op
-
-    def _promise_work(self, tiling: Tiling[Any], part: tensor.ExtractSlice) -> None:
-        if _may_be_empty(part) and not all(
-            map(tiling.allows_empty_tile, range(len(tiling.extents())))
-        ):
-            self.promise("every thread gets some of the fused producer's result")
 
     def _carried(
         self, tiling: Tiling[Any], number: int, init: Value, part: tensor.ExtractSlice
@@ -101,11 +91,19 @@ class ContainerFuser:
                 return argument
             written = _written_box(argument)
             is_own = number == part.source.index and written and _same_box(written, part)
-            if is_own and (is_disjoint := _sweep(part, outermost).is_disjoint) is not False:
-                if is_disjoint is None:
-                    self.promise(_PARTITION)
+            if is_own and self._partitions(part, outermost, covers=False, is_disjoint=True):
                 return argument
         return init
+
+    def _partitions(
+        self, part: tensor.ExtractSlice, loop: Operation, *, covers: bool, is_disjoint: bool
+    ) -> bool:
+        """Whether the slices are sure to be as the flags ask. Counting them settles most cases."""
+        found = _sweep(part, loop)
+        wanted = [found.covers] * covers + [found.is_disjoint] * is_disjoint
+        if False in wanted or None not in wanted:
+            return False not in wanted
+        return holds(self.rewriter, _partition(part, loop, found, covers, is_disjoint))
 
     def _fuse_init(self, value: Value) -> Operation:
         """The loop then starts from the producer's own init, and each tile produces its part."""
@@ -129,9 +127,10 @@ class ContainerFuser:
             )
         if found.covers is False:
             raise CannotApply("the loop leaves part of the producer's result as it is")
-        if None in found or not (written and _same_box(written, part)):
-            self.promise(_PARTITION)
-        self._promise_work(tiling, part)
+        if not (written and _same_box(written, part)):
+            require(self.rewriter, Condition(part, "each iteration writes just the slice it reads"))
+        elif None in found:
+            require(self.rewriter, _partition(part, loop, found, covers=True, is_disjoint=True))
         self.rewriter.set_before(tiling.op)
         into = tiling.destinations(self.rewriter)
         start, into[value.index] = into[value.index], argument
@@ -150,11 +149,9 @@ class ContainerFuser:
         later = [user for user in result.users if _comes_after(loop, user)]
         if not later:
             return
-        found, is_read = _sweep(part, loop), tiling.reads_destination(result.index)
-        if found.covers is False or (is_read and found.is_disjoint is False):
+        is_read = tiling.reads_destination(result.index)
+        if not self._partitions(part, loop, covers=True, is_disjoint=is_read):
             return
-        if found.covers is None or (is_read and found.is_disjoint is None):
-            self.promise(_PARTITION)
         init = inits_of(tiling.op)[result.index]
         own = inits_of(made.op)[result.index].op
         self.container = wider = _with_output(rewriter, loop, init)
@@ -182,14 +179,18 @@ def _tiling_for(value: Value, part: tensor.ExtractSlice) -> Tiling[Any] | None:
         return None
 
 
-def _may_be_empty(part: tensor.ExtractSlice) -> bool:
-    """Whether a size is clamped at 0, as that of a thread that may have no work is."""
-    sizes = (size for size in part.sizes if isinstance(size, Value))
-    return isinstance(part.parent, scf.Forall) and any(n.defined_by(affine.Max) for n in sizes)
-
-
 def _sweep(part: tensor.ExtractSlice, loop: Operation) -> Sweep:
     return sweep(part, part.source.type.shape, loop)
+
+
+def _partition(
+    part: tensor.ExtractSlice, loop: Operation, known: Sweep, covers: bool, is_disjoint: bool
+) -> Condition:
+    """What is wanted of the slices, and not yet `known`."""
+    from transformd.interpreter.legality.partitions import Partition
+
+    covers, is_disjoint = covers and not known.covers, is_disjoint and not known.is_disjoint
+    return Partition(part, loop, covers=covers, is_disjoint=is_disjoint)
 
 
 def _carrier(argument: Value, init: Value) -> Operation | None:

@@ -9,6 +9,7 @@ from typing import Any
 from transformd.interpreter.build.rules import folder
 from transformd.interpreter.build.shapes import legal_offsets
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import Box, Loops, Nest, Tile, Tiling, tile, tiling_of
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
@@ -16,8 +17,6 @@ from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import linalg, scf, tensor
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import GreedyDriver, Listener, Rewriter
-
-NO_INTERFERENCE = "nothing changes the memory that a fused producer uses before its new place"
 
 
 def fusable_tiling(value: Value, part: tensor.ExtractSlice) -> Tiling[Any]:
@@ -35,6 +34,14 @@ def inits_of(op: Operation) -> list[Value]:
     return op.inits if isinstance(op, DestinationStyle) else []
 
 
+def require_repeatable(rewriter: Rewriter, producer: Operation, place: Operation) -> None:
+    """For a producer that will run again at `place`, perhaps many times."""
+    if producer.effects():
+        from transformd.interpreter.legality.dependences import Repeatable
+
+        require(rewriter, Repeatable(producer, place))
+
+
 def compute_slice(
     rewriter: Rewriter,
     tiling: Tiling[Any],
@@ -43,6 +50,10 @@ def compute_slice(
     into: Sequence[Value],
 ) -> tuple[Tile, Value]:
     """Builds a tile in front of `part`, and gives the value that can replace it."""
+    if not part.result.type.is_static:
+        from transformd.interpreter.transforms.tiling.empty_tiles import require_computable
+
+        require_computable(rewriter, tiling, part)
     rewriter.set_before(part)
     rewriter.location = tiling.op.location
     box = tiling.box_for_result(rewriter, number, Box(part.offsets, part.sizes), into)
@@ -70,7 +81,6 @@ class Fuser:
         self.rewriter, self.tiling, self.loops = rewriter, tiling, loops
         self.fused: dict[Operation, None] = {}
         self.kept_out: list[Operation] = []
-        self.moved_effects = False
 
     def run(self, *, clean_up: bool) -> Nest:
         """Replaces the op, and erases the producers that nothing needs any more."""
@@ -104,6 +114,7 @@ class Fuser:
         if carried is not None and not self._writes_once(carried):
             self.kept_out.append(producer)
             return None
+        require_repeatable(self.rewriter, producer, part)
         into = inits_of(producer)
         if carried is not None and into:
             outermost = self.loops.ops[0]
@@ -113,7 +124,6 @@ class Fuser:
         made, value = compute_slice(self.rewriter, tiling, source.index, part, into)
         self.rewriter.replace_uses(part.result, value)
         self.fused[producer] = None
-        self.moved_effects |= bool(producer.effects())
         return made
 
     def _before_loops(self, value: Value) -> tuple[Value, int | None]:

@@ -63,6 +63,10 @@ class Tiling(Interface, Generic[OpT]):
         """Whether a tile may start past the end of a loop, and have size 0."""
         return False
 
+    def idles_when_empty(self, loop: int) -> bool:
+        """Whether such a tile touches nothing, though its slices may lie outside their sources."""
+        return self.allows_empty_tile(loop)
+
     def origin(self, rewriter: Rewriter) -> OpFoldResult:
         """The 0 that each loop starts at."""
         return 0

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.analysis.bounds import provably_le
+from transformd.interpreter.analysis.formulas import Formula, equal
+from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.sweeps import known_divisor
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import (
     affine_apply,
     affine_max,
@@ -16,14 +19,19 @@ from transformd.interpreter.build.indices import (
     index_constant,
 )
 from transformd.interpreter.build.shapes import insert_slice
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.models.bounds.linalg import loop_extents
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_order
+from transformd.interpreter.transforms.tiling.empty_tiles import require_two_parts
 from transformd.interpreter.transforms.tiling.interface import Box, Tiling
-from transformd.ir.core import AffineMap, Operation, Value
+from transformd.ir.core import DYNAMIC, AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import AffineExpr, Dim, Symbol
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import arith, cf
+from transformd.ir.dialects import arith, cf, linalg
 from transformd.ir.rewrite import Rewriter
 
 _A, _B, _C, _D = map(Symbol, range(4))
@@ -40,6 +48,7 @@ def split(
     if isinstance(point, Value) and not Dominance().is_available(point, op):
         raise CannotApply("the split point is not defined before the op that it splits")
     tiling.check([known_divisor(point) if n == loop else 0 for n in range(len(tiling.extents()))])
+    _require_legal(rewriter, tiling, loop, point)
     rewriter.set_before(op)
     extents = tiling.domain(rewriter)
     first_size = affine_min(rewriter, AffineMap.identity(2), [point, extents[loop]])
@@ -63,6 +72,25 @@ def split(
     second, results = part(affine_apply(rewriter, Dim(0), [first_size]), second_size, results)
     rewriter.replace(op, results)
     return first, second
+
+
+def _require_legal(rewriter: Rewriter, tiling: Tiling[Any], loop: int, point: OpFoldResult) -> None:
+    def part_of(reader: BoundsReader, extents: Sequence[Form], at: Sequence[Form]) -> list[Form]:
+        return [reader.least([Form(1), reader.most([Form(0), at[loop] + 1 - reader.form(point)])])]
+
+    require_order(rewriter, tiling.op, part_of)
+    is_known = tiling.extents()[loop] != DYNAMIC and constant_int(point)
+    if not (is_known or tiling.idles_when_empty(loop)):
+        require_two_parts(rewriter, tiling, loop, point)
+
+
+def require_multiple(rewriter: Rewriter, op: linalg.Structured, loop: int, divisor: int) -> None:
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        extent = loop_extents(reader, op)[loop]
+        return equal(reader.combine("mod", extent, Form(divisor)), 0), [extent]
+
+    claim = f"the extent of loop {loop} is a multiple of {divisor}"
+    require(rewriter, Bounded(op, claim, statement, "the new assertion fails for an extent of {}"))
 
 
 def two_sizes(extent: int, target: int, divisor: int) -> tuple[int, int, int]:

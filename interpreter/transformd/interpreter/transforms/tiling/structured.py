@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mypy_extensions import mypyc_attr
 
-from transformd.interpreter.analysis.interference import carrying_loops
+from transformd.interpreter.analysis.accumulations import carrying_loops
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.shapes import dim, sizes_of, slice_of
@@ -40,10 +40,9 @@ class StructuredTiling(Tiling[linalg.Structured]):
         indices = (index for map in self.op.maps for index in map.results)
         return all(isinstance(index, Dim) for index in indices if loop in index.dims)
 
-    def is_strided(self, loop: int) -> bool:
-        """Whether an operand skips elements along a loop, so an empty part has no box in it."""
-        parts = (part for map in self.op.maps for index in map.results for part in index.walk())
-        return any(isinstance(p, Binary) and p.operator == "*" and loop in p.dims for p in parts)
+    def idles_when_empty(self, loop: int) -> bool:
+        indices = (index for map in self.op.maps[self.op.num_inputs :] for index in map.results)
+        return all(isinstance(index, Dim) for index in indices if loop in index.dims)
 
     def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
         return self._domain(rewriter, self.op.operands)

@@ -2,49 +2,106 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from transformd.interpreter.analysis.bounds import (
-    constant_lower_bound,
-    constant_upper_bound,
-    provably_ends_before,
-)
-from transformd.interpreter.build.transfers import box_extents
-from transformd.interpreter.transforms.licm import hoist_all_loop_invariants
+from transformd.interpreter.analysis.aliases import Overlap
+from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
+from transformd.interpreter.analysis.subsets import Span, are_disjoint, spans_of
+from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.legality.accesses import effects_of
+from transformd.interpreter.legality.dependences import Commutes, by_target
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.judge import judge_of, require
+from transformd.interpreter.legality.questions import entering
+from transformd.interpreter.transforms.licm import hoist_all_loop_invariants, may_run_early
 from transformd.interpreter.transforms.loops.affine_trips import constant_trips
 from transformd.interpreter.transforms.loops.parts import carried_positions, carrying_more
+from transformd.interpreter.transforms.loops.subsets import may_hoist_pair
 from transformd.interpreter.transforms.vector_patterns.emit import broadcast
-from transformd.ir.core import MemRefType, Operation, UnrankedMemRefType, Value
-from transformd.ir.core.traits import Terminator
+from transformd.ir.core import Block, Operation, Value
 from transformd.ir.dialects import affine, memref, scf, vector
 from transformd.ir.dialects.vector import extents_of
+from transformd.ir.interfaces.effects import Effect, is_buffer
 from transformd.ir.interfaces.loop_like import ForLoop
+from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.rewrite import Point, Rewriter
 
 
-def hoist_transfers(rewriter: Rewriter, root: Operation, *, only_if_entered: bool) -> bool:
-    """Moves reads of a fixed box of a memref out of loops, each with the write that answers it.
-
-    Returns whether any moved. Memrefs of different origins are taken not to overlap.
-    """
-    has_moved, again = False, True
+def hoist_transfers(rewriter: Rewriter, root: Operation, *, only_if_entered: bool) -> None:
+    """Moves reads of a fixed box of a memref out of loops, each with the write that answers it."""
+    again = True
     while again:
         hoist_all_loop_invariants(rewriter, root)
-        again = False
+        again, memory = False, _Memory(rewriter)
         for read in root.walk():
             if not isinstance(read, vector.TransferRead):
                 continue
             while loop := _loop_to_leave(read, only_if_entered):
-                others = [op for op in _accesses(read.base) if loop.contains(op) and op is not read]
-                if write := _partner(loop, read, others):
+                meeting, unseen = memory.beside(read, loop)
+                write = _partner(loop, read, meeting)
+                if write and may_hoist_pair(rewriter, loop, read, write):
+                    _require_unseen(rewriter, write, unseen)
                     _hoist_pair(rewriter, loop, read, write)
-                    has_moved = again = True
+                    again = True
                     continue
-                if all(isinstance(op, vector.TransferRead) for op in others):
+                if memory.only_reads(read, loop) and may_run_early(rewriter, [read], loop.body):
+                    _require_unseen(rewriter, read, unseen)
                     rewriter.move(read, Point.before(loop))
-                    has_moved = True
                 break
-    return has_moved
+
+
+class _Memory:
+    """What the ops in each loop do to memory."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.aliases, self.reader = judge_of(rewriter).facts.aliases(), BoundsReader()
+        self._effects: dict[Block, dict[Value | str | None, list[Effect]]] = {}
+        self._spans: dict[Operation, list[Span] | None] = {}
+
+    def beside(
+        self, read: vector.Transfer, loop: ForLoop
+    ) -> tuple[list[Operation], list[Operation]]:
+        """The other ops that may touch the read's box: plainly, and under a name that is hidden."""
+        plainly = [
+            e.op for e in self._on(read, loop, Overlap.POSSIBLE) if not self._is_apart(read, e)
+        ]
+        hidden = [each.op for each in self._on(read, loop, Overlap.UNKNOWN)]
+        return [*dict.fromkeys(plainly)], [*dict.fromkeys(hidden)]
+
+    def only_reads(self, read: vector.Transfer, loop: ForLoop) -> bool:
+        others = self._on(read, loop, Overlap.POSSIBLE)
+        return all(isinstance(each.op, vector.TransferRead) for each in others)
+
+    def _on(self, read: vector.Transfer, loop: ForLoop, overlap: Overlap) -> Iterator[Effect]:
+        body = loop.body.entry
+        if body not in self._effects:
+            self._effects[body] = by_target(effects_of(self.aliases, loop))
+        for target, effects in self._effects[body].items():
+            found = (
+                Overlap.POSSIBLE if target is read.base else self.aliases.overlap(target, read.base)
+            )
+            if found == overlap:
+                yield from (e for e in effects if e.op is not read and loop.contains(e.op))
+
+    def _is_apart(self, read: vector.Transfer, effect: Effect) -> bool:
+        other = effect.op
+        if not isinstance(other, vector.Transfer) or other.base is not read.base:
+            return False
+        ours, theirs = self._box(read), self._box(other)
+        return other.vector_type is read.vector_type and bool(
+            ours and theirs and are_disjoint(ours, theirs)
+        )
+
+    def _box(self, op: Operation) -> list[Span] | None:
+        if op not in self._spans:
+            subset = (model := SubsetOp.of(op)) and model.subset()
+            self._spans[op] = spans_of(self.reader, subset) if subset else None
+        return self._spans[op]
+
+
+def _require_unseen(rewriter: Rewriter, transfer: Operation, others: Sequence[Operation]) -> None:
+    claim = "nothing else in the loop reaches the elements of a hoisted transfer"
+    require(rewriter, Commutes(transfer, others, claim))
 
 
 def _is_entered(loop: ForLoop) -> bool:
@@ -71,40 +128,15 @@ def _loop_to_leave(read: vector.TransferRead, only_if_entered: bool) -> ForLoop 
     base: Value = read.base
     if (hint := base.defined_by(memref.AssumeAlignment)) and hint.memref.has_one_use:
         base = hint.memref
-    return None if _viewed(base) else loop
-
-
-def _viewed(value: Value) -> list[Value]:
-    """The memrefs that `value` may be another name for."""
-    maker = value.op
-    return [each for each in maker.operands if _is_memory(each)] if maker else []
-
-
-def _is_memory(value: Value) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
-
-
-def _accesses(base: Value) -> list[Operation]:
-    """The ops that may touch `base`, under that name or through something made from it."""
-    found: dict[Operation, None] = {}
-    names, seen = [base], {base}
-    for name in names:
-        for user in name.users:
-            if user.effects():
-                found[user] = None
-            holder = (user.parent or user) if Terminator in user.traits else user
-            entries = [a for region in holder.regions for b in region.blocks for a in b.arguments]
-            fresh = [v for v in (*holder.results, *entries) if _is_memory(v) and v not in seen]
-            seen.update(fresh)
-            names += fresh
-    return list(found)
+    is_view = base.op and any(map(is_buffer, base.op.operands))
+    return None if is_view else loop
 
 
 def _partner(
     loop: ForLoop, read: vector.TransferRead, others: Sequence[Operation]
 ) -> vector.TransferWrite | None:
     """The write back of what was read, if nothing else in the loop touches that box."""
-    match [op for op in others if not _are_apart(read, op)]:
+    match others:
         case [vector.TransferWrite() as write] if write.parent is loop and read.is_before(write):
             if _box(read) == _box(write) and _feeds(read, write):
                 return write
@@ -128,18 +160,6 @@ def _feeds(read: Operation, write: Operation) -> bool:
     return write in seen
 
 
-def _are_apart(read: vector.Transfer, other: Operation) -> bool:
-    if not isinstance(other, vector.Transfer) or other.base is not read.base:
-        return False
-    return other.vector_type is read.vector_type and any(
-        not extent.scalable and provably_ends_before(start, extent.size, 1, next_start)
-        for first, second in ((read, other), (other, read))
-        for start, extent, next_start in zip(
-            first.indices, box_extents(first), second.indices, strict=True
-        )
-    )
-
-
 def _hoist_pair(
     rewriter: Rewriter, loop: ForLoop, read: vector.TransferRead, write: vector.TransferWrite
 ) -> None:
@@ -150,21 +170,15 @@ def _hoist_pair(
     rewriter.replace_uses(read.result, wider.iter_args[-1], lambda user: user is not wider)
 
 
-def hoist_broadcasts(rewriter: Rewriter, root: Operation) -> bool:
-    """Makes a loop carry `x`, where it yields `broadcast(x)` only to extract `x` again.
-
-    Returns whether such a loop may have no trips, when its result would no longer be its input.
-    """
-    may_differ, again = False, True
+def hoist_broadcasts(rewriter: Rewriter, root: Operation) -> None:
+    """Makes a loop carry `x`, where it yields `broadcast(x)` only to extract `x` again."""
+    again = True
     while again:
         hoist_all_loop_invariants(rewriter, root)
         again = False
         for op in root.walk():
             if isinstance(op, vector.Extract) and isinstance(loop := op.parent, scf.For):
-                is_entered = _is_entered(loop)
-                if _carry_part(rewriter, loop, op):
-                    again, may_differ = True, may_differ or not is_entered
-    return may_differ
+                again |= _carry_part(rewriter, loop, op)
 
 
 def _carry_part(rewriter: Rewriter, loop: scf.For, op: vector.Extract) -> bool:
@@ -174,6 +188,11 @@ def _carry_part(rewriter: Rewriter, loop: scf.For, op: vector.Extract) -> bool:
     maker = loop.yielded[lane].defined_by(vector.Broadcast)
     if not maker or maker.source.type is not part or any(map(loop.defines_inside, op.operands[1:])):
         return False
+    claim = "each loop that a broadcast leaves runs at least once"
+    runs = Bounded(
+        loop, claim, lambda reader: (entering(reader, loop, loop.body), ()), "it is empty"
+    )
+    require(rewriter, runs)
     rewriter.move(op, Point.before(loop))
     rewriter.set_operand(op, 0, loop.inits[lane])
     carried, result = loop.iter_args[lane], loop.results[lane]

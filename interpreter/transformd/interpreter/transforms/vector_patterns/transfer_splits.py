@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from transformd.interpreter.analysis.formulas import Formula, all_of, at_most
+from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim, dim_value
+from transformd.interpreter.legality.extents import Believed, Bounded
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.vector_patterns.emit import (
     binary,
     branch,
@@ -28,6 +33,7 @@ from transformd.ir.core.affine_expr import Dim
 from transformd.ir.core.traits import AllocationScope
 from transformd.ir.dialects import affine, arith, linalg, memref, scf, vector
 from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.dialects.vector import extents_of
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
 
@@ -147,6 +153,9 @@ def split(op: vector.Transfer, rewriter: Rewriter, *, by_copy: bool) -> bool:
     common = _common_type(base, type)
     if common is None or (fits := _fits(rewriter, op)) is None:
         return False
+    if by_copy:
+        claim = "no transfer starts past the end of its memref"
+        require(rewriter, _reaching(Bounded, op, claim, [0] * moved.rank))
     with rewriter.at(Point.start(scope.regions[0].entry)):
         buffer = rewriter.create(memref.Alloca, memref=type, alignment=_ALIGNMENT).memref
     origin = [index_constant(rewriter, 0)] * moved.rank
@@ -181,10 +190,26 @@ def split(op: vector.Transfer, rewriter: Rewriter, *, by_copy: bool) -> bool:
     return True
 
 
+def _reaching(
+    kind: type[Bounded], op: vector.Transfer, claim: str, reach: Sequence[int]
+) -> Bounded:
+    """That the last axes of the base have room for `reach` elements after the transfer's start."""
+
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        starts, sizes = reader.forms(op.indices), reader.sizes(op.base)
+        rows = zip(starts[::-1], reach[::-1], sizes[::-1], strict=False)
+        return all_of(at_most(start + length, size) for start, length, size in rows), starts
+
+    return kind(op, claim, statement, f"one starts at [{', '.join(['{}'] * len(op.indices))}]")
+
+
 def assume_in_bounds(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """transfer -> transfer, in bounds on the author's word"""
     if not _may_split(op):
         return False
+    extents = extents_of(op.vector_type)[: len(op.in_bounds)]
+    claim = "each transfer stays in bounds"
+    require(rewriter, _reaching(Believed, op, claim, [each.size for each in extents]))
     rewriter.update(op, in_bounds=[True] * len(op.in_bounds))
     return True
 

@@ -7,10 +7,13 @@ from math import prod
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.layouts import permuted, sorting_order
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.request import (
     Request,
     axes_of,
+    has_exactly,
     require_lane_elements,
     spell,
 )
@@ -39,7 +42,7 @@ def vectorize_pack(rewriter: Rewriter, op: linalg.Pack, request: Request) -> lis
             "the inner tiles have to be constants: tile the outer axes by 1, apply transform."
             "apply_patterns.linalg.decompose_pack_unpack, and vectorize what that makes"
         )
-    packed, plain, order = _layout(op, request)
+    packed, plain, order = _layout(rewriter, op, request)
     masked = bool(request.sizes)
     whole = read_whole(rewriter, op.source, plain, op.padding_value, masked=masked)
     tiles = transposed(
@@ -49,7 +52,7 @@ def vectorize_pack(rewriter: Rewriter, op: linalg.Pack, request: Request) -> lis
 
 
 def vectorize_unpack(rewriter: Rewriter, op: linalg.UnPack, request: Request) -> list[Value]:
-    packed, plain, order = _layout(op, request)
+    packed, plain, order = _layout(rewriter, op, request)
     tiles = transposed(rewriter, read_whole(rewriter, op.source, packed), order)
     return write_whole(
         rewriter, reshaped(rewriter, tiles, plain), op.dest, masked=bool(request.sizes)
@@ -57,11 +60,11 @@ def vectorize_unpack(rewriter: Rewriter, op: linalg.UnPack, request: Request) ->
 
 
 def _layout(
-    op: linalg.Relayout, request: Request
+    rewriter: Rewriter, op: linalg.Relayout, request: Request
 ) -> tuple[Sequence[Extent], list[Extent], list[int]]:
     """The packed and the plain extents, and the order that puts each tile after its outer axis."""
     require_lane_elements(op.source)
-    packed = request.extents_for(axes_of(op.packed), "packed axis")
+    packed = request.extents_for(rewriter, op, axes_of(op.packed), "packed axis")
     if not request.sizes and not op.unpacked.type.is_static:
         raise CannotApply("the unpacked shape is dynamic: give the packed shape as `vector_sizes`")
     groups = [[outer] for outer in sorting_order(op.outer_order)]
@@ -75,7 +78,7 @@ def _layout(
         if outer == Extent(1):
             continue
         if size is None:
-            request.promises.append(f"the tile of axis {axis} has exactly {spell(lanes)} elements")
+            require(rewriter, has_exactly(Bounded, op, tile, lanes, f"the tile of axis {axis}"))
         elif lanes != Extent(size):
             raise CannotApply(
                 f"the tile of axis {axis} has {size} elements, so a vector size of {spell(lanes)} "

@@ -3,14 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 
-from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
-from transformd.interpreter.analysis.value_bounds import Size
+from transformd.interpreter.analysis.bounds import constant_lower_bound
+from transformd.interpreter.analysis.formulas import Formula, equal
+from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Quantity, Size
 from transformd.interpreter.build.shapes import shaped_type
+from transformd.interpreter.legality.extents import Bounded, fits
+from transformd.interpreter.legality.judge import require
+from transformd.interpreter.models.bounds.vector import lanes
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import DYNAMIC, FloatType, IndexType, IntegerType, Type, Value, element_of
+from transformd.ir.core import (
+    DYNAMIC,
+    FloatType,
+    IndexType,
+    IntegerType,
+    Operation,
+    Type,
+    Value,
+    element_of,
+)
 from transformd.ir.dialects.vector import Extent
+from transformd.ir.rewrite import Rewriter
 
 
 @dataclass
@@ -21,10 +37,10 @@ class Request:
     flatten_depthwise: bool = False
     assume_exact_sizes: bool = False
     named_contraction: bool = False
-    promises: list[str] = field(default_factory=list)
-    """Filled in with what has to hold at run time for the result to be right."""
 
-    def extents_for(self, covered: Sequence[Size], what: str) -> tuple[Extent, ...]:
+    def extents_for(
+        self, rewriter: Rewriter, op: Operation, covered: Sequence[Size], what: str
+    ) -> tuple[Extent, ...]:
         """A vector extent that holds each of `covered`. `what` names one of them, as "loop"."""
         static = [shaped_type(each.value).shape[each.axis] for each in covered]
         if 0 in static:
@@ -43,6 +59,11 @@ class Request:
             )
         for number, (size, extent) in enumerate(zip(covered, self.sizes, strict=True)):
             self._require_room(size, static[number], extent, f"{what} {number}")
+        for number, (size, extent) in enumerate(zip(covered, self.sizes, strict=True)):
+            if static[number] == DYNAMIC:
+                claim = f"{what} {number} has at most {spell(extent)} elements"
+                room = partial(lanes, extent=extent)
+                require(rewriter, fits(op, size, room, f"{what} {number}", claim))
         return self.sizes
 
     def _require_room(self, size: Size, static: int, extent: Extent, name: str) -> None:
@@ -56,14 +77,20 @@ class Request:
                 f"{name} has {least} elements, and a vector of {extent.size} would drop the rest: "
                 f"tile it by {extent.size} first, or raise its vector size"
             )
-        if static == DYNAMIC:
-            most = constant_upper_bound(size)
-            if most is None or most > extent.size:
-                self.promises.append(f"{name} has at most {spell(extent)} elements")
 
     def require_fixed(self, name: str) -> None:
         if any(extent.scalable for extent in self.sizes):
             raise CannotApply(f"{name} takes no scalable vector sizes: drop the inner brackets")
+
+
+def has_exactly(
+    kind: type[Bounded], op: Operation, size: Quantity, extent: Extent, name: str
+) -> Bounded:
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        return equal(reader.form(size), lanes(reader, extent)), [reader.form(size)]
+
+    claim = f"{name} has exactly {spell(extent)} elements"
+    return kind(op, claim, statement, f"{name} has {{}} elements, and not {spell(extent)}")
 
 
 def spell(extent: Extent) -> str:

@@ -50,7 +50,7 @@ def vectorize_pad(rewriter: Rewriter, op: tensor.Pad, request: Request) -> list[
                 f"axis {axis} is padded at its start, and a read pads only the end: apply "
                 "transform.apply_patterns.linalg.decompose_pad, and vectorize what that makes"
             )
-    extents = request.extents_for(axes_of(op.result), "axis")
+    extents = request.extents_for(rewriter, op, axes_of(op.result), "axis")
     sizes = result_sizes(rewriter, op.result)
     assert sizes is not None
     padded = read_whole(rewriter, op.source, extents, padding_outside(rewriter, op))
@@ -74,7 +74,7 @@ def vectorize_insertion(
     axes, background = _written_axes(op), _only_element(op.dest)
     masked = bool(request.sizes)
     if masked or op.part.is_static:
-        extents = request.extents_for(axes_of(op.source), "source axis")
+        extents = request.extents_for(rewriter, op, axes_of(op.source), "source axis")
     else:
         extents = _up_to_the_end(op, axes, background)
     padding = background or uniform(rewriter, op.part.element)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from transformd.interpreter.analysis.interference import INDEPENDENT, iterations_may_interfere
 from transformd.interpreter.analysis.structured import is_elementwise
 from transformd.interpreter.analysis.value_bounds import Size
+from transformd.interpreter.legality.extents import Believed
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_independent
 from transformd.interpreter.transforms.vectorize import bodies, contractions, convolutions
 from transformd.interpreter.transforms.vectorize.request import (
     Request,
+    has_exactly,
     require_lane_elements,
-    spell,
 )
 from transformd.interpreter.transforms.vectorize.space import Space
 from transformd.ir.core import DYNAMIC, MemRefType, RankedTensorType, Value, VectorType
@@ -48,16 +50,12 @@ def vectorize_structured(
             contractions.require_spanning_factors(op)
             rewrite = contractions.emit_contract
     covered = [Size(op.operands[number], axis) for number, axis in op.loop_sources]
-    extents = request.extents_for(covered, "loop")
+    extents = request.extents_for(rewriter, op, covered, "loop")
     _require_lowerable_scalables(op, extents)
-    if iterations_may_interfere(op):
-        request.promises.append(INDEPENDENT)
-    if request.assume_exact_sizes:
-        request.promises += [
-            f"loop {loop} has exactly {spell(extent)} elements"
-            for loop, extent in enumerate(extents)
-            if op.static_loop_ranges[loop] == DYNAMIC
-        ]
+    require_independent(rewriter, op, "at once")
+    for loop, extent in enumerate(extents if request.assume_exact_sizes else ()):
+        if op.static_loop_ranges[loop] == DYNAMIC:
+            require(rewriter, has_exactly(Believed, op, covered[loop], extent, f"loop {loop}"))
     return rewrite(Space(rewriter, op, extents, exact=request.assume_exact_sizes), op, request)
 
 
