@@ -7,9 +7,10 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
-from servers import PAYLOAD, SCRIPT, TRANSFORMD
+from servers import PAYLOAD, SCRIPT, TRANSFORMD, wait_until
 
 TEST = "// RUN: mlir-opt %s\n"
 FILES = {
@@ -132,3 +133,12 @@ def test_ctrl_c_does_not_wait_for_the_server(cli):
         with interruptible(*arguments) as command, silent.accept()[0]:
             command.send_signal(signal.SIGINT)
             assert command.wait(60) == -signal.SIGINT
+
+
+def test_ctrl_c_ends_a_sweep_with_its_processes(cli):
+    targets = {f"t{n}.json": "{}" for n in range(500)}
+    cli("--help", files=FILES | targets)
+    with interruptible("sweep", "p.mlir", "s.mlir", *(f"--target={t}" for t in targets)) as command:
+        wait_until(psutil.Process(command.pid).children)
+        command.send_signal(signal.SIGINT)
+        assert (command.stderr.read(), command.wait()) == (b"", -signal.SIGINT)  # no writer is left

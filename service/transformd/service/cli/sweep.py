@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import gc
-import multiprocessing
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain
 
@@ -15,6 +13,7 @@ from transformd.service import host, sweeps
 from transformd.service.cli import files, request_flags, sweep_output
 from transformd.service.cli.backend import OPTIONS, Backend
 from transformd.service.cli.exit_codes import BY_STATUS
+from transformd.service.cli.processes import process_pool
 from transformd.service.cli.target import knob_values, read_target
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.schemas import TransformResponse
@@ -118,8 +117,7 @@ def _run_here(request: sweeps.SweepRequest) -> Iterator[sweeps.Point] | Transfor
         first = sweeps.run_point(request, choices[0])  # the forks inherit what this loads
         gc.freeze()  # or each fork would copy every page to collect its garbage
         workers = min(host.cores(), len(choices))
-        method = "fork" if "fork" in multiprocessing.get_all_start_methods() else None
-        with ProcessPoolExecutor(workers, multiprocessing.get_context(method)) as pool:
+        with process_pool(workers) as pool:
             rest = pool.map(partial(sweeps.run_point, request), choices[1:])
             yield first
             yield from rest

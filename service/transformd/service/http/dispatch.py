@@ -16,7 +16,7 @@ from transformd.service.http.capacity import SMALL, Busy, Capacity, Share
 from transformd.service.http.metrics import Metrics
 from transformd.service.schemas import TransformRequest, TransformResponse
 from transformd.service.settings import Settings
-from transformd.service.workers.pool import Aborted, Pool
+from transformd.service.workers.pool import Aborted, NoWorker, Pool
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -90,6 +90,8 @@ class Dispatcher:
         self, request: Request, items: Sequence[Item], line_for: Callable[[Item], Awaitable[bytes]]
     ) -> StreamingResponse:
         """A line for each item, sent when it is ready."""
+        if self.pool.is_hopeless:
+            raise NoWorker
         Share.of(request).take_place()
         return StreamingResponse(self._lines(items, line_for), media_type="application/x-ndjson")
 
@@ -119,6 +121,8 @@ class Dispatcher:
                 waiting.appendleft(item)
                 while not capacity.has_room_for_answer(size):
                     await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        except NoWorker:
+            return  # the client finds that lines are missing
         finally:
             capacity.places -= borrowed
             for task in running:

@@ -23,7 +23,7 @@ _log = logging.getLogger("transformd")
 _SECONDS_BETWEEN_FAILED_STARTS = 1
 _SECONDS_TO_REPLACE_A_WORKER = 1
 _SECONDS_TO_GREET = 10
-_FAILED_STARTS_BEFORE_REFUSING = 2  # the first may only show that the fork helper needs replacing
+_SECONDS_BEFORE_REFUSING = 15
 
 
 class NoWorker(Exception):
@@ -77,10 +77,10 @@ class Pool:
                     return first.set_exception(error)
                 _log.exception("a worker did not start")
                 self._failed_starts += 1
-                if self._is_hopeless:
+                if self.is_hopeless:
                     for _ in range(self.active - self._idle.qsize()):
                         self._idle.put_nowait(None)  # wakes a job, to be refused
-                if self._failed_starts >= _FAILED_STARTS_BEFORE_REFUSING:
+                if self._failed_starts > 1:  # the first may only show that the helper has died
                     await asyncio.sleep(_SECONDS_BETWEEN_FAILED_STARTS)
 
     async def _offer(self, worker: Worker) -> None:
@@ -94,8 +94,10 @@ class Pool:
             self._last_loss = monotonic()
 
     @property
-    def _is_hopeless(self) -> bool:
-        return not self._alive and self._failed_starts >= _FAILED_STARTS_BEFORE_REFUSING
+    def is_hopeless(self) -> bool:
+        """Whether jobs are refused, rather than kept waiting for a worker to start."""
+        is_overdue = monotonic() - self._last_loss > _SECONDS_BEFORE_REFUSING
+        return not self._alive and self._failed_starts > 1 and is_overdue
 
     @property
     def is_ready(self) -> bool:
@@ -135,7 +137,7 @@ class Pool:
     async def _call(self, function: Callable[..., T], arguments: Sequence[object], ms: int) -> T:
         worker = None
         while not (worker and worker.is_usable):
-            if self._is_hopeless:
+            if self.is_hopeless:
                 raise NoWorker
             worker = await self._idle.get()
         try:

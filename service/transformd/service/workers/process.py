@@ -96,6 +96,10 @@ def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
         place = traceback.extract_tb(error.__traceback__)[-1]
         module = place.filename.rpartition("transformd/")[2]
         fault = Bug(f"{type(error).__name__} at {module}:{place.lineno}")
+    except BaseException as panic:  # how pydantic's Rust code says that it ran out of memory
+        if "PyObject pointer is null" not in str(panic):
+            raise
+        fault = MemoryError()
     finally:
         signal.setitimer(signal.ITIMER_REAL, _IDLE_SECONDS)  # tidy once the answer is on its way
     _tidy()
