@@ -116,9 +116,9 @@ def test_instrumentation_hears_of_each_pass():
             heard.append((each.name, op.sym_name))
 
     passes = ["canonicalize", "cse", "func.func(test-break)"]
-    job = api._Job(api.Request(PAYLOAD, entry_point=None, passes=passes))
+    job = api.Job(api.Request(PAYLOAD, entry_point=None, passes=passes))
     job.instrumentations.append(Recorder())
-    api._report(job)
+    api.report_of(job)
     assert heard == [
         ("canonicalize", True),
         ("cse", False),

@@ -7,7 +7,7 @@ from transformd.interpreter import api
 from transformd.ir.core import Limits
 from transformd.service.delegation import engines
 
-BUFFERIZE = ["one-shot-bufferize"]
+FOREIGN = ["scf-for-to-while"]
 HEAD, _, BODY = SCRIPT.partition("transform.named_sequence")
 
 
@@ -29,18 +29,18 @@ def test_what_is_builtin_stays_builtin(run):
 
 
 def test_an_unsupported_pass_runs_in_mlir_opt_and_is_checked(run):
-    report = run(passes=BUFFERIZE)
+    report = run(passes=FOREIGN)
     assert (report.status, report.engine, report.check.verdict) == ("ok", "mlir-opt", "same")
-    assert "memref.subview" in report.ir
+    assert "scf.while" in report.ir
 
 
 def test_asking_for_a_trace_does_not_fail_a_strict_run(run):
-    report = run(passes=BUFFERIZE, trace=True, strict=True)
+    report = run(engine="mlir-opt", trace=True, strict=True)
     assert (report.status, [hint.code for hint in report.hints]) == ("ok", ["no-trace"])
 
 
 def test_without_mlir_opt_the_refusal_says_how_to_get_it():
-    report = engines.run(api.Request(PAYLOAD, SCRIPT, passes=BUFFERIZE))
+    report = engines.run(api.Request(PAYLOAD, SCRIPT, passes=FOREIGN))
     assert report.status == "unsupported"
     assert "--mlir-opt" in report.diagnostics[0].help
 

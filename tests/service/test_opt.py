@@ -41,7 +41,7 @@ def test_a_file_as_saved_gives_the_clean_result(opt, name):
 
 
 EXPLAINED = [
-    (b"ML\xefR\x0dMLIR22\0", "is MLIR bytecode", "mlir-opt FILE.mlirbc"),
+    (b"ML\xefR\x0dMLIR22\0", "is MLIR bytecode", "FILE.mlirbc -o FILE.mlir"),
     (CLEAN.encode("utf-16"), "is UTF-16", "save it as UTF-8"),
     (CLEAN.encode("utf-16-be"), "is UTF-16", "save it as UTF-8"),
     ("\u201cx.op\u201d() : () -> ()", ":1:1: error: unexpected character U+201C LEFT", "'\"'"),
@@ -53,7 +53,7 @@ EXPLAINED = [
     (CLEAN.replace("addi", "adddi"), "is unknown", "did you mean 'arith.addi'?"),
     ("!t = tensr<f32>", "expected non-function type", "did you mean 'tensor'?"),
     ("#tiles = 1\n#b = #tile", "undefined symbol alias", "did you mean '#tiles'?"),
-    ("%0 = stablehlo.iota dim = 0", "only in generic form", "--mlir-print-op-generic"),
+    ("%0 = stablehlo.iota dim = 0", "only in generic form", "iree-opt --iree-stablehlo"),
 ]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -17,7 +17,7 @@ from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.legality.judge import Finding, Judge, Mismatch, Unverified, summary
 from transformd.interpreter.ops.core.sequences import script_warnings
 from transformd.interpreter.passes.manager import PassInstrumentation, PassManager
-from transformd.interpreter.passes.pipeline import parse_pipeline
+from transformd.interpreter.passes.pipeline import Stage, parse_pipeline
 from transformd.interpreter.passes.scheduling import schedule
 from transformd.interpreter.request import Request as Request
 from transformd.interpreter.tuning.knobs import Knob, settle
@@ -44,6 +44,7 @@ from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import parse, print_ir
 
 if TYPE_CHECKING:
+    from transformd.interpreter.crossing.tool import Release
     from transformd.interpreter.trace.records import TilingRecord, Trace
     from transformd.interpreter.trace.tilings import TilingRecorder
     from transformd.interpreter.trace.tracer import Tracer
@@ -79,13 +80,15 @@ class Report:
     knobs: Sequence[Knob] = ()
     tilings: Sequence[TilingRecord] | None = None
     legality: Sequence[Finding] = ()
+    tool: Release | None = None
+    """The other tool, if it had a part in the run."""
 
 
 def run(request: Request) -> Report:
-    return _report(_Job(request))
+    return report_of(Job(request))
 
 
-def _report(job: _Job) -> Report:
+def report_of(job: Job) -> Report:
     status: Status = "ok"
     ir = None
     try:
@@ -109,12 +112,12 @@ def _report(job: _Job) -> Report:
 
 def compare(request: CompareRequest) -> Report:
     """Whether two payloads compute the same, whichever compiler made them. It returns no IR."""
-    return _report(_Comparison(request))
+    return report_of(_Comparison(request))
 
 
 def start(request: Request) -> Interpreter:
     """Reads the payload, for a caller that then executes transform ops one at a time."""
-    return _Job(request).prepare(set(), may_change=True)
+    return Job(request).prepare(set(), may_change=True)
 
 
 def status_of(error: DiagnosticError, *, is_transforming: bool) -> Status:
@@ -137,7 +140,7 @@ def read(text: str, name: str, budget: Budget | None = None) -> Operation:
     return root
 
 
-def _within_means(job: _Job) -> str | None:
+def _within_means(job: Job) -> str | None:
     """The last resort, for a machine with less room than the stated limits need."""
     start = Location(Source(job.request.payload_name, "", job.request.first_line))
     try:
@@ -164,7 +167,9 @@ def _memory_limit() -> str:
     return "this process's memory"
 
 
-class _Job:
+class Job:
+    """One run in the builtin engine. `two_engines` extends it with another tool."""
+
     def __init__(self, request: Request, probe: checking.Probe | None = None) -> None:
         plugins.load_all()
         self.probe = probe
@@ -187,7 +192,7 @@ class _Job:
         if self.request.check == "on":
             text = self._with_second_opinion()
         else:
-            text = print_ir(self._transform(), self.request.printing, self.budget)
+            text = self.print(self._transform())
             reason = "each step decides its own legality, and no function was run"
             self.check = Check(
                 "not_checked", "the check is off" if self.judge.trusts_all else reason
@@ -203,29 +208,51 @@ class _Job:
         try:
             with self.judge.deferring():
                 root = self._transform()
-            text = print_ir(root, self.request.printing, self.budget)
+            text = self.print(root)
         except DiagnosticError:
             self.judge.enforce()
             raise
-        request = replace(self.request, trace=False, tilings=False, check="off")
-        self.check = checking.check_result(
-            parse(
-                request.payload, request.payload_name, Budget(request.limits), request.first_line
-            ),
-            root,
-            request.shapes,
-            replay=lambda probe: _Job(request, probe)._transform(),
-        )
+        self.check = self.compare_with_original(root)
         if self.check.verdict == "different":
             raise checking.mismatch(self.check, self.judge.findings)
         self.judge.enforce()
         return text
 
+    def compare_with_original(self, root: Operation) -> Check:
+        request = replace(self.request, trace=False, tilings=False, check="off")
+        budget = Budget(request.limits)
+        return checking.check_result(
+            self.parse(request.payload, request.payload_name, budget, request.first_line),
+            root,
+            request.shapes,
+            replay=lambda probe: self.again(request, probe)._transform(),
+        )
+
+    def parse(self, text: str, name: str, budget: Budget, first_line: int = 1) -> Operation:
+        return parse(text, name, budget, first_line)
+
+    def print(self, root: Operation) -> str:
+        if self.request.printing.bytecode:
+            advice = (
+                "give `--mlir-opt mlir-opt-22`, or pipe the text to `mlir-opt-22 -emit-bytecode`"
+            )
+            raise Unsupported("the builtin engine does not write bytecode", root.location, advice)
+        return print_ir(root, self.request.printing, self.budget)
+
+    def schedule(self, stages: Sequence[Stage]) -> Callable[[PassManager, Operation], None]:
+        """Refuses a wrong pipeline at once, and returns what will run it."""
+        passes = schedule(stages)
+        return lambda manager, root: manager.run(passes, root)
+
+    def again(self, request: Request, probe: checking.Probe) -> Job:
+        return Job(request, probe)
+
     def _transform(self) -> Operation:
         request = self.request
-        passes = schedule(stage for text in request.passes for stage in parse_pipeline(text))
+        stages = [stage for text in request.passes for stage in parse_pipeline(text)]
+        run_passes = self.schedule(stages)
         signatures: Signatures = set()
-        may_change = bool(passes) or request.entry_point is not None
+        may_change = bool(stages) or request.entry_point is not None
         interpreter = self.prepare(signatures, may_change=may_change)
         root, rewriter = interpreter.root, self.rewriter
         if request.entry_point is not None:
@@ -234,14 +261,14 @@ class _Job:
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
         manager = PassManager(interpreter, self.instrumentations, signatures)
-        manager.run(passes, root)
+        run_passes(manager, root)
         if may_change:
             manager.verify(root)
         return root
 
     def prepare(self, signatures: Signatures, *, may_change: bool) -> Interpreter:
         request = self.request
-        root = parse(request.payload, request.payload_name, self.budget, request.first_line)
+        root = self.parse(request.payload, request.payload_name, self.budget, request.first_line)
         verify(root, signatures, self.budget, allow_cycles=not may_change)
         self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]
         texts = [*request.libraries.items()]
@@ -275,14 +302,14 @@ class _Job:
         return interpreter
 
     def _read_library(self, name: str, text: str) -> Operation:
-        module = parse(text, name, self.budget)
+        module = self.parse(text, name, self.budget)
         module.attributes[WITH_NAMED_SEQUENCE] = UNIT
         verify(module, budget=self.budget)
         self.log.diagnostics += script_warnings(module)
         return module
 
 
-class _Comparison(_Job):
+class _Comparison(Job):
     def __init__(self, request: CompareRequest) -> None:
         super().__init__(Request("", payload_name=request.before_name, limits=request.limits))
         self.texts = (request.before, request.before_name), (request.after, request.after_name)

@@ -7,7 +7,7 @@ from inspect import cleandoc
 from typing import Literal
 
 from transformd.interpreter import plugins
-from transformd.interpreter.engine.declare import TransformOp
+from transformd.interpreter.engine.declare import Foreign, TransformOp
 from transformd.interpreter.executor.rules import can_execute, generic_ops
 from transformd.interpreter.ops import upstream_ops
 from transformd.interpreter.transforms.tiling import Tiling
@@ -66,7 +66,7 @@ def _describe(kind: type[Op]) -> OpSupport:
         read=True,
         tile=Tiling.is_implemented_by(kind),
         execute=not is_transform and can_execute(kind),
-        engine="builtin" if is_transform else None,
+        engine="mlir-opt" if Foreign in kind.traits else "builtin" if is_transform else None,
         usage=usage(kind),
         consumes=tuple(kind.consumed_fields()) if issubclass(kind, TransformOp) else (),
         plugin=plugins.provider_of(kind),

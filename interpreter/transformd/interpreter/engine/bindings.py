@@ -66,6 +66,18 @@ class TransformState:
         for each in self._payload[handle]:
             self._holders.setdefault(each, {})[handle] = None
 
+    def update(self, handle: Value, payload: Iterable[Any]) -> None:
+        """Gives a handle of any frame another payload."""
+        frame = self._frames[handle]
+        self.bind(handle, payload)
+        self._frames[handle] = frame
+
+    def valid_handles(self) -> list[Value]:
+        return [handle for handle in self._payload if handle not in self.invalidated]
+
+    def is_in_frame(self, handle: Value) -> bool:
+        return self._frames[handle] == self.frame
+
     def release(self, handle: Value) -> None:
         """Forgets a handle whose block has ended."""
         if handle in self._payload:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 Matcher = Trait("may stand in a matcher: it changes no payload")
 Navigation = Trait("changes no payload")
 StrictTracking = Trait("fails if it replaces an op that a live handle cannot follow")
+Cleanup = Trait("tidies whatever ops its targets hold, so it needs to know them all")
+Foreign = Trait("only the other tool runs it")
 
 reads = operand
 reads_optional = optional_operand

@@ -71,6 +71,8 @@ class Interpreter:
         self.target: Target | None = None
         self.knobs: Mapping[Operation, Attribute] = {}
         """The request's selections for the tune ops. They go before the ops' own."""
+        self.dispatch: Callable[[Step], None] | None = None
+        """Applies each step in its place, where there is another engine to choose."""
         self.bindings = TransformState()
         self.steps: list[Step] = []
         self.is_probing = False
@@ -204,7 +206,7 @@ class Interpreter:
         failure: Silenceable | None
         try:
             self._check_handles(step)
-            op.apply(step)
+            (self.dispatch or op.apply)(step)
         except Silenceable as error:
             failure = error
         else:
@@ -215,6 +217,7 @@ class Interpreter:
             self.bindings.clear(handle)
         for result in op.results:
             self._bind(result, step.results.get(result, []))
+        self.bindings.invalidated.update(step.outlived)
         if failure:
             raise failure
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from transformd.interpreter.engine.bindings import Invalidation
 from transformd.interpreter.engine.failures import Definite, Silenceable
@@ -27,6 +27,9 @@ class Step:
         self.consumed = [op.operands[position] for position in op.consumed_positions()]
         self.results: dict[Value, list[Any]] = {}
         self.invalidated: dict[Value, Invalidation] = {}
+        self.outlived: dict[Value, Invalidation] = {}
+        """Handles that the other tool found invalid. They may be among this step's results."""
+        self.engine: Literal["builtin", "mlir-opt"] = "builtin"
         self.lost_track: Silenceable | None = None
         self.lost_count = 0
         self.findings: Sequence[Finding] = ()

@@ -59,6 +59,8 @@ class Pass(Registered):
     """
 
     anchor: ClassVar[str | type[Operation] | None] = None
+    is_cleanup: ClassVar[bool] = False
+    """It tidies ops of any dialect, so it crosses to the other tool where some are opaque here."""
 
     def __init_subclass__(
         cls, name: str | None = None, anchor: str | type[Operation] | None = None

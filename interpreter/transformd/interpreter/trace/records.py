@@ -37,6 +37,7 @@ class StepRecord:
     location: Location
     depth: int
     consumed: list[str]
+    engine: Literal["builtin", "mlir-opt"] = "builtin"
     outcome: Outcome = "ok"
     message: str | None = None
     operands: list[HandleState] = field(default_factory=list)

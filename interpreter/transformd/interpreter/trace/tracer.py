@@ -63,7 +63,7 @@ class Tracer(Observer):
         if record is None:
             return
         record.time_ms = round((now - self._overhead - began) * 1e3, 3)
-        record.legality = summary(step.findings)
+        record.legality, record.engine = summary(step.findings), step.engine
         if failure:
             is_silenceable = isinstance(failure, Silenceable)
             record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"

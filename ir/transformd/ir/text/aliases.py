@@ -35,6 +35,8 @@ class PrintOptions:
     """A larger constant is elided, unless it is a splat."""
     most_in_decimal: int | None = MOST_ELEMENTS_IN_DECIMAL
     longest_resource: int | None = None
+    bytecode: bool = False
+    """For a request: MLIR's bytecode in place of text, which only another tool can write."""
 
 
 class Aliases:

@@ -8,8 +8,8 @@ import unicodedata
 from transformd.ir.core import Budget, InvalidIR, Location, Unsupported
 from transformd.ir.core.source import Source
 from transformd.ir.text.cursor import Cursor
+from transformd.ir.text.other_tools import advice_on_bytecode, is_bytecode
 
-_BYTECODE = re.compile(r"ML[^\0-\x7f]R")
 _WIDE_TEXT = re.compile(r"[^\0]{0,3}\0[^\0]?\0")
 _STRAY = re.compile(r"[^ -~\t\r\n]")
 _CURLY_QUOTE = re.compile("[\u201c-\u201f]")
@@ -35,8 +35,8 @@ def admit(source: Source, budget: Budget) -> None:
     """Charges for the bytes of a text, and refuses one that is not UTF-8 text at all."""
     text, start = source.text, Location(source)
     budget.charge_input(len(text), start)
-    if _BYTECODE.match(text):
-        help = "convert it with `mlir-opt FILE.mlirbc -o FILE.mlir`"
+    if is_bytecode(text):
+        help = advice_on_bytecode(text)
         raise Unsupported("the input is MLIR bytecode, and only text is read", start, help)
     if _WIDE_TEXT.match(text):
         help = "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from transformd.ir.core import (
     DYNAMIC,
@@ -28,6 +28,7 @@ from transformd.ir.text.attribute_parser import AttributeParser
 from transformd.ir.text.characters import admit, stray_character
 from transformd.ir.text.draft import Argument, Draft, Use
 from transformd.ir.text.location_parser import LaterAlias, read_location
+from transformd.ir.text.other_tools import advice_on_dialect, has_reader
 from transformd.ir.text.resources import read_metadata
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
@@ -42,15 +43,18 @@ def parse(
     first_line: int = 1,
     *,
     skip_scripts: bool = False,
+    stand_in: Callable[[str], type[Operation]] | None = None,
 ) -> Op:
     """The file as a module, wrapped in one if it is not one. It is not verified.
 
-    `skip_scripts` leaves out transform ops, and does not read what is inside them.
+    `skip_scripts` leaves out transform ops, and does not read what is inside them. `stand_in` is
+    for a text that another tool has accepted: it gives the class for each op that is not declared.
     """
     source = ScannedSource(name, text.removeprefix("\ufeff"), first_line)
     budget = budget or Budget()
     admit(source, budget)
     parser = (_PayloadParser if skip_scripts else Parser)(source, budget)
+    parser.stand_in = stand_in
     try:
         return parser.file()
     except (InvalidIR, Unsupported) as error:
@@ -81,6 +85,7 @@ class Parser(AttributeParser):
         self._region_depth = 0
         self._scope = _Scope()
         self._default_dialect = "builtin"
+        self.stand_in: Callable[[str], type[Operation]] | None = None
 
     # For the syntax of ops.
 
@@ -396,7 +401,10 @@ class Parser(AttributeParser):
         if not name:
             raise self.error("empty operation name is invalid", at)
         kind = registry.find_op(name)
-        if kind is None and name.partition(".")[0] in registry.dialects:
+        if kind is None and self.stand_in:
+            given = self.stand_in(name)
+            kind = given if issubclass(given, Op) else None
+        elif kind is None and name.partition(".")[0] in registry.dialects:
             dialect = name.partition(".")[0]
             message = f"unregistered operation '{name}' found in dialect ('{dialect}')"
             raise _unknown_op(name, f"{message} that does not allow unknown operations", location)
@@ -425,7 +433,7 @@ class Parser(AttributeParser):
         own = properties.mapping if isinstance(properties, DictionaryAttr) else {}
         if "operandSegmentSizes" in kind.schema.own_keys and "operand_segment_sizes" in attributes:
             attributes["operandSegmentSizes"] = attributes.pop("operand_segment_sizes")
-        declared = {key: value for key, value in own.items() if key in kind.schema.own_keys}
+        declared = {k: v for k, v in own.items() if k in kind.schema.own_keys or self.stand_in}
         attributes = kind.schema.defaults | attributes | declared
         return kind(operands, signature.results, attributes, regions, successors, location)
 
@@ -470,8 +478,10 @@ def _unknown_op(name: str, message: str, location: Location) -> DiagnosticError:
     near = did_you_mean(name, registry.all_ops())
     if dialect or "." not in name:
         return InvalidIR(message, location, (dialect and dialect.advice(name)) or near)
+    prefix = name.partition(".")[0]
+    is_typo = near and not has_reader(prefix)
     return Unsupported(
         f"custom op '{name}' belongs to a dialect that is read only in generic form",
         location,
-        near or "convert the file with `mlir-opt --mlir-print-op-generic`",
+        near if is_typo else advice_on_dialect(prefix),
     )

@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import api
 
+if TYPE_CHECKING:
+    from transformd.service.delegation.mlir_opt import MlirOpt
+
 Engine = Literal["auto", "builtin", "mlir-opt"]
 
-HOW_TO_DELEGATE = "`--mlir-opt PATH` hands such requests to a real mlir-opt 22"
+HOW_TO_DELEGATE = "`--mlir-opt PATH` hands such steps to a real mlir-opt 22"
 
 
-def run(request: api.Request, engine: Engine = "auto", mlir_opt: str | None = None) -> api.Report:
-    """`auto` is the builtin engine, and then `mlir_opt` for what that does not support."""
-    if engine != "mlir-opt":
+def run(
+    request: api.Request, engine: Engine = "auto", mlir_opt: MlirOpt | str | None = None
+) -> api.Report:
+    """`auto` gives `mlir_opt` only what the builtin engine lacks. A string names its program."""
+    if engine == "builtin" or (engine == "auto" and not mlir_opt):
         report = api.run(request)
-        if report.status != "unsupported" or engine == "builtin":
-            return report
-        if mlir_opt is None:
+        if report.status == "unsupported" and engine == "auto":
             refusal = report.diagnostics[-1]
-            refusal.help = (
-                f"{refusal.help}. Or: {HOW_TO_DELEGATE}" if refusal.help else HOW_TO_DELEGATE
-            )
-            return report
+            if "--mlir-opt" not in (refusal.help or "") and _is_for_mlir_opt(refusal.message):
+                advice = [refusal.help] if refusal.help else []
+                refusal.help = ". Or: ".join([*advice, HOW_TO_DELEGATE])
+        return report
+    from transformd.interpreter import two_engines
+    from transformd.service.delegation.mlir_opt import MlirOpt
+
+    tool = MlirOpt(mlir_opt) if isinstance(mlir_opt, str) else mlir_opt
+    if engine == "auto" and tool:
+        return two_engines.run(request, tool)
     from transformd.service.delegation.delegated import Delegation
 
-    return Delegation(request, mlir_opt).report()
+    return Delegation(request, tool).report()
+
+
+def _is_for_mlir_opt(refusal: str) -> bool:
+    """Not for a pass that it lacks too, or that the screening would keep from it."""
+    from transformd.service.delegation.screening import Allowed
+
+    _, is_pass, rest = refusal.partition("the pass '")
+    return not is_pass or rest.partition("'")[0] in Allowed.upstream().passes

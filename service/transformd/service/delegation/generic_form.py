@@ -6,6 +6,7 @@ import re
 
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE
 from transformd.ir.core.attributes import quote
+from transformd.ir.core.location_attributes import FileLoc
 from transformd.ir.text.scanner import STRING
 
 STDIN = "<stdin>"
@@ -29,7 +30,7 @@ _MARK = re.compile(
 )
 
 
-def guarded(generic: str, name: str) -> str:
+def guarded(generic: str, name: str = STDIN) -> str:
     """Gives the text's own locations its `name`, and makes every location's file unreadable."""
 
     def guard(found: re.Match[str]) -> str:
@@ -38,7 +39,8 @@ def guarded(generic: str, name: str) -> str:
         file = quote(name) if found[1] == f'"{STDIN}"' else found[1]
         return f'"{_GUARD * file.startswith(("/", "."), 1)}{file[1:]}{found[2]}'
 
-    return _STRING_OR_FILE.sub(guard, generic)
+    is_as_it_should_be = name == STDIN and '"/' not in generic and '".' not in generic
+    return generic if is_as_it_should_be else _STRING_OR_FILE.sub(guard, generic)
 
 
 def unguarded(text: str) -> str:
@@ -57,6 +59,16 @@ def with_own_locations(ir: str) -> str:
 def copied_guard(ir: str) -> str | None:
     """The prefix, if a pass copied a guarded name into the IR."""
     return _GUARD if any(spelling in ir for spelling in _GUARD_SPELLINGS) else None
+
+
+def place_of(line: str, generic: str) -> FileLoc | None:
+    """Where the op that ends on `line` came from."""
+    alias = re.search(r"loc\((#loc\d*)\)$", line)
+    found = alias and re.search(rf'^{alias[1]} = loc\("(.*)":(\d+):(\d+)\)$', generic, re.MULTILINE)
+    if not found:
+        return None
+    at = int(found[2]), int(found[3])
+    return FileLoc(unguarded(found[1]), at, at)
 
 
 def as_library(generic: str) -> str:

@@ -16,6 +16,7 @@ from transformd.interpreter.engine import (
     reads,
     reads_optional,
 )
+from transformd.interpreter.engine.declare import Cleanup
 from transformd.interpreter.transforms.licm import hoist_loop_invariants, is_loop
 from transformd.ir.core import UNIT, Attribute, InvalidIR, Operation
 from transformd.ir.define import attribute, verify
@@ -24,7 +25,7 @@ from transformd.ir.rewrite.cse import eliminate_common_subexpressions
 from transformd.ir.rewrite.dce import eliminate_dead_code
 
 
-class _Cleanup(EachOp, traits=(StrictTracking,)):
+class _Cleanup(EachOp, traits=(StrictTracking, Cleanup)):
     target = reads(OpHandle)
     syntax = "'to' target attributes ':' type(target)"
 

@@ -23,6 +23,7 @@ from transformd.interpreter.engine import (
     StrictTracking,
     reads,
 )
+from transformd.interpreter.engine.declare import Cleanup, Foreign
 from transformd.interpreter.transforms.block_merging import simplify_and_merge
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import GraphRegions, Isolated, NoTerminator
@@ -40,6 +41,11 @@ class PatternSet(Op):
     """Stands in the region of `transform.apply_patterns`."""
 
     syntax = "attributes"
+
+    @property
+    def emits_target_code(self) -> bool:
+        """Whether it does so in MLIR. It then crosses to the other tool, where there is one."""
+        return Foreign in self.traits
 
     def rules(self, step: Step) -> RuleTable:
         """Import the rules in here, so that only the scripts that use them pay for it.
@@ -72,7 +78,9 @@ class Canonicalization(PatternSet, name="transform.apply_patterns.canonicalizati
 
 
 class ApplyPatterns(
-    EachOp, name="transform.apply_patterns", traits=(StrictTracking, NoTerminator, GraphRegions)
+    EachOp,
+    name="transform.apply_patterns",
+    traits=(StrictTracking, Cleanup, NoTerminator, GraphRegions),
 ):
     """Folds and rewrites inside each target until none of the listed patterns applies."""
 

@@ -148,7 +148,7 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
         if known is None:
             near = did_you_mean(name, [*pass_names(), *upstream_passes()])
             raise step.abort(f"unknown pass or pass pipeline: {name}", near)
-        options = {key: self._text(step, value) for key, value in self.options.entries}
+        options = {key: self.option_text(step, value) for key, value in self.options.entries}
         refusal = f"failed to add pass or pass pipeline to pipeline: {name}"
         if unknown := [key for key in options if key not in known]:
             offered = ", ".join(known) or "none"
@@ -170,7 +170,7 @@ class ApplyRegisteredPass(TransformOp, name="transform.apply_registered_pass"):
                 raise step.fail("pass pipeline failed").note("target op", target.location) from None
         step.bind(self.updated, targets)
 
-    def _text(self, step: Step, value: Attribute) -> str:
+    def option_text(self, step: Step, value: Attribute) -> str:
         """The value as a command line would give it."""
 
         def spell(leaf: Attribute) -> str:

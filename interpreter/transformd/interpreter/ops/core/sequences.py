@@ -5,6 +5,7 @@ from __future__ import annotations
 from graphlib import CycleError, TopologicalSorter
 
 from transformd.interpreter.engine import ParamOrHandle, TransformOp, reads_many
+from transformd.interpreter.engine.declare import Foreign
 from transformd.interpreter.engine.libraries import (
     NAMED_SEQUENCE,
     WITH_NAMED_SEQUENCE,
@@ -107,7 +108,9 @@ def script_warnings(root: Operation) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     for sequence in named_sequences(root):
         for handle in () if sequence.is_declaration else sequence.body.entry.arguments:
-            if CONSUMED in sequence.argument_attributes(handle.index) and not consumers(handle):
+            is_marked = CONSUMED in sequence.argument_attributes(handle.index)
+            may_be_consumed = any(Foreign in user.traits for user in handle.uses)
+            if is_marked and not (consumers(handle) or may_be_consumed):
                 message = (
                     f"op argument #{handle.index} is not consumed in the body but is marked as "
                     "consumed"

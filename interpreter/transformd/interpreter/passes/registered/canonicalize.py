@@ -23,6 +23,8 @@ _REGION_SIMPLIFIERS = {
 class Canonicalizer(Pass, name="canonicalize"):
     """Applies every fold and canonicalization pattern until none applies."""
 
+    is_cleanup = True
+
     top_down: bool = True
     max_iterations: int = 10
     max_num_rewrites: int = -1

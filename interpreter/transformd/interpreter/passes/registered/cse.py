@@ -11,5 +11,7 @@ from transformd.ir.rewrite.cse import eliminate_common_subexpressions
 class CSE(Pass, name="cse"):
     """Replaces each op by an equal one that dominates it."""
 
+    is_cleanup = True
+
     def run(self, step: Step, op: Operation) -> None:
         eliminate_common_subexpressions(step.rewriter, op)

@@ -11,5 +11,7 @@ from transformd.ir.core import Operation
 class LoopInvariantCodeMotion(Pass, name="loop-invariant-code-motion"):
     """Moves out of each loop the ops that compute the same in every iteration."""
 
+    is_cleanup = True
+
     def run(self, step: Step, op: Operation) -> None:
         hoist_all_loop_invariants(step.rewriter, op)

@@ -20,6 +20,8 @@ from transformd.ir.rewrite import Rewriter
 class SymbolDCE(Pass, name="symbol-dce"):
     """Erases the symbols that cannot be seen from outside, and that nothing live names."""
 
+    is_cleanup = True
+
     def run(self, step: Step, op: Operation) -> None:
         erase_dead_symbols(step.rewriter, op)
 

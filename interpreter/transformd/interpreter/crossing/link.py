@@ -1,0 +1,213 @@
+"""One run's link to the other tool: reading, crossing and the final print."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from transformd.interpreter.crossing import parcels, testing
+from transformd.interpreter.crossing.merging import Merge, first_loss
+from transformd.interpreter.crossing.reading import point_into, read_generic
+from transformd.interpreter.crossing.routing import Survey, is_all_target_code
+from transformd.interpreter.crossing.tool import Call, Generic, Outcome, Tool
+from transformd.interpreter.engine.libraries import Libraries, named_sequences
+from transformd.interpreter.engine.log import Log
+from transformd.interpreter.ops import upstream_ops
+from transformd.interpreter.ops.foreign import UndeclaredOp
+from transformd.interpreter.passes.pipeline import Stage
+from transformd.ir.core import (
+    Budget,
+    Diagnostic,
+    DiagnosticError,
+    InvalidIR,
+    Location,
+    Operation,
+    UnknownOp,
+    Unsupported,
+)
+from transformd.ir.core.diagnostics import sentences
+from transformd.ir.core.source import Source
+from transformd.ir.text import parse, print_ir
+from transformd.ir.text.scanner import ScannedSource
+
+if TYPE_CHECKING:
+    from transformd.interpreter.request import Request
+
+
+class Link:
+    def __init__(self, tool: Tool, request: Request, log: Log) -> None:
+        self.tool, self.request, self.log = tool, request, log
+        self.whole = Location(Source(request.payload_name, "", request.first_line))
+        self.libraries = Libraries()
+        self.was_used = False
+        self.final_text: str | None = None
+        """What a run's last crossing printed. The payload here is then as it was before that."""
+        self.before_conversion: Callable[[], None] = lambda: None
+        self._has_opaque_ops: bool | None = None
+
+    # Reading and printing.
+
+    def parse(self, text: str, name: str, budget: Budget, first_line: int = 1) -> Operation:
+        """What the builtin parser cannot read, the tool converts first."""
+        live_ops = budget.live_ops
+        try:
+            return parse(text, name, budget, first_line)
+        except (Unsupported, InvalidIR) as error:
+            refusal = error
+        is_ours_to_judge = isinstance(refusal, InvalidIR)
+        if is_ours_to_judge and not (self._names_unknown_op(refusal) and self.tool.release.caveat):
+            raise refusal
+        limits, was_used, self.was_used = self.request.limits, self.was_used, True
+        try:
+            generic = self.tool.to_generic(text, name, first_line, limits)
+        except InvalidIR:
+            if is_ours_to_judge:
+                self.was_used = was_used
+                raise refusal from None
+            raise
+        root = self.read(generic, Location(Source(name, "", first_line)))
+        point_into(root, ScannedSource(name, text.removeprefix("\ufeff"), first_line))
+        budget.live_ops = live_ops
+        for op in root.walk():
+            budget.charge_op(op.location)
+        return root
+
+    @staticmethod
+    def _names_unknown_op(error: DiagnosticError) -> bool:
+        return str(error).startswith(("custom op", "unregistered operation", "unknown "))
+
+    def verify_input(self, module: Operation) -> None:
+        """Has the tool verify the ops that it converted, which are opaque here."""
+        if self.was_used and self._has_ops_of_the_tool(module):
+            with self.script_unless_known(module):
+                outcome = self.run(self.printed(module))
+            if outcome.ir is None:
+                raise self.failure(InvalidIR, outcome.diagnostics)
+
+    def read(self, generic: str, at: Location) -> Operation:
+        return read_generic(generic, at, self.request.limits, self.tool.release.caveat)
+
+    def print(self, root: Operation, budget: Budget) -> str:
+        """The tool prints the ops that it alone has a custom form for."""
+        if self.final_text is None:
+            if not (self.request.printing.bytecode or self._has_ops_of_the_tool(root)):
+                return print_ir(root, self.request.printing, budget)
+            outcome = self.run(self.printed(root), is_final=True)
+            if outcome.ir is None:
+                raise self.failure(InvalidIR, outcome.diagnostics)
+            self._hint(outcome)
+            return outcome.ir
+        return self.final_text
+
+    def _has_ops_of_the_tool(self, root: Operation) -> bool:
+        opaque = {op.dialect for op in root.walk() if isinstance(op, UnknownOp | UndeclaredOp)}
+        return bool(opaque) and not opaque.isdisjoint(self.tool.dialects)
+
+    # Crossing.
+
+    def has_opaque_ops(self, root: Operation) -> bool:
+        """Most runs have no opaque op, and pay for one walk."""
+        if self._has_opaque_ops is None:
+            self._has_opaque_ops = self._has_ops_of_the_tool(root)
+        return self._has_opaque_ops
+
+    def survey(self, root: Operation, targets: Collection[Operation]) -> Survey:
+        return Survey.of(targets, self.tool.dialects if self.has_opaque_ops(root) else ())
+
+    def printed(self, root: Operation) -> Generic:
+        return parcels.printed(root, self.request.limits)
+
+    def may_see_script(self, root: Operation) -> bool:
+        """Whether the tool can read an embedded script, and the screening lets it through."""
+        sequences = named_sequences(root)
+        names = {op.name for each in sequences for op in each.walk() if op.dialect == "transform"}
+        return not sequences or (
+            names <= upstream_ops().keys()
+            and not self.tool.release.caveat
+            and all(self.tool.allows_script(self.printed(each).text) for each in sequences)
+        )
+
+    def script_unless_known(self, root: Operation) -> AbstractContextManager[None]:
+        if self.may_see_script(root):
+            return nullcontext()
+        return parcels.without_script(root, self.libraries)
+
+    def run(
+        self,
+        payload: Generic,
+        stages: Sequence[Stage] = (),
+        library: Generic | None = None,
+        *,
+        is_final: bool = False,
+        at: Location | None = None,
+    ) -> Outcome:
+        request, self.was_used = self.request, True
+        call = Call(
+            payload, request.payload_name, at or self.whole, request.limits, stages, library
+        )
+        if is_final:
+            call = replace(call, printing=request.printing)
+        return self.tool.run(call)
+
+    def require_intact(self, root: Operation, sent: Generic) -> None:
+        """Another version of MLIR drops the properties that it does not know, without a word."""
+        if (caveat := self.tool.release.caveat) and (echo := self.run(sent).ir):
+            returned = self.read(echo, self.whole)
+            if lost := first_loss(root, returned):
+                op, key = lost
+                message = f"{self.tool.release.name} does not have the attribute '{key}'"
+                raise Unsupported(f"{message} of '{op.name}'", op.location, caveat)
+
+    def may_end_with(self, *, is_conversion: bool) -> bool:
+        """Whether a run's last crossing may print the answer, so that nothing need come back."""
+        request = self.request
+        if request.trace or request.check == "on":
+            return False
+        is_text = not request.printing.bytecode and not request.printing.generic
+        return request.check == "off" or (is_conversion and is_text)
+
+    def end_with(self, outcome: Outcome) -> bool:
+        """Takes the text as the answer, unless it has a function that could have been tested."""
+        if outcome.ir is None or not (
+            self.request.check == "off" or is_all_target_code(outcome.ir)
+        ):
+            return False
+        self.final_text = outcome.ir
+        self.relay(outcome)
+        return True
+
+    @property
+    def result_of_ending(self) -> testing.Result:
+        return testing.TRUSTING if self.request.check == "off" else testing.CONVERSION
+
+    def test(self, merge: Merge, *, is_trusted: bool) -> testing.Result:
+        request = self.request
+        if is_trusted or request.check == "off":
+            return testing.TRUSTING
+        if merge.is_empty:
+            return testing.UNCHANGED
+        return testing.test(
+            merge.old, merge.new, request.shapes, is_requested=request.check == "on"
+        )
+
+    def relay(self, outcome: Outcome) -> None:
+        """Passes on what the tool said during a crossing that succeeded."""
+        self.log.diagnostics += outcome.diagnostics
+        self.log.output.append(outcome.output)
+        self._hint(outcome)
+        self._has_opaque_ops = None
+
+    def _hint(self, outcome: Outcome) -> None:
+        for hint in outcome.hints:
+            self.log.hint(str(hint.code), hint.message, self.whole, hint.help)
+
+    def failure(self, kind: type[DiagnosticError], said: list[Diagnostic]) -> DiagnosticError:
+        """An error of all that the tool said, in its order."""
+        error = kind("", self.whole)
+        error.diagnostic = next(each for each in said if each.severity == "error")
+        error.diagnostics, error.args = said, (error.diagnostic.message,)
+        advice = [*filter(None, [error.diagnostic.help, self.tool.release.caveat])]
+        error.diagnostic.help = sentences(advice) or None
+        return error

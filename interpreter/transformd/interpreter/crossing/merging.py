@@ -1,0 +1,153 @@
+"""Makes the payload equal to what came back, and keeps each op that is still there.
+
+Running steps hold ops, and the trace holds names, so the payload cannot just be swapped. An old op
+is paired with a new one of its kind and location, and takes over its contents. The result is right
+whatever is paired.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import zip_longest
+
+from transformd.ir.core import Block, Operation, Region, UnknownOp, Value
+from transformd.ir.core.location_attributes import attribute_of
+from transformd.ir.define import Op
+from transformd.ir.rewrite import Point, Rewriter
+
+
+class Merge:
+    def __init__(self, old: Operation, new: Operation) -> None:
+        self.old, self.new = old, new
+        self.kept: dict[Operation, Operation] = {}
+        """For each new op that has a pair, the old op."""
+        self._values: dict[Value, Value] = {}
+        self._blocks: dict[Block, Block] = {}
+        self._pair(old, new)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether what came back is what was sent."""
+        return all(
+            _contents(old) == _contents(new)
+            and [*map(self._values.get, new.operands)] == old.operands
+            and tuple(map(self._blocks.get, new.successors)) == old.successors
+            and self._has_same_ops(old, new)
+            for new, old in self.kept.items()
+        )
+
+    def _has_same_ops(self, old: Operation, new: Operation) -> bool:
+        return all(
+            [*map(self._blocks.get, now.blocks)] == was.blocks
+            and all(
+                self.kept.get(theirs) is ours and ours
+                for block in now.blocks
+                for ours, theirs in zip_longest(self._blocks[block], block)
+            )
+            for was, now in zip(old.regions, new.regions, strict=True)
+        )
+
+    def apply(self, rewriter: Rewriter) -> None:
+        """It uses up the new tree."""
+        for new, old in self._values.items():
+            for user in list(new.uses):
+                user.replace_operand(new, old)
+        for theirs, ours in self._blocks.items():
+            for jump in list(theirs.jumps):
+                jump.successors = tuple(ours if b is theirs else b for b in jump.successors)
+                if jump not in self.kept:
+                    ours.jumps[jump] = theirs.jumps[jump]
+        self._update(rewriter, self.old, self.new)
+
+    def _pair(self, old: Operation, new: Operation) -> None:
+        self.kept[new] = old
+        self._values.update(zip(new.results, old.results, strict=True))
+        for was, now in zip(old.regions, new.regions, strict=True):
+            was.expand()
+            if _signatures(was) == _signatures(now):
+                for ours, theirs in zip(was.blocks, now.blocks, strict=True):
+                    self._pair_block(ours, theirs)
+
+    def _pair_block(self, old: Block, new: Block) -> None:
+        self._blocks[new] = old
+        self._values.update(zip(new.arguments, old.arguments, strict=True))
+        waiting: dict[object, deque[Operation]] = {}
+        for op in old:
+            waiting.setdefault(_key(op), deque()).append(op)
+        for op in new:
+            if like := waiting.get(_key(op)):
+                self._pair(like.popleft(), op)
+
+    def _update(self, rewriter: Rewriter, old: Operation, new: Operation) -> None:
+        if _contents(old) != _contents(new):
+            old.attributes = new.attributes
+            if isinstance(old, UnknownOp) and isinstance(new, UnknownOp):
+                old.properties = new.properties
+            rewriter.modified(old)
+        if old.operands != new.operands:
+            rewriter.set_operands(old, new.operands)
+        for index, block in enumerate(new.successors):
+            if old.successors[index] is not block:
+                rewriter.set_successor(old, index, block)
+        new.drop_references()
+        for was, now in zip(old.regions, new.regions, strict=True):
+            if now.blocks and now.blocks[0] in self._blocks:
+                for block in now.blocks:
+                    self._update_block(rewriter, self._blocks[block], block)
+            elif was.blocks or now.blocks:
+                for block in reversed(was.blocks):
+                    rewriter.erase_block(block)
+                rewriter.inline_region(now, was)
+                for op in (op for block in was.blocks for op in block):
+                    _charge(rewriter, op)
+
+    def _update_block(self, rewriter: Rewriter, old: Block, new: Block) -> None:
+        arrivals = list(new)
+        staying = {self.kept[op] for op in arrivals if op in self.kept}
+        for op in reversed(list(old)):
+            if op not in staying:
+                rewriter.erase(op)
+        following = old.first
+        for op in arrivals:
+            kept = self.kept.get(op)
+            if kept and kept is following:
+                following = kept.next
+            else:
+                rewriter.move(kept or op, Point(old, following))
+            if kept:
+                self._update(rewriter, kept, op)
+            else:
+                _charge(rewriter, op)
+
+
+def _charge(rewriter: Rewriter, op: Operation) -> None:
+    for each in op.walk():
+        rewriter.budget.charge_op(each.location)
+
+
+def _signatures(region: Region) -> list[object]:
+    return [block.argument_types for block in region.blocks]
+
+
+def _contents(op: Operation) -> dict[str, object]:
+    if isinstance(op, UnknownOp):
+        return {**op.attributes, "properties": op.properties}
+    derived = op.derived_attributes() if isinstance(op, Op) and op.regions else {}
+    return {**op.attributes, **derived}
+
+
+def _key(op: Operation) -> object:
+    """Many ops share a location after unrolling, so a leaf is told by its attributes too."""
+    own = op.attributes.get("sym_name") if op.regions else frozenset(op.attributes.items())
+    shape = len(op.regions), len(op.successors)
+    return op.name, attribute_of(op.location), own, shape, *op.result_types
+
+
+def first_loss(sent: Operation, echo: Operation) -> tuple[Operation, str] | None:
+    """An op, and an attribute of it that did not survive being read and printed."""
+    for old, new in zip(sent.walk(expand=True), echo.walk(expand=True), strict=False):
+        defaults = old.schema.defaults if isinstance(old, Op) else {}
+        for key, value in old.attributes.items():
+            if key not in new.attributes and defaults.get(key) is not value:
+                return old, key
+    return None

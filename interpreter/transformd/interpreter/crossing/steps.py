@@ -1,0 +1,249 @@
+"""Takes neighbouring steps of a script in the other tool, and binds their handles again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+from transformd.interpreter.crossing import parcels, testing
+from transformd.interpreter.crossing.constants import as_sent
+from transformd.interpreter.crossing.handles import Script
+from transformd.interpreter.crossing.link import Link
+from transformd.interpreter.crossing.merging import Merge
+from transformd.interpreter.crossing.tool import Generic, Outcome
+from transformd.interpreter.engine import Definite, Silenceable, Step, TransformOp
+from transformd.interpreter.engine.bindings import Invalidation
+from transformd.interpreter.engine.handles import OpHandle, ParamType, ValueHandleType
+from transformd.interpreter.legality.judge import TRUSTED
+from transformd.interpreter.ops.foreign import WithPdlPatterns
+from transformd.interpreter.passes.pipeline import Stage
+from transformd.ir.core import (
+    Attribute,
+    DiagnosticError,
+    IntegerAttr,
+    Operation,
+    Unsupported,
+    Value,
+)
+
+_USUAL_LENGTH = 16
+
+
+@dataclass
+class Taken:
+    """What became of each step of a crossing. The first step does the work of all."""
+
+    results: dict[Operation, testing.Result]
+    payloads: dict[Value, Sequence[Any]] = field(default_factory=dict)
+    stale: dict[Value, Invalidation] = field(default_factory=dict)
+    failure: DiagnosticError | None = None
+
+
+class Crossing:
+    def __init__(
+        self, link: Link, root: Operation, step: Step, group: Sequence[TransformOp]
+    ) -> None:
+        self.link, self.root, self.step, self.group = link, root, step, group
+        self.bindings = bindings = step.interpreter.bindings
+        self.sent_ops, stand_ins = as_sent(step, group)
+        free = _free_values(self.sent_ops)
+        self.operands = {handle: bindings[handle] for handle in free}
+        for handle in free:
+            if stale := bindings.invalidated.get(handle):
+                raise stale.at(next(op for op in reversed(handle.users) if self._is_inside(op)))
+        self.made = {stand_ins[h]: h for op in group for h in op.results if self._is_wanted(h)}
+        holder = step.op.enclosing(WithPdlPatterns)
+        self.patterns = holder.patterns if holder else []
+        self.live: list[Value] = []
+        self.stale: dict[Value, Invalidation] = {}
+        self.capacity = _USUAL_LENGTH
+
+    def run(self, *, is_last: bool, converts: bool) -> Taken:
+        link, root = self.link, self.root
+        try:
+            if is_last and link.may_end_with(is_conversion=converts) and self._end_run():
+                result = testing.TRUSTING if self._is_trusted else link.result_of_ending
+                return Taken(dict.fromkeys(self.group, result))
+            apart = parcels.functions_apart_from(root, self._targets())
+            with parcels.without_script(root, link.libraries), parcels.without_bodies(apart):
+                return self._cross()
+        finally:
+            for op in self.sent_ops:  # or they would count as users of the script's handles
+                op.erase()
+
+    def _end_run(self) -> bool:
+        link, root = self.link, self.root
+        keeps = link.request.keep_script
+        if keeps and not link.may_see_script(root):
+            return False
+        with nullcontext() if keeps else parcels.without_script(root, link.libraries):
+            sent = link.printed(root)
+            link.require_intact(root, sent)
+            script = Script(root, self.sent_ops, self.patterns, self.operands)
+            return link.end_with(self._call(sent, script, is_final=True))
+
+    def _cross(self) -> Taken:
+        link, root, step = self.link, self.root, self.step
+        sent = link.printed(root)
+        link.require_intact(root, sent)
+        self.live = self._live_handles()
+        self.capacity = max([self.capacity, *(len(self.bindings[each]) for each in self.live)])
+        script, outcome, said = self._attempt(sent)
+        failure = None
+        if outcome.ir is None:
+            errors = outcome.diagnostics
+            if len(self.group) == 1 and (step.interpreter.is_probing or link.request.trace):
+                script, outcome, said = self._attempt(sent, suppresses=True)
+            if outcome.ir is None:
+                link.log.output.append(outcome.output)
+                raise link.failure(Definite, errors)
+            emitted = {(each.message, each.location.position) for each in outcome.diagnostics}
+            silenced = [d for d in errors if (d.message, d.location.position) not in emitted]
+            failure = link.failure(Silenceable, silenced) if silenced else None
+        returned = link.read(outcome.ir, step.op.location)
+        marked = script.take_marks(returned)
+        merge = Merge(root, returned)
+        whole = link.test(merge, is_trusted=self._is_trusted)
+        results = testing.results_of_steps(
+            len(self.group), whole, lambda count: self._test_first(sent, count)
+        )
+        was = {handle: [*self.bindings[handle]] for handle in self.live}
+        merge.apply(step.rewriter)
+        link.relay(outcome)
+        ops = {handle: [merge.kept.get(op, op) for op in each] for handle, each in marked.items()}
+        for handle in self.live:
+            self.bindings.update(handle, _with_repeats(was[handle], ops[handle]))
+        payloads = {
+            handle: self._payload(handle, ops[sent], said[sent])
+            for sent, handle in self.made.items()
+        }
+        return Taken(dict(zip(self.group, results, strict=True)), payloads, self.stale, failure)
+
+    def _attempt(
+        self, sent: Generic, *, suppresses: bool = False
+    ) -> tuple[Script, Outcome, dict[Value, Sequence[Attribute]]]:
+        """It goes again without a handle that proves stale, and with room for one that is long."""
+        while True:
+            live = {handle: [*dict.fromkeys(self.bindings[handle])] for handle in self.live}
+            inputs, outputs = live | self.operands, [*self.live, *self.made]
+            script = Script(
+                self.root, self.sent_ops, self.patterns, inputs, outputs, self.capacity, suppresses
+            )
+            outcome = self._call(sent, script)
+            said = script.take_remarks(outcome.diagnostics)
+            lengths = [_length(values) for each, values in said.items() if not _is_param(each)]
+            if outcome.ir is None and self._drop_stale(script, outcome):
+                continue
+            if outcome.ir is None or max(lengths, default=0) <= self.capacity:
+                return script, outcome, said
+            self.step.reserve_entities(max(lengths))
+            self.capacity = max(lengths)
+
+    def _drop_stale(self, script: Script, outcome: Outcome) -> bool:
+        """Its next use is the error, as it would be had the steps run here."""
+        for error in outcome.diagnostics:
+            if (stale := script.stale_handle(error)) is not None:
+                handle = self.made.pop(stale, stale)
+                self.live = [each for each in self.live if each is not handle]
+                if handle is not stale or self.bindings.is_in_frame(handle):
+                    for note in error.notes[:1]:
+                        note.location = handle.location
+                    self.stale[handle] = Invalidation(error.message, error.notes)
+                return True
+        return False
+
+    def _call(self, sent: Generic, script: Script, *, is_final: bool = False) -> Outcome:
+        link, at = self.link, self.step.op.location
+        library = link.printed(script.module)
+        link.require_intact(script.module, library)
+        stage = Stage("transform-interpreter", at, {"entry-point": script.entry_point})
+        return link.run(sent, [stage], library, is_final=is_final, at=at)
+
+    def _test_first(self, sent: Generic, count: int) -> testing.Result:
+        ops = self.sent_ops[:count]
+        text = (
+            self._call(sent, Script(self.root, ops, self.patterns, self.operands)).ir or sent.text
+        )
+        merge = Merge(self.root, self.link.read(text, self.link.whole))
+        return self.link.test(merge, is_trusted=False)
+
+    def _payload(
+        self, handle: Value, ops: list[Operation], said: Sequence[Attribute]
+    ) -> Sequence[Any]:
+        if _is_param(handle):
+            return said
+        is_value = isinstance(handle.type, ValueHandleType)
+        if _length(said) != len(ops) or (is_value and any(len(op.results) != 1 for op in ops)):
+            what = "to one of an op's several results" if is_value else "with repeats"
+            raise Unsupported(
+                f"a handle {what} cannot come back from the other tool", handle.location
+            )
+        return [op.results[0] for op in ops] if is_value else ops
+
+    @property
+    def _is_trusted(self) -> bool:
+        return TRUSTED in self.step.op.attributes
+
+    def _targets(self) -> list[Operation]:
+        entities = [each for payload in self.operands.values() for each in payload]
+        owners = [
+            each.block and each.block.parent if isinstance(each, Value) else each
+            for each in entities
+        ]
+        return [each for each in owners if isinstance(each, Operation)]
+
+    def _is_inside(self, op: Operation) -> bool:
+        return any(each.contains(op) for each in self.group)
+
+    def _is_wanted(self, result: Value) -> bool:
+        return self.link.request.trace or not all(map(self._is_inside, result.uses))
+
+    def _live_handles(self) -> list[Value]:
+        """Those to ops that cross, and that a later step reads. The others follow the merge."""
+        steps = self.step.interpreter.steps
+        doomed = {handle for each in steps for handle in (*each.invalidated, *each.consumed)}
+        running = {each.op.block: each.op for each in steps} | {self.step.op.block: self.group[-1]}
+        crossing = set(self.root.walk())
+
+        def is_read_later(handle: Value) -> bool:
+            block, now = handle.block, running.get(handle.block)
+            users = [user for user in handle.uses if user.block and not self._is_inside(user)]
+            if block is None or now is None:
+                return False
+            places = [(user, block.ancestor_of(user)) for user in users if user is not now]
+            return any(place and not place.is_before(now) for _, place in places)
+
+        return [
+            handle
+            for handle in self.bindings.valid_handles()
+            if OpHandle.accepts(handle.type) and handle not in doomed and is_read_later(handle)
+            if crossing.issuperset(self.bindings[handle]) and self.bindings[handle] != [self.root]
+        ]
+
+
+def _is_param(handle: Value) -> bool:
+    return isinstance(handle.type, ParamType)
+
+
+def _length(said: Sequence[Attribute]) -> int:
+    assert isinstance(said[0], IntegerAttr)
+    return said[0].value
+
+
+def _with_repeats(was: list[Operation], now: list[Operation]) -> list[Operation]:
+    """A handle crosses with each op once."""
+    distinct = dict.fromkeys(was)
+    if len(distinct) != len(now):
+        return now
+    heirs = dict(zip(distinct, now, strict=True))
+    return [heirs[op] for op in was]
+
+
+def _free_values(ops: Sequence[Operation]) -> list[Value]:
+    inside = [each for op in ops for each in op.walk_preorder()]
+    blocks = {block for op in inside for region in op.regions for block in region.blocks}
+    own = set(inside)
+    operands = (value for op in inside for value in op.operands)
+    return [*dict.fromkeys(v for v in operands if v.op not in own and v.block not in blocks)]

@@ -1,0 +1,107 @@
+"""Tests what a crossing did to the functions that the executor can run, and lists the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from transformd.interpreter.crossing.parcels import without_bodies
+from transformd.interpreter.crossing.routing import TARGET_DIALECTS, is_target_code
+from transformd.interpreter.engine import Step
+from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
+from transformd.interpreter.executor.verdicts import Check, Shapes
+from transformd.interpreter.legality.conditions import Condition, Verdict, refuted
+from transformd.interpreter.legality.judge import TRUSTED, judge_of
+from transformd.ir.core import Operation
+
+CONVERTED = "it converts to a target dialect, which the executor does not run"
+_CLAIM = "the other tool kept what the payload computes"
+
+
+class Result(NamedTuple):
+    """The test of one step. `op` is the function that went wrong, or else the step's target."""
+
+    verdict: Verdict
+    check: Check | None = None
+    op: Operation | None = None
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.verdict.outcome == "refuted"
+
+
+TRUSTING = Result(Verdict("trusted"))
+CONVERSION = Result(Verdict("assumed", CONVERTED))
+UNCHANGED = Result(Verdict("proved", "it changed nothing"))
+OVERTAKEN = Result(Verdict("assumed", "a later step of its crossing went wrong"))
+
+
+def test(before: Operation, after: Operation, shapes: Shapes, *, is_requested: bool) -> Result:
+    """Functions that gained or changed target code are left out: nothing here can run them."""
+    from transformd.interpreter.executor.check import compare
+    from transformd.interpreter.executor.pairing import Payload
+
+    old, new = Payload(before), Payload(after)
+    has_target_code = is_target_code(after)
+    converted = [
+        key
+        for key, function in (old.functions.items() if has_target_code else ())
+        if key not in new.functions or _target_ops(new.functions[key]) != _target_ops(function)
+    ]
+    if has_target_code and len(converted) == len(old.functions):
+        was_converted = bool(converted) or _target_ops(before) != _target_ops(after)
+        if was_converted:
+            return CONVERSION
+    names = {name for name, _ in old.functions.keys() - set(converted)}
+    given = {name: sizes for name, sizes in shapes.items() if name in names}
+    sides = [
+        side.functions[key] for side in (old, new) for key in converted if key in side.functions
+    ]
+    with without_bodies(sides):
+        check = compare(
+            before, after, given, REQUESTED_WORK if is_requested else DEFAULT_WORK
+        ).check
+    if check.verdict == "different":
+        wrong = next(f for (name, _), f in old.functions.items() if name == check.function)
+        return Result(refuted(str(check.reason)), check, wrong)
+    if converted:
+        return CONVERSION
+    return Result(Verdict("tested" if check.verdict == "same" else "assumed", check.reason), check)
+
+
+def _target_ops(op: Operation) -> list[str]:
+    return [each.name for each in op.walk() if each.dialect in TARGET_DIALECTS]
+
+
+def results_of_steps(count: int, whole: Result, first: Callable[[int], Result]) -> Sequence[Result]:
+    """One for each step. `first` crosses again with only so many, to find the culprit."""
+    if not whole.is_wrong:
+        return [whole] * count
+    for length in range(1, count):
+        if (found := first(length)).is_wrong:
+            return [*[OVERTAKEN] * (length - 1), found, *[OVERTAKEN] * (count - length)]
+    return [*[OVERTAKEN] * (count - 1), whole]
+
+
+def record(step: Step, target: Operation, result: Result, *, is_conversion: bool) -> None:
+    """Lists the outcome in the answer. A refuted step ends the run, as any does."""
+    condition = Condition(result.op or target, _CLAIM)
+    if result.check and result.check.kind:
+        condition.kind = result.check.kind  # type: ignore[misc]
+    condition.way_out = "it is a fault of that tool: leave the step out, or use a builtin one"
+    judge_of(step.rewriter).record(condition, result.verdict)
+    is_excused = is_conversion or result in (CONVERSION, OVERTAKEN)
+    if result.verdict.outcome == "assumed" and not is_excused:
+        way = f"mark it `{{{TRUSTED}}}`" if step.op.block else "turn the check off"
+        step.interpreter.log.hint(
+            "unchecked-crossing",
+            f"'{name_of(step.op)}' ran in the other tool, and its result could not be tested",
+            step.op.location,
+            f"{result.verdict.detail}. If you trust it, {way}",
+            step.op.name,
+        )
+
+
+def name_of(op: Operation) -> str:
+    """That of its pass, for an op that applies one."""
+    return str(getattr(op, "pass_name", op.name))
