@@ -94,11 +94,11 @@ class _MarkingPrinter(Printer):
         super().__init__(root, PrintOptions(generic=generic, local_scope=True), Budget())
         self.ops: list[Operation] = []
 
-    def operation(self, op: Operation, *, located: bool = True) -> str:
+    def operation(self, op: Operation) -> str:
         if op.name == NAMED_SEQUENCE or (op.parent and _holds_only_script(op)):
             return _HIDDEN
         self.ops.append(op)
-        return f"{_MARK}{len(self.ops) - 1}{_MARK}{super().operation(op, located=located)}"
+        return f"{_MARK}{len(self.ops) - 1}{_MARK}{super().operation(op)}"
 
 
 def _holds_only_script(op: Operation) -> bool:
