@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from transformd.interpreter import api
-from transformd.interpreter.executor.check import compare_functions
-from transformd.interpreter.executor.faults import Stop
-from transformd.interpreter.executor.meter import Meter
+from transformd.interpreter.executor.check import compare_function
 from transformd.interpreter.executor.pairing import Payload
+from transformd.ir.text import PrintOptions, print_ir
 
 CASES = Path(__file__).parent.parent / "cases"
 WORK_PER_FUNCTION = 30_000_000
@@ -21,7 +20,9 @@ def changed_functions(path):
         if "expected-error" not in text and (ir := api.run(request).ir):
             before, after = Payload(api.read(text, "before")), Payload(api.read(ir, "after"))
             for key, function in after.functions.items():
-                if before.behaviour(before.functions[key]) != after.behaviour(function):
+                if print_ir(before.functions[key], PrintOptions()) != print_ir(
+                    function, PrintOptions()
+                ):
                     yield before.functions[key], function
 
 
@@ -30,12 +31,9 @@ def test_canonicalization_keeps_the_numbers(area):
     compared, wrong = 0, []
     for path in sorted((CASES / area).rglob("*.mlir")):
         for before, after in changed_functions(path):
-            try:
-                found = compare_functions(before, after, Meter(WORK_PER_FUNCTION))
-            except Stop:
-                continue
-            compared += 1
-            if found:
+            found = compare_function(before, after, work=WORK_PER_FUNCTION)
+            compared += found.verdict != "not_checked"
+            if found.verdict == "different":
                 wrong.append(f"{path.name} @{before.sym_name} {found.shapes}: {found}")
     assert not wrong, "\n".join(wrong)
     if not compared:

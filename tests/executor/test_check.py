@@ -68,8 +68,7 @@ def test_undefined_lanes_may_pass_through_if_they_reach_no_result():
     ("original", "reason"),
     [
         (EMPTY + "%r = arith.addf %x, %e : !t", "result 0 is undefined"),
-        ('%r = "my.op"(%x) : (!t) -> !t', "'my.op' is an op that the executor does not know"),
-        ("%z = arith.subf %x, %x : !t\n%r = arith.divf %z, %z : !t", "only infinities and NaNs"),
+        ("%z = arith.constant dense<0.0> : !t\n%r = arith.divf %x, %z : !t", "only infinities and NaNs"),
         (
             "%n = arith.constant 8 : index\n%r = tensor.insert %zero into %x[%n] : !t",
             "the original is undefined: 'tensor.insert' reaches index 8",
@@ -77,7 +76,7 @@ def test_undefined_lanes_may_pass_through_if_they_reach_no_result():
     ],
 )
 def test_what_cannot_be_judged_is_not_called_the_same(original, reason):
-    found = check(original, original + "\n%unused = arith.addi %c0, %c1 : index")
+    found = check(original, "%w = tensor.cast %x : !t to !t\n" + original.replace("%x", "%w"))
     assert found.verdict == "not_checked"
     assert reason in found.reason
 
@@ -89,8 +88,12 @@ def test_memory_is_budgeted_before_it_is_allocated():
 
 
 def test_a_loop_that_cannot_finish_is_given_up():
-    spin = "%n = arith.constant 1000000000000 : index\nscf.for %i = %c0 to %n step %c1 {}\n"
-    assert "more work" in check(SUM, spin + SUM).reason
+    spin = "%n = arith.constant 1000000000000 : index\n"
+    spin += """%r = scf.for %i = %c0 to %n step %c1 iter_args(%t = %x) -> !t {
+      %u = arith.addf %x, %y : !t
+      scf.yield %u : !t
+    }"""
+    assert "more work" in check(SUM, spin).reason
 
 
 def test_a_function_that_did_not_change_is_not_run():

@@ -6,7 +6,6 @@ import pytest
 
 from transformd.interpreter import api
 from transformd.interpreter.executor import check
-from transformd.interpreter.executor.meter import Meter
 
 
 def compare(before, after):
@@ -119,16 +118,17 @@ def row_maxima(kind):
     return text.replace("!x", f"{kind}<301x302x5xf32>").replace("!y", f"{kind}<301x302xf32>")
 
 
-def run(payload, steps):
+def run(payload, steps, check="on"):
     script = f"""!op = !transform.any_op
     transform.named_sequence @__transform_main(%root: !op) {{
       %op = transform.structured.match interface{{LinalgOp}} in %root : (!op) -> !op
       {steps}
       transform.yield
     }}"""
-    return api.run(api.Request(payload, script))
+    return api.run(api.Request(payload, script, check=check))
 
 
+SAMPLED = "same: long loops ran only their first and last tiles"
 TILINGS = [
     "%t, %l:2 = transform.structured.tile_using_for %op tile_sizes [1, 2]"
     " : (!op) -> (!op, !op, !op)",
@@ -144,22 +144,21 @@ def test_too_many_tiles_are_sampled(tiling):
           : (!op) -> (!op, !op, !op)"""
         return run(row_maxima("tensor"), f"{tiling}\n{pad}").check
 
-    wrong, right = padded("0.0"), padded("-1.0e30")
+    wrong, right = padded("0.0"), padded("0xFF800000")
     assert wrong.first_bad_step.name == "transform.structured.pad"
     assert "sampled elements" in wrong.reason
-    assert right.verdict == "not_checked"
-    assert right.reason.endswith("its first and last tiles agree")
+    assert str(right) == SAMPLED
 
 
 @pytest.mark.parametrize("tiling", TILINGS)
 def test_tiles_of_a_buffer_are_sampled(tiling):
     payload = row_maxima("memref")
-    tiled = run(payload, tiling).ir
+    tiled = run(payload, tiling, "off").ir
 
     def verdict(after):
         return check.compare(api.read(payload, "a"), api.read(after, "b")).check
 
-    assert verdict(tiled).reason.endswith("its first and last tiles agree")
+    assert str(verdict(tiled)) == SAMPLED
     assert verdict(tiled.replace("maximumf", "minimumf")).kind == "values"
 
 
@@ -175,10 +174,11 @@ def test_a_loop_whose_iterations_overlap_is_not_sampled():
         }}"""
 
     def reason(width):
-        changed = smear(width).replace("return", "%c = arith.constant 0 : index\nreturn")
+        changed = smear(width).replace("return %r", "%v = tensor.cast %r : !t to !t\nreturn %v")
+        changed = changed.replace("affine.yield", "%n = arith.addi %i, %i : index\naffine.yield")
         return check.compare(api.read(smear(width), "a"), api.read(changed, "b")).check.reason
 
-    assert reason(1).endswith("tiles agree")
+    assert reason(1).endswith("last tiles")
     assert reason(2).endswith("budget allows")
 
 
@@ -188,7 +188,7 @@ def test_runs_that_look_for_sizes_do_not_pile_up_in_memory():
     (function,) = api.read(text, "a").body.entry
     tracemalloc.start()
     try:
-        assert check.compare_functions(function, function, Meter(10**10)) is None
+        assert check.compare_function(function, function, work=10**10).verdict == "same"
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
@@ -214,7 +214,7 @@ def test_a_size_that_a_static_operand_bounds_is_not_chased_upwards():
     types = ("tensor<40xf32>", "tensor<?xf32>", "tensor<?xf32>")
     payload = windows(("i * 2 + j", "j", "i"), types)
     tile = "%t:2 = transform.structured.tile_using_for %op tile_sizes [32] : (!op) -> (!op, !op)"
-    assert str(compare(payload, run(payload, tile).ir)) == "same"
+    assert str(compare(payload, run(payload, tile, "off").ir)) == "same"
 
 
 def test_threads_whose_outputs_overlap_are_checked_unasked():

@@ -52,16 +52,6 @@ def test_off_hands_back_what_was_asked_for():
     assert (report.status, report.check.verdict, report.hints) == ("ok", "not_checked", [])
 
 
-def test_a_promise_that_cannot_be_checked_is_named_in_a_hint():
-    opaque = ORDERED.replace("arith.constant 0.5 : f32", '"my.weight"() : () -> f32')
-    _, report = run(FIND + SWAP, opaque)
-    assert (report.status, report.check.verdict) == ("ok", "not_checked")
-    (hint,) = [each for each in report.hints if each.code == "unchecked-promise"]
-    assert "order" in hint.message
-    assert "my.weight" in hint.help
-    assert run(FIND + SWAP, opaque, strict=True)[1].status == "failed"
-
-
 def test_a_script_that_promises_nothing_never_loads_numpy():
     tile = "%t:2 = transform.structured.tile_using_for %op tile_sizes [2] : (!op) -> (!op, !op)"
     script = scripts.ALIASES + scripts.main(scripts.match("%op", "linalg.matmul") + tile)

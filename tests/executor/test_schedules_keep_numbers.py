@@ -211,7 +211,7 @@ def test_a_schedule_keeps_the_numbers(name):
         passes = rng.choice(([], ["canonicalize", "cse"]))
         report = assert_same(p.text(), script, or_refused=True, passes=passes)
         if report.status == "ok":
-            applied += report.check.reason is None  # else nothing changed
+            applied += report.check.reason != "no function changed"
         if applied == ROUNDS:
             return
     pytest.fail(f"the schedule applied only {applied} times")

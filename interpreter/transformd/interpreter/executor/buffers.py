@@ -21,8 +21,18 @@ from transformd.interpreter.executor.values import (
     data_of,
     partial,
 )
+from transformd.ir.core import Operation
 
 _SEVERAL = -1
+
+
+@dataclass(eq=False)
+class Allocation:
+    """Memory from the heap, which someone must free. It outlives the contents."""
+
+    op: Operation
+    is_settled: bool = False
+    """Whether it was freed, or handed to someone else."""
 
 
 @dataclass(eq=False)
@@ -36,6 +46,8 @@ class Storage:
     parent: Storage | None = None
     is_freed: bool = False
     is_constant: bool = False
+    is_on_stack: bool = False
+    allocation: Allocation | None = None
     retyped: dict[object, Storage] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -48,6 +60,22 @@ class Storage:
             raise Fault("uses memory that was freed")
         if self.parent:
             self.parent.require_alive()
+
+    def hand_over(self) -> None:
+        if self.parent:
+            self.parent.hand_over()
+        elif self.allocation:
+            self.allocation.is_settled = True
+
+    def free(self) -> None:
+        if self.parent:
+            return self.parent.free()
+        if self.is_freed:
+            raise Fault("frees memory twice")
+        if self.is_on_stack:
+            raise Fault("frees memory that is on the stack")
+        self.is_freed = True
+        return self.hand_over()
 
 
 def row_major(shape: Sequence[int]) -> Shape:

@@ -1,35 +1,29 @@
-"""Runs each changed function before and after on the same inputs. This is testing, not proof."""
+"""Compares each changed function of two payloads. This is testing, not proof."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 
-import numpy as np
-
-from transformd.interpreter.executor.faults import CannotRun, Fault, OverBudget, Stop, Undecided
-from transformd.interpreter.executor.inputs import BUFFER_TYPES, Trial
+from transformd.interpreter.executor.faults import OverBudget, Stop
+from transformd.interpreter.executor.fingerprints import Fingerprints
+from transformd.interpreter.executor.inputs import Trial
+from transformd.interpreter.executor.matching import is_static_tensor
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
-from transformd.interpreter.executor.outputs import (
-    Outcome,
-    Output,
-    run_trial,
-    untouched_global,
-    wrong_elements,
-)
-from transformd.interpreter.executor.pairing import Key, Payload
-from transformd.interpreter.executor.sizes import Template, suitable
-from transformd.interpreter.executor.trials import other_signs, other_sizes, other_spreads
-from transformd.interpreter.executor.values import Array, data_of, mask_of, spell_shape
-from transformd.interpreter.executor.verdicts import Check, Example, Shapes
-from transformd.ir.core import Operation, RankedTensorType, Type, UnrankedTensorType
-from transformd.ir.core.types import element_of
+from transformd.interpreter.executor.pair import Pair
+from transformd.interpreter.executor.pairing import Key, Payload, reached_from
+from transformd.interpreter.executor.pieces import Pieces, Undecided
+from transformd.interpreter.executor.verdicts import Check, Shapes
+from transformd.ir.core import Block, Operation, Region, Value
 from transformd.ir.dialects import func
+from transformd.ir.interfaces.call import CallLike
+from transformd.ir.interfaces.effects import is_buffer
+from transformd.ir.interfaces.view_like import ViewLike
 
-_SLICES = ("tensor.extract_slice", "memref.subview")
+_QUICK_WHOLE_RUN = 150_000_000
+_LAST_WHOLE_RUN = 4_000_000_000
+_MOST_REMARKS = 3
 
 
 @dataclass(frozen=True)
@@ -40,269 +34,219 @@ class Finding:
 
 @dataclass(frozen=True)
 class Witness:
-    """Inputs on which one function went wrong."""
+    """How one function was found to be wrong."""
 
     key: Key
-    pair: _Pair
-    trial: Trial
-
-    @property
-    def work(self) -> int:
-        """What it took to find the difference on these inputs."""
-        return self.pair.latest_work
+    work: int
+    """What it takes to find the difference again."""
+    differs: Callable[[func.Func, Meter], bool]
 
     def convicts(self, root: Operation, meter: Meter) -> bool:
-        """Whether the function goes wrong on them in this payload too."""
+        """Whether the function goes wrong in that way in this payload too."""
         if function := Payload(root).functions.get(self.key):
             with suppress(Stop):
-                return self.pair.against(function, meter).difference(self.trial) is not None
+                return self.differs(function, meter)
         return False
 
 
 def compare(
     before: Operation, after: Operation, shapes: Shapes | None = None, work: int = DEFAULT_WORK
 ) -> Finding:
-    old, new, meter, shapes = Payload(before), Payload(after), Meter(work), shapes or {}
+    old, new, shapes = Payload(before), Payload(after), shapes or {}
     names = {name for name, _ in old.functions}
     gaps = [f"`shapes` names @{name}, which is no function" for name in shapes if name not in names]
     if old.loose_code() != new.loose_code():
         gaps.append("ops outside any func.func changed, and those cannot be run")
     if not old.functions.keys() & new.functions.keys() and (old.functions or new.functions):
         gaps.append("the two sides have no func.func in common")
-    spare = Meter(min(work, DEFAULT_WORK) // 3)  # for samples, once the budget has fallen short
-    covered: set[Operation] = set()
-    changed = 0
-    for key, function in sorted(old.functions.items(), key=lambda item: item[1] in old.helpers):
-        counterpart = new.functions.get(key)
-        if counterpart is None:
-            if function.sym_visibility != "private":
-                gaps.append(f"@{function.sym_name} is no longer a func.func")
-            continue
-        is_covered = function in old.helpers and function in covered and key[0] not in shapes
-        if is_covered or old.behaviour(function) == new.behaviour(counterpart):
-            continue
-        changed += 1
-        try:
-            pair = _Pair(function, counterpart, meter)
-            found = pair.search(shapes)
-        except OverBudget as stop:
-            pair, found, note = _Pair(function, counterpart, spare, is_sampled=True), None, ""
-            with suppress(Stop):
-                found, note = pair.search(shapes), ", though its first and last tiles agree"
-            if not found:
-                note = "" if isinstance(stop, Undecided) else note
-                gaps.append(f"@{function.sym_name}: {stop.describe()}{note}")
-                continue
-        except Stop as stop:
-            gaps.append(f"@{function.sym_name}: {stop.describe()}")
-            continue
-        if found:
-            return Finding(found[0], Witness(key, pair, found[1]))
-        covered.update(old.reached_from(function))
-    if gaps:
-        more = f" (and {len(gaps) - 3} more)" if len(gaps) > 3 else ""
-        return Finding(Check("not_checked", "; ".join(gaps[:3]) + more))
-    return Finding(Check("same", None if changed else "no function changed"))
+    gaps += [
+        f"@{function.sym_name} is no longer a func.func"
+        for key, function in old.functions.items()
+        if key not in new.functions and function.sym_visibility != "private"
+    ]
+    return _Comparison(old, new, shapes, Meter(work)).run(gaps)
 
 
 def compare_function(
     before: func.Func, after: func.Func, shapes: Shapes | None = None, work: int = DEFAULT_WORK
 ) -> Check:
     """Whether one function computes what another does. Each finds its callees in its own module."""
+    tester = _Tester(shapes or {}, Meter(work))
+    old, new = ([tester.number(op) for op in reached_from(each)[1:]] for each in (before, after))
     try:
-        found = _Pair(before, after, Meter(work)).search(shapes or {})
+        found = tester.test((before.sym_name, 0), before, after, may_split=old == new)
     except Stop as stop:
         return Check("not_checked", stop.describe())
-    return found[0] if found else Check("same")
+    return found.check if found else tester.agreement()
 
 
-def compare_functions(before: func.Func, after: func.Func, meter: Meter) -> Check | None:
-    """A difference, if there is one. It raises `Stop` where it cannot tell."""
-    found = _Pair(before, after, meter).search({})
-    return found[0] if found else None
+class _Tester:
+    """Tests pairs of functions, in pieces where it can."""
 
+    def __init__(self, shapes: Shapes, meter: Meter) -> None:
+        self.shapes, self.meter = shapes, meter
+        self.prints = Fingerprints()
+        self.ran: set[Block | Region] = set()
+        """The blocks of the original that ran within a whole function that agreed."""
+        self._agreed: set[tuple[int, int]] = set()
+        self._notes: dict[str, None] = {}
 
-def _interface(type: Type) -> object:
-    """What a caller must agree on. A tensor may have become a buffer."""
-    if isinstance(type, (RankedTensorType, UnrankedTensorType, *BUFFER_TYPES)):
-        return element_of(type), getattr(type, "shape", None)
-    return type
+    def number(self, op: Operation) -> Hashable:
+        return self.prints.of(op).number
 
+    def agreement(self) -> Check:
+        return Check("same", _listed([*self._notes]) or None)
 
-def _agree(old: Type, new: Type) -> bool:
-    is_no_longer_written = isinstance(old, BUFFER_TYPES) and not isinstance(new, BUFFER_TYPES)
-    return _interface(old) == _interface(new) and not is_no_longer_written
-
-
-class _Pair:
-    """One function, before and after. With `is_sampled`, only some of its tiles are compared."""
-
-    def __init__(
-        self, before: func.Func, after: func.Func, meter: Meter, *, is_sampled: bool = False
-    ) -> None:
-        self.before, self.after, self.meter, self.is_sampled = before, after, meter, is_sampled
-        old, new = before.function_type, after.function_type
-        for first, second in ((old.inputs, new.inputs), (old.results, new.results)):
-            if len(first) != len(second) or not all(map(_agree, first, second)):
-                raise CannotRun(f"its type changed from {old} to {new}")
-        self.latest_work = 0
-        self._latest: tuple[Trial, Outcome] | None = None
-        self._has_evidence = False
-        self._doubt: str | None = None
-
-    def against(self, after: func.Func, meter: Meter) -> _Pair:
-        """Another rival for the original, whose latest run need not be repeated."""
-        pair = _Pair(self.before, after, meter, is_sampled=self.is_sampled)
-        pair._latest = self._latest
-        return pair
-
-    def search(self, shapes: Shapes) -> tuple[Check, Trial] | None:
-        """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
-        meter = self.meter
-        template = Template(self.before.function_type.inputs, shapes.get(self.before.sym_name))
-        try:
-            sizes, signs = suitable(template, self._original)
-        except Fault as fault:
-            advice = "; `shapes` can give sizes that suit it" if template.holes else ""
-            raise CannotRun(f"the original is undefined: {fault.describe()}{advice}") from fault
-        first = Trial(template.fill(sizes), signs)
-        if found := self.difference(first):
-            return found, first
-        cost = self.latest_work
-        costs = {first: cost}
-        for trial in chain(
-            other_signs(self.before, first, cost, meter),
-            other_sizes(self.after, template, sizes, first, cost, meter, self._original),
-        ):
-            with suppress(Fault):  # the original's: these inputs are not allowed
-                if found := self.difference(trial):
-                    return found, trial
-                costs[trial] = self.latest_work
-        for trial in self._affordable_spreads(costs):
-            try:
-                if found := self.difference(trial):
-                    return found, trial
-            except Undecided:
-                raise
-            except (Fault, OverBudget):  # such values may be no indices, or no trip counts
-                continue
-        if self._doubt and not self._has_evidence:
-            raise CannotRun(self._doubt)
-        return None
-
-    def _affordable_spreads(self, costs: dict[Trial, int]) -> Iterator[Trial]:
-        """At the largest sizes that were tried, while they leave room for other functions."""
-        largest = max(costs, key=lambda trial: sum(map(math.prod, trial.shapes)))
-        for spread in other_spreads(self.before, self.after):
-            if 4 * costs[largest] < min(self.meter.left, DEFAULT_WORK):
-                yield replace(largest, spread=spread)
-
-    def _run(self, function: func.Func, trial: Trial, *, is_wide: bool = False) -> Outcome:
-        return run_trial(function, trial, self.meter, is_wide=is_wide, is_sampled=self.is_sampled)
-
-    def _original(self, trial: Trial) -> Outcome:
-        if self._latest is None or self._latest[0] != trial:
-            self._latest = None  # its arrays are no longer in the budget
-            self._latest = trial, self._run(self.before, trial)
-        return self._latest[1]
-
-    def difference(self, trial: Trial) -> Check | None:
-        """Raises `Fault` only if the original does."""
+    def test(
+        self, key: Key, before: func.Func, after: func.Func, *, may_split: bool
+    ) -> Finding | None:
+        """None if there is good evidence that they agree. It raises `Stop` if there is not."""
+        pieces = self._split(before, after, self.prints) if may_split else None
+        if pieces is None:
+            return self._test_whole(key, before, after)
         start = self.meter.left
-        found = self._compare(self._original(trial), trial)
-        self.latest_work = start - self.meter.left
-        return found
-
-    def _compare(self, expected: Outcome, trial: Trial) -> Check | None:
-        base = Check(
-            "different",
-            function=self.before.sym_name,
-            shapes=[list(shape) for shape in trial.shapes],
-            location=self.after.location,
-        )
         try:
-            actual = self._run(self.after, trial)
-        except Fault as fault:
-            # A loop nest with no points asks nothing of its operands, and its tiles read nothing.
-            if fault.op and fault.op.name in _SLICES and trial.has_empty_argument:
-                return None
-            if self.is_sampled and fault.kind == "undefined_behavior":
-                raise CannotRun("may depend on the tiles that were left out") from fault
-            place = fault.op.location if fault.op else base.location
-            return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
-        self._weigh(actual if self.is_sampled else expected, trial)
-        counts = [
-            sum(name.startswith("print") for name in run.outputs) for run in (expected, actual)
-        ]
-        if counts[0] != counts[1]:
-            return replace(base, kind="shape", reason=f"prints {counts[1]} values, not {counts[0]}")
-        wide: list[Outcome] = []
-        for name in expected.outputs | actual.outputs:
-            old = expected.outputs.get(name) or untouched_global(self.before, name, self.meter)
-            new = actual.outputs.get(name) or untouched_global(self.after, name, self.meter)
-            if new is None and name.startswith("argument"):
-                return replace(base, kind="undefined_behavior", reason=f"frees {name}")
-            if old is None or new is None:
-                continue
-            if np.shape(old.value) != np.shape(new.value):
-                was, now = (spell_shape(np.shape(each.value)) for each in (old, new))
-                return replace(base, kind="shape", reason=f"{name} is {now}, and was {was}")
-            wrong = wrong_elements(old, new, (expected, actual))
-            total = wrong.size
-            if self.is_sampled:
-                wrong = wrong & ~mask_of(new.value)
-                total = int(np.count_nonzero(~(mask_of(old.value) | mask_of(new.value))))
-            if wrong.any() and not np.any(wrong & mask_of(new.value)):
-                wide = wide or self._without_rounding(trial)
-                pair = [run.outputs[name] for run in wide if name in run.outputs]
-                if [np.shape(each.value) for each in pair] == [wrong.shape] * 2:
-                    wrong = wrong & wrong_elements(pair[0], pair[1], wide)
-            if wrong.any():
-                return _describe(replace(base, total_elements=total), name, old, new, wrong)
+            check = pieces.search(self.meter)
+        except OverBudget:
+            raise
+        except Stop as gap:
+            with suppress(Stop), self.meter.capped(_LAST_WHOLE_RUN):
+                return self._test_whole(key, before, after)
+            if isinstance(gap, Undecided):
+                raise Undecided(f"{gap}; that may not happen within the function") from None
+            raise
+        if check is None:
+            self._notes |= pieces.notes
+            return None
+        work = start - self.meter.left
+        with suppress(Stop):  # a difference in the function's own outputs says more
+            pair = Pair(before, after, Meter(_QUICK_WHOLE_RUN))
+            if found := pair.first_difference(self.shapes.get(before.sym_name)):
+                return _finding(key, pair, *found)
+
+        def differs(function: func.Func, meter: Meter) -> bool:
+            again = self._split(before, function, Fingerprints(self.prints.table))
+            return bool(
+                again.search(meter) if again else Pair(before, function, meter).search(None)
+            )
+
+        return Finding(check, Witness(key, work, differs))
+
+    def _split(self, before: func.Func, after: func.Func, prints: Fingerprints) -> Pieces | None:
+        if before.sym_name in self.shapes or not Pieces.can_split(before, after):
+            return None
+        pieces = Pieces(before, after, prints, self._agreed)
+        return pieces if pieces.cuts else None
+
+    def _test_whole(self, key: Key, before: func.Func, after: func.Func) -> Finding | None:
+        pair = Pair(before, after, self.meter)
+        if found := pair.search(self.shapes.get(before.sym_name)):
+            return _finding(key, pair, *found)
+        self.ran |= pair.old.ran
+        self._notes |= pair.notes
         return None
 
-    def _without_rounding(self, trial: Trial) -> list[Outcome]:
-        """Both runs in f64, where reassociation fades and a lost or repeated term does not."""
-        try:
-            return [self._run(each, trial, is_wide=True) for each in (self.before, self.after)]
-        except OverBudget as error:
-            raise Undecided(
-                "the results differ, and telling that from rounding needs more work than the "
-                "check's budget allows"
-            ) from error
-        except Fault:
-            return []
 
-    def _weigh(self, expected: Outcome, trial: Trial) -> None:
-        """A run is no evidence if one of its outputs holds nothing that could be wrong."""
-        outputs = expected.outputs.items()
-        doubts = [f"the original's {name} {why}" for name, each in outputs if (why := _void(each))]
-        self._doubt = self._doubt or next(iter(doubts), None)
-        self._has_evidence |= not doubts and not trial.has_empty_argument
+def _listed(remarks: Sequence[str]) -> str:
+    more = len(remarks) - _MOST_REMARKS
+    return "; ".join(remarks[:_MOST_REMARKS]) + (f" (and {more} more)" if more > 0 else "")
 
 
-def _void(output: Output) -> str | None:
-    data, is_undefined = np.asarray(data_of(output.value)), mask_of(output.value)
-    if data.size and is_undefined.all():
-        return "is undefined: it comes from poison, or from a tensor.empty or alloc never written"
-    if data.size > 1 and not np.any(np.isfinite(data) & ~is_undefined):
-        return "holds only infinities and NaNs on the generated inputs"
-    return None
+def _finding(key: Key, pair: Pair, check: Check, trial: Trial) -> Finding:
+    def differs(function: func.Func, meter: Meter) -> bool:
+        return pair.against(function, meter).difference(trial) is not None
+
+    return Finding(check, Witness(key, pair.latest_work, differs))
 
 
-def _describe(base: Check, name: str, old: Output, new: Output, wrong: Array) -> Check:
-    unwritten = wrong & mask_of(new.value)
-    is_undefined = bool(unwritten.any())
-    at = np.unravel_index(np.argmax(unwritten if is_undefined else wrong), wrong.shape)
-    was, now = (str(np.asarray(data_of(each.value))[at]) for each in (old, new))
-    example = Example(name, [*map(int, at)], was, "undefined" if is_undefined else now)
-    count, place = int(np.count_nonzero(wrong)), f"{example.index} " if at else "it "
-    sampled = "" if base.total_elements == wrong.size else "sampled "
-    return replace(
-        base,
-        kind="undefined_contents" if is_undefined else "values",
-        reason=f"{name} is wrong in {count} of {base.total_elements} {sampled}elements: "
-        f"{place}is {example.after}, and was {was}",
-        wrong_elements=count,
-        example=example,
-    )
+class _Comparison:
+    """A private function owes nothing to inputs that its callers never give it.
+
+    It is tested alone first. If that does not clear it, its callers are run in its place.
+    """
+
+    def __init__(self, old: Payload, new: Payload, shapes: Shapes, meter: Meter) -> None:
+        self.old, self.new, self.tester = old, new, _Tester(shapes, meter)
+        self.pairs = {
+            key: (function, new.functions[key])
+            for key, function in old.functions.items()
+            if key in new.functions
+        }
+        self.open: dict[func.Func, Finding | Stop] = {}
+        """The private functions that were not cleared alone."""
+
+    def run(self, gaps: list[str]) -> Finding:
+        tester, helpers = self.tester, self.old.helpers
+        keys = sorted(self.pairs, key=lambda key: self.pairs[key][0] not in helpers)
+        changed = {key: None for key in keys if self._has_changed(*self.pairs[key])}
+        for key in keys:
+            before, after = self.pairs[key]
+            is_helper = before in helpers and key[0] not in tester.shapes
+            reaches_open = self.open and not self.open.keys().isdisjoint(self.old.reached(before))
+            has_open_callee = bool(reaches_open) and not is_helper
+            if key not in changed and not has_open_callee:
+                continue
+            may_split = not has_open_callee and self._data(0, before) == self._data(1, after)
+            is_last = key == next(reversed(changed))
+            try:
+                with tester.meter.capped(None if is_last else tester.meter.left * 3 // 4):
+                    found = tester.test(key, before, after, may_split=may_split)
+            except Stop as stop:
+                if is_helper:
+                    self.open[before] = stop.with_traceback(None)
+                else:
+                    gaps.append(f"@{before.sym_name}: {stop.describe()}")
+                continue
+            if found and is_helper and not _is_wrong_for_any_caller(before):
+                self.open[before] = found
+            elif found:
+                return found
+        if found := self._with_overlaps({self.pairs[key][0] for key in changed}):
+            return found
+        for helper, outcome in self.open.items():
+            if helper.body.entry in tester.ran and not gaps:
+                continue
+            if isinstance(outcome, Finding):
+                return outcome
+            gaps.append(f"@{helper.sym_name}: {outcome.describe()}")
+        if gaps:
+            return Finding(Check("not_checked", _listed(gaps)))
+        agreement = tester.agreement()
+        return Finding(agreement if changed else replace(agreement, reason="no function changed"))
+
+    def _with_overlaps(self, changed: Collection[Operation]) -> Finding | None:
+        """A function's buffers are apart when it is tested alone, and a call may make them meet."""
+        for key, (before, after) in self.pairs.items():
+            may_overlap = changed and any(map(_passes_a_buffer_twice, before.walk()))
+            if may_overlap and any(op in changed for op in self.old.reached(before)[1:]):
+                with suppress(Stop):
+                    pair = Pair(before, after, self.tester.meter)
+                    if found := pair.first_difference(self.tester.shapes.get(key[0])):
+                        return _finding(key, pair, *found)
+        return None
+
+    def _has_changed(self, before: func.Func, after: func.Func) -> bool:
+        number = self.tester.number
+        return number(before) != number(after) or self._data(0, before) != self._data(1, after)
+
+    def _data(self, side: int, function: func.Func) -> set[Hashable]:
+        """What the function names, apart from the functions that are compared on their own."""
+        payload, other = (self.old, self.new) if side == 0 else (self.new, self.old)
+        return {
+            self.tester.number(op)
+            for op in payload.uses(function)
+            if not (isinstance(op, func.Func) and payload.key_of(op) in other.functions)
+        }
+
+
+def _passes_a_buffer_twice(op: Operation) -> bool:
+    roots: list[Value | str] = [*filter(is_buffer, op.operands)] if CallLike.of(op) else []
+    for at, root in enumerate(roots):
+        while isinstance(root, Value) and (view := ViewLike.of(root.op)):
+            root = roots[at] = view.source(root)
+    return len(set(roots)) < len(roots)
+
+
+def _is_wrong_for_any_caller(function: func.Func) -> bool:
+    """Whether it takes only whole tensors. Callers may restrict sizes, scalars and buffers."""
+    return all(map(is_static_tensor, function.function_type.inputs))

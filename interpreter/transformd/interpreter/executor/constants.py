@@ -58,6 +58,9 @@ def constant(machine: Machine, value: Attribute) -> Datum:
     if isinstance(value, SparseElementsAttr):
         return _scattered(machine, value)
     if isinstance(value, DenseResourceAttr):
+        if value.resource.data is None and machine.stand_ins:
+            shape = machine.shape(value.type)
+            return machine.stand_ins.contents(machine, value.resource.name, value.type, shape)
         value = value.dense() or value
     if not isinstance(value, DenseElementsAttr):
         raise CannotRun("holds a constant whose data is not in the file")

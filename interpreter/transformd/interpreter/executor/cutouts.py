@@ -20,24 +20,24 @@ def inputs_of(op: Operation) -> list[Value]:
 
 
 def backward_slice(
-    values: Iterable[Value],
+    roots: Iterable[Value | Operation],
     is_free: Callable[[Value], bool],
-    inputs: Callable[[Operation], Sequence[Value]] = inputs_of,
 ) -> tuple[list[Operation], list[Value]]:
-    """The ops that compute `values`, each after those that it uses, and their free inputs."""
+    """The ops that `roots` need, each after those that it uses, and their free inputs."""
     ops: dict[Operation, None] = {}
     free: dict[Value, None] = {}
     seen: set[Operation] = set()
-    pending: list[Value | Operation] = [*reversed([*values])]
+    pending = [(root, False) for root in roots][::-1]
     while pending:
-        item = pending.pop()
-        if isinstance(item, Operation):
-            ops[item] = None
-        elif item.op is None or is_free(item):
+        item, is_ready = pending.pop()
+        op = item if isinstance(item, Operation) else item.op
+        if isinstance(item, Value) and (op is None or is_free(item)):
             free[item] = None
-        elif item.op not in seen:
-            seen.add(item.op)
-            pending += [item.op, *reversed(inputs(item.op))]
+        elif op and is_ready:
+            ops[op] = None
+        elif op and op not in seen:
+            seen.add(op)
+            pending += [(op, True), *((value, False) for value in reversed(inputs_of(op)))]
     return [*ops], [*free]
 
 

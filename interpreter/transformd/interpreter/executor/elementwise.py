@@ -18,6 +18,7 @@ from transformd.interpreter.executor.values import (
     Datum,
     DType,
     Partial,
+    broadcast_size,
     data_of,
     partial,
     require_shape,
@@ -87,7 +88,7 @@ def lift(
         if checks_shapes:
             for each in arrays[1:]:
                 require_shape(np.shape(each), np.shape(arrays[0]))
-        if (count := np.broadcast(*arrays).size) > 1:
+        if (count := broadcast_size(*arrays)) > 1:
             allocate(run, count, itemsize, effort + 2 * len(masks))
         numbers = [load(each) for load, each in zip(loaders, arrays, strict=True)]
         if masks and dtype.kind in "ib":  # what is undefined must not look like a zero divisor

@@ -6,6 +6,11 @@ from transformd.interpreter.executor.verdicts import FaultKind
 from transformd.ir.core import Operation
 
 
+def named(op: Operation) -> str:
+    place = op.location.position
+    return f"'{op.name}'" + (f" at line {place.line}" if place else "")
+
+
 class Stop(Exception):
     op: Operation | None = None
     """The innermost op that was running."""
@@ -22,8 +27,12 @@ class OverBudget(CannotRun):
     pass
 
 
-class Undecided(OverBudget):
-    """The results differ, and rounding may or may not be the cause."""
+class TooSparse(CannotRun):
+    """A sampled run left out so much that nothing remains to compare."""
+
+
+class NoEvidence(CannotRun):
+    """The two sides agreed, but they would have agreed on a fault too."""
 
 
 class Fault(Stop):

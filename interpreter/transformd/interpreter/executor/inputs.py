@@ -1,10 +1,10 @@
-"""Seeded arguments: never zero, since zeros hide faults of padding and indexing."""
+"""Seeded arguments. Most hold no zero, since zeros hide faults of padding and indexing."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,14 @@ import numpy as np
 from transformd.interpreter.executor.elementwise import storer, width_of
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.semantics.tensor import require_scalar_elements
-from transformd.interpreter.executor.values import Array, Datum, Shape, native_dtype, require_shape
+from transformd.interpreter.executor.values import (
+    Array,
+    Datum,
+    Shape,
+    native_dtype,
+    require_shape,
+    runnable_type,
+)
 from transformd.ir.core import (
     ComplexType,
     FloatType,
@@ -28,7 +35,9 @@ from transformd.ir.core.types import ContainerType, element_of
 
 Signs = Literal["mixed", "negative", "positive"]
 Spread = Literal["exact", "rising", "falling", "broad", "near_one"]
+Special = Literal["zeros", "infinities", "nans", "all_lowest", "all_highest"]
 BUFFER_TYPES = (MemRefType, UnrankedMemRefType)
+_OPPOSITE: dict[Signs, Signs] = {"mixed": "mixed", "negative": "positive", "positive": "negative"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,9 @@ class Trial:
     signs: Signs = "mixed"
     seed: int = 0
     spread: Spread = "exact"
+    special: Special | None = None
+    opposite: int | None = None
+    """The one argument that has the other sign."""
 
     @property
     def has_empty_argument(self) -> bool:
@@ -48,7 +60,9 @@ class Trial:
 
 def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Datum]:
     made = []
-    for number, (type, shape) in enumerate(zip(types, trial.shapes, strict=True)):
+    machine.signs = trial.signs
+    for number, (declared, shape) in enumerate(zip(types, trial.shapes, strict=True)):
+        type = runnable_type(declared)
         rng = np.random.default_rng([trial.seed, number])
         if shape and not isinstance(type, ContainerType):
             contents = storer(machine, type)(np.int64(shape[0]))
@@ -56,7 +70,11 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
             lanes = machine.shape(element_of(type)) if isinstance(type, BUFFER_TYPES) else ()
             effort = 2 if trial.spread == "exact" else 12
             machine.meter.allocate(number, math.prod(shape + lanes), 8, effort)
-            contents = _random(rng, element_of(element_of(type)), shape + lanes, trial)
+            element, is_odd = element_of(element_of(type)), number == trial.opposite
+            own = replace(trial, signs=_OPPOSITE[trial.signs]) if is_odd else trial
+            contents = random_contents(rng, element, shape + lanes, own)
+            if trial.special:
+                contents = _with_specials(rng, element, np.array(contents), trial.special)
         made.append(as_argument(machine, type, contents))
     return made
 
@@ -77,11 +95,11 @@ def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
     return int(contents) if isinstance(type, IndexType) else contents[()]
 
 
-def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial) -> Array:
+def random_contents(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial) -> Array:
     """Floats are multiples of 1/16 up to 2, so that sums of their products are exact."""
     dtype = native_dtype(element)
     if isinstance(element, ComplexType):
-        real, imaginary = (_random(rng, element.element, shape, trial) for _ in range(2))
+        real, imaginary = (random_contents(rng, element.element, shape, trial) for _ in range(2))
         return real + 1j * imaginary
     # A lone integer may be a bound or an offset, and stays small.
     may_spread = isinstance(element, FloatType) or (shape and isinstance(element, IntegerType))
@@ -99,7 +117,7 @@ def _random(rng: np.random.Generator, element: Type, shape: Shape, trial: Trial)
     is_unsigned = isinstance(element, IndexType) or str(element) == "f8E8M0FNU"
     signs = {"mixed": (1, -1), "negative": (-1,), "positive": (1,)}
     choices = np.outer(signs["positive" if is_unsigned else trial.signs], sizes).astype(dtype)
-    return choices.ravel()[rng.integers(0, choices.size, shape, np.uint8)]
+    return choices.ravel().take(rng.integers(0, choices.size, shape, np.uint8))
 
 
 def _spread(rng: np.random.Generator, element: Type, shape: Shape, spread: Spread) -> Array:
@@ -124,6 +142,22 @@ def _spread(rng: np.random.Generator, element: Type, shape: Shape, spread: Sprea
         numbers = 2 * units
     rounded = np.asarray(abs(numbers) if str(element) == "f8E8M0FNU" else numbers).astype(dtype)
     return np.where(rounded == 0, np.ones((), dtype), rounded)
+
+
+def _with_specials(rng: np.random.Generator, element: Type, data: Array, special: Special) -> Array:
+    """Infinities and NaNs are few, so that most sums stay finite, and one is in the last tile."""
+    flat = data.reshape(-1)
+    if not flat.size or isinstance(element, IndexType):
+        return data
+    if special == "zeros":
+        flat[rng.integers(0, 3, flat.size, np.uint8) == 0] = 0
+    elif isinstance(element, FloatType) and special in ("all_lowest", "all_highest"):
+        flat[:] = -np.inf if special == "all_lowest" else np.inf
+    elif isinstance(element, FloatType):
+        places = rng.integers(0, flat.size, 2 + int(flat.size**0.25))
+        places[0] = -1 if rng.integers(2) else 0
+        flat[places] = np.nan if special == "nans" else rng.choice((-np.inf, np.inf), places.size)
+    return flat.reshape(data.shape)
 
 
 def _flag(rng: np.random.Generator, trial: Trial) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from transformd.interpreter.executor.buffers import RaceWatch
 from transformd.interpreter.executor.faults import Fault
-from transformd.interpreter.executor.sampling import thinner
+from transformd.interpreter.executor.sampling import Shortcut, shortener
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.values import Datum
 from transformd.ir.core import Block, Operation, RankedTensorType, UnrankedTensorType, Value
@@ -22,7 +22,7 @@ def span(machine: Machine, lower: Datum, upper: Datum, step: Datum) -> range:
     if int(step) <= 0:
         raise Fault(f"has the step {int(step)}")
     trips = (int(upper) - int(lower)) // int(step)
-    machine.meter.foresee(trips * (1 if machine.is_sampled else 1_000))
+    machine.meter.foresee(trips * (1 if machine.sampling else 1_000))
     return range(lower, upper, step)
 
 
@@ -35,7 +35,7 @@ def sequential(
 ) -> Callable[[range, Sequence[Datum]], Datum]:
     """Runs a loop that carries values. Each tensor that it carries is the loop's own."""
     body, terminator = machine.block(block), block.terminator
-    thin = thinner(machine, block, 0, len(inits))
+    shorten = shortener(machine, op)
     tensors = [
         (n, machine.taker(op, init), machine.taker(terminator, terminator.operands[n]))
         for n, init in enumerate(inits)
@@ -47,18 +47,32 @@ def sequential(
         for n, take, _ in tensors:
             carried[n] = take(carried[n])
         machine.note_reduction(len(indices))
-        indices = thin(indices, carried)
-        for index in machine.paced(indices, len(indices)):
+        shortcut = shorten([indices], carried)
+        kept = shortcut.kept[0] if shortcut else indices
+        for index in machine.paced(kept, len(kept)):
+            if shortcut and index == kept[-1]:
+                shortcut.skip(carried)
             carried = list(body(as_index(index) if as_index else index, *carried))
             for n, _, keep in tensors:
                 carried[n] = keep(carried[n])
+        if shortcut:
+            shortcut.require_evidence(carried)
         return as_results(carried)
 
     return run
 
 
-def in_parallel(machine: Machine, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+def in_parallel(
+    machine: Machine,
+    ranges: Sequence[Sequence[int]],
+    shortcut: Shortcut | None = None,
+    results: list[Datum] | None = None,
+) -> Iterator[tuple[int, ...]]:
     """The points of a parallel loop in order, with memory watched for races among them."""
+    results = results or []
+    if shortcut:
+        shortcut.skip(results)
+        ranges = shortcut.kept
     count = math.prod(map(len, ranges))
     machine.meter.foresee(count * 1_000)
     watch = RaceWatch(machine.meter)
@@ -69,3 +83,5 @@ def in_parallel(machine: Machine, ranges: Sequence[range]) -> Iterator[tuple[int
         yield point
     if count > 1:
         machine.watches.pop()
+    if shortcut:
+        shortcut.require_evidence(results)

@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import index, itemgetter
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from transformd.interpreter.executor.buffers import Buffer, RaceWatch, Storage, reach, row_major
+from transformd.interpreter.executor.buffers import (
+    Allocation,
+    Buffer,
+    RaceWatch,
+    Storage,
+    reach,
+    row_major,
+)
+from transformd.interpreter.executor.disturbance import disturbing
 from transformd.interpreter.executor.faults import CannotRun, Stop
-from transformd.interpreter.executor.meter import Meter
+from transformd.interpreter.executor.meter import ARRAY_OP, Meter
 from transformd.interpreter.executor.ownership import can_take, last_uses
 from transformd.interpreter.executor.rules import Run, find_rule
 from transformd.interpreter.executor.values import (
@@ -25,6 +34,7 @@ from transformd.interpreter.executor.values import (
     partial,
     require_sizes,
     spell_shape,
+    undefined,
 )
 from transformd.ir.core import (
     DYNAMIC,
@@ -43,7 +53,13 @@ from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects.layouts import strided_layout
 
+if TYPE_CHECKING:
+    from transformd.interpreter.executor.inputs import Signs
+    from transformd.interpreter.executor.sampling import Sampling
+    from transformd.interpreter.executor.stand_ins import Event, Identity, StandIns
+
 VSCALE = 2
+_GARBAGE = 23
 _DEEPEST_CALL = 50
 
 Body = Callable[..., Sequence[Datum]]
@@ -51,14 +67,40 @@ T = TypeVar("T")
 
 
 class Machine:
-    """One run. With `is_wide`, every float is an f64, and only `truncf` rounds.
+    """One run. The keywords serve comparisons.
 
-    With `is_sampled`, loops over tiles leave out all but their first and last iteration.
+    - `is_wide`: every float is an f64, and only `truncf` rounds.
+    - `is_lenient`: zero times anything is zero, and `maxnumf` and `minnumf` of NaNs alone are their
+      neutral infinities. Padding is allowed to change just that.
+    - `sampling`: which loops over tiles are shortened.
+    - `has_garbage`: what was never written holds a number, so undefined can only mean left out.
+    - `disturbed`: an op whose outputs are altered, to see whether that shows.
     """
 
-    def __init__(self, meter: Meter, *, is_wide: bool = False, is_sampled: bool = False) -> None:
+    def __init__(
+        self,
+        meter: Meter,
+        *,
+        is_wide: bool = False,
+        is_lenient: bool = False,
+        sampling: Sampling | None = None,
+        has_garbage: bool = False,
+        stand_ins: StandIns | None = None,
+        disturbed: Operation | None = None,
+    ) -> None:
         self.meter = meter
-        self.is_wide, self.is_sampled = is_wide, is_sampled
+        self.is_wide, self.is_lenient = is_wide, is_lenient
+        self.sampling, self.has_garbage, self.has_skipped = sampling, has_garbage, False
+        self.stand_ins, self.disturbed = stand_ins, disturbed
+        self.signs: Signs = "mixed"
+        self.stand_in_runs: Counter[Identity] = Counter()
+        self.events: list[Event] = []
+        self.allocations: list[Allocation] = []
+        self.compiled: dict[Block | Region, None] = {}
+        self.ran: set[Block | Region] = set()
+        """The blocks that ran, and the empty regions that were chosen."""
+        self.can_disturb = False
+        """False if the disturbed op has no run of its own, as a product within a contraction."""
         self.values: dict[object, Datum] = {}
         self.symbols = Symbols()
         self.globals: dict[Operation, Datum] = {}
@@ -125,6 +167,7 @@ class Machine:
         """`ops` and `yields` run a part of the block."""
         values, charge, parameters = self.values, self.meter.charge, block.arguments
         steps, cost, dying = [], 1_000, last_uses(block)
+        self.compiled[block], note_run = None, self.ran.add
         for op in block.without_terminator() if ops is None else ops:
             run, work = self.compile(op)
             cost += work
@@ -135,6 +178,7 @@ class Machine:
 
         def body(*arguments: Datum) -> Sequence[Datum]:
             charge(cost)
+            note_run(block)
             values.update(zip(parameters, arguments, strict=True))
             try:
                 for op, run, fetch, only in steps:
@@ -160,6 +204,8 @@ class Machine:
     def compile(self, op: Operation) -> tuple[Run, int]:
         """The function from the op's operands to its results, and the work that a call takes."""
         try:
+            if self.stand_ins and op in self.stand_ins.identities:
+                return self.stand_ins.compile(op, self), ARRAY_OP
             rule = find_rule(op)
             if rule is None:
                 raise CannotRun("is an op that the executor does not know")
@@ -168,6 +214,8 @@ class Machine:
                 if isinstance(type, VectorType):
                     self.meter.allocate(op, math.prod(self.shape(type)), effort=0)
             run = rule.compile(op, self)
+            if op is self.disturbed:
+                run, self.can_disturb = disturbing(op, self, run), True
             return self._as_if_folded(op, run) if self.is_wide else run, rule.cost + _lanes(op)
         except Stop as stop:
             stop.op = stop.op or op
@@ -238,8 +286,23 @@ class Machine:
             raise CannotRun(f"lays out {spell_shape(shape)} before the start of its memory")
         flat, dtype = (last + 1, *self.shape(element_of(type))), self.dtype(type)
         self.meter.allocate(site, math.prod(flat), dtype.itemsize + 1)
-        storage = Storage(np.zeros(flat, dtype), np.ones(flat, bool), self.watches)
-        return Buffer(storage, offset, shape, strides)
+        if self.has_garbage:
+            contents = np.full(flat, _GARBAGE).astype(dtype), np.zeros(flat, bool)
+        else:
+            contents = np.zeros(flat, dtype), np.ones(flat, bool)
+        return Buffer(Storage(*contents, self.watches), offset, shape, strides)
+
+    def on_heap(self, op: Operation, buffer: Buffer) -> Buffer:
+        """Notes that a new buffer must be freed."""
+        buffer.storage.allocation = Allocation(op)
+        self.allocations.append(buffer.storage.allocation)
+        return buffer
+
+    def unset(self, shape: Shape, dtype: DType) -> Datum:
+        """A value that nothing has written."""
+        if self.has_garbage:
+            return np.broadcast_to(np.array(_GARBAGE).astype(dtype), shape)[()]
+        return undefined(shape, dtype)
 
     def buffer_of(self, site: object, type: Type, contents: Datum) -> Buffer:
         shape = np.shape(contents)

@@ -19,8 +19,9 @@ _CACHED_BYTES = 1 << 21
 
 
 class Meter:
-    def __init__(self, work: int) -> None:
-        self.left = work
+    def __init__(self, work: int, most_bytes: int = MOST_BYTES) -> None:
+        self.left = self._granted = work
+        self._most_bytes = most_bytes
         self._one_off = 0
         self._held: dict[object, int] = {}
         self._bytes = 0
@@ -29,6 +30,22 @@ class Meter:
         if work > self.left:
             raise OverBudget("needs more work than the check's budget allows")
         self.left -= work
+
+    @property
+    def spent(self) -> int:
+        return self._granted - self.left
+
+    @contextmanager
+    def capped(self, work: int | None) -> Iterator[None]:
+        """Holds back all but `work` for a while."""
+        held = 0 if work is None else max(self.left - work, 0)
+        self.left -= held
+        self._granted -= held
+        try:
+            yield
+        finally:
+            self.left += held
+            self._granted += held
 
     @property
     def odometer(self) -> int:
@@ -50,7 +67,7 @@ class Meter:
         """Charges for an array before it is made. A site holds one array at a time."""
         size = count * itemsize
         if size > 4096 and (growth := size - self._held.get(site, 0)) > 0:
-            if self._bytes + growth > MOST_BYTES:
+            if self._bytes + growth > self._most_bytes:
                 raise OverBudget("needs more memory than the check's budget allows")
             self._bytes += growth
             self._held[site] = size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,14 +16,16 @@ from transformd.interpreter.executor.inputs import Trial, arguments
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.meter import Meter
 from transformd.interpreter.executor.semantics.memref import global_buffer
+from transformd.interpreter.executor.stand_ins import Identity
 from transformd.interpreter.executor.values import (
     Array,
     Datum,
     data_of,
     mask_of,
     native_dtype,
+    runnable_type,
 )
-from transformd.ir.core import ComplexType, FloatType, Type
+from transformd.ir.core import ComplexType, FloatType, Operation, Type
 from transformd.ir.core.elements import scalar_of
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects import func, memref
@@ -31,6 +34,7 @@ from transformd.ir.dialects import func, memref
 _NOISE = 2.0**-36
 # However long a reduction is, rounding alone never excuses more than this without a second look.
 _MOST_EXCUSED = 2.0**-13
+_LONG_SUM = 2048
 _PIECE = 1 << 16
 
 
@@ -42,21 +46,21 @@ class Output(NamedTuple):
 @dataclass(frozen=True)
 class Outcome:
     outputs: dict[str, Output]
-    """The results, the memref arguments, the mutable globals and what was printed, by name."""
+    """The results, the memref arguments, the mutable globals, what was printed, and what unknown
+    ops and external functions were given, by name."""
     longest_reduction: int
     has_narrowed: bool
+    is_sampled: bool
+    could_disturb: bool
+    events: list[Identity]
+    leaks: list[Operation]
+    """The op of each allocation that was neither freed nor handed on."""
+    frees: int
 
 
-def run_trial(
-    function: func.Func,
-    trial: Trial,
-    meter: Meter,
-    *,
-    is_wide: bool = False,
-    is_sampled: bool = False,
-) -> Outcome:
+def run_trial(function: func.Func, trial: Trial, meter: Meter) -> Outcome:
     meter.release_memory()
-    machine = Machine(meter, is_wide=is_wide, is_sampled=is_sampled)
+    machine = Machine(meter)
     return run_on(machine, function, arguments(machine, function.function_type.inputs, trial))
 
 
@@ -85,13 +89,30 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         ),
         *((f"print {n}", value, type) for n, (value, type) in enumerate(machine.printed)),
     ]
+    runs: Counter[Identity] = Counter()
+    for identity, operands in machine.events:
+        runs[identity] += 1
+        event = f"run {runs[identity]} of {identity.label}{identity.suffix}"
+        named += [(f"operand {n} of {event}", *each) for n, each in enumerate(operands)]
+    frees = sum(each.is_settled for each in machine.allocations)
     outputs = {}
     for name, value, type in named:
-        element = element_of(element_of(type))
+        element = element_of(element_of(runnable_type(type)))
+        if isinstance(value, Buffer):
+            value.storage.hand_over()
         native_dtype(element)
         machine.meter.allocate(name, np.size(value), 8)
         outputs[name] = Output(value[...] if isinstance(value, Buffer) else value, element)
-    return Outcome(outputs, machine.longest_reduction, machine.has_narrowed)
+    return Outcome(
+        outputs,
+        machine.longest_reduction,
+        machine.has_narrowed,
+        is_sampled=machine.has_skipped,
+        could_disturb=machine.can_disturb,
+        events=[event.identity for event in machine.events],
+        leaks=[each.op for each in machine.allocations if not each.is_settled],
+        frees=frees,
+    )
 
 
 def untouched_global(function: func.Func, name: str, meter: Meter) -> Output | None:
@@ -102,24 +123,30 @@ def untouched_global(function: func.Func, name: str, meter: Meter) -> Output | N
     return None
 
 
-def wrong_elements(before: Output, after: Output, runs: Sequence[Outcome]) -> Array:
-    """Where `after` fails to match an element that is defined in `before`."""
+def wrong_elements(
+    before: Output, after: Output, runs: Sequence[Outcome], *, is_strict: bool = False
+) -> Array:
+    """Where `after` fails to match an element that is defined in `before`.
+
+    `is_strict` excuses no more in a very long sum than in one term, since one term may be less.
+    """
     old, new = np.asarray(data_of(before.value)), np.asarray(data_of(after.value))
     with np.errstate(all="ignore"):
         wrong = differs(old, new)
         if isinstance(before.element, FloatType | ComplexType) and wrong.any():
-            tolerance = _tolerance(before.element, runs)
+            tolerance = _tolerance(before.element, runs, is_strict)
             wrong, typical = np.array(wrong), _typical(old, mask_of(before.value))
             wrong[wrong.copy()] = _is_far(old[wrong], new[wrong], tolerance, typical)
     return (wrong | mask_of(after.value)) & ~mask_of(before.value)
 
 
-def _tolerance(element: Type, runs: Sequence[Outcome]) -> float:
+def _tolerance(element: Type, runs: Sequence[Outcome], is_strict: bool) -> float:
     """Rounding errors grow with the root of the number of terms."""
     scalar = scalar_of(element)
     assert isinstance(scalar, FloatType)
     unit = max(2.0**-scalar.mantissa_bits, _NOISE)
     length = max(run.longest_reduction for run in runs)
+    length = 1 if is_strict and length > _LONG_SUM else length
     least = unit if any(run.has_narrowed for run in runs) else 0
     return max(least, min(4 * unit * math.sqrt(length), _MOST_EXCUSED))
 

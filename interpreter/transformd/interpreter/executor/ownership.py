@@ -6,27 +6,16 @@ The latter is what lets a loop of insertions take linear time.
 from __future__ import annotations
 
 from transformd.ir.core import Block, Operation, RankedTensorType, Value
-from transformd.ir.dialects import func, linalg
-
-_LOOPS = ("scf.for", "affine.for")
-# These make tensors that share memory with nothing, and keep no view of their operands.
-_COPYING = frozenset(
-    (
-        *_LOOPS,
-        "scf.forall",
-        "tensor.dim",
-        "tensor.extract",
-        "tensor.extract_slice",
-        "tensor.insert",
-        "tensor.insert_slice",
-        "vector.transfer_read",
-        "vector.transfer_write",
-    )
-)
+from transformd.ir.dialects import func, linalg, scf, tensor
+from transformd.ir.interfaces.loop_like import ForLoop
+from transformd.ir.interfaces.subset import SubsetOp
 
 
 def _copies(op: Operation) -> bool:
-    return op.name in _COPYING or isinstance(op, linalg.Structured)
+    """Whether its tensors share memory with nothing, and it keeps no view of its operands."""
+    is_listed = isinstance(op, ForLoop | scf.Forall | tensor.Dim | linalg.Structured)
+    # A parallel insertion happens only once the rest of its iteration has run.
+    return is_listed or (SubsetOp.of(op) is not None and type(op) is not tensor.ParallelInsertSlice)
 
 
 def can_take(op: Operation, value: Value) -> bool:
@@ -34,7 +23,7 @@ def can_take(op: Operation, value: Value) -> bool:
     block = value.block
     if block is None or block is not op.block or op.operands.count(value) > 1:
         return False
-    if not (_copies(value.op) if value.op else block.parent and block.parent.name in _LOOPS):
+    if not (_copies(value.op) if value.op else isinstance(block.parent, ForLoop)):
         return False
     for user in value.users:
         if user is not op:

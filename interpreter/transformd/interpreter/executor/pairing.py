@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
 
 from transformd.ir.core import Operation
 from transformd.ir.core.attributes import SymbolRefAttr
@@ -24,6 +24,32 @@ def _top_level(op: Operation) -> Iterator[Operation]:
         yield op
 
 
+def symbols_named(user: Operation, symbols: Symbols | None = None) -> list[Operation]:
+    """The functions and globals that an op, or an op inside it, names."""
+    symbols = symbols or Symbols()
+    found = (
+        symbols.lookup(op, attribute)
+        for op in user.walk()
+        for attribute in op.attributes.values()
+        if isinstance(attribute, SymbolRefAttr)
+    )
+    return [each for each in dict.fromkeys(found) if each and each is not user]
+
+
+def reached_from(
+    function: Operation, uses: Callable[[Operation], list[Operation]] | None = None
+) -> list[Operation]:
+    """The function, then all that it names, however indirectly."""
+    uses = uses or partial(symbols_named, symbols=Symbols())
+    reached = {function: None}
+    pending = [function]
+    while pending:
+        new = [each for each in uses(pending.pop()) if each not in reached]
+        reached.update(dict.fromkeys(new))
+        pending += new
+    return list(reached)
+
+
 class Payload:
     def __init__(self, root: Operation) -> None:
         self.ops = list(_top_level(root))
@@ -33,39 +59,11 @@ class Payload:
             if isinstance(op, func.Func) and not op.is_declaration:
                 self.functions[op.sym_name, seen[op.sym_name]] = op
                 seen[op.sym_name] += 1
-        self._symbols = Symbols()
-        self._texts: dict[Operation, str] = {}
-        self._uses: dict[Operation, list[Operation]] = {}
+        self.key_of = {function: key for key, function in self.functions.items()}.get
+        self.uses = cache(partial(symbols_named, symbols=Symbols()))
 
-    def text(self, op: Operation) -> str:
-        if op not in self._texts:
-            self._texts[op] = print_ir(op, PrintOptions())
-        return self._texts[op]
-
-    def uses(self, user: Operation) -> list[Operation]:
-        """The functions and globals that an op names."""
-        if user not in self._uses:
-            found = (
-                self._symbols.lookup(op, attribute)
-                for op in user.walk()
-                for attribute in op.attributes.values()
-                if isinstance(attribute, SymbolRefAttr)
-            )
-            self._uses[user] = [each for each in dict.fromkeys(found) if each and each is not user]
-        return self._uses[user]
-
-    def reached_from(self, function: Operation) -> list[Operation]:
-        reached = {function: None}
-        pending = [function]
-        while pending:
-            new = [each for each in self.uses(pending.pop()) if each not in reached]
-            reached.update(dict.fromkeys(new))
-            pending += new
-        return list(reached)
-
-    def behaviour(self, function: Operation) -> list[str]:
-        """Equal for two functions that cannot differ."""
-        return [self.text(op) for op in self.reached_from(function)]
+    def reached(self, function: Operation) -> list[Operation]:
+        return reached_from(function, self.uses)
 
     @cached_property
     def helpers(self) -> set[Operation]:
@@ -77,7 +75,7 @@ class Payload:
     def loose_code(self) -> list[str]:
         """What computes something outside any `func.func`."""
         return [
-            self.text(op)
+            print_ir(op, PrintOptions())
             for op in self.ops
             if not isinstance(op, func.Func) and (op.regions or symbol_name(op) is None)
         ]

@@ -86,12 +86,23 @@ def reducer(machine: Machine, name: str, type: Type) -> Callable[[Datum, Shape],
         numbers = load(data_of(value))
         if name.endswith("ui"):
             numbers = numbers.view(np.uint64)
-        result = store(ufunc.reduce(numbers, axes, keepdims=True))
+        totals = ufunc.reduce(numbers, axes, keepdims=True)
+        if name in ("maximumf", "minimumf") and not totals.all():
+            totals = _with_ordered_zeros(totals, numbers, axes, name == "minimumf")
+        elif machine.is_lenient and name == "mulf":
+            totals = np.where(numbers.all(axes, keepdims=True), totals, 0)
+        result = store(totals)
         if isinstance(value, Partial):
             return partial(result, value.undefined.any(axes, keepdims=True))
         return result
 
     return run
+
+
+def _with_ordered_zeros(totals: Array, terms: Array, axes: Shape, is_minimum: bool) -> Array:
+    """-0 is less than +0, which NumPy's `maximum` and `minimum` ignore."""
+    has_winner = ((terms == 0) & (np.signbit(terms) == is_minimum)).any(axes, keepdims=True)
+    return np.where(totals == 0, np.where(has_winner == is_minimum, -0.0, 0.0), totals)
 
 
 class _Plan(NamedTuple):
@@ -145,7 +156,10 @@ def contractor(machine: Machine, type: Type) -> Callable[[Datum, Datum, Shape, S
         left = _matrices(expand(lhs, plan.shapes[0]), plan.orders[0], (batch, rows, depth))
         right = _matrices(expand(rhs, plan.shapes[1]), plan.orders[1], (batch, depth, columns))
         x, y = load(data_of(left)), load(data_of(right))
-        if not is_integer:
+        if machine.is_lenient and dtype.kind != "c" and not is_integer:
+            meter.charge(7 * products // MULTIPLY_ADDS_PER_UNIT + 20 * (x.size + y.size))
+            product = _lenient_product(x, y)
+        elif not is_integer:
             product = x @ y
         elif _magnitude(x) * _magnitude(y) * depth < 2**53:  # exact, and BLAS has no integers
             product = (x.astype(np.float64) @ y.astype(np.float64)).astype(np.int64)
@@ -158,6 +172,25 @@ def contractor(machine: Machine, type: Type) -> Callable[[Datum, Datum, Shape, S
         return rearrange(lambda array: array.reshape(plan.unfolded).transpose(plan.back), result)
 
     return run
+
+
+def _lenient_product(x: Array, y: Array) -> Array:
+    """A matrix product in which a zero times an infinity or a NaN is zero."""
+    if np.isfinite(x).all() and np.isfinite(y).all():
+        return x @ y
+    signs = [np.sign(np.nan_to_num(each)).astype(np.float32) for each in (x, y)]
+    infinite = [sign * np.isinf(each) for sign, each in zip(signs, (x, y), strict=True)]
+    count = abs(infinite[0]) @ abs(signs[1]) + abs(signs[0]) @ abs(infinite[1])
+    balance = infinite[0] @ signs[1] + signs[0] @ infinite[1]
+    nans = [np.isnan(each).astype(np.float32) for each in (x, y)]
+    others = [(each != 0).astype(np.float32) for each in (x, y)]
+    finite = [np.where(np.isfinite(each), each, 0) for each in (x, y)]
+    return (
+        finite[0] @ finite[1]
+        + np.where(count + balance > 0, np.inf, 0)
+        - np.where(count - balance > 0, np.inf, 0)
+        + np.where(nans[0] @ others[1] + others[0] @ nans[1] > 0, np.nan, 0)
+    )
 
 
 def _matrices(factor: Datum, order: Sequence[int], shape: Shape) -> Datum:

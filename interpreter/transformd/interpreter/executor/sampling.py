@@ -1,169 +1,211 @@
-"""Cuts a loop over tiles down to its first and last iteration, for a run that is too long whole.
+"""Shortens a loop over tiles to its first and last iterations, at the real sizes.
 
-A loop is cut only if each iteration provably writes nothing but a band of its own. The bands of
-the iterations left out are marked undefined, so whatever a sampled run does define is exactly what
-the whole run would have given.
+A loop is shortened only if its iterations write boxes that do not meet. What the iterations left
+out may write is marked undefined, so whatever a sampled run does define is exactly what the whole
+run would have given. The last iteration is the one with the remainder.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from operator import and_
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from transformd.interpreter.executor.buffers import Buffer
-from transformd.interpreter.executor.values import Datum, assign, data_of, undefined
-from transformd.ir.core import Block, MemRefType, Operation, UnrankedMemRefType, Value
-from transformd.ir.core.affine_expr import Binary, Constant
-from transformd.ir.core.traits import FREES, WRITES, Terminator
-from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import linalg
+from transformd.interpreter.executor.faults import TooSparse
+from transformd.interpreter.executor.intervals import Interval, Intervals
+from transformd.interpreter.executor.meter import ARRAY_OP
+from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of, undefined
+from transformd.ir.core import Operation, RankedTensorType, Value
+from transformd.ir.dialects import memref, scf, vector
+from transformd.ir.interfaces.effects import effects_within, is_buffer, own_effects
+from transformd.ir.interfaces.loop_like import ForLoop, LoopLike
+from transformd.ir.interfaces.subset import Subset, SubsetOp
+from transformd.ir.interfaces.view_like import ViewLike
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
 
-Thin = Callable[[range, list[Datum]], range]
-"""From a loop's indices and carried values to the indices to run. It marks what they leave out."""
+_Target = int | Value
+"""A result of the loop, by its number, or a buffer from outside it."""
+_Writes = dict[_Target, list[Subset | None]]
+"""None stands for any element."""
+_Box = tuple[slice, ...]
 
-_FOR_LOOPS = ("scf.for", "affine.for")
-_REACH_BEYOND_OPERANDS = ("func.call", "func.call_indirect", "memref.get_global", "vector.print")
-_POINT_WRITES = ("tensor.insert", "memref.store", "vector.transfer_write")
+
+@dataclass(frozen=True)
+class Sampling:
+    leading: int
+    """How many iterations are kept before the last one."""
+    applies_to: Callable[[Operation], bool]
 
 
 class _Band(NamedTuple):
-    """Along `axis`, an iteration writes at most `width` elements, from `scale` times its index."""
+    """What the iterations left out may write of one target, and what the last one may."""
 
-    axis: int
-    scale: int
-    width: int
-
-
-_Bands = dict[int, _Band]
-"""By axis."""
+    target: _Target
+    skipped: _Box
+    last: _Box
 
 
-def thinner(machine: Machine, body: Block, number: int, carried: int = 0) -> Thin:
-    """For the induction variable that is argument `number`, in a loop that carries some values."""
-    writes = _writes(body, body.arguments[number], carried) if machine.is_sampled else None
+class Shortcut:
+    """How one run of a loop is shortened: `kept` has the indices to run, for each variable."""
 
-    def thin(indices: range, values: list[Datum]) -> range:
-        if writes is None or len(indices) < 3 or indices.start < 0:
-            return indices
-        if any(band.width > band.scale * indices.step for band in writes.values()):
-            return indices
-        buffers = [machine.values[each] for each in writes if isinstance(each, Value)]
-        if len({buffer.storage for buffer in buffers}) < len(buffers):  # their bands may overlap
-            return indices
-        for target, (axis, scale, _) in writes.items():
-            index = (*[slice(None)] * axis, slice(indices[1] * scale, indices[-1] * scale))
-            whole = values[target] if isinstance(target, int) else machine.values[target]
-            machine.meter.charge(whole.size)
+    def __init__(self, machine: Machine, kept: list[Sequence[int]], bands: list[_Band]) -> None:
+        self._machine, self.kept, self._bands = machine, kept, bands
+
+    def skip(self, results: list[Datum]) -> None:
+        """Stands for the iterations that are left out. `results` must be the loop's own."""
+        for target, box, _ in self._bands:
+            whole = self._contents(target, results)
+            self._machine.meter.charge(ARRAY_OP + whole.size // 8)
             if isinstance(whole, Buffer):
-                whole.undefined[index] = True
+                whole.undefined[box] = True
             elif isinstance(target, int):
-                values[target] = assign(whole, index, undefined((), data_of(whole).dtype))
-        return indices[:: len(indices) - 1]
+                results[target] = assign(whole, box, undefined((), data_of(whole).dtype))
 
-    return thin
+    def require_evidence(self, results: list[Datum]) -> None:
+        for target, _, box in self._bands:
+            whole = self._contents(target, results)
+            marks = (whole.undefined if isinstance(whole, Buffer) else mask_of(whole))[box]
+            if marks.size and marks.all():
+                raise TooSparse("has a last tile that depends on those left out")
+
+    def _contents(self, target: _Target, results: Sequence[Datum]) -> Datum:
+        return results[target] if isinstance(target, int) else self._machine.values[target]
 
 
-def _writes(body: Block, variable: Value, carried: int) -> dict[int | Value, _Band] | None:
-    """A band for each carried tensor, by its number, and for each outer buffer that is written."""
-    if any(map(_is_buffer, body.arguments)):
-        return None
-    found: dict[int | Value, list[_Bands]] = {
-        n: [*_updates(body.terminator.operands[n], body.arguments[n - carried], variable)]
-        for n in range(carried)
-    }
-    ops = [op for outer in body for op in outer.walk()]
-    inner = {body, *(block for op in ops for region in op.regions for block in region.blocks)}
-    for op in ops:
-        if op.name in _REACH_BEYOND_OPERANDS:
+Shorten = Callable[[Sequence[range], Sequence[Datum]], Shortcut | None]
+"""From the indices of each variable of a loop, and the first values of its results."""
+
+
+def shortener(machine: Machine, loop: Operation) -> Shorten:
+    sampling, model = machine.sampling, LoopLike.of(loop)
+    writes = _writes(loop) if sampling and sampling.applies_to(loop) else None
+    if not (sampling and writes and model and (counters := model.ranges())):
+        return lambda ranges, results: None
+    variables, leading = [each.variable for each in counters], sampling.leading
+
+    def shorten(ranges: Sequence[range], results: Sequence[Datum]) -> Shortcut | None:
+        if not all(ranges):
             return None
-        for operand in op.operands:
-            if _is_buffer(operand) and operand.block not in inner and _may_write(op, operand):
-                found.setdefault(operand, []).append(_bands(op, variable))
-    writes = {}
-    for target, options in found.items():
-        if options:
-            axes = reduce(and_, ({(b.axis, b.scale) for b in each.values()} for each in options))
-            if not axes:
-                return None
-            axis, _ = min(axes)
-            writes[target] = max(each[axis] for each in options)
-    return writes
+        shapes = {
+            target: (results[target] if isinstance(target, int) else machine.values[target]).shape
+            for target in writes
+        }
+        kept: list[Sequence[int]] = [*ranges]
+        bands: list[_Band] = []
+        for number, indices in enumerate(ranges):
+            if len(indices) <= max(leading + 1, 2):
+                continue
+            machine.meter.allocate(loop, len(indices), 64, 3)
+            machine.meter.charge(40 * ARRAY_OP * sum(map(len, writes.values())))
+            known = {v: Interval(r[0], r[-1]) for v, r in zip(variables, ranges, strict=True)}
+            each = np.arange(len(indices), dtype=float) * indices.step + indices.start
+            known[variables[number]] = Interval(each, each)
+            intervals = Intervals(loop, machine.values, known)
+            spans = {t: _spans(intervals, writes[t], shapes[t], len(indices)) for t in writes}
+            tiled = [target for target in writes if any(map(_is_tiled, spans[target]))]
+            if tiled and all(target in tiled or _is_scratch(target) for target in writes):
+                kept[number] = [*indices[:leading], indices[-1]]
+                bands += [
+                    _Band(target, _hull(rows, slice(leading, -1)), _hull(rows, slice(-1, None)))
+                    for target, rows in spans.items()
+                ]
+        machine.has_skipped |= bool(bands)
+        return Shortcut(machine, kept, bands) if bands else None
+
+    return shorten
 
 
-def _updates(last: Value, first: Value, variable: Value) -> Iterator[_Bands]:
-    """The bands of each write on the way from a carried tensor to what is yielded for it."""
-    while last is not first:
-        op: Any = last.op
-        if op is not None and op.name in _FOR_LOOPS:
-            body, back = op.regions[0].entry, op.results.index(last) - len(op.results)
-            yield from _updates(body.terminator.operands[back], body.arguments[back], variable)
-            last = op.operands[back]
-        elif op is not None and (bands := _bands(op, variable)):
-            yield bands
-            last = op.operands[1]
+def _spans(
+    intervals: Intervals, subsets: Sequence[Subset | None], shape: Sequence[int], count: int
+) -> list[tuple[Array, Array]]:
+    """For each axis, where the writes of each iteration start, and where they end."""
+    whole = [Interval(0, size - 1) for size in shape]
+    boxes = [whole if each is None else intervals.box(each) for each in subsets]
+    spans = []
+    for size, *rows in zip(shape, *boxes, strict=True):
+        # fmax and fmin take a bound that is NaN as unknown.
+        start = np.fmin(np.fmax(reduce(np.minimum, (each.low for each in rows)), 0), size)
+        end = np.fmax(np.fmin(reduce(np.maximum, (each.high for each in rows)) + 1, size), start)
+        spans.append((np.broadcast_to(start, count), np.broadcast_to(end, count)))
+    return spans
+
+
+def _is_tiled(span: tuple[Array, Array]) -> bool:
+    start, end = span
+    return bool(np.all(end[:-1] <= start[1:]))
+
+
+def _hull(spans: Sequence[tuple[Array, Array]], iterations: slice) -> _Box:
+    return tuple(
+        slice(int(low[iterations].min()), int(end[iterations].max())) for low, end in spans
+    )
+
+
+def _is_scratch(target: _Target) -> bool:
+    """Whether it is a local buffer, which each iteration may fill anew."""
+    op = None if isinstance(target, int) else target.op
+    while op and ViewLike.of(op) and op.operands:
+        op = op.operands[0].op
+    return op is not None and any(effect.kind == "allocate" for effect in own_effects(op))
+
+
+def _writes(loop: Operation) -> _Writes | None:
+    """All that an iteration changes, or None if that cannot be told."""
+    if not all(isinstance(type, RankedTensorType) for type in loop.result_types):
+        return None
+    found: _Writes = {}
+    for result in loop.results:
+        if subsets := [*_updates(result)]:
+            found[result.index] = subsets
+    for effect in effects_within(loop):
+        buffer, subset = effect.target, effect.subset
+        if not effect.changes or (isinstance(buffer, Value) and not is_buffer(buffer)):
+            continue
+        while isinstance(buffer, Value) and loop.defines_inside(buffer):
+            op = buffer.op
+            if op and any(each.kind == "allocate" for each in own_effects(op)):
+                break
+            view = ViewLike.of(op)
+            subset = (
+                Subset(op.offsets, op.sizes, op.strides) if type(op) is memref.SubView else None
+            )
+            buffer = view.source(buffer) if view else None
         else:
-            yield {}
+            if not isinstance(buffer, Value) or effect.kind == "free":
+                return None
+            found.setdefault(buffer, []).append(subset)
+    return found
+
+
+def _updates(result: Value) -> Iterator[Subset | None]:
+    """Each write on the way from a loop's init to its result."""
+    loop = result.op
+    if isinstance(loop, scf.Forall):
+        for update in loop.in_parallel.updates:
+            access = SubsetOp.of(update)
+            if access is None or access.container is loop.region_outs[result.index]:
+                yield access.subset() if access else None
+        return
+    if not isinstance(loop, ForLoop):
+        yield None
+        return
+    value = loop.yielded[result.index]
+    while value is not loop.iter_args[result.index]:
+        op = value.op
+        if isinstance(op, ForLoop | scf.Forall):
+            yield from _updates(value)
+            value = op.operands[value.index - len(op.results)]
+        elif isinstance(op, vector.Mask):
+            value = op.regions[0].entry.terminator.operands[value.index]
+        elif (access := SubsetOp.of(op)) and access.is_insertion:
+            yield access.subset()
+            value = access.container
+        else:
+            yield None
             return
-
-
-def _is_buffer(value: Value) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
-
-
-def _may_write(op: Operation, buffer: Value) -> bool:
-    if isinstance(op, linalg.Structured):
-        return buffer in op.operands[op.num_inputs :]
-    if op.name == "memref.copy":
-        return buffer is op.operands[1]
-    if op.regions or Terminator in op.traits or op.effects() & (WRITES | FREES):
-        return True
-    views = filter(_is_buffer, op.results)
-    return any(_may_write(user, view) for view in views for user in view.users)
-
-
-def _bands(op: Any, variable: Value) -> _Bands:
-    if op.name in ("tensor.insert_slice", "memref.subview"):
-        starts = op.offsets
-        pairs = zip(op.sizes, op.strides, strict=True)
-        widths = [_at_most(size) if constant_int(stride) == 1 else None for size, stride in pairs]
-    elif op.name in _POINT_WRITES:
-        starts = op.indices
-        lanes = {}
-        if op.dialect == "vector":
-            if op.vector_type.is_scalable:
-                return {}
-            lanes = dict(zip(op.axes, op.vector_type.shape, strict=True))
-        widths = [lanes.get(axis, 1) for axis in range(len(starts))]
-    else:
-        return {}
-    return {
-        axis: _Band(axis, scale, width)
-        for axis, (start, width) in enumerate(zip(starts, widths, strict=True))
-        if width is not None and (scale := _multiple(start, variable)) > 0
-    }
-
-
-def _multiple(start: int | Value, variable: Value) -> int:
-    """`start` over `variable`, or 0 if it is no plain multiple of it."""
-    if start is variable:
-        return 1
-    op: Any = None if isinstance(start, int) else start.op
-    if op is None or op.name != "affine.apply" or [*op.operands] != [variable]:
-        return 0
-    (expr,) = op.map.results
-    is_scaled = isinstance(expr, Binary) and expr.operator == "*"
-    if is_scaled and isinstance(expr.rhs, Constant) and not isinstance(expr.lhs, Binary | Constant):
-        return expr.rhs.value
-    return 0
-
-
-def _at_most(size: int | Value) -> int | None:
-    op: Any = None if isinstance(size, int) else size.op
-    if op is not None and op.name == "affine.min":
-        return min((e.value for e in op.map.results if isinstance(e, Constant)), default=None)
-    return constant_int(size)

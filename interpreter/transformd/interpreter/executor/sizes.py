@@ -6,6 +6,7 @@ that one size should have been another, that size is changed and the run is trie
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice
 
@@ -25,12 +26,13 @@ from transformd.ir.core import (
     Value,
     VectorType,
 )
-from transformd.ir.core.affine_expr import Constant
+from transformd.ir.core.affine_expr import Binary, Constant
 from transformd.ir.core.affine_map import AffineMap
 from transformd.ir.core.types import ContainerType
 
 _MOST_REPAIRS = 40
 _LARGEST_TILE = 1 << 14
+_MOST_DOWNSCALING = 256
 _LARGEST_SIZE = 1 << 24
 
 
@@ -108,6 +110,21 @@ def largest_tile(function: Operation) -> int:
             nodes = (node for expr in map_.results for node in expr.walk())
             found += [abs(node.value) for node in nodes if isinstance(node, Constant)]
     return max(size for size in found if size <= _LARGEST_TILE)
+
+
+def downscaling(function: Operation) -> int:
+    """How many times smaller than an argument's size a size that follows from it may be."""
+    divisors = []
+    for op in function.walk():
+        if isinstance(map_ := op.attributes.get("map"), AffineMap):
+            nodes = [node for expr in map_.results for node in expr.walk()]
+            quotients = [n for n in nodes if isinstance(n, Binary) and n.operator.endswith("div")]
+            divisors += [n.rhs.value for n in quotients if isinstance(n.rhs, Constant)]
+        elif op.result_types == [INDEX] and len(op.operands) == 2 and "div" in op.name:
+            divisors.append(_known(op.operands[1]))
+        elif op.result_types == [INDEX] and len(op.operands) == 2 and ".shr" in op.name:
+            divisors.append(1 << min(abs(_known(op.operands[1])), 16))
+    return min(math.prod(map(abs, divisors)), _MOST_DOWNSCALING)
 
 
 def _known(size: int | Value) -> int:

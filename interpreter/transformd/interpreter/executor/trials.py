@@ -4,18 +4,34 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from transformd.interpreter.executor.faults import Fault
-from transformd.interpreter.executor.inputs import Signs, Spread, Trial
+from transformd.interpreter.executor.inputs import Signs, Trial
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
-from transformd.interpreter.executor.sizes import Template, awkward, largest_tile, repair, replaced
-from transformd.ir.core import Operation
+from transformd.interpreter.executor.sizes import (
+    Template,
+    awkward,
+    downscaling,
+    largest_tile,
+    repair,
+    replaced,
+)
+from transformd.ir.core import FloatType, Operation
+from transformd.ir.core.types import element_of
 
 _SIGNS: tuple[Signs, ...] = ("negative", "mixed", "positive")
 _CHOICE = re.compile(r"arith\.(max|min|cmp|and|or)|vector\..*reduction|func\.call|tf\.(Max|Relu)")
+_MOST_SINGLED_OUT = 3
+_SPECIALS = {
+    "zeros": "with zeros",
+    "infinities": "with infinities",
+    "nans": "with NaNs",
+    "all_lowest": "that are all -inf",
+    "all_highest": "that are all +inf",
+}
 _NARROWING = re.compile(r"arith\.(trunc|.*tofp|fpto|index_cast|sh|max|min)")
 
 
@@ -35,16 +51,16 @@ def _multiplies_up(function: Operation) -> bool:
     )
 
 
-def other_signs(before: Operation, first: Trial, cost: int, meter: Meter) -> Iterator[Trial]:
+def other_signs(before: Operation, first: Trial, can_afford: Callable[[], bool]) -> Iterator[Trial]:
     """Inputs of one sign show what mixed ones hide, as with a maximum that is padded by 0."""
     is_needed = _has(before, _CHOICE)
     for signs in _SIGNS:
-        if signs != first.signs and (is_needed or 3 * cost < meter.left):
-            meter.foresee(cost)
+        if signs != first.signs and (is_needed or can_afford()):
             yield replace(first, signs=signs)
 
 
 def other_sizes(
+    before: Operation,
     after: Operation,
     template: Template,
     small: list[int],
@@ -77,18 +93,46 @@ def other_sizes(
     for old in kinds if two_tiles > 2 else ():  # no remainder
         if 3 * cost * two_tiles < meter.left:
             yield from near(replaced(small, old, two_tiles))
+    for old in kinds if (factor := downscaling(before)) > 1 else ():
+        if 3 * cost * two_tiles * factor < meter.left:
+            yield from near(replaced(small, old, (two_tiles + 1) * factor + 1))
     growth = math.prod(new / max(old, 1) for old, new in zip(kinds, large, strict=True))
     if len(kinds) > 1 and cost * growth < min(meter.left, DEFAULT_WORK) // 8:
         yield from near([large[kinds.index(n)] for n in small])
 
 
-def other_spreads(before: Operation, after: Operation) -> list[Spread]:
-    """For what a few small values hide: a long maximum, a clamp, a lost bit, a long product."""
-    chooses = _has(before, _CHOICE)
-    wanted: dict[Spread, bool] = {
-        "rising": chooses,
-        "falling": chooses,
-        "broad": chooses or _has(before, _NARROWING) or _has(after, _NARROWING),
-        "near_one": _multiplies_up(before),
-    }
-    return [spread for spread, is_wanted in wanted.items() if is_wanted]
+def other_values(
+    before: Sequence[Operation], after: Sequence[Operation], base: Trial
+) -> Iterator[Trial]:
+    """For what a few small values hide, likeliest first. A side is a function and its callees."""
+    ops = [op for each in (*before, *after) for op in each.walk(expand=True)]
+    chooses = any(_CHOICE.match(op.name) for op in ops)
+    types = before[0].regions[0].entry.argument_types
+    floats = [n for n, type in enumerate(types) if isinstance(element_of(type), FloatType)]
+    lone = floats[:_MOST_SINGLED_OUT] if len(floats) > 1 else []
+    if (
+        chooses
+    ):  # products that are all negative, or all positive, beside an accumulator that is too
+        yield from (replace(base, signs="negative", opposite=n) for n in lone[:2])
+        yield from (replace(base, spread=spread) for spread in ("rising", "falling"))
+    yield replace(base, special="zeros")
+    # Flags such as `nnan` say that the original does not expect these.
+    has_specials = floats and not any(
+        set(getattr(op, "fastmath", None) or ()) - {"none"} for op in ops
+    )
+    if has_specials:
+        yield from (replace(base, special=special) for special in ("infinities", "nans"))
+    if chooses or any(_NARROWING.match(op.name) for op in ops):
+        yield replace(base, spread="broad")
+    if any(map(_multiplies_up, before)):
+        yield replace(base, spread="near_one")
+    if chooses:
+        yield from (replace(base, signs="positive", opposite=n) for n in lone)
+        yield from (replace(base, signs="negative", opposite=n) for n in lone[2:])
+    if chooses and has_specials:
+        yield from (replace(base, special=special) for special in ("all_lowest", "all_highest"))
+
+
+def describe(trial: Trial) -> str:
+    """What a message should add about the inputs."""
+    return f", on inputs {_SPECIALS[trial.special]}" if trial.special else ""

@@ -6,7 +6,9 @@ be a Python int. Integers are held sign-extended, and i1 as bool.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,12 +18,15 @@ from transformd.ir.core import (
     DYNAMIC,
     F32,
     F64,
+    I64,
     ComplexType,
     FloatType,
     IndexType,
     IntegerType,
+    OpaqueType,
     Type,
 )
+from transformd.ir.core.types import ContainerType, element_of
 
 Array = Any
 Datum = Any
@@ -74,6 +79,26 @@ def native_dtype(type: Type) -> DType:
     return dtype
 
 
+def runnable_type(type: Type) -> Type:
+    """A value of an unknown type is held as an integer that only tells it from others."""
+    if not isinstance(element_of(type), OpaqueType):
+        return type
+    return type.with_element(I64) if isinstance(type, ContainerType) else I64
+
+
+def broadcast_shape(*arrays: Array) -> Shape:
+    """NumPy's own functions for this stop at rank 32."""
+    shapes = [np.shape(each) for each in arrays]
+    if shapes.count(shapes[0]) == len(shapes):
+        return shapes[0]
+    columns = zip_longest(*map(reversed, shapes), fillvalue=1)
+    return tuple(max(sizes) if all(sizes) else 0 for sizes in columns)[::-1]
+
+
+def broadcast_size(*arrays: Array) -> int:
+    return math.prod(broadcast_shape(*arrays))
+
+
 def _small_float(type: FloatType) -> object:
     import ml_dtypes  # takes longer to load than most checks take to run
 
@@ -86,7 +111,8 @@ def partial(data: Array, undefined: Array) -> Datum:
         return data
     if np.shape(undefined) == np.shape(data):
         return Partial(data, undefined)
-    return Partial(*np.broadcast_arrays(data, undefined))
+    shape = broadcast_shape(data, undefined)
+    return Partial(np.broadcast_to(data, shape), np.broadcast_to(undefined, shape))
 
 
 def undefined(shape: Sequence[int], dtype: DType) -> Partial:

@@ -9,7 +9,7 @@ from typing import Literal
 from transformd.ir.core import Location
 
 FaultKind = Literal["out_of_bounds", "race", "undefined_behavior"]
-DifferenceKind = Literal["values", "shape", "undefined_contents", FaultKind]
+DifferenceKind = Literal["values", "shape", "undefined_contents", "leak", FaultKind]
 Shapes = Mapping[str, Sequence[Sequence[int]]]
 """By function name, the sizes of each argument. One size for an integer argument is its value."""
 

@@ -16,6 +16,7 @@ from transformd.interpreter.executor.loops import in_parallel, sequential, span
 from transformd.interpreter.executor.meter import SCALAR_OP
 from transformd.interpreter.executor.reductions import combiner, combiner_name, neutral
 from transformd.interpreter.executor.rules import Run, rule
+from transformd.interpreter.executor.sampling import shortener
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.semantics.memref import load, load_vector, store, store_vector
 from transformd.interpreter.executor.semantics.scf import branches
@@ -23,6 +24,7 @@ from transformd.interpreter.executor.values import (
     Array,
     Datum,
     Partial,
+    broadcast_size,
     data_of,
     mask_of,
     taint,
@@ -42,7 +44,7 @@ def _on_indices(machine: Machine, formula: Callable[[Sequence[Array]], Datum]) -
         else:
             return formula(operands)
         arrays = [*map(data_of, operands)]
-        machine.meter.allocate(run, np.broadcast(*arrays).size, 8, 4)
+        machine.meter.allocate(run, broadcast_size(*arrays), 8, 4)
         result = formula(arrays)
         if Partial in map(type, operands):
             return taint(result, reduce(np.logical_or, map(mask_of, operands)))
@@ -158,11 +160,12 @@ def parallel(op: affine.Parallel, machine: Machine) -> Run:
     kinds = [*zip(op.reductions, op.result_types, strict=True)]
     combiners = [combiner(machine, kind, type) for kind, type in kinds]
     starts = [neutral(machine, combiner_name(machine, kind, type), type) for kind, type in kinds]
+    shorten = shortener(machine, op)
 
     def run(*operands: Datum) -> Datum:
         totals = starts
         ranges = [span(machine, lower(), upper(), step) for lower, upper, step in rows]
-        for point in in_parallel(machine, ranges):
+        for point in in_parallel(machine, ranges, shorten(ranges, ())):
             terms = zip(combiners, totals, body(*point), strict=True)
             totals = [combine(total, value) for combine, total, value in terms]
         return as_results(totals)

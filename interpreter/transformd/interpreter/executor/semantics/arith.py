@@ -26,6 +26,7 @@ from transformd.interpreter.executor.values import (
     Array,
     Datum,
     Partial,
+    broadcast_size,
     choose,
     data_of,
     mask_of,
@@ -118,16 +119,26 @@ FLOAT: dict[str, Formula] = {
     "maxnumf": np.fmax,
     "minnumf": np.fmin,
 }
+LENIENT: dict[str, Formula] = {
+    "mulf": lambda x, y: np.where((x == 0) | (y == 0), 0, x * y),
+    "maxnumf": lambda x, y: np.fmax(np.fmax(x, y), -np.inf),
+    "minnumf": lambda x, y: np.fmin(np.fmin(x, y), np.inf),
+}
+"""Under these, an added zero factor or neutral infinity changes nothing, even beside a NaN."""
 _EFFORT = {"remf": 20, "maximumf": 4, "minimumf": 4}
 _ORDERS: dict[str, Formula] = {
     name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")
 }
 
 
+def _on_floats(machine: Machine, name: str) -> Formula:
+    return LENIENT[name] if machine.is_lenient and name in LENIENT else FLOAT[name]
+
+
 def binary(machine: Machine, name: str, type: Type) -> Run:
     """The op of that name, with no flags."""
     if name in FLOAT:
-        return lift(machine, FLOAT[name], (type, type), type, _EFFORT.get(name, 1))
+        return lift(machine, _on_floats(machine, name), (type, type), type, _EFFORT.get(name, 1))
     general = lift(machine, bind(INTEGER[name], width_of(type)), (type, type), type, 2)
     return _with_shortcut(machine, name, general) if type is INDEX else general
 
@@ -193,7 +204,7 @@ def integer_binary(op: Operation, machine: Machine) -> Run:
 @rule(*(f"arith.{name}" for name in FLOAT), pointwise=True)
 def float_arithmetic(op: Operation, machine: Machine) -> Run:
     name = op.name.removeprefix("arith.")
-    return lift_op(op, machine, FLOAT[name], _EFFORT.get(name, 1))
+    return lift_op(op, machine, _on_floats(machine, name), _EFFORT.get(name, 1))
 
 
 @rule(arith.Constant, cost=100, pointwise=True)
@@ -237,7 +248,7 @@ def select(op: arith.Select, machine: Machine) -> Run:
         if is_shaped:
             require_shape(x.shape, condition.shape)
             require_shape(y.shape, condition.shape)
-        machine.meter.allocate(op, np.broadcast(*map(data_of, (condition, x, y))).size, effort=4)
+        machine.meter.allocate(op, broadcast_size(*map(data_of, (condition, x, y))), effort=4)
         return choose(condition, x, y)
 
     return run

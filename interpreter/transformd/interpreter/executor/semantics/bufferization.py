@@ -11,7 +11,7 @@ from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics import memref
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.semantics.tensor import conform
-from transformd.interpreter.executor.values import Datum, require_shape, undefined
+from transformd.interpreter.executor.values import Datum, require_shape
 from transformd.ir.core import Operation
 from transformd.ir.dialects import bufferization
 
@@ -24,7 +24,7 @@ def alloc_tensor(op: bufferization.AllocTensor, machine: Machine) -> Run:
     type, dtype = op.result.type, machine.dtype(op.result.type)
     if op.copy is not None:
         return lambda copied, *hint: copied
-    return lambda *sizes: undefined(machine.shape(type, sizes), dtype)
+    return lambda *sizes: machine.unset(machine.shape(type, sizes), dtype)
 
 
 @rule(bufferization.DeallocTensor)
@@ -37,10 +37,16 @@ def to_tensor(op: bufferization.ToTensor, machine: Machine) -> Run:
     return lambda buffer: machine.copy(op, buffer[...])
 
 
-@rule(bufferization.ToBuffer, bufferization.Clone)
+@rule(bufferization.ToBuffer)
 def to_buffer(op: Operation, machine: Machine) -> Run:
     type = op.results[0].type
     return lambda source: machine.buffer_of(op, type, conform(source, type)[...])
+
+
+@rule(bufferization.Clone)
+def clone(op: bufferization.Clone, machine: Machine) -> Run:
+    copy = to_buffer(op, machine)
+    return lambda source: machine.on_heap(op, copy(source))
 
 
 @rule(bufferization.MaterializeInDestination)

@@ -10,7 +10,7 @@ import transformd.interpreter.executor.semantics.arith  # noqa: F401 (has comple
 from transformd.interpreter.executor.constants import constant
 from transformd.interpreter.executor.elementwise import Formula, lift_op
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.values import Array
+from transformd.interpreter.executor.values import Array, broadcast_shape
 from transformd.ir.core import Operation
 from transformd.ir.dialects import complex
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _create(real: Array, imaginary: Array) -> Array:
-    result = np.empty(np.broadcast(real, imaginary).shape, np.complex128)
+    result = np.empty(broadcast_shape(real, imaginary), np.complex128)
     result.real, result.imag = real, imaginary
     return result[()]
 

@@ -12,6 +12,7 @@ from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.values import Datum
 from transformd.ir.core import Operation
 from transformd.ir.core.attributes import SymbolRefAttr
+from transformd.ir.core.symbols import Symbols
 from transformd.ir.dialects import func
 
 if TYPE_CHECKING:
@@ -45,10 +46,20 @@ def printer(op: Operation, machine: Machine) -> Run:
     return run
 
 
+def _is_printer(op: func.Call) -> bool:
+    return bool(_RUNTIME_PRINTER.fullmatch(op.callee)) and not op.results
+
+
+def is_external(op: func.Call, symbols: Symbols) -> bool:
+    """Whether nothing tells what the callee does."""
+    callee = symbols.lookup(op, op.callee)
+    return callee is not None and not callee.regions[0].blocks and not _is_printer(op)
+
+
 @rule(func.Call)
 def call(op: func.Call, machine: Machine) -> Run:
     callee = resolve(op, machine, op.callee)
-    if _RUNTIME_PRINTER.fullmatch(op.callee) and not (callee.regions[0].blocks or op.results):
+    if _is_printer(op) and not callee.regions[0].blocks:
         return printer(op, machine)
     return lambda *arguments: as_results(machine.call(callee, arguments))
 

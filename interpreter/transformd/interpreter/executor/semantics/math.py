@@ -15,6 +15,7 @@ from transformd.interpreter.executor.elementwise import (
     unsigned,
     width_of,
 )
+from transformd.interpreter.executor.fused import fused_multiply_add
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.values import Array, Datum, partial
 from transformd.ir.core import FloatType, Operation
@@ -30,17 +31,12 @@ _AS_IN_NUMPY = (
 )
 
 
-def fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
-    return a.astype(np.float64 if a.itemsize < 8 else np.longdouble) * b + c
-
-
 _FLOAT: dict[str, Formula] = {
     **{name: getattr(np, name) for name in _AS_IN_NUMPY},
     "absf": np.abs,
     "clampf": lambda x, least, most: np.maximum(np.minimum(x, most), least),
     "erf": np.vectorize(math.erf, [np.float64]),
     "erfc": np.vectorize(math.erfc, [np.float64]),
-    "fma": fused_multiply_add,
     "fpowi": np.power,
     "powf": np.power,
     "round": lambda x: np.where(abs(x - np.trunc(x)) == 0.5, x + np.copysign(0.5, x), np.rint(x)),
@@ -81,6 +77,11 @@ def on_floats(op: Operation, machine: Machine) -> Run:
 def on_integers(op: Operation, machine: Machine) -> Run:
     formula = _INTEGER[op.name.removeprefix("math.")]
     return lift_op(op, machine, bind(formula, width_of(op.results[0].type)), 10)
+
+
+@rule("math.fma", pointwise=True)
+def fma(op: Operation, machine: Machine) -> Run:
+    return fused_multiply_add(op, machine)
 
 
 @rule("math.isnormal", pointwise=True)

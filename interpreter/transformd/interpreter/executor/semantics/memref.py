@@ -46,15 +46,28 @@ if TYPE_CHECKING:
 rule(memref.AllocaScope)(execute_region)
 
 
-@rule(memref.Alloc, memref.Alloca, cost=3 * ARRAY_OP)
-def allocate(op: Operation, machine: Machine) -> Run:
+@rule(memref.Alloc, cost=3 * ARRAY_OP)
+def allocate(op: memref.Alloc, machine: Machine) -> Run:
     type = op.results[0].type
-    return lambda *sizes: machine.allocate(op, type, machine.shape(type, sizes))
+    return lambda *sizes: machine.on_heap(
+        op, machine.allocate(op, type, machine.shape(type, sizes))
+    )
+
+
+@rule(memref.Alloca, cost=3 * ARRAY_OP)
+def allocate_on_stack(op: memref.Alloca, machine: Machine) -> Run:
+    type = op.results[0].type
+
+    def run(*sizes: Datum) -> Buffer:
+        buffer = machine.allocate(op, type, machine.shape(type, sizes))
+        buffer.storage.is_on_stack = True
+        return buffer
+
+    return run
 
 
 def free(buffer: Buffer) -> None:
-    buffer.storage.require_alive()
-    buffer.storage.is_freed = True
+    buffer.storage.free()
 
 
 @rule(memref.Dealloc)
@@ -69,7 +82,7 @@ def reallocate(op: memref.Realloc, machine: Machine) -> Run:
         kept = slice(min(source.size, result.size))
         result[kept] = source[kept]
         free(source)
-        return result
+        return machine.on_heap(op, result)
 
     return run
 
@@ -77,12 +90,16 @@ def reallocate(op: memref.Realloc, machine: Machine) -> Run:
 def global_buffer(machine: Machine, declaration: memref.Global) -> Buffer:
     if declaration not in machine.globals:
         type, initial = declaration.type, declaration.initial_value
-        if initial is None:
+        if initial is None and not machine.stand_ins:
             raise CannotRun(f"reads @{declaration.sym_name}, whose contents are not given")
         with machine.meter.once():
             made = machine.allocate(declaration, type, machine.shape(type))
         made.storage.private_to.clear()
-        if initial is not UNIT:
+        if initial is None and machine.stand_ins:
+            made[...] = machine.stand_ins.contents(
+                machine, declaration.sym_name, type, made.data.shape
+            )
+        elif initial is not None and initial is not UNIT:
             made.data[...], made.undefined[...] = constant(machine, initial), False
         made.storage.is_constant = declaration.constant
         machine.globals[declaration] = made

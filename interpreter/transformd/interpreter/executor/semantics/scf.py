@@ -13,11 +13,11 @@ from transformd.interpreter.executor.faults import CannotRun, Race
 from transformd.interpreter.executor.loops import in_parallel, sequential, span
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.sampling import thinner
+from transformd.interpreter.executor.sampling import shortener
 from transformd.interpreter.executor.semantics.func import as_results
 from transformd.interpreter.executor.semantics.tensor import placer
-from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of, taint
-from transformd.ir.core import INDEX, Operation
+from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of
+from transformd.ir.core import INDEX, Operation, Region
 from transformd.ir.dialects import scf, tensor
 
 if TYPE_CHECKING:
@@ -54,7 +54,19 @@ def while_loop(op: scf.While, machine: Machine) -> Run:
 
 def branches(op: Operation, machine: Machine) -> Run:
     """Runs the first region or the second, which may be empty."""
-    then, otherwise = (machine.region(r) if r.blocks else lambda: () for r in op.regions)
+
+    def compile(region: Region) -> Callable[[], Sequence[Datum]]:
+        if region.blocks:
+            return machine.region(region)
+        machine.compiled[region] = None
+
+        def nothing() -> Sequence[Datum]:
+            machine.ran.add(region)
+            return ()
+
+        return nothing
+
+    then, otherwise = map(compile, op.regions)
     return lambda condition: as_results(then() if condition else otherwise())
 
 
@@ -83,10 +95,12 @@ def _ranges(op: scf.Forall | scf.Parallel, machine: Machine) -> Callable[[], lis
 def parallel(op: scf.Parallel, machine: Machine) -> Run:
     ranges, body = _ranges(op, machine), machine.block(op.body.entry)
     reductions = [machine.region(region) for region in op.body.entry.terminator.regions]
+    shorten = shortener(machine, op)
 
     def run(*operands: Datum) -> Datum:
         totals: Sequence[Datum] = operands[len(operands) - len(reductions) :]
-        for point in in_parallel(machine, ranges()):
+        whole = ranges()
+        for point in in_parallel(machine, whole, shorten(whole, ())):
             rows = zip(reductions, totals, body(*point), strict=True)
             totals = [combine(total, value)[0] for combine, total, value in rows]
         return as_results(totals)
@@ -98,8 +112,7 @@ def parallel(op: scf.Parallel, machine: Machine) -> Run:
 def forall(op: scf.Forall, machine: Machine) -> Run:
     """Every iteration sees the shared tensors as they were at the start."""
     ranges, body, values = _ranges(op, machine), machine.block(op.body.entry), machine.values
-    thinners = [thinner(machine, op.body.entry, n) for n in range(len(op.steps))]
-    inserts = []
+    shorten, inserts = shortener(machine, op), []
     for update in op.in_parallel.updates:
         if not isinstance(update, tensor.ParallelInsertSlice) or update.dest not in op.region_outs:
             raise CannotRun(f"combines its results with '{update.name}'")
@@ -111,8 +124,8 @@ def forall(op: scf.Forall, machine: Machine) -> Run:
         machine.meter.allocate(op, sum(each.size for each in shared))
         writers = [np.zeros(each.shape, np.int32) for each in shared]
         whole = ranges()
-        chosen = [thin(each, []) for thin, each in zip(thinners, whole, strict=True)]
-        for iteration, point in enumerate(in_parallel(machine, chosen), 1):
+        points = in_parallel(machine, whole, shorten(whole, results), results)
+        for iteration, point in enumerate(points, 1):
             body(*point, *shared)
             for update, n, place in inserts:
                 index, part = place(values[update.source], results[n].shape)
@@ -123,8 +136,6 @@ def forall(op: scf.Forall, machine: Machine) -> Run:
                     _require_agreement(machine, rivals, results[n][index], part)
                 writers[n][index] = iteration
                 results[n] = assign(results[n], index, part)
-        if chosen != whole:
-            results = [taint(each, who == 0) for each, who in zip(results, writers, strict=True)]
         return as_results(results)
 
     return run
@@ -133,7 +144,7 @@ def forall(op: scf.Forall, machine: Machine) -> Run:
 def _require_agreement(machine: Machine, rivals: Array, old: Datum, new: Datum) -> None:
     """Two iterations may write one element only if they write the same thing."""
     unequal = differs(data_of(old), data_of(new)) & ~mask_of(old) & ~mask_of(new)
-    if not machine.is_sampled:  # where undefined may only mean left out
+    if not machine.has_skipped:  # where undefined may only mean left out
         unequal |= mask_of(old) != mask_of(new)
     if count := np.count_nonzero(unequal & rivals):
         raise Race(f"has iterations that write different values to the same {count} elements")

@@ -20,6 +20,8 @@ from transformd.interpreter.executor.values import (
     Shape,
     assign,
     box_in,
+    broadcast_shape,
+    broadcast_size,
     defined,
     expand,
     point_in,
@@ -28,7 +30,6 @@ from transformd.interpreter.executor.values import (
     require_sizes,
     require_within,
     reshape,
-    undefined,
 )
 from transformd.ir.core import Block, Operation, ShapedType, Type, VectorType
 from transformd.ir.core.types import element_of
@@ -64,7 +65,7 @@ def require_scalar_elements(type: Type) -> None:
 def empty(op: tensor.Empty, machine: Machine) -> Run:
     type, dtype = op.result.type, machine.dtype(op.result.type)
     require_scalar_elements(type)
-    return lambda *sizes: undefined(machine.shape(type, sizes), dtype)
+    return lambda *sizes: machine.unset(machine.shape(type, sizes), dtype)
 
 
 @rule(tensor.Splat)
@@ -156,7 +157,7 @@ def extract(op: Operation, machine: Machine) -> Run:
     def run(source: Datum, *indices: Datum) -> Datum:
         point = point_in(source.shape, indices)
         if np.ndarray in map(type, point):
-            machine.meter.allocate(op, np.broadcast(*point).size, effort=4 * len(point))
+            machine.meter.allocate(op, broadcast_size(*point), effort=4 * len(point))
         return source[point]
 
     return run
@@ -279,7 +280,7 @@ def gather(op: tensor.Gather, machine: Machine) -> Run:
 
     def run(source: Datum, indices: Datum) -> Datum:
         index = _coordinates(source.shape, indices, axes)
-        machine.meter.allocate(op, np.broadcast(*index).size, effort=8)
+        machine.meter.allocate(op, broadcast_size(*index), effort=8)
         found, batch = source[index], indices.shape[:-1]
         if len(found.shape) == op.result.type.rank:
             return found
@@ -298,6 +299,6 @@ def scatter(op: tensor.Scatter, machine: Machine) -> Run:
         points = defined(indices).reshape(-1, indices.shape[-1])
         if len(np.unique(points, axis=0)) < len(points):
             raise Fault("writes one place twice, though its indices are declared unique")
-        return assign(machine.copy(op, dest), index, reshape(source, np.broadcast(*index).shape))
+        return assign(machine.copy(op, dest), index, reshape(source, broadcast_shape(*index)))
 
     return run

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NoReturn
 
 from transformd.interpreter.executor.faults import CannotRun, Fault
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.values import undefined
 from transformd.ir.core import RankedTensorType, VectorType
 from transformd.ir.core.types import ContainerType
 from transformd.ir.dialects import ub
@@ -21,7 +20,7 @@ def poison(op: ub.Poison, machine: Machine) -> Run:
     has_shape = isinstance(type, RankedTensorType | VectorType) and type.is_static
     if isinstance(type, ContainerType) and not has_shape:
         raise CannotRun(f"makes a poison {type}, whose shape is unknown")
-    value = undefined(machine.shape(type), machine.dtype(type))
+    value = machine.unset(machine.shape(type), machine.dtype(type))
     return lambda: value
 
 

@@ -22,7 +22,6 @@ from transformd.interpreter.executor.values import (
     require_shape,
     reshape,
     transpose,
-    undefined,
 )
 from transformd.ir.dialects import linalg
 
@@ -52,7 +51,7 @@ class _Tiling:
 
 @rule(linalg.Pack, cost=8 * ARRAY_OP)
 def pack(op: linalg.Pack, machine: Machine) -> Run:
-    tiles, nothing = machine.integers(op.tiles), undefined((), machine.dtype(op.result.type))
+    tiles, nothing = machine.integers(op.tiles), machine.unset((), machine.dtype(op.result.type))
 
     def run(source: Datum, dest: Datum, *rest: Datum) -> Datum:
         tiling = _Tiling(op, tiles(), source.shape, dest.shape)

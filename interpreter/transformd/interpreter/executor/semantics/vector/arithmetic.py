@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from transformd.interpreter.executor.elementwise import lift, lift_op
+from transformd.interpreter.executor.elementwise import lift
+from transformd.interpreter.executor.fused import fused_multiply_add
 from transformd.interpreter.executor.indexing import collector, spreader
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.reductions import (
@@ -19,7 +20,6 @@ from transformd.interpreter.executor.reductions import (
     reducer,
 )
 from transformd.interpreter.executor.rules import Run, rule
-from transformd.interpreter.executor.semantics.math import fused_multiply_add
 from transformd.interpreter.executor.semantics.vector.masks import enclosing_mask
 from transformd.interpreter.executor.values import (
     Datum,
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 @rule(vector.FMA)
 def fma(op: vector.FMA, machine: Machine) -> Run:
-    return lift_op(op, machine, fused_multiply_add, 3)
+    return fused_multiply_add(op, machine)
 
 
 def _masked_reducer(
