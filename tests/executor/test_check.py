@@ -68,7 +68,10 @@ def test_undefined_lanes_may_pass_through_if_they_reach_no_result():
     ("original", "reason"),
     [
         (EMPTY + "%r = arith.addf %x, %e : !t", "result 0 is undefined"),
-        ("%z = arith.constant dense<0.0> : !t\n%r = arith.divf %x, %z : !t", "only infinities and NaNs"),
+        (
+            "%z = arith.constant dense<0.0> : !t\n%r = arith.divf %x, %z : !t",
+            "only infinities and NaNs",
+        ),
         (
             "%n = arith.constant 8 : index\n%r = tensor.insert %zero into %x[%n] : !t",
             "the original is undefined: 'tensor.insert' reaches index 8",

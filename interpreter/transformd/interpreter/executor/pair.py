@@ -86,7 +86,7 @@ class Pair:
         if self.is_sampled:
             notes.append("long loops ran only their first and last tiles")
         if self._unfreed:
-            notes.append(f"@{self.after.sym_name} does not free all of its buffers")
+            notes.append(f"{named(self._unfreed)} leaks its buffer, unless a later pass frees it")
         return dict.fromkeys(notes)
 
     def against(self, after: func.Func, meter: Meter) -> Pair:
@@ -224,13 +224,17 @@ class Pair:
             self.meter.charge(min(reserve.spent, self.meter.left // 4))
 
     def _leak(self, base: Check, expected: Outcome, actual: Outcome) -> Check | None:
-        """Bufferization leaves the freeing to a later pass, so that alone is no difference."""
+        """Bufferization and some transforms leave the freeing to a later pass.
+
+        So a leak is a difference only where the original frees its own buffers.
+        """
         if not actual.leaks or expected.leaks:
             return None
         ops = (op for each in self._reached[0] for op in each.walk())
         types = (type for op in ops for type in op.result_types)
         has_tensors = any(isinstance(type, RankedTensorType | UnrankedTensorType) for type in types)
-        if has_tensors and (actual.frees >= expected.frees or actual.is_sampled):
+        frees_fewer = actual.frees < expected.frees and not actual.is_sampled
+        if not expected.frees or (has_tensors and not frees_fewer):
             self._unfreed = actual.leaks[0]
             return None
         op = actual.leaks[0]
