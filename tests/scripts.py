@@ -37,8 +37,8 @@ def main(body, **how):
 
 def step(op, results=1, target="%op", name="%x"):
     """A transform op whose `{}` is its target. Its results are %x#0, %x#1, ..."""
-    types = ", ".join(["!op"] * results)
-    return f"{name}:{results} = transform.{op.replace('{}', target)} : (!op) -> ({types})\n"
+    types = "!op" if results == 1 else f"({', '.join(['!op'] * results)})"
+    return f"{name}:{results} = transform.{op.replace('{}', target)} : (!op) -> {types}\n"
 
 
 def patterns(name):

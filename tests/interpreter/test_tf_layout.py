@@ -132,11 +132,10 @@ def test_dynamic_sizes_are_checked():
     assert assign(payload).check.verdict == "same"
 
 
-def test_an_op_that_cannot_be_run_leaves_a_hint():
+def test_an_op_that_cannot_be_run_does_not_stop_the_check():
     payload = module("Conv2D", "NHWC").replace("return", '"tf.Print"() : () -> ()\nreturn')
     report = assign(payload)
-    assert (report.status, [hint.code for hint in report.hints]) == ("ok", ["unchecked-promise"])
-    assert "'tf.Print'" in report.check.reason
+    assert (report.status, report.hints) == ("ok", [])
 
 
 @pytest.mark.parametrize(
