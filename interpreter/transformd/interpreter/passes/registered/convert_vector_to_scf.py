@@ -5,8 +5,13 @@ from __future__ import annotations
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.drivers import apply_greedily
-from transformd.interpreter.transforms.vector_patterns import transfer_loops, transfer_permutations
+from transformd.interpreter.transforms.vector_patterns import (
+    scalable_columns,
+    transfer_loops,
+    transfer_permutations,
+)
 from transformd.ir.core import Operation
+from transformd.ir.rewrite import RuleTable
 
 
 class ConvertVectorToSCFPass(Pass, name="convert-vector-to-scf"):
@@ -19,5 +24,9 @@ class ConvertVectorToSCFPass(Pass, name="convert-vector-to-scf"):
 
     def run(self, step: Step, op: Operation) -> None:
         apply_greedily(step.rewriter, op, transfer_permutations.RULES)
-        rules = transfer_loops.rules(self.target_rank, full_unroll=self.full_unroll)
+        rules = transfer_loops.rules(
+            self.target_rank, full_unroll=self.full_unroll, on_tensors=self.lower_tensors
+        )
+        if self.lower_scalable:
+            rules = RuleTable(rules, scalable_columns.RULES)
         apply_greedily(step.rewriter, op, rules)

@@ -45,7 +45,7 @@ def can_inline(call: Operation, callee: func.Func) -> bool:
 
 def _stays_affine(op: Operation, call: Operation) -> bool:
     """Inside an affine loop, what was a symbol may vary, and every access must stay affine."""
-    if not isinstance(op, affine.Access | affine.MapOp):
+    if not isinstance(op, affine.Access | affine.Apply):
         return not op.effects() and not any(e.dialect == "affine" for e in op.walk())
     if isinstance(op, affine.Prefetch):
         return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from transformd.interpreter.analysis.affine_composition import Applied, canonicalize
 from transformd.interpreter.analysis.bounds import LastStep, deciding_result
+from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.transforms.loops.parts import apply_map
 from transformd.ir.core import Value
 from transformd.ir.dialects import affine, memref, scf, tensor
@@ -31,7 +32,9 @@ def extremum_of_induction_variable(op: affine.Extremum, rewriter: Rewriter) -> b
 
 def _counts_a_loop(value: Value) -> bool:
     loop = value.block.parent if value.block and not value.op else None
-    return isinstance(loop, scf.CountedLoop) and value.index < loop.rank
+    return (
+        isinstance(loop, scf.CountedLoop) and value.index < loop.rank and 0 not in trip_counts(loop)
+    )
 
 
 @RULES.on(tensor.Dim, memref.Dim)

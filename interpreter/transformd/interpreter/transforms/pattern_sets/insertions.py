@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.build.casts import replace_by_cast
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.layouts import padding_outside
@@ -60,7 +61,8 @@ def pad_as_insertion(op: tensor.Pad, rewriter: Rewriter) -> bool:
         filled = rewriter.create(
             tensor.Generate, dynamic_sizes=sizes, body=body, result=type
         ).result
+    offsets = [as_mixed(amount) for amount in op.low]
     rewriter.replace(
-        op, [insert_slice(rewriter, op.source, filled, op.low, sizes_of(rewriter, op.source))]
+        op, [insert_slice(rewriter, op.source, filled, offsets, sizes_of(rewriter, op.source))]
     )
     return True

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.layouts import collapse, expand, pad_with, padding_outside
@@ -158,7 +159,8 @@ def drop_unpadded_units(op: tensor.Pad, rewriter: Rewriter, *, by_slices: bool) 
     if not units or op.padding_value is None or not _can_lose_axes(op.source.type):
         return False
     source = _squeeze(rewriter, op.source, units, by_slices)
-    shape, high, low = without(type.shape, units), without(op.high, units), without(op.low, units)
+    shape = without(type.shape, units)
+    high, low = ([*map(as_mixed, without(side, units))] for side in (op.high, op.low))
     new = pad_with(
         rewriter, source, padding_outside(rewriter, op), shape, high, low, nofold=op.nofold
     ).result

@@ -1,4 +1,4 @@
-"""Lowers a transfer on a memref to transfers of a lower rank, in loops or unrolled."""
+"""Lowers a transfer to transfers of a lower rank, in loops or unrolled."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim_value
+from transformd.interpreter.transforms.vector_patterns import prints
 from transformd.interpreter.transforms.vector_patterns.emit import (
     Arm,
     binary,
@@ -98,7 +99,7 @@ _MaskAt = Callable[[_Part], Value]
 
 
 def _is_plain(op: vector.Transfer) -> bool:
-    return not op.on_tensor and not op.is_masked and op.base.type.element is op.vector_type.element
+    return not op.is_masked and op.base.type.element is op.vector_type.element
 
 
 def _depth(op: vector.Transfer, max_rank: int) -> int:
@@ -116,6 +117,11 @@ def _mask_in_order(rewriter: Rewriter, op: vector.Transfer, depth: int) -> Value
     return op.mask and transpose(
         rewriter, op.mask, [stored.index(a) for a in outer + sorted(inner)]
     )
+
+
+def _written_tensor(op: vector.Transfer) -> list[Value]:
+    """What the rows of a transfer pass from one to the next: a tensor that they write, if any."""
+    return [op.base] if op.on_tensor and isinstance(op, vector.TransferWrite) else []
 
 
 def _guarded(
@@ -141,10 +147,8 @@ def unroll(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
             return rows(part, read)
         if isinstance(op, vector.TransferWrite):
             value = extract(rewriter, op.value, *part.at)
-            part.transfer(
-                rewriter, mask, value=value if part.type.rank else broadcast(rewriter, value, ())
-            )
-            return ()
+            value = value if part.type.rank else broadcast(rewriter, value, ())
+            return part.transfer(rewriter, mask, value=value, base=[*read, op.base][0]).results
         value = part.transfer(rewriter, mask, result=part.type).results[0]
         return [
             insert(
@@ -167,7 +171,7 @@ def unroll(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
     start = (
         [broadcast(rewriter, op.padding, extents_of(op.vector_type))]
         if isinstance(op, vector.TransferRead)
-        else []
+        else _written_tensor(op)
     )
     rewriter.replace(op, rows(_Part(op, tuple(op.indices)), start))
     return True
@@ -205,8 +209,13 @@ def _store(
 
 
 def _loop_over_rows(
-    rewriter: Rewriter, part: _Part, depth: int, data: Value, masks: Value | None
-) -> None:
+    rewriter: Rewriter,
+    part: _Part,
+    depth: int,
+    data: Value,
+    masks: Value | None,
+    tensor: Sequence[Value],
+) -> Sequence[Value]:
     op, data, outer_masks = part.op, _split_rows(rewriter, data), masks
     if masks and part.masked_axes > 1 and op.axes[len(part.at)] is not None:
         masks = _split_rows(rewriter, masks)
@@ -219,12 +228,12 @@ def _loop_over_rows(
     def move() -> Sequence[Value]:
         row = part.row(rewriter, step)
         if len(row.at) < depth:
-            _loop_over_rows(rewriter, row, depth, data, masks)
-        elif isinstance(op, vector.TransferRead):
+            return _loop_over_rows(rewriter, row, depth, data, masks, loop.iter_args)
+        if isinstance(op, vector.TransferRead):
             _store(rewriter, row.transfer(rewriter, mask, result=row.type).results[0], data, row.at)
-        else:
-            row.transfer(rewriter, mask, value=_load(rewriter, data, row.at))
-        return ()
+            return ()
+        value, base = _load(rewriter, data, row.at), [*loop.iter_args, op.base][0]
+        return row.transfer(rewriter, mask, value=value, base=base).results
 
     def pad() -> Sequence[Value]:
         if isinstance(op, vector.TransferRead):
@@ -234,13 +243,16 @@ def _loop_over_rows(
                 data,
                 (*part.at, step),
             )
-        return ()
+        return loop.iter_args
 
-    loop = _loop(rewriter, extents_of(part.type)[0])
+    loop = _loop(rewriter, extents_of(part.type)[0], tensor)
     step = loop.induction_variable
     with rewriter.at(Point.end(loop.body.entry)):
-        _guarded(rewriter, part.condition(rewriter, step, mask), (), move, pad)
-        rewriter.create(scf.Yield, values=())
+        condition = part.condition(rewriter, step, mask)
+        rewriter.create(
+            scf.Yield, values=_guarded(rewriter, condition, loop.result_types, move, pad)
+        )
+    return loop.results
 
 
 def through_buffer(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
@@ -260,8 +272,11 @@ def through_buffer(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) ->
         _store(rewriter, mask, masks)
     if isinstance(op, vector.TransferWrite):
         _store(rewriter, op.value, data)
-    _loop_over_rows(rewriter, _Part(op, tuple(op.indices)), depth, data, masks)
-    rewriter.replace(op, [_load(rewriter, data)] if op.results else [])
+    whole = _Part(op, tuple(op.indices))
+    written = _loop_over_rows(rewriter, whole, depth, data, masks, _written_tensor(op))
+    rewriter.replace(
+        op, [_load(rewriter, data)] if isinstance(op, vector.TransferRead) else written
+    )
     return True
 
 
@@ -269,7 +284,7 @@ def by_elements(op: vector.Transfer, rewriter: Rewriter) -> bool:
     """transfer(row), not contiguous in memory -> a loop of scalar loads or stores"""
     if op.vector_type.rank != 1 or not _is_plain(op) or (op.mask and op.axes[0] is None):
         return False
-    if op.is_minor_identity and has_unit_stride(op.base.type):
+    if op.on_tensor or (op.is_minor_identity and has_unit_stride(op.base.type)):
         return False
     extents, whole = extents_of(op.vector_type), _Part(op, tuple(op.indices))
     start = (
@@ -294,11 +309,13 @@ def by_elements(op: vector.Transfer, rewriter: Rewriter) -> bool:
     return True
 
 
-def rules(max_rank: int, *, full_unroll: bool) -> RuleTable:
-    table = RuleTable()
-    table.on(vector.Transfer)(
-        partial(unroll if full_unroll else through_buffer, max_rank=max(max_rank, 0))
-    )
+def rules(max_rank: int, *, full_unroll: bool, on_tensors: bool = False) -> RuleTable:
+    table, lower = RuleTable(prints.RULES), unroll if full_unroll else through_buffer
+
+    @table.on(vector.Transfer)
+    def by_rows(op: vector.Transfer, rewriter: Rewriter) -> bool:
+        return (on_tensors or not op.on_tensor) and lower(op, rewriter, max_rank=max(max_rank, 0))
+
     if max_rank == 1:
         table.on(vector.Transfer)(by_elements)
     return table

@@ -1,0 +1,33 @@
+"""What the author states of an index or a size."""
+
+from __future__ import annotations
+
+from transformd.interpreter.analysis.formulas import Formula, all_of, at_most
+from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.legality.conditions import ASSUMED, Verdict
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.facts import Facts
+from transformd.ir.core import Value
+
+
+class StatedBound(Bounded):
+    """It is believed, unless the payload shows that it fails."""
+
+    def decide(self, facts: Facts) -> Verdict:
+        verdict = super().decide(facts)
+        return ASSUMED if verdict.outcome == "unverified" else verdict
+
+
+class StatedRange(StatedBound):
+    way_out = "state a range that holds every value: it includes its start, and excludes its end"
+
+    def __init__(self, value: Value, stated: range) -> None:
+        def statement(reader: BoundsReader) -> tuple[Formula, list[Form]]:
+            form = reader.form(value)
+            ends = at_most(Form(stated.start), form), at_most(form, Form(stated.stop - 1))
+            return all_of(ends), [form]
+
+        assert value.op
+        claim = f"the result is at least {stated.start} and less than {stated.stop}"
+        super().__init__(value.op, claim, statement, "the result can be {}")

@@ -1,0 +1,1 @@
+"""The transform ops that work on functions and calls."""

@@ -1,0 +1,1 @@
+"""Convolutions by the method of Winograd: fewer products, on tiles in another basis."""
