@@ -198,7 +198,7 @@ def _replace_sum(expr: AffineExpr, terms: list[AffineExpr], whole: AffineExpr) -
 def _inlined(outer: AffineMap, at: int, inner: AffineMap) -> AffineMap | None:
     """Input `at` becomes the result of `inner`, whose inputs follow those of `outer`.
 
-    None if that is too large: each link of a chain can double the size.
+    None if that would multiply two dimensions, or be too large: a chain doubles it with each link.
     """
     dims: list[AffineExpr] = [Dim(n) for n in range(outer.num_dims - (at < outer.num_dims))]
     symbols: list[AffineExpr] = [Symbol(n) for n in range(outer.num_inputs - 1 - len(dims))]
@@ -208,7 +208,7 @@ def _inlined(outer: AffineMap, at: int, inner: AffineMap) -> AffineMap | None:
     else:
         symbols.insert(at - outer.num_dims, joined.results[0])
     map = outer.substitute(dims, symbols, joined.num_dims, joined.num_symbols)
-    return map if all(result.size <= MOST_NODES for result in map.results) else None
+    return map if all(e.size <= MOST_NODES and e.is_well_formed for e in map.results) else None
 
 
 @lru_cache(CACHE_SIZE)

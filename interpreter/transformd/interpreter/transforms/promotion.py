@@ -22,6 +22,7 @@ from transformd.interpreter.transforms.destinations import copy_into, elements_m
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
 from transformd.interpreter.transforms.reordering import require_independent
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 from transformd.ir.core import (
     DYNAMIC,
     I8,
@@ -79,6 +80,8 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) 
         )
     for number, view in views.items():
         _check(number, view, options)
+    for view in views.values():
+        require_readable(rewriter, view.result)
     require_independent(rewriter, op, "through copies")
     _require_harmless_growth(rewriter, op, views, options)
     buffers = {

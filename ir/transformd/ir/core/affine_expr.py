@@ -70,6 +70,11 @@ class AffineExpr(Interned):
         """The largest number known to divide every value of this; 0 for the constant 0."""
         return 1
 
+    @property
+    def is_well_formed(self) -> bool:
+        """Whether it can be read back: no dimension multiplies another, or divides anything."""
+        return True
+
     def walk(self) -> Iterator[AffineExpr]:
         """Every subexpression, operands first."""
         yield self
@@ -149,6 +154,12 @@ class Binary(AffineExpr):
     @cached_property
     def size(self) -> int:
         return 1 + self.lhs.size + self.rhs.size
+
+    @cached_property
+    def is_well_formed(self) -> bool:
+        if self.operator != "+" and self.rhs.dims and (self.operator != "*" or self.lhs.dims):
+            return False
+        return self.lhs.is_well_formed and self.rhs.is_well_formed
 
     @cached_property
     def known_divisor(self) -> int:

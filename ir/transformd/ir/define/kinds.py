@@ -169,7 +169,9 @@ def qualified(kind: Kind[V]) -> Kind[V]:
 
 
 AnyAttr = attribute_of(a.Attribute, "any attribute")
-Map = attribute_of(AffineMap, "AffineMap attribute")
+Map = attribute_of(AffineMap, "AffineMap attribute").where(
+    "AffineMap attribute", lambda map: all(result.is_well_formed for result in map.results)
+)
 Dictionary = replace(
     attribute_of(a.DictionaryAttr, "dictionary of named attribute values"),
     starts=lambda p: p.token == "{",

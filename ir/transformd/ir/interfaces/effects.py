@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from transformd.ir.core import MemRefType, Operation, UnrankedMemRefType, Value
-from transformd.ir.core.traits import ANY_EFFECTS, RecursiveEffects
+from transformd.ir.core.traits import ANY_EFFECTS, Pure, RecursiveEffects
 from transformd.ir.define.interface import Interface
 from transformd.ir.interfaces.subset import Subset, SubsetOp
 
@@ -62,5 +62,8 @@ def own_effects(op: Operation) -> Iterator[Effect]:
 
 def effects_within(op: Operation) -> Iterator[Effect]:
     """Those of `op` and of everything inside it."""
-    for each in op.walk_preorder():
-        yield from own_effects(each)
+    yield from own_effects(op)
+    if Pure not in op.traits:
+        for block in (block for region in op.regions for block in region.blocks):
+            for inner in block:
+                yield from effects_within(inner)

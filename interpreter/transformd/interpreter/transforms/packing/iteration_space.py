@@ -15,6 +15,7 @@ from transformd.interpreter.transforms.generalization import generalize, interch
 from transformd.interpreter.transforms.packing.layouts import Layout
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
 from transformd.interpreter.transforms.reordering import by_tiles, require_order
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 from transformd.ir.core import DYNAMIC, AffineMap, RankedTensorType, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.core.dominance import Dominance
@@ -111,6 +112,7 @@ def _require_legal(rewriter: Rewriter, op: linalg.Structured, tiles: Tiles) -> N
 
 
 def _pack_operand(rewriter: Rewriter, value: Value, layout: Layout) -> Value:
+    require_readable(rewriter, value)
     dest, element = layout.destination(rewriter, value), shaped_type(value).element
     cuts = zip(layout.axes, layout.tiles, strict=True)
     zero = zero_of(element) if any(_needs_padding(value, *cut) for cut in cuts) else None

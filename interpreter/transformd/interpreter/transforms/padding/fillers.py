@@ -8,6 +8,7 @@ from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.layouts import pad_with
 from transformd.interpreter.build.shapes import dim
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 from transformd.ir.core import (
     DYNAMIC,
     ArrayAttr,
@@ -67,6 +68,7 @@ def pad_high(
     nofold: bool = False,
 ) -> Value:
     """Extends each axis at its end, to its size. None leaves a dynamic axis as it is."""
+    require_readable(rewriter, source)
     high = [
         0
         if size is None

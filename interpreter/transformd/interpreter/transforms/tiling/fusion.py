@@ -51,9 +51,9 @@ def compute_slice(
 ) -> tuple[Tile, Value]:
     """Builds a tile in front of `part`, and gives the value that can replace it."""
     if not part.result.type.is_static:
-        from transformd.interpreter.transforms.tiling.empty_tiles import require_computable
+        from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 
-        require_computable(rewriter, tiling, part)
+        require_readable(rewriter, part.result, tiling)
     rewriter.set_before(part)
     rewriter.location = tiling.op.location
     box = tiling.box_for_result(rewriter, number, Box(part.offsets, part.sizes), into)

@@ -34,6 +34,9 @@ class PackTiling(Tiling[linalg.Pack]):
     def extents(self) -> Sequence[int]:
         return self.op.dest.type.shape[: self.op.source.type.rank]
 
+    def idles_when_empty(self, loop: int) -> bool:
+        return True
+
     def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
         return sizes_of(rewriter, self.op.dest)[: self.op.source.type.rank]
 
@@ -94,6 +97,9 @@ class UnPackTiling(Tiling[linalg.UnPack]):
     def extents(self) -> Sequence[int]:
         return self.op.dest.type.shape
 
+    def idles_when_empty(self, loop: int) -> bool:
+        return True
+
     def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
         return sizes_of(rewriter, self.op.dest)
 
@@ -128,9 +134,9 @@ def _cover(
     rewriter: Rewriter, offset: OpFoldResult, size: OpFoldResult, tile: OpFoldResult
 ) -> _Cover:
     width, most = constant_int(tile), _nominal_size(size)
+    may_be_empty = isinstance(size, Value) and size.defined_by(affine.Max)
     if width and most is not None and most % width == known_divisor(offset) % width == 0:
         first = affine_apply(rewriter, _QUOTIENT, [offset, tile])
-        may_be_empty = isinstance(size, Value) and size.defined_by(affine.Max)
         is_one = most == width and not may_be_empty
         count = 1 if is_one else affine_apply(rewriter, Dim(0).ceildiv(Symbol(0)), [size, tile])
         return _Cover(first, count, 0, size, True)
@@ -140,6 +146,8 @@ def _cover(
     count = affine_apply(
         rewriter, Dim(0) + Dim(1), [affine_apply(rewriter, _MINUS, [last, first]), 1]
     )
+    if may_be_empty:  # or an idle thread would unpack the tile that its offset lies in
+        count = affine_min(rewriter, AffineMap.identity(2), [count, size])
     length = create_folded(
         rewriter, arith.MulI, lhs=as_value(rewriter, count), rhs=as_value(rewriter, tile)
     )
