@@ -44,6 +44,15 @@ def refines(precise: Type, vague: Type) -> bool:
     return False
 
 
+def is_certain_cast(source: MemRefType, target: MemRefType) -> bool:
+    """Whether a `memref.cast` is valid, and claims no stride or offset that is still open."""
+    old, new = strided_layout(source), strided_layout(target)
+    if old is None or new is None or not memref.Cast.converts(source, target):
+        return False
+    pairs = zip((old.offset, *old.strides), (new.offset, *new.strides), strict=True)
+    return all(before != DYNAMIC or after == DYNAMIC for before, after in pairs)
+
+
 def uncast(value: Value) -> Value | None:
     """The source of the cast that made `value`, if that cast only forgets."""
     maker = value.op

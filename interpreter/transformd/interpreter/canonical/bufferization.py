@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from transformd.interpreter.build.casts import (
     absorb_tensor_casts,
     cast,
+    is_certain_cast,
     replace_by_cast,
     skip_memref_casts,
 )
@@ -18,7 +19,6 @@ from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, Operation, Ranked
 from transformd.ir.define import OpFoldResult, merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
-from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.dialects.shaped import ContainerCast
 from transformd.ir.rewrite import Rewriter
@@ -115,7 +115,7 @@ def buffer_under_another_type(op: bufferization.ToBuffer, rewriter: Rewriter) ->
     source, type = maker.buffer, maker.buffer.type
     if not isinstance(type, MemRefType) or not isinstance(wanted, MemRefType):
         return False
-    if memref.Cast.converts(type, wanted) and _keeps_layout(type, wanted):
+    if is_certain_cast(type, wanted):
         replace_by_cast(rewriter, op, source)
     elif _is_allocatable(wanted):
         sizes = [
@@ -129,15 +129,6 @@ def buffer_under_another_type(op: bufferization.ToBuffer, rewriter: Rewriter) ->
     else:
         return False
     return True
-
-
-def _keeps_layout(source: MemRefType, target: MemRefType) -> bool:
-    """Whether `target` asserts no stride or offset that `source` leaves open."""
-    old, new = strided_layout(source), strided_layout(target)
-    if old is None or new is None:
-        return False
-    pairs = zip((old.offset, *old.strides), (new.offset, *new.strides), strict=True)
-    return all(before != DYNAMIC or after == DYNAMIC for before, after in pairs)
 
 
 def _is_allocatable(type: MemRefType) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.shapes import insert_slice, result_sizes, sizes_of
@@ -15,6 +16,7 @@ from transformd.ir.core import (
     Operation,
     RankedTensorType,
     Region,
+    ShapedType,
     Value,
 )
 from transformd.ir.core.traits import ConstantLike
@@ -30,7 +32,7 @@ def to_destination_style(rewriter: Rewriter, op: Constructor) -> Operation | Non
         result = _insert_each(rewriter, op)
     elif isinstance(op, tensor.Generate):
         empty = rewriter.create(tensor.Empty, dynamic_sizes=op.dynamic_sizes, result=op.result.type)
-        result = _compute_each(rewriter, op.body.entry, empty.result)
+        result = _compute_each(rewriter, op.body.entry, empty.result).results[0]
     else:
         result = _fill_and_insert(rewriter, op)
     rewriter.replace(op, [result])
@@ -49,7 +51,7 @@ def _insert_each(rewriter: Rewriter, op: tensor.FromElements) -> Value:
     return result
 
 
-def _compute_each(rewriter: Rewriter, body: Block, init: Value[RankedTensorType]) -> Value:
+def _compute_each(rewriter: Rewriter, body: Block, init: Value[ShapedType]) -> Operation:
     """Moves `body`, which takes indices and yields an element, into a generic."""
     rank, end = init.type.rank, body.terminator
     block = Block([init.type.element], rewriter.location)
@@ -59,7 +61,7 @@ def _compute_each(rewriter: Rewriter, body: Block, init: Value[RankedTensorType]
         indices = [rewriter.create(linalg.Index, dim=loop).result for loop in range(rank)]
         rewriter.inline_block(body, Point.end(block), indices)
         rewriter.replace_with(end, linalg.Yield, values=end.operands)
-    return generic.results[0]
+    return generic
 
 
 def _fill_and_insert(rewriter: Rewriter, op: tensor.Pad) -> Value:
@@ -72,14 +74,18 @@ def _fill_and_insert(rewriter: Rewriter, op: tensor.Pad) -> Value:
         ).result
         return copy_into(rewriter, op.source, fresh).results[0]
     empty = rewriter.create(tensor.Empty, dynamic_sizes=dynamic, result=type).result
+    filled = fill_with_padding(rewriter, op, empty).results[0]
+    return insert_slice(rewriter, op.source, filled, op.low, sizes_of(rewriter, op.source))
+
+
+def fill_with_padding(rewriter: Rewriter, op: tensor.Pad, dest: Value[Any]) -> Operation:
+    """Writes the padding to every element of a tensor or a buffer. It may take the op's body."""
     filler = op.padding_value
     if filler is None:
-        filled = _compute_each(rewriter, op.body.entry, empty)
-    else:
-        if filler.op and ConstantLike in filler.op.traits:
-            filler = rewriter.clone(filler.op).results[0]
-        filled = rewriter.create(linalg.Fill, inputs=[filler], outputs=[empty]).results[0]
-    return insert_slice(rewriter, op.source, filled, op.low, sizes_of(rewriter, op.source))
+        return _compute_each(rewriter, op.body.entry, dest)
+    if filler.op and ConstantLike in filler.op.traits:
+        filler = rewriter.clone(filler.op).results[0]
+    return rewriter.create(linalg.Fill, inputs=[filler], outputs=[dest])
 
 
 def copy_into(rewriter: Rewriter, source: Value, dest: Value) -> linalg.Copy:

@@ -1,0 +1,111 @@
+"""Transfers, gathers and scatters on tensors, and the masks around them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from transformd.interpreter.build.regions import shed_attributes, with_results
+from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.transforms.bufferization.copies import Copier
+from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
+from transformd.interpreter.transforms.bufferization.interface import (
+    Access,
+    Alias,
+    Bufferizable,
+    is_tensor,
+)
+from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
+from transformd.ir.core import Attribute, Operation, Value
+from transformd.ir.define import Op
+from transformd.ir.define.interface import model_for
+from transformd.ir.dialects import bufferization, vector
+from transformd.ir.dialects.vector.common import Maskable
+from transformd.ir.rewrite import Point
+
+
+@model_for(vector.TransferRead, vector.Gather)
+class Load(Bufferizable):
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.op
+        operands = [b.buffer(value) for value in op.operands]
+        new = b.rewriter.insert(type(op)(operands, op.result_types, _own_attributes(op)))
+        b.replace(op, new.results)
+
+
+class _Store(Bufferizable):
+    def reads(self) -> bool:
+        return True
+
+    def access(self, position: int, flow: Dataflow) -> Access:
+        return Access(self.reads(), True, (Alias(self.op.results[0]),))
+
+    def type_sources(self, value: Value) -> Sequence[Value]:
+        return list(filter(is_tensor, self.op.operands))
+
+    def bufferize(self, b: Bufferizer) -> None:
+        op = self.op
+        buffer = b.buffer(self.type_sources(op.results[0])[0])
+        operands = [buffer if is_tensor(value) else value for value in op.operands]
+        b.rewriter.insert(type(op)(operands, (), _own_attributes(op)))
+        b.replace(op, [buffer])
+
+
+model_for(vector.Scatter)(_Store)
+
+
+@model_for(vector.TransferWrite)
+class TransferWrite(_Store):
+    op: vector.TransferWrite
+
+    def reads(self) -> bool:
+        """It needs none of the old elements only if it overwrites them all."""
+        op, whole = self.op, self.op.base.type
+        if op.mask or op.is_masked or not whole.is_static or not all_equal(op.indices, 0):
+            return True
+        extents = dict(zip(op.axes, op.vector_type.shape, strict=False))
+        return any(size > extents.get(axis, 1) for axis, size in enumerate(whole.shape))
+
+
+def _own_attributes(op: Operation) -> dict[str, Attribute]:
+    assert isinstance(op, Op)
+    return {key: value for key, value in op.attributes.items() if key in op.schema.own_keys}
+
+
+@model_for(vector.Yield)
+class Yield(Bufferizable):
+    def access(self, position: int, flow: Dataflow) -> Access:
+        assert self.op.parent
+        result = self.op.parent.results[position]
+        return Access(reads=True, aliases=(Alias(result),), must_be_in_place=True)
+
+    def bufferize(self, b: Bufferizer) -> None:
+        pass
+
+
+@model_for(vector.Mask)
+class Mask(Bufferizable):
+    op: vector.Mask
+
+    def add_copies(self, copier: Copier) -> None:
+        """The region may hold one op only, so what was added in front of that op moves out."""
+        for added in self.op.body.entry.without_terminator()[:-1]:
+            copier.rewriter.move(added, Point.before(self.op))
+
+    def type_sources(self, value: Value) -> Sequence[Value]:
+        return [self.op.body.entry.terminator.operands[value.index]]
+
+    def bufferize(self, b: Bufferizer) -> None:
+        op, rewriter, end = self.op, b.rewriter, self.op.body.entry.terminator
+        values = [b.buffer(value) for value in end.operands]
+        kept = [at for at, result in enumerate(op.results) if not is_tensor(result)]
+        rewriter.set_operands(end, [values[at] for at in kept])
+        for inner in op.body.entry.without_terminator():
+            if isinstance(inner, bufferization.ToTensor) and not inner.is_used:
+                rewriter.erase(inner)
+            elif not isinstance(inner, Maskable):
+                rewriter.move(inner, Point.before(op))
+        shed_attributes(op)
+        new = with_results(rewriter, op, [op.results[at].type for at in kept])
+        for at, result in zip(kept, new.results, strict=True):
+            values[at] = result
+        b.replace(op, values)

@@ -1,0 +1,1 @@
+"""The ops named `transform.bufferization.*`, and the others that take tensors to buffers."""

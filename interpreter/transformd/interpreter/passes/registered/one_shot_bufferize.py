@@ -1,0 +1,80 @@
+"""The one-shot-bufferize pass."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+
+from transformd.interpreter.engine import Step
+from transformd.interpreter.passes.buffer_reports import report_buffers
+from transformd.interpreter.passes.declare import Pass
+from transformd.interpreter.transforms.bufferization.one_shot import bufferize
+from transformd.interpreter.transforms.bufferization.options import Heuristic, Layout, Options
+from transformd.ir.core import Operation
+
+
+class OneShotBufferizePass(Pass, name="one-shot-bufferize", anchor="builtin.module"):
+    """Gives each tensor a buffer, and copies one only where a write would destroy it too early."""
+
+    allow_return_allocs_from_loops: bool = False
+    allow_unknown_ops: bool = False
+    analysis_fuzzer_seed: int = 0
+    analysis_heuristic: Heuristic = "bottom-up"
+    buffer_alignment: int = 64
+    bufferize_function_boundaries: bool = False
+    check_parallel_regions: bool = True
+    copy_before_write: bool = False
+    dialect_filter: tuple[str, ...] = ()
+    dump_alias_sets: bool = False
+    explain: bool = False
+    function_boundary_type_conversion: Layout = "infer-layout-map"
+    must_infer_memory_space: bool = False
+    no_analysis_func_filter: tuple[str, ...] = ()
+    print_conflicts: bool = False
+    test_analysis_only: bool = False
+    unknown_type_conversion: Layout = "fully-dynamic-layout-map"
+    use_encoding_for_memory_space: bool = False
+
+    def run(self, step: Step, op: Operation) -> None:
+        if complaint := self._complaint():
+            raise op.bare_error(complaint)
+        given = {each.name: getattr(self, each.name) for each in fields(self)}
+        del given["explain"]
+        reasons = bufferize(step.rewriter, op, Options(**given))
+        report_buffers(step, reasons, as_remarks=self.explain)
+
+    def _complaint(self) -> str | None:
+        invalid = "Invalid option:"
+        for is_wrong, complaint in (
+            (
+                self.must_infer_memory_space and self.use_encoding_for_memory_space,
+                "only one of 'must-infer-memory-space' and 'use-encoding-for-memory-space' are "
+                "allowed in one-shot-bufferize",
+            ),
+            (
+                self.unknown_type_conversion == "infer-layout-map",
+                f"{invalid} 'infer-layout-map' is not a valid value for 'unknown-type-conversion'",
+            ),
+            (
+                self.copy_before_write and self.test_analysis_only,
+                f"{invalid} 'copy-before-write' cannot be used with 'test-analysis-only'",
+            ),
+            (
+                self.print_conflicts and not self.test_analysis_only,
+                f"{invalid} 'print-conflicts' requires 'test-analysis-only'",
+            ),
+            (
+                self.dump_alias_sets and not self.test_analysis_only,
+                f"{invalid} 'dump-alias-sets' requires 'test-analysis-only'",
+            ),
+            (
+                self.no_analysis_func_filter and not self.bufferize_function_boundaries,
+                f"{invalid} 'no-analysis-func-filter' requires 'bufferize-function-boundaries'",
+            ),
+            (
+                self.buffer_alignment < 0 or self.buffer_alignment.bit_count() > 1,
+                f"{invalid} 'buffer-alignment' must be 0 or a power of two",
+            ),
+        ):
+            if is_wrong:
+                return complaint
+        return None

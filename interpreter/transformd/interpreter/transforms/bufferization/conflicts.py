@@ -1,0 +1,168 @@
+"""Whether one write would destroy what one read needs, if both used the same buffer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from transformd.interpreter.transforms.bufferization.dataflow import Dataflow, Use
+from transformd.interpreter.transforms.bufferization.interface import Insertion
+from transformd.interpreter.transforms.bufferization.order import Order
+from transformd.interpreter.transforms.bufferization.reasons import Operand, Reason
+from transformd.ir.core import Operation, Value
+from transformd.ir.core.traits import CastLike
+
+
+class Conflicts:
+    """The answers depend on no decision, so each pair needs asking only once."""
+
+    def __init__(
+        self, flow: Dataflow, order: Order, is_equivalent: Callable[[Use, Value], bool]
+    ) -> None:
+        self.flow = flow
+        self.order = order
+        self._is_equivalent = is_equivalent
+        self._within_part: dict[tuple[Value, Operation], bool] = {}
+
+    def between(self, read: Use, write: Use) -> Reason | None:
+        if self.flow.needs_elements(read) and (found := self._clobbers(read, write)):
+            return found
+        if read.access.lends and self._disturbs_regions(read, write):
+            return _conflict(read, write, read.value, None)
+        return None
+
+    def _disturbs_regions(self, lent: Use, write: Use) -> bool:
+        """The regions' own name for the buffer is in another alias set, and so is not seen."""
+        if write is lent or not (write.op is lent.op or self.order.encloses(lent.op, write.op)):
+            return False
+        return write.model is not None
+
+    def _clobbers(self, read: Use, write: Use) -> Reason | None:
+        order, reader, writer = self.order, read.op, write.op
+        definitions = self.flow.definitions(read.value)
+        loop, comes_again = None, False
+        for value in definitions:
+            around = order.loop_between(value, reader)
+            if around and (around is writer or order.encloses(around, writer)):
+                loop = around
+            comes_again = comes_again or (
+                order.branches_lead(writer, reader, value)
+                and order.branches_lead(reader, writer, value)
+            )
+        if not (loop or comes_again):
+            if read is write or order.precedes(reader, writer):
+                return None
+            if order.are_exclusive(reader, writer) or self._is_elementwise(read, write):
+                return None
+        if self._are_apart(read, write, loop, comes_again):
+            return None
+        for value in definitions:
+            if self._may_follow(write, value, reader):
+                is_later = read is write or order.precedes(reader, writer) or reader is writer
+                return _conflict(read, write, value, loop if is_later else None)
+        return None
+
+    def _may_follow(self, write: Use, definition: Value, reader: Operation) -> bool:
+        order, writer, maker = self.order, write.op, definition.op
+        if maker is None:
+            block = definition.block
+            assert block
+            if block.ancestor_of(writer):
+                return True
+            is_beside = block.parent is not None and order.encloses(block.parent, writer)
+            return is_beside and self._leads_to(writer, reader, definition)
+        if order.precedes(writer, maker) or order.encloses(maker, writer):
+            return False
+        aliases = write.access.aliases
+        return len(aliases) != 1 or aliases[0].value is not definition
+
+    def _leads_to(self, writer: Operation, reader: Operation, argument: Value) -> bool:
+        """For a write in another block than that of `argument`."""
+        order, home = self.order, argument.block
+        assert home and home.region
+        if len(home.region.blocks) == 1 or not order.branches_lead(
+            home.terminator, writer, argument
+        ):
+            return False
+        outer = (writer, *writer.ancestors())
+        block = next(op.block for op in outer if op.block and op.block.region is home.region)
+        return bool(block.ancestor_of(reader)) or order.branches_lead(writer, reader, argument)
+
+    def _is_elementwise(self, read: Use, write: Use) -> bool:
+        """Whether one op updates a tensor an element at a time."""
+        model = read.model
+        if read.op is not write.op or not model:
+            return False
+        if not model.is_elementwise(read.position, write.position):
+            return False
+        earlier, later = sorted((read.value, write.value), key=self.order.position)
+        return earlier is later or self._comes_from(later, earlier)
+
+    def _comes_from(self, value: Value, ancestor: Value) -> bool:
+        floor = -1 if self.order.has_branches else self.order.position(ancestor)
+
+        def follows(use: Use, made: Value) -> bool:
+            if use.value.type is not made.type and not _is_cast(use):
+                return False
+            return self._is_equivalent(use, made) and self.order.position(use.value) >= floor
+
+        return any(use.value is ancestor for use, _ in self.flow.trace_back(value, follows))
+
+    def _are_apart(self, read: Use, write: Use, loop: Operation | None, comes_again: bool) -> bool:
+        """Whether an insertion shows that the write leaves alone what the read needs."""
+        insertion = read.model.insertion() if read.model else None
+        if insertion and read.position == insertion.dest and not comes_again:
+            # It does not need the part that it overwrites, unless that part moves.
+            moves = loop is not None and any(map(loop.defines_inside, insertion.needs()[1:]))
+            if not moves and self.stays_in_part(write.value, insertion):
+                return True
+        insertion = write.model.insertion() if write.model else None
+        if insertion and write.position == insertion.dest:
+            # What was computed in the part is put back where it already is.
+            source = write.op.operands[insertion.source]
+            return read.value is source and self.stays_in_part(source, insertion)
+        return False
+
+    def stays_in_part(self, value: Value, insertion: Insertion) -> bool:
+        """Whether `value` can only live in the part that `insertion` overwrites, or apart."""
+        key = value, insertion.op
+        if key not in self._within_part:
+            self._within_part[key] = self._find_part(value, insertion)
+        return self._within_part[key]
+
+    def _find_part(self, value: Value, insertion: Insertion) -> bool:
+        order, flow = self.order, self.flow
+        floor = -1 if order.has_branches else order.position(insertion.op.operands[insertion.dest])
+        seen, pending = {value}, [value]
+        while pending:
+            value = pending.pop()
+            if value.op and insertion.is_part(value, _are_identical):
+                continue
+            sources = flow.sources(value)
+            if not sources or not flow.model_of(value) or order.position(value) < floor:
+                return False
+            pending += [use.value for use in sources if use.value not in seen]
+            seen.update(use.value for use in sources)
+        return True
+
+    def racing_loop(self, write: Use) -> Operation | None:
+        """The parallel loop whose threads would all write the one buffer."""
+        loop = self.order.parallel_loop(write.op.block)
+        if loop and any(
+            self.order.parallel_loop(origin.block) is not loop
+            for origin in self.flow.origins(write.value)
+        ):
+            return loop
+        return None
+
+
+def _are_identical(first: Value, second: Value) -> bool:
+    return first is second
+
+
+def _is_cast(use: Use) -> bool:
+    return CastLike in use.op.traits
+
+
+def _conflict(read: Use, write: Use, value: Value, loop: Operation | None) -> Reason:
+    writing, reading = Operand(write.op, write.position), Operand(read.op, read.position)
+    return Reason("conflict", write.op, writing, reading, value, loop)
