@@ -411,11 +411,15 @@ class Parser(AttributeParser):
         uses = self.listed("()", self.use, "in operand list")
         if self.token == "[" and kind and Terminator not in kind.traits:
             raise self.error("successors in non-terminator")
+        if self.token == "[" and self.peek() == "]":
+            raise self.error("expected list element", self.at + 1)
         successors = self.listed("[]", self.successor) if self.token == "[" else ()
         properties = None
         if self.accept("<"):
             properties = self.attribute()
             self.expect(">", "to close properties")
+        if self.token == "(" and self.peek() == ")":
+            raise self.error("expected '{' to begin a region", self.at + 1)
         regions = self.listed("()", self.region) if self.token == "(" else ()
         attributes = self.optional_dictionary()
         self.expect(":", "followed by operation type")
