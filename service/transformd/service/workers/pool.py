@@ -44,7 +44,7 @@ class Pool:
         self.active = 0
         """Jobs that run or wait."""
         self.aborted = Counter[str]()
-        self._idle = asyncio.LifoQueue[Worker | None]()  # the last one used is in the CPU cache
+        self._idle = asyncio.Queue[Worker | None]()
         self._forker = Forker(settings.memory_mib)
         self._alive = 0
         self._last_loss = 0.0
