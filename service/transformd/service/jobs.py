@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from transformd.interpreter import api
 from transformd.service import sweeps
 from transformd.service.delegation import engines
+from transformd.service.escapes import unescape
 from transformd.service.lit import junit, runner
 from transformd.service.lit.schemas import LitRequest, LitResponse
 from transformd.service.schemas import (
@@ -24,30 +25,37 @@ class Reply(NamedTuple):
     body: bytes
 
 
-def respond(request: TransformRequest, mlir_opt: str | None) -> TransformResponse:
+def respond(request: TransformRequest, mlir_opt: engines.Other) -> TransformResponse:
     report = engines.run(request.to_api(), request.engine, mlir_opt)
-    return TransformResponse.of(report, request.escaped_bytes)
+    return TransformResponse.of(report, request.escaped_bytes or request.printing.bytecode)
 
 
-def transform(request: TransformRequest, mlir_opt: str | None, as_text: bool = False) -> Reply:
-    return render(respond(request, mlir_opt), as_text)
+def transform(request: TransformRequest, mlir_opt: engines.Other, as_text: bool = False) -> Reply:
+    response = respond(request, mlir_opt)
+    if as_text and request.printing.bytecode and response.ir is not None:
+        return Reply(response.status, unescape(response.ir).encode(errors="surrogateescape"))
+    return render(response, as_text)
 
 
 def check(request: CheckRequest) -> Reply:
     return as_json(CheckResponse.model_validate(api.compare(request.to_api())))
 
 
-def test(request: LitRequest, mlir_opt: str | None, as_xml: bool = False) -> Reply:
+def test(request: LitRequest, mlir_opt: engines.Other, as_xml: bool = False) -> Reply:
     return render_test(runner.run_file(request, mlir_opt), as_xml)
 
 
-def plan_sweep(request: sweeps.SweepRequest) -> list[sweeps.Choice] | Reply:
-    planned = sweeps.plan(request)
+def plan_sweep(
+    request: sweeps.SweepRequest, mlir_opt: engines.Other
+) -> list[sweeps.Choice] | Reply:
+    planned = sweeps.plan(request, mlir_opt)
     return planned if isinstance(planned, list) else as_json(planned)
 
 
-def sweep_point(request: sweeps.SweepRequest, choice: sweeps.Choice) -> Reply:
-    return as_json(sweeps.run_point(request, choice))
+def sweep_point(
+    request: sweeps.SweepRequest, choice: sweeps.Choice, mlir_opt: engines.Other
+) -> Reply:
+    return as_json(sweeps.run_point(request, choice, mlir_opt))
 
 
 def render_test(response: LitResponse, as_xml: bool) -> Reply:

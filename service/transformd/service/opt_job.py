@@ -35,12 +35,15 @@ def needs(request: OptRequest) -> bytes:
         opt_cases.request_for(flags, lambda path: paths.setdefault(path) or "")
     except (UsageError, OSError):
         return b"{}"
-    if flags.switches & {"help", "version", "show-dialects"} or "mlir-opt" in flags.values:
+    if flags.switches & {"help", "version", "show-dialects"} or flags.values.keys() & {
+        "mlir-opt",
+        "mlir-opt-allow",
+    }:
         return b"{}"
     return json.dumps({"needs": [*paths | {flags.input: None}]}).encode()
 
 
-def run(request: OptRequest, mlir_opt: str | None) -> Reply:
+def run(request: OptRequest, mlir_opt: engines.Other) -> Reply:
     texts = {
         _text(path): files.as_text(_bytes(text)) for path, text in (request.files or {}).items()
     }

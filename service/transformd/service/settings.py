@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from transformd.service.delegation.engines import Program
 from transformd.service.host import cores, is_loopback
 
 
@@ -31,12 +32,19 @@ class Settings(BaseSettings):
         30_000, description="drop a client with no progress for this long"
     )
     mlir_opt: str | None = Field(None, description="an mlir-opt 22 to run what is not builtin")
+    mlir_opt_allow: str | None = Field(
+        None, description="a file that lists that tool's further passes and ops which may run"
+    )
     log_level: Literal["info", "warning", "error"] = Field("info", description="info logs requests")
 
     @property
     def origins(self) -> list[str]:
         """As a browser writes them."""
         return [each.lower().rstrip("/") for each in self.cors_origins.replace(",", " ").split()]
+
+    @property
+    def other_engine(self) -> Program | None:
+        return Program(self.mlir_opt, self.mlir_opt_allow) if self.mlir_opt else None
 
     @model_validator(mode="after")
     def _refuse_open_door(self) -> Self:

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
+from transformd.service.delegation import engines
 from transformd.service.request_fields import BoundedDict, BoundedList
 from transformd.service.schemas import (
     EXAMPLE,
@@ -59,11 +60,11 @@ class Point(Choice):
     hints: list[Hint]
 
 
-def plan(sweep: SweepRequest) -> list[Choice] | TransformResponse:
+def plan(sweep: SweepRequest, mlir_opt: engines.Other = None) -> list[Choice] | TransformResponse:
     """The points, or the answer that says why there are none. No script is run."""
 
     def read(**fields: Any) -> TransformResponse:
-        return _answer(sweep, entry_point=None, passes=[], check="off", **fields)
+        return _answer(sweep, mlir_opt, entry_point=None, passes=[], check="off", **fields)
 
     script = read()
     if script.status != "ok":
@@ -106,14 +107,14 @@ def _distinct(values: list[KnobValue]) -> list[KnobValue]:
     return [value for _, value in dict.fromkeys(map(_identity, values))]
 
 
-def _answer(sweep: SweepRequest, **fields: Any) -> TransformResponse:
-    report = api.run(sweep.job(tilings=True, **fields).to_api())
+def _answer(sweep: SweepRequest, mlir_opt: engines.Other, **fields: Any) -> TransformResponse:
+    report = engines.run(sweep.job(tilings=True, **fields).to_api(), "auto", mlir_opt)
     return TransformResponse.of(report, sweep.escaped_bytes)
 
 
-def run_point(sweep: SweepRequest, choice: Choice) -> Point:
+def run_point(sweep: SweepRequest, choice: Choice, mlir_opt: engines.Other = None) -> Point:
     target = None if choice.target is None else sweep.targets[choice.target]
-    return as_point(choice, _answer(sweep, knobs=choice.knobs, target=target))
+    return as_point(choice, _answer(sweep, mlir_opt, knobs=choice.knobs, target=target))
 
 
 def as_point(choice: Choice, answer: TransformResponse) -> Point:

@@ -87,7 +87,7 @@ def record(step: Step, target: Operation, result: Result, *, is_conversion: bool
     """Lists the outcome in the answer. A refuted step ends the run, as any does."""
     condition = Condition(result.op or target, _CLAIM)
     if result.check and result.check.kind:
-        condition.kind = result.check.kind  # type: ignore[misc]
+        condition.kind = result.check.kind
     condition.way_out = "it is a fault of that tool: leave the step out, or use a builtin one"
     judge_of(step.rewriter).record(condition, result.verdict)
     is_excused = is_conversion or result in (CONVERSION, OVERTAKEN)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from transformd.interpreter import api, plugins
+from transformd.service.cli import files
 from transformd.service.delegation import engines
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ ENGINES = ("auto", "builtin", "mlir-opt")
 OPTIONS = {
     "server": "run on the service at this URL (TRANSFORMD_SERVER)",
     "mlir-opt": "an mlir-opt 22 to run what is not builtin (TRANSFORMD_MLIR_OPT)",
-    "engine": "builtin, mlir-opt, or auto: builtin, else mlir-opt",
+    "mlir-opt-allow": "a file of its further passes and ops to allow (TRANSFORMD_MLIR_OPT_ALLOW)",
+    "engine": "builtin, mlir-opt, or auto: mlir-opt takes only the steps that are not builtin",
 }
 
 
@@ -48,8 +50,14 @@ class Result(NamedTuple):
 class Backend:
     """A flag wins over a variable, so `--mlir-opt` runs here even with TRANSFORMD_SERVER set."""
 
-    def __init__(self, server: str | None, mlir_opt: str | None, engine: Any = None) -> None:
-        if server and mlir_opt:
+    def __init__(
+        self,
+        server: str | None,
+        mlir_opt: str | None,
+        engine: Any = None,
+        allow_list: str | None = None,
+    ) -> None:
+        if server and (mlir_opt or allow_list):
             raise OSError("--mlir-opt cannot go with --server, which has its own")
         if server and plugins.files():
             raise OSError("--load cannot go with --server: give it to `transformd serve`")
@@ -57,22 +65,32 @@ class Backend:
         self.server = server or (None if is_local else os.environ.get("TRANSFORMD_SERVER"))
         self.mlir_opt = None if self.server else mlir_opt or os.environ.get("TRANSFORMD_MLIR_OPT")
         self.engine: Engine = engine or "auto"
+        self.other: engines.Program | None = None
         if self.mlir_opt:
             from shutil import which
 
             if not which(self.mlir_opt):
                 raise OSError(f"--mlir-opt: {self.mlir_opt} is not a program")
+            allow_list = allow_list or os.environ.get("TRANSFORMD_MLIR_OPT_ALLOW") or None
+            self.other = engines.Program(self.mlir_opt, allow_list)
+            if allow_list:
+                from transformd.service.delegation.screening import Allowed
+
+                files.protect([allow_list])
+                Allowed.upstream().with_file(allow_list)  # a fault in it ends the command now
 
     @staticmethod
     def add_options(parser: ArgumentParser, *, with_engine: bool = True) -> None:
         parser.add_argument("--server", metavar="URL", help=OPTIONS["server"])
         parser.add_argument("--mlir-opt", metavar="PATH", help=OPTIONS["mlir-opt"])
+        parser.add_argument("--mlir-opt-allow", metavar="FILE", help=OPTIONS["mlir-opt-allow"])
         if with_engine:
             parser.add_argument("--engine", choices=ENGINES, help=OPTIONS["engine"])
 
     @classmethod
     def of(cls, options: Namespace) -> Backend:
-        return cls(options.server, options.mlir_opt, getattr(options, "engine", None))
+        engine = getattr(options, "engine", None)
+        return cls(options.server, options.mlir_opt, engine, options.mlir_opt_allow)
 
     @cached_property
     def client(self) -> Client:
@@ -86,7 +104,7 @@ class Backend:
         if not self.server:
             if gc.get_count()[0] > _OBJECTS_LEFT_BY_EARLIER_JOBS:
                 gc.collect()
-            return Result(engines.run(request, engine, self.mlir_opt or None))
+            return Result(engines.run(request, engine, self.other))
         from transformd.service.schemas import TransformRequest
 
         response = self.client.transform(TransformRequest.of(request, engine))

@@ -12,6 +12,7 @@ from difflib import unified_diff
 from typing import Literal, NamedTuple
 
 from transformd.interpreter import api
+from transformd.interpreter.crossing.tool import Release
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.ir.core import Unsupported
 from transformd.ir.core.source import Source
@@ -20,6 +21,7 @@ from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, NO_VERDICT
 from transformd.service.cli.opt_flags import Flags
 from transformd.service.cli.progress import each_outcome
+from transformd.service.cli.terminal import printable
 from transformd.service.expectations import SPLIT_MARKER, split_cases
 from transformd.service.lit import run_lines
 
@@ -29,6 +31,8 @@ class Comparison(NamedTuple):
     line: int
     verdict: Literal["same", "different", "not_compared"]
     detail: str = ""
+    mlir_version: str | None = None
+    """Of the mlir-opt that ran it."""
 
 
 def _parser() -> ArgumentParser:
@@ -63,6 +67,7 @@ def main(arguments: Sequence[str]) -> int:
         except Unsupported as error:
             return [Comparison(source.name, 1, "not_compared", f"{error}\n")]
 
+    version = None
     paths, lacking = files.mlir_files(options.files), BY_STATUS["unsupported"]
     for path, comparisons in zip(paths, each_outcome(work, paths), strict=True):
         if isinstance(comparisons, OSError):
@@ -70,11 +75,16 @@ def main(arguments: Sequence[str]) -> int:
             lacking = NO_VERDICT
         for each in comparisons:
             counts[each.verdict] += 1
+            version = each.mlir_version or version
             if options.json:
                 print(json.dumps(each._asdict()))
             elif each.verdict != "same":
-                files.write_text("-", f"{each.file}:{each.line}: {each.verdict}\n{each.detail}")
+                text = f"{each.file}:{each.line}: {each.verdict}\n{each.detail}"
+                files.write_text("-", printable(text))
     tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
+    if version:
+        release = Release("mlir-opt", version)
+        print(release.caveat or f"mlir-opt is MLIR {version}", file=sys.stderr)
     print(f"{counts.total()} case{'s' * (counts.total() != 1)}: {tally}", file=sys.stderr)
     return 1 if counts["different"] else lacking if counts["not_compared"] else 0
 
@@ -110,11 +120,15 @@ def _from_run_lines(source: Source) -> Iterator[tuple[api.Request, str | None]]:
 def _compare(request: api.Request, backend: Backend) -> Comparison:
     place = request.payload_name, request.first_line
     theirs, ours = (backend.run(request, engine).report for engine in ("mlir-opt", "builtin"))
+    version = theirs.tool.version if theirs.tool else None
     for name, report in (("mlir-opt", theirs), ("builtin", ours)):
         if report.status in ("unsupported", "limit"):
-            return Comparison(*place, "not_compared", f"{name}: {report.diagnostics[-1].message}\n")
+            detail = f"{name}: {report.diagnostics[-1].message}\n"
+            return Comparison(*place, "not_compared", detail, version)
     diff = "".join(unified_diff(_lines(theirs), _lines(ours), "mlir-opt", "builtin"))
-    return Comparison(*place, "different" if diff else "same", diff)
+    if diff and theirs.tool and theirs.tool.caveat:
+        diff += f"note: {theirs.tool.caveat}, so this may be a change between the two\n"
+    return Comparison(*place, "different" if diff else "same", diff, version)
 
 
 def _lines(report: api.Report) -> list[str]:

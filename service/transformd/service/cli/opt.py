@@ -23,7 +23,7 @@ def main(arguments: Sequence[str]) -> int:
         return 0
     if "version" in flags.switches:
         return cli.main(["--version"])
-    backend = Backend(*map(flags.values.get, ("server", "mlir-opt", "engine")))
+    backend = Backend(*map(flags.values.get, ("server", "mlir-opt", "engine", "mlir-opt-allow")))
     template = opt_cases.request_for(flags, files.read_text)
     text = files.read_text(flags.input, template.limits.input_bytes)
     files.check_output(flags.values.get("o", "-"), payload=flags.input)

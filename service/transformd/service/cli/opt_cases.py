@@ -67,7 +67,7 @@ def run_cases(
 
 def streams(flags: Flags, outcomes: Sequence[Outcome]) -> tuple[str, str | None]:
     """Standard output, and what goes to the file that `-o` names, if anything does."""
-    blank_line = "" if "mlir-print-local-scope" in flags.switches else "\n"
+    blank_line = "" if flags.switches & {"mlir-print-local-scope", "emit-bytecode"} else "\n"
     marker = flags.values.get("output-split-marker", SPLIT_MARKER)
     between = marker and f"{marker}\n"
     printed = [each.report.output for each in outcomes]
@@ -111,5 +111,6 @@ def request_for(flags: Flags, read: Callable[[str], str]) -> api.Request:
                 "mlir-print-elementsattrs-with-hex-if-larger", MOST_ELEMENTS_IN_DECIMAL
             ),
             longest_resource=flags.number("mlir-elide-resource-strings-if-larger"),
+            bytecode="emit-bytecode" in flags.switches,
         ),
     )

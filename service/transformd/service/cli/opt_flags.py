@@ -13,6 +13,7 @@ from transformd.service.cli.shapes import SHAPES
 from transformd.service.expectations import SPLIT_MARKER
 
 SWITCHES = {
+    "emit-bytecode": "write bytecode in place of text; it needs --mlir-opt",
     "help": "show this text",
     "mlir-disable-diagnostic-notes": "leave out the notes of each diagnostic",
     "mlir-print-debuginfo": "print the location of each op and block argument",
@@ -63,7 +64,7 @@ _VALUE_PATTERNS = {
     "verify-diagnostics": "all|only-expected",
 }
 _DEFAULTS = {"split-input-file": SPLIT_MARKER, "verify-diagnostics": "all"}
-_NOT_BUILT = ("mlir-", "emit-bytecode", "no-implicit-module", "run-reproducer", "irdl-file")
+_NOT_BUILT = ("mlir-", "emit-bytecode-", "no-implicit-module", "run-reproducer", "irdl-file")
 _ANCHORED = re.compile(r"\s*([\w.]+)\s*(\(.*\))\s*", re.DOTALL)
 
 

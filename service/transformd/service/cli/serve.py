@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import resource
 import shutil
+import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,11 +42,16 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _fault_of(mlir_opt: str) -> str | None:
+def _fault_of(mlir_opt: engines.Program) -> str | None:
     """Better to refuse to start than to fail every delegated job."""
-    if not shutil.which(mlir_opt):
+    if not shutil.which(mlir_opt.path):
         return "is not a program"
-    report = engines.run(api.Request("", entry_point=None, check="off"), "mlir-opt", mlir_opt)
+    try:
+        report = engines.run(api.Request("", entry_point=None, check="off"), "mlir-opt", mlir_opt)
+    except (OSError, UnicodeError) as error:
+        return f"cannot be used: {error}"
+    if report.tool and report.tool.caveat:
+        print(f"transformd serve: {report.tool.caveat}", file=sys.stderr)
     if report.status == "ok" and report.ir:
         return None
     said = report.diagnostics[0].message.splitlines()[0] if report.diagnostics else "no output"
@@ -69,7 +75,9 @@ def main(arguments: Sequence[str]) -> int:
             for e in error.errors()
         ]
         parser.error("; ".join(faults))
-    if settings.mlir_opt and (fault := _fault_of(settings.mlir_opt)):
+    if settings.mlir_opt_allow and not settings.mlir_opt:
+        parser.error("--mlir-opt-allow needs --mlir-opt")
+    if settings.other_engine and (fault := _fault_of(settings.other_engine)):
         parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
     _allow_all_descriptors()
     connection: Any = partial(Connection, settings.stall_ms / 1e3)

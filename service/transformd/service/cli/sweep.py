@@ -11,10 +11,11 @@ from itertools import chain
 
 from transformd.service import host, sweeps
 from transformd.service.cli import files, request_flags, sweep_output
-from transformd.service.cli.backend import OPTIONS, Backend
+from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS
 from transformd.service.cli.processes import process_pool
 from transformd.service.cli.target import knob_values, read_target
+from transformd.service.cli.terminal import printable
 from transformd.service.escapes import escape, throughout, unescape
 from transformd.service.schemas import TransformResponse
 
@@ -47,19 +48,21 @@ def _parser() -> ArgumentParser:
     request_flags.add_to(parser, is_sweep=True)
     add("--format", choices=sweep_output.FORMATS, default="table")
     add("-o", "--output", default="-", metavar="FILE")
-    add("--server", metavar="URL", help=OPTIONS["server"])
+    Backend.add_options(parser, with_engine=False)
     return parser
 
 
 def main(arguments: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_intermixed_args(arguments)
-    request, backend = _request(options), Backend(options.server, None)
+    request, backend = _request(options), Backend.of(options)
     files.check_output(options.output, is_report=True)
-    answer = _run_there(request, backend) if backend.server else _run_here(request)
+    answer = _run_there(request, backend) if backend.server else _run_here(request, backend)
     if isinstance(answer, TransformResponse):
         print(
-            *(_readable(each.as_text()) for each in answer.diagnostics), sep="\n", file=sys.stderr
+            *(printable(_readable(each.as_text())) for each in answer.diagnostics),
+            sep="\n",
+            file=sys.stderr,
         )
         return BY_STATUS[answer.status]
     shown = _with_progress(answer) if sys.stderr.isatty() else answer
@@ -108,17 +111,20 @@ def _run_there(
         return refusal.response
 
 
-def _run_here(request: sweeps.SweepRequest) -> Iterator[sweeps.Point] | TransformResponse:
-    choices = sweeps.plan(request)
+def _run_here(
+    request: sweeps.SweepRequest, backend: Backend
+) -> Iterator[sweeps.Point] | TransformResponse:
+    choices = sweeps.plan(request, backend.other)
+    run_point = partial(sweeps.run_point, request, mlir_opt=backend.other)
     if isinstance(choices, TransformResponse):
         return choices
 
     def points(choices: list[sweeps.Choice]) -> Iterator[sweeps.Point]:
-        first = sweeps.run_point(request, choices[0])  # the forks inherit what this loads
+        first = run_point(choices[0])  # the forks inherit what this loads
         gc.freeze()  # or each fork would copy every page to collect its garbage
         workers = min(host.cores(), len(choices))
         with process_pool(workers) as pool:
-            rest = pool.map(partial(sweeps.run_point, request), choices[1:])
+            rest = pool.map(run_point, choices[1:])
             yield first
             yield from rest
 

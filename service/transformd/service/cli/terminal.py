@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import TextIO
@@ -12,6 +13,7 @@ from transformd.ir.core.source import Position
 
 _COLOURS = {"error": 31, "warning": 35, "remark": 34, "note": 90, "help": 32}
 _WIDEST_EXCERPT = 400
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Terminal:
@@ -19,9 +21,7 @@ class Terminal:
 
     def __init__(self, sources: Mapping[str, str], stream: TextIO | None = None) -> None:
         self._stream = stream or sys.stderr
-        self._lines = Memo[str, list[str]](
-            lambda name: sources[name].split("\n") if name in sources else []
-        )
+        self._lines = Memo[str, list[str]](lambda name: _lines_of(sources.get(name)))
         self._in_colour = self._stream.isatty()
 
     def show(self, diagnostics: Iterable[Diagnostic]) -> None:
@@ -39,9 +39,20 @@ class Terminal:
 
     def _write(self, position: Position | None, label: str, message: str) -> None:
         tag = f"\x1b[1;{_COLOURS[label]}m{label}:\x1b[0m" if self._in_colour else f"{label}:"
-        print(f"{position}: {tag}" if position else tag, message, file=self._stream)
+        place = f"{printable(str(position))}: " if position else ""
+        print(f"{place}{tag}", printable(message), file=self._stream)
         if position and 0 < position.line <= len(lines := self._lines[position.file]):
             print(_excerpt(lines[position.line - 1], position.column), file=self._stream)
+
+
+def printable(text: str) -> str:
+    """A control character could move the cursor or retitle the window, so each becomes a mark."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def _lines_of(text: str | None) -> list[str]:
+    """Bytecode and other binary files have none to show."""
+    return [] if text is None or "\0" in text[:100] else text.split("\n")
 
 
 def show(diagnostics: Iterable[Diagnostic], sources: Mapping[str, str]) -> None:
@@ -52,4 +63,4 @@ def _excerpt(line: str, column: int) -> str:
     start = max(column - _WIDEST_EXCERPT // 2, 0) if len(line) > _WIDEST_EXCERPT else 0
     shown = line[start : start + _WIDEST_EXCERPT].rstrip("\r")
     indent = len(shown[: max(column - 1 - start, 0)].expandtabs())
-    return f"{shown.expandtabs()}\n{' ' * indent}^"
+    return f"{printable(shown.expandtabs())}\n{' ' * indent}^"

@@ -66,7 +66,7 @@ def main(arguments: Sequence[str]) -> int:
             return source.text, backend.client.test(request).model_copy(
                 update={"name": request.name}
             )
-        return source.text, runner.run_file(request, backend.mlir_opt)
+        return source.text, runner.run_file(request, backend.other)
 
     responses, counts = [], Counter[str]()
     outcomes = each_outcome(work, paths, options.jobs if backend.server else 1)

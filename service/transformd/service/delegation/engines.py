@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
 from transformd.interpreter import api
-
-if TYPE_CHECKING:
-    from transformd.service.delegation.mlir_opt import MlirOpt
 
 Engine = Literal["auto", "builtin", "mlir-opt"]
 
 HOW_TO_DELEGATE = "`--mlir-opt PATH` hands such steps to a real mlir-opt 22"
 
 
-def run(
-    request: api.Request, engine: Engine = "auto", mlir_opt: MlirOpt | str | None = None
-) -> api.Report:
-    """`auto` gives `mlir_opt` only what the builtin engine lacks. A string names its program."""
+class Program(NamedTuple):
+    """The operator's tool, and their file of its further passes and ops that may run."""
+
+    path: str
+    allow_list: str | None = None
+
+
+Other = Program | str | None
+"""The other engine, if there is one. A string is its path."""
+
+
+def run(request: api.Request, engine: Engine = "auto", mlir_opt: Other = None) -> api.Report:
+    """`auto` gives `mlir_opt` only what the builtin engine lacks."""
     if engine == "builtin" or (engine == "auto" and not mlir_opt):
         report = api.run(request)
         if report.status == "unsupported" and engine == "auto":
@@ -29,7 +35,8 @@ def run(
     from transformd.interpreter import two_engines
     from transformd.service.delegation.mlir_opt import MlirOpt
 
-    tool = MlirOpt(mlir_opt) if isinstance(mlir_opt, str) else mlir_opt
+    program = Program(mlir_opt) if isinstance(mlir_opt, str) else mlir_opt
+    tool = MlirOpt(*program) if program else None
     if engine == "auto" and tool:
         return two_engines.run(request, tool)
     from transformd.service.delegation.delegated import Delegation

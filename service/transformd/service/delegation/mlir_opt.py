@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 from transformd.interpreter.crossing.tool import MLIR_VERSION, Call, Generic, Outcome, Release
@@ -35,12 +35,11 @@ _NO_OP = re.compile(r"unregistered operation '([^']+)' found|custom op '([^']+)'
 @dataclass(frozen=True)
 class MlirOpt:
     program: str
-    allowed: Allowed = field(default_factory=Allowed.upstream)
+    allow_list: str | None = None
 
-    @classmethod
-    def of(cls, program: str, allow_list: str | None = None) -> MlirOpt:
-        """`allow_list` is the operator's file of further passes and transform ops."""
-        return cls(program, Allowed.upstream().with_file(allow_list))
+    @property
+    def allowed(self) -> Allowed:
+        return _allowed(self.allow_list)
 
     @property
     def release(self) -> Release:
@@ -144,6 +143,11 @@ class MlirOpt:
     @property
     def _title(self) -> str:
         return f"{self.release.name} (MLIR {self.release.version})"
+
+
+@cache
+def _allowed(path: str | None) -> Allowed:
+    return Allowed.upstream().with_file(path)
 
 
 @cache

@@ -129,7 +129,7 @@ class Dispatcher:
                 task.cancel()
 
     async def transform(self, job: TransformRequest, *, as_text: bool = False) -> jobs.Reply:
-        arguments = job, self.settings.mlir_opt, as_text
+        arguments = job, self.settings.other_engine, as_text
 
         def refuse(status: Status, message: str) -> jobs.Reply:
             refusal = TransformResponse.refusal(status, message, job.payload_name)

@@ -19,7 +19,7 @@ async def opt(request: Request) -> Response:
     if job.files is None:
         body = await dispatcher.run(request, lambda: dispatcher.pool.run(opt_job.needs, job))
     else:
-        arguments = opt_job.run, job, dispatcher.settings.mlir_opt
+        arguments = opt_job.run, job, dispatcher.settings.other_engine
         refuse = partial(opt_job.refusal, job)
         reply = await dispatcher.run(request, lambda: dispatcher.reply(*arguments, refuse=refuse))
         body = reply.body

@@ -27,14 +27,14 @@ router = APIRouter(prefix="/v1", responses=REFUSALS)
 async def sweep(request: Request) -> Response:
     """Runs a script for all knobs and targets. Each line is one point, sent when it ends."""
     dispatcher, given = Dispatcher.of(request), await bodies.read(request, sweeps.SweepRequest)
-    limit = given.timeout_ms
+    limit, other = given.timeout_ms, dispatcher.settings.other_engine
 
     def refusal(status: Status, message: str) -> TransformResponse:
         return TransformResponse.refusal(status, message, given.payload_name)
 
     try:
         choices = await dispatcher.run(
-            request, lambda: dispatcher.pool.run(jobs.plan_sweep, given, timeout_ms=limit)
+            request, lambda: dispatcher.pool.run(jobs.plan_sweep, given, other, timeout_ms=limit)
         )
     except Aborted as reason:
         choices = jobs.render(refusal(reason.status, str(reason)))
@@ -45,7 +45,7 @@ async def sweep(request: Request) -> Response:
         def refuse(status: Status, message: str) -> jobs.Reply:
             return jobs.as_json(sweeps.as_point(choice, refusal(status, message)))
 
-        arguments = jobs.sweep_point, given, choice
+        arguments = jobs.sweep_point, given, choice, other
         return (await dispatcher.reply(*arguments, timeout_ms=limit, refuse=refuse)).body + b"\n"
 
     return dispatcher.stream(request, choices, line)

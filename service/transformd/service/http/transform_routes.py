@@ -81,7 +81,7 @@ async def test(request: Request) -> Response:
     def refuse(status: Status, message: str) -> jobs.Reply:
         return jobs.render_test(LitResponse.refusal(job.name, status, message), as_xml)
 
-    arguments = jobs.test, job, dispatcher.settings.mlir_opt, as_xml
+    arguments = jobs.test, job, dispatcher.settings.other_engine, as_xml
     reply = await dispatcher.run(
         request, lambda: dispatcher.reply(*arguments, timeout_ms=job.timeout_ms, refuse=refuse)
     )

@@ -48,7 +48,7 @@ class _Case:
             self.status, self.diagnostics = status, [*diagnostics]
 
 
-def run_file(request: LitRequest, mlir_opt: str | None = None) -> LitResponse:
+def run_file(request: LitRequest, mlir_opt: engines.Other = None) -> LitResponse:
     test = _Test(request, mlir_opt)
     fields: dict[str, object] = {"name": test.source.name}
     try:
@@ -82,7 +82,7 @@ def _expecting_failure(cases: list[_Case], xfail: Location) -> list[_Case]:
 class _Test:
     """What the RUN lines of a file share. Its files are those of the request, and no others."""
 
-    def __init__(self, request: LitRequest, mlir_opt: str | None) -> None:
+    def __init__(self, request: LitRequest, mlir_opt: engines.Other) -> None:
         if request.escaped_bytes:
             request = request.model_copy(update=throughout(unescape, request.model_dump()))
         self.request = request

@@ -133,6 +133,10 @@ class LowerTranspose(PatternSet, name="transform.apply_patterns.vector.lower_tra
         | 'avx2_lowering_strategy' '=' avx2_lowering_strategy} attributes
     """
 
+    @property
+    def emits_target_code(self) -> bool:
+        return self.avx2_lowering_strategy
+
     def rules(self, step: Step) -> RuleTable:
         from transformd.interpreter.transforms.vector_patterns import transposes
 
