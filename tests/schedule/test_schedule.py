@@ -169,3 +169,21 @@ def test_the_stub_is_current():
     fresh = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     stored = ROOT / "interpreter/transformd/schedule/functions.pyi"
     assert fresh == stored.read_text(), "run `make refresh`"
+
+
+DYNAMIC = """
+func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = linalg.exp ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+"""
+
+
+def test_the_legality_rules_hold():
+    s = Schedule(DYNAMIC)
+    exp = find(s, "linalg.exp")
+    with pytest.raises(ScheduleError) as caught:
+        s.structured.vectorize(exp, [4])
+    assert caught.value.status == "unverified" and "vector." not in s.ir
+    s.structured.vectorize(exp, [4], trusted=True)
+    assert "transformd.trusted" in s.script and [f.outcome for f in s.legality] == ["trusted"]

@@ -4,7 +4,8 @@ Those that analyses ask for, such as effects and views, are in `transformd.ir.in
 """
 
 from transformd.interpreter.build.indices import as_value, index_constant
-from transformd.interpreter.build.shapes import empty_tensor, shape_rules, sizes_of, slice_of
+from transformd.interpreter.build.result_shapes import ResultShapes
+from transformd.interpreter.build.shapes import empty_tensor, sizes_of, slice_of
 from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
 from transformd.interpreter.transforms.vectorize import Vectorization
 from transformd.ir.interfaces.destination_style import DestinationStyle
@@ -12,6 +13,7 @@ from transformd.ir.interfaces.destination_style import DestinationStyle
 __all__ = [
     "Box",
     "DestinationStyle",
+    "ResultShapes",
     "Steps",
     "Tile",
     "Tiling",
@@ -19,7 +21,6 @@ __all__ = [
     "as_value",
     "empty_tensor",
     "index_constant",
-    "shape_rules",
     "sizes_of",
     "slice_of",
 ]

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.build.indices import as_value, index_constant
-from transformd.interpreter.build.rules import create_folded, load_rules
+from transformd.interpreter.build.result_shapes import ResultShapes
+from transformd.interpreter.build.rules import create_folded
 from transformd.ir.core import DYNAMIC, INDEX, MemRefType, RankedTensorType, ShapedType, Type, Value
 from transformd.ir.define import OpFoldResult, split_mixed
 from transformd.ir.dialects import arith, memref, tensor
 from transformd.ir.dialects.reassociation import Groups, collapsed_shape
 from transformd.ir.dialects.slicing import new_slice, static_shape
-from transformd.ir.rewrite import Rewriter, RuleTable
-
-shape_rules = RuleTable(load=load_rules)
-"""A rule takes `(op, rewriter)`, and gives a list of sizes for each result, or None."""
+from transformd.ir.rewrite import Rewriter
 
 
 def shaped_type(value: Value) -> ShapedType:
@@ -40,11 +38,10 @@ def sizes_of(rewriter: Rewriter, value: Value) -> list[OpFoldResult]:
 
 
 def result_sizes(rewriter: Rewriter, value: Value) -> list[OpFoldResult] | None:
-    """The sizes of an op's result in terms of the op's operands, if it has a rule for that."""
-    for rule in shape_rules.for_op(value.op) if value.op else ():
-        if (found := rule(value.op, rewriter)) is not None:
-            return list(found[value.index])
-    return None
+    """The sizes of an op's result in terms of the op's operands, if it has a model for that."""
+    model = ResultShapes.of(value.op)
+    found = model.reify(rewriter) if model else None
+    return None if found is None else list(found[value.index])
 
 
 def legal_offsets(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from transformd.interpreter.build.casts import (
     absorb_tensor_casts,
     cast,
@@ -13,10 +11,9 @@ from transformd.interpreter.build.casts import (
 )
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.interpreter.build.shapes import shape_rules, sizes_of
 from transformd.interpreter.build.slices import inline_constants
 from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, Operation, RankedTensorType, Value
-from transformd.ir.define import OpFoldResult, merge_mixed, split_mixed
+from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
 from transformd.ir.dialects.reassociation import Regrouping
@@ -36,24 +33,6 @@ _VIEWS = (
 
 folds.on(bufferization.Clone)(skip_memref_casts)
 patterns.on(bufferization.MaterializeInDestination)(absorb_tensor_casts)
-
-
-@shape_rules.on(bufferization.AllocTensor)
-def allocated_sizes(
-    op: bufferization.AllocTensor, rewriter: Rewriter
-) -> list[Sequence[OpFoldResult]]:
-    return [
-        sizes_of(rewriter, op.copy)
-        if op.copy
-        else merge_mixed(op.result.type.shape, op.dynamic_sizes)
-    ]
-
-
-@shape_rules.on(bufferization.MaterializeInDestination)
-def destination_sizes(
-    op: bufferization.MaterializeInDestination, rewriter: Rewriter
-) -> list[Sequence[OpFoldResult]] | None:
-    return [sizes_of(rewriter, op.dest)] if isinstance(op.dest.type, RankedTensorType) else None
 
 
 @patterns.on(bufferization.AllocTensor)

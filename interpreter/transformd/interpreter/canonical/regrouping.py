@@ -10,7 +10,7 @@ from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.build.casts import cast
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.interpreter.build.shapes import shape_rules, shaped_type
+from transformd.interpreter.build.shapes import shaped_type
 from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import arith, memref, tensor
@@ -182,8 +182,3 @@ def _replace(
         rewriter.replace_with(op, dialect.ExpandShape, output_shape=sizes, **fields)
     else:
         rewriter.replace_with(op, dialect.CollapseShape, **fields)
-
-
-@shape_rules.on(Expanding)
-def expanded_sizes(op: Expanding, rewriter: Rewriter) -> list[Sequence[OpFoldResult]]:
-    return [op.output_shape]

@@ -1,11 +1,19 @@
-"""How the ops tile and fuse."""
+"""The sizes of the ops' results, and how the ops tile and fuse."""
 
 from collections.abc import Sequence
 
 from transformd.ir.core import Value
 from transformd.plugin import CannotApply, Rewriter, model_for
-from transformd.plugin.models import Box, Steps, Tile, Tiling, sizes_of, slice_of
+from transformd.plugin.models import Box, ResultShapes, Steps, Tile, Tiling, sizes_of, slice_of
 from transformd_scan.ops import CumSum
+
+
+@model_for(CumSum)
+class CumSumShapes(ResultShapes):
+    op: CumSum
+
+    def reify(self, rewriter: Rewriter) -> list[list[int | Value]]:
+        return [sizes_of(rewriter, self.op.input)]
 
 
 @model_for(CumSum)

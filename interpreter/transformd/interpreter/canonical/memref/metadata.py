@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from transformd.interpreter.build.casts import skip_memref_casts
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.interpreter.build.shapes import as_index, as_operand, shape_rules, sizes_of
+from transformd.interpreter.build.shapes import as_index, as_operand
 from transformd.interpreter.build.slices import StridedBox, inline_constants, sizes_known_from
 from transformd.ir.core import DYNAMIC, MemRefType, Operation, Value
-from transformd.ir.define import OpFoldResult, merge_mixed
+from transformd.ir.define import merge_mixed
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.layouts import layout_of
 from transformd.ir.dialects.memref.constraints import Strided
@@ -105,8 +103,3 @@ def static_metadata(op: memref.ExtractStridedMetadata, rewriter: Rewriter) -> bo
     if changed:
         rewriter.modified(op)
     return changed
-
-
-@shape_rules.on(memref.AssumeAlignment)
-def same_sizes(op: memref.AssumeAlignment, rewriter: Rewriter) -> list[Sequence[OpFoldResult]]:
-    return [sizes_of(rewriter, op.memref)]

@@ -9,6 +9,5 @@ from transformd.interpreter.canonical.tensor import (  # noqa: F401
     of_vectors,
     pads,
     reshapes,
-    sizes,
     slices,
 )

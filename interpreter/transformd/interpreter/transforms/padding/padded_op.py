@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from transformd.interpreter.analysis.affine_sums import is_linear
 from transformd.interpreter.build.shapes import as_stated, shaped_type, slice_of
-from transformd.interpreter.canonical.linalg.sizes import sizes_from_loops
+from transformd.interpreter.models.shapes.linalg import StructuredShapes
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import AffineExpr, AffineMap, IRMapping, Value
 from transformd.ir.dialects import linalg, tensor
@@ -66,7 +66,7 @@ def compute_on(rewriter: Rewriter, op: linalg.Structured, operands: Sequence[Val
     """A copy of `op` on padded operands, whose results are cut back to size."""
     shapes = [
         as_stated(rewriter, sizes, shaped_type(result).shape)
-        for result, sizes in zip(op.results, sizes_from_loops(op, rewriter), strict=True)
+        for result, sizes in zip(op.results, StructuredShapes(op).reify(rewriter), strict=True)
     ]
     types = [value.type for value in operands[op.num_inputs :]]
     padded = rewriter.insert(IRMapping().clone(op, operands, types))

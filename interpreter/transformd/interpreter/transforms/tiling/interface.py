@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
-from mypy_extensions import mypyc_attr
-
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.core.operation import OpT
@@ -38,7 +36,6 @@ class Tile(NamedTuple):
     slices: Sequence[Value]
 
 
-@mypyc_attr(native_class=False)
 class Tiling(Interface, Generic[OpT]):
     """MLIR's `TilingInterface`."""
 
