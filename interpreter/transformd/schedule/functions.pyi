@@ -10,6 +10,28 @@ from transformd.schedule.handles import Handle
 
 Size: TypeAlias = int | Handle | list[int] | list[Handle]
 
+class _Affine:
+    def simplify_bounded_affine_ops(self, target: Handle, lower_bounds: Sequence[int], upper_bounds: Sequence[int], bounded_values: Sequence[Handle] = (), *, trusted: bool = False) -> None:
+        """Simplifies each affine.min and affine.max, given half-open ranges of some values.
+
+        Consumes target."""
+    def simplify_min_max_affine_ops(self, target: Handle, *, trusted: bool = False) -> None:
+        """Drops the results that each affine.min or affine.max provably never takes.
+
+        Consumes target."""
+
+class _ApplyPatternsArmNeon:
+    def vector_contract_to_bfmmla(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+    def vector_contract_to_i8mm(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+
+class _ApplyPatternsArmSve:
+    def vector_contract_to_bfmmla(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+    def vector_contract_to_i8mm(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+
 class _ApplyPatternsLinalg:
     def decompose_pack_unpack(self) -> Patterns:
         """Spells a pack or unpack of one tile as a transpose between slices."""
@@ -126,16 +148,41 @@ class _ApplyPatternsVector:
     def unroll_to_elements(self) -> Patterns:
         """Unrolls vector.to_elements into rows."""
 
+class _ApplyPatternsX86Vector:
+    def sink_vector_producer_ops(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+    def vector_contract_bf16_to_fma(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+    def vector_contract_to_fma(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+    def vector_contract_to_packed_type_dot_product(self) -> Patterns:
+        """Patterns for one processor's instructions."""
+
 class _ApplyPatterns:
+    arm_neon: _ApplyPatternsArmNeon
+    arm_sve: _ApplyPatternsArmSve
     linalg: _ApplyPatternsLinalg
     memref: _ApplyPatternsMemref
     scf: _ApplyPatternsScf
     tensor: _ApplyPatternsTensor
     vector: _ApplyPatternsVector
+    x86vector: _ApplyPatternsX86Vector
     def __call__(self, target: Handle, sets: Sequence[Patterns | str] = (), *, apply_cse: bool = False, max_iterations: int = -1, max_num_rewrites: int = -1, trusted: bool = False) -> None:
         """Folds and rewrites inside each target until none of the listed patterns applies."""
     def canonicalization(self) -> Patterns:
         """The canonicalization patterns of every dialect."""
+
+class _Bufferization:
+    def eliminate_empty_tensors(self, target: Handle, *, trusted: bool = False) -> None:
+        """Computes a tensor that starts empty, and is then inserted, in the place that it goes to."""
+    def empty_tensor_to_alloc_tensor(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Turns each `tensor.empty` into a `bufferization.alloc_tensor`.
+
+        Consumes target."""
+    def one_shot_bufferize(self, target: Handle, *, function_boundary_type_conversion: Literal['InferLayoutMap', 'IdentityLayoutMap', 'FullyDynamicLayoutMap'] | None = None, allow_return_allocs_from_loops: bool = False, allow_unknown_ops: bool = False, bufferize_function_boundaries: bool = False, dump_alias_sets: bool = False, test_analysis_only: bool = False, print_conflicts: bool = False, check_parallel_regions: bool = True, memcpy_op: str = 'memref.copy', results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Gives a buffer to each tensor in each target, which is a module or a function.
+
+        Consumes target."""
 
 class _Debug:
     def emit_param_as_remark(self, param: Handle, anchor: Handle | None = None, *, message: str | None = None, trusted: bool = False) -> None:
@@ -148,6 +195,16 @@ class _Dlti:
         """Looks keys up in the request's target, and then in the DLTI attribute nearest each op.
 
         Where there is no such attribute, `tf.devices` answers."""
+
+class _Func:
+    def deduplicate_func_args(self, module: Handle, function_name: str, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
+        """Merges the arguments of a function to which its one call gives the same value.
+
+        Consumes module."""
+    def replace_func_signature(self, module: Handle, function_name: str, args_interchange: Any, results_interchange: Any, *, adjust_func_calls: bool = False, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
+        """Reorders the arguments and results of a function and, on request, of its calls.
+
+        Consumes module."""
 
 class _Loop:
     def coalesce(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
@@ -251,6 +308,10 @@ class _StructuredHoistPad:
 
 class _Structured:
     hoist_pad: _StructuredHoistPad
+    def bufferize_to_allocation(self, target: Handle, *, memory_space: Any | None = None, memcpy_op: str = 'bufferization.materialize_in_destination', alloc_op: str = 'memref.alloc', bufferize_destination_only: bool = False, emit_dealloc: bool = False, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
+        """Has each target write into a new allocation, and leaves the ops around it on tensors.
+
+        Consumes target."""
     def continuous_tile_sizes(self, target: Handle, dimension: int, target_size: int, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
         """Gives falling tile sizes for a loop, and the chunk of it that each one tiles exactly."""
     def convert_conv2d_to_img2col(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
@@ -269,6 +330,12 @@ class _Structured:
         """Spells each linalg.softmax as simpler ops, and gives the last of them.
 
         Consumes target."""
+    def decompose_winograd_op(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Spells each Winograd transform as loops of small matrix products.
+
+        Consumes target."""
+    def eliminate_empty_tensors(self, target: Handle, *, trusted: bool = False) -> None:
+        """Computes an input that starts empty in an init that its elementwise user does not read."""
     def flatten_elementwise(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
         """Collapses the loops of each elementwise op into one.
 
@@ -395,15 +462,22 @@ class _Structured:
         """Vectorizes the ops of static shape inside each target, and tidies the result.
 
         Consumes target."""
+    def winograd_conv2d(self, target: Handle, fmr: Literal['F_2_3', 'F_4_3', 'F_2_5'], *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Spells each `nhwc_fhwc` convolution as Winograd transforms around a linalg.batch_matmul.
+
+        Consumes target."""
 
 class _Tune:
     def knob(self, name: str, options: Any, *, selected: Any | None = None, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
         """Makes a param of the value that was selected among `options`."""
 
 class Functions:
+    affine: _Affine
     apply_patterns: _ApplyPatterns
+    bufferization: _Bufferization
     debug: _Debug
     dlti: _Dlti
+    func: _Func
     loop: _Loop
     match: _Match
     param: _Param
