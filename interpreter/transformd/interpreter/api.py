@@ -80,6 +80,7 @@ class Report:
     knobs: Sequence[Knob] = ()
     tilings: Sequence[TilingRecord] | None = None
     legality: Sequence[Finding] = ()
+    pinned_script: str | None = None
     tool: Release | None = None
     """The other tool, if it had a part in the run."""
 
@@ -103,10 +104,11 @@ def report_of(job: Job) -> Report:
             job.tracer.failed(error)
     log = job.log
     trace = job.tracer.trace if job.tracer else None
-    hints = [*log.hints.values()]
+    hints = [*log.hints.values(), *job.speed.hints.values()]
     report = Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
     tilings = job.recorder.records if job.recorder else None
     report = replace(report, legality=summary(job.judge.findings))
+    report = replace(report, pinned_script=ir and job.pinned_script)
     return replace(report, queries=[*log.queries], knobs=job.knobs, tilings=tilings)
 
 
@@ -185,6 +187,9 @@ class Job:
         self.recorder: TilingRecorder | None = None
         self.target: Target | None = None
         self.knobs: list[Knob] = []
+        self.pinned_script: str | None = None
+        self.speed = Log()
+        """Hints on speed, kept apart since `strict` does not fail on them."""
         self.instrumentations: list[PassInstrumentation] = []
         self.selections: dict[Operation, Attribute] = {}
 
@@ -256,15 +261,30 @@ class Job:
         interpreter = self.prepare(signatures, may_change=may_change)
         root, rewriter = interpreter.root, self.rewriter
         if request.entry_point is not None:
-            tag, bind_args = request.payload_root_tag, request.bind_args
-            run_script(interpreter.fork(root), request.entry_point, tag, bind_args)
+            self._run_script(interpreter.fork(root), request.entry_point)
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
         manager = PassManager(interpreter, self.instrumentations, signatures)
         run_passes(manager, root)
         if may_change:
             manager.verify(root)
+        if request.entry_point is not None or request.is_compiled:
+            from transformd.interpreter.tuning.speed_hints import add_speed_hints
+
+            add_speed_hints(self.speed, root, is_compiled=request.is_compiled)
         return root
+
+    def _run_script(self, interpreter: Interpreter, entry_point: str) -> None:
+        start = entry_point, self.request.payload_root_tag, self.request.bind_args
+        if not self.request.pin:
+            run_script(interpreter, *start)
+            return
+        from transformd.interpreter.ops.tune.pinning import Pinner
+
+        pinner = Pinner()
+        interpreter.observers = [*interpreter.observers, pinner]
+        run_script(interpreter, *start)
+        self.pinned_script = pinner.script(entry_point)
 
     def prepare(self, signatures: Signatures, *, may_change: bool) -> Interpreter:
         request = self.request

@@ -92,6 +92,9 @@ class Request:
         dict, About("Values for the tune ops, by name.", "--knob", "NAME=VALUE", in_sweep=False)
     )
     tilings: bool = _field(False, About("Describe each tiling. trace does so too.", in_sweep=False))
+    pin: bool = _field(
+        False, About("Give the script with its knobs and queries as constants.", in_sweep=False)
+    )
     payload_name: str = _field("payload", _FILE_NAME)
     script_name: str = _field("script", _FILE_NAME)
     first_line: int = _field(
@@ -99,6 +102,8 @@ class Request:
     )
     printing: PrintOptions = _field(PrintOptions, About("The printing flags.", in_sweep=False))
     limits: Limits = field(default_factory=Limits)
+    is_compiled: bool = False
+    """The result goes to LLVM as it stands, so the hints on speed cover its linalg ops too."""
 
 
 def declared() -> list[tuple[Any, About]]:

@@ -327,6 +327,7 @@ class TransformResponse(Answer):
     queries: list[Query] = Field([], description="Each dlti.query, and where its answer came from.")
     knobs: list[Knob] = Field([], description="The choices that the script leaves open.")
     tilings: list[Tiling] | None = None
+    pinned_script: Text | None = Field(None, description="With pin: one that mlir-opt can run.")
     steps: list[Step] | None = Field(None, description="With trace: in the order they began.")
     ir_before: Text | None = Field(None, description="With trace: what the first diff applies to.")
     ir_after: Text | None = Field(None, description="With trace: the result, named as in steps.")
@@ -352,6 +353,7 @@ class TransformResponse(Answer):
             [each.to_core() for each in self.hints],
             verdicts.Check(self.check.verdict, self.check.reason and unescape(self.check.reason)),
             engine=self.engine,
+            pinned_script=self.pinned_script and unescape(self.pinned_script),
         )
 
     @classmethod

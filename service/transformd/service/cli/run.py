@@ -31,6 +31,7 @@ def _parser() -> ArgumentParser:
     add("--script", metavar="FILE", help="the script, for every payload")
     request_flags.add_to(parser)
     add("--json", action="store_true", help="print the whole response, a line for each payload")
+    add("--pin", metavar="FILE", help="save the script with its knobs and queries as constants")
     where = parser.add_mutually_exclusive_group().add_argument
     where("-o", "--output", default="-", metavar="FILE")
     where("--output-dir", metavar="DIR", help="write each output here, under its payload's name")
@@ -61,6 +62,8 @@ def _options(arguments: Sequence[str]) -> Namespace:
         parser.error("standard input can be read once, and has no name for --output-dir")
     if options.diagnostics_file and options.diagnostics == "text":
         parser.error("--diagnostics-file needs --diagnostics json or sarif")
+    if options.pin and len(payloads) > 1:
+        parser.error("--pin takes one payload, since the constants may depend on it")
     options.destinations = [None if options.no_output else options.output] * len(payloads)
     if options.output_dir:
         options.destinations = outputs.mirrored(payloads, options.output_dir)
@@ -72,7 +75,10 @@ def _options(arguments: Sequence[str]) -> Namespace:
 def _check_outputs(options: Namespace) -> None:
     reports = [options.diagnostics_file] if options.diagnostics_file else []
     written = options.destinations if options.output_dir else [options.output]
-    outputs.require_distinct([*reports, *written])
+    pinned = [options.pin] if options.pin else []
+    outputs.require_distinct([*reports, *pinned, *written])
+    for path in pinned:
+        files.check_output(path)
     for path in reports:
         files.check_output(path, is_report=True)
     is_report = options.json and not options.output_dir
@@ -90,6 +96,7 @@ def _template(options: Namespace) -> api.Request:
         payload="",
         script=files.read_text(options.script) if options.script else None,
         script_name=files.display_name(options.script or "script"),
+        pin=bool(options.pin),
         **request_flags.given(options),
     )
 
@@ -121,6 +128,10 @@ def main(arguments: Sequence[str]) -> int:
 
 def _write(options: Namespace, request: api.Request, result: Result, path: str | None) -> None:
     text = result.report.ir
+    if options.pin and text is not None:
+        if result.report.pinned_script is None:
+            raise OSError("--pin: the builtin engine ran no entry point, so nothing was pinned")
+        files.write_text(options.pin, result.report.pinned_script)
     if not options.json:
         files.write_text("-", result.report.output)
     elif options.output_dir or options.no_output or len(options.payloads) > 1:
