@@ -58,6 +58,15 @@ def describe(root: Path = Path("/")) -> dict[str, Any]:
     return {"CPU": {"cores": cores(root), **{key: value for key, value in found.items() if value}}}
 
 
+def cpu_model() -> str:
+    """The maker's name for it, or nothing."""
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor()
+
+
 def _linux(root: Path) -> dict[str, Any]:
     caches = {}
     for folder in sorted((root / "sys/devices/system/cpu/cpu0/cache").glob("index*")):

@@ -23,6 +23,10 @@ _COMMANDS = {
     "check": "compare what two payloads compute",
     "exec": "run a function with NumPy",
     "sweep": "run a script over knob values and targets",
+    "compile": "compile to a shared library, an object file or assembly",
+    "bench": "time a schedule, beside the unscheduled payload and NumPy",
+    "tune": "search for the fastest schedule",
+    "schedules": "print the library of schedules",
     "target": "describe this machine as a target",
     "ops": "list the supported ops",
     "serve": "start the HTTP service",
@@ -119,7 +123,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from transformd.service.cli import loading
 
     is_asked_for = command in ("-h", "--help")
-    lines = [f"  {name:8} {summary}" for name, summary in _COMMANDS.items()]
+    lines = [f"  {name:10} {summary}" for name, summary in _COMMANDS.items()]
     usage = ["usage: transformd COMMAND [--help]", "", "commands:", *lines]
     usage += ["", loading.HELP]
     print(*usage, sep="\n", file=sys.stdout if is_asked_for else sys.stderr)

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 
 from transformd.service import host, sweeps
-from transformd.service.cli import files, request_flags, sweep_output
+from transformd.service.cli import files, native_flags, request_flags, sweep_output
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS
 from transformd.service.cli.processes import process_pool
@@ -24,7 +24,7 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="transformd sweep",
         description="Runs a script for each combination of knob values and targets, up to "
-        f"{sweeps.MOST_POINTS:,} points. The figures are static: nothing is timed.",
+        f"{sweeps.MOST_POINTS:,} points. The figures are static, unless --measure is given.",
     )
     add = parser.add_argument
     add("payload", help="the IR, which may hold the script too")
@@ -48,7 +48,12 @@ def _parser() -> ArgumentParser:
     request_flags.add_to(parser, is_sweep=True)
     add("--format", choices=sweep_output.FORMATS, default="table")
     add("-o", "--output", default="-", metavar="FILE")
+    add("--save-ir", metavar="DIR", help="write each point's IR there, as INDEX.mlir")
     Backend.add_options(parser, with_engine=False)
+    timed = parser.add_argument_group("timing, which needs LLVM 22")
+    timed.add_argument("--measure", action="store_true", help="compile, check and time each point")
+    native_flags.add_timing_options(timed, seconds=0.3)
+    native_flags.add_code_options(timed)
     return parser
 
 
@@ -57,6 +62,10 @@ def main(arguments: Sequence[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     request, backend = _request(options), Backend.of(options)
     files.check_output(options.output, is_report=True)
+    if not options.measure and (options.threads > 1 or options.pipeline or options.function):
+        parser.error("--threads, --pipeline and --function need --measure")
+    if options.measure:  # a missing tool should be told before the work
+        measure = native_flags.measure_with(options, native_flags.backend_of(options))
     answer = _run_there(request, backend) if backend.server else _run_here(request, backend)
     if isinstance(answer, TransformResponse):
         print(
@@ -67,7 +76,19 @@ def main(arguments: Sequence[str]) -> int:
         return BY_STATUS[answer.status]
     shown = _with_progress(answer) if sys.stderr.isatty() else answer
     points = sorted(shown, key=lambda point: point.index)
+    code = 0
+    if options.save_ir or options.measure:
+        from transformd.service.cli import sweep_timing
+
+        found = [sweep_timing.TimedPoint(**dict(each)) for each in points]
+        points = [*found]
+        if options.save_ir:
+            sweep_timing.save_ir(found, request, backend, options.save_ir)
+        if options.measure:
+            code = sweep_timing.time_each(found, request, measure, options)
     files.write_report(options.output, _readable(sweep_output.FORMATS[options.format](points)))
+    if code:
+        return code
     return 0 if any(point.status == "ok" for point in points) else BY_STATUS[points[0].status]
 
 

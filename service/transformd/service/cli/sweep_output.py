@@ -19,21 +19,28 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 def _rows(points: Sequence[Point]) -> list[list[object]]:
     rows: list[list[object]] = [["target", *points[0].knobs, *_COLUMNS]]
+    rows[0][-2:-2] = _figures(points[0])
     for point in points:
         errors = [each.message for each in point.diagnostics if each.severity == "error"]
         start = [
             point.target or "",
-            *map(_spelled, point.knobs.values()),
+            *map(spelled, point.knobs.values()),
             point.status,
             point.check.verdict,
         ]
-        end = errors[-1] if errors and point.status != "ok" else ""
+        end = errors[-1].partition("\n")[0] if errors and point.status != "ok" else ""
         tiles = [_cells(each) for each in point.tilings] or [[""] * 5]
-        rows += [[*start, *cells, end, _note(point)] for cells in tiles]
+        rows += [[*start, *cells, *_figures(point).values(), end, _note(point)] for cells in tiles]
     return rows
 
 
-def _spelled(value: object) -> object:
+def _figures(point: Point) -> dict[str, object]:
+    """The columns of a point that was timed or saved."""
+    found: dict[str, object] = getattr(point, "figures", {})
+    return found
+
+
+def spelled(value: object) -> object:
     """As `--knob` takes it."""
     return str(value).lower() if isinstance(value, bool) else value
 
@@ -53,12 +60,13 @@ def _cells(tiling: Tiling) -> list[object]:
     return [tiling.op, line, sizes, tiling.tile_bytes if is_known else "", fits]
 
 
-def _table(points: Sequence[Point]) -> str:
-    head, *rows = _rows(points)
+def table(cells: Sequence[Sequence[object]]) -> str:
+    """The first row is the head. A column with nothing in it is left out."""
+    head, *rows = cells
     used = [column for column in range(len(head)) if any(row[column] != "" for row in rows)]
     table = Table(box=None, pad_edge=False)
     for column in used:
-        is_numeric = all(type(row[column]) is int or row[column] == "" for row in rows)
+        is_numeric = all(type(row[column]) in (int, float) or row[column] == "" for row in rows)
         table.add_column(Text(str(head[column])), justify="right" if is_numeric else "left")
     for row in rows:
         table.add_row(*(Text(str(row[column])) for column in used))
@@ -79,7 +87,7 @@ def _as_text(cell: object) -> object:
 
 
 FORMATS: dict[str, Callable[[Sequence[Point]], str]] = {
-    "table": _table,
+    "table": lambda points: table(_rows(points)),
     "csv": _csv,
     "jsonl": lambda points: "".join(f"{point.model_dump_json()}\n" for point in points),
 }

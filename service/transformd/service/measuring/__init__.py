@@ -1,0 +1,1 @@
+"""Times compiled code, and searches a script's knobs for the fastest."""

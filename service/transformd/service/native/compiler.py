@@ -1,0 +1,229 @@
+"""From IR to LLVM IR, assembly, an object file or a shared library."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Literal
+
+from transformd.interpreter import api
+from transformd.ir.core import FALSE, UNIT, ArrayAttr, DiagnosticError, DictionaryAttr, Operation
+from transformd.ir.core.symbols import symbol_name
+from transformd.ir.dialects import builtin, func, linalg
+from transformd.ir.dialects.linalg.structured import TENSORS
+from transformd.ir.text import print_ir
+from transformd.service.delegation.engines import Program
+from transformd.service.native import CompileError, threads
+from transformd.service.native.toolchain import Toolchain, describe
+
+if TYPE_CHECKING:
+    from transformd.service.native.function import Function
+
+Kind = Literal["so", "o", "s", "ll"]
+
+FORALL_PASS = "scf-forall-to-for"
+PIPELINE = f"""\
+convert-elementwise-to-linalg,
+eliminate-empty-tensors,
+one-shot-bufferize{{bufferize-function-boundaries \
+function-boundary-type-conversion=identity-layout-map}},
+canonicalize, cse, canonicalize,
+func.func(buffer-loop-hoisting, promote-buffers-to-stack),
+buffer-deallocation-pipeline,
+convert-bufferization-to-memref,
+{FORALL_PASS},
+convert-linalg-to-loops,
+func.func(lower-vector-mask, lower-vector-multi-reduction),
+convert-vector-to-scf{{full-unroll}},
+expand-strided-metadata,
+lower-affine,
+convert-scf-to-cf,
+convert-complex-to-standard,
+convert-vector-to-llvm{{vector-contract-lowering=outerproduct}},
+convert-math-to-llvm, convert-math-to-libm,
+convert-vector-to-llvm,
+convert-to-llvm,
+reconcile-unrealized-casts
+"""
+WRITABLE = "bufferization.writable"
+
+_DECOMPOSING = """\
+!op = !transform.any_op
+!pack = !transform.op<"linalg.pack">
+!unpack = !transform.op<"linalg.unpack">
+transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+  %softmaxes = transform.structured.match ops{["linalg.softmax"]} in %root : (!op) -> !op
+  %parts = transform.structured.decompose_interface %softmaxes : (!op) -> !op
+  %packs = transform.structured.match ops{["linalg.pack"]} in %root : (!op) -> !pack
+  %p:3 = transform.structured.lower_pack %packs : (!pack)
+    -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+        !transform.op<"linalg.transpose">)
+  %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root : (!op) -> !unpack
+  %u:4 = transform.structured.lower_unpack %unpacks : (!unpack)
+    -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+        !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+  transform.yield
+}
+"""
+_COPY_DECLARATION = re.compile(r"^declare void @memrefCopy\(.*$", re.MULTILINE)
+_CPU = re.compile(r"(?:([\w.]+(?:-[\w.]+)+):)?(\w[\w.-]*)", re.ASCII)
+_INLINE_ASSEMBLY = re.compile(r'\basm (?:[a-z]+ )*"')
+
+
+class Compiler:
+    """`cpu` is LLVM's name for one, after `TRIPLE:` if it is of another architecture."""
+
+    def __init__(
+        self,
+        mlir_opt: Program | str | None = None,
+        *,
+        threads: int = 1,
+        cpu: str = "native",
+        pipeline: str | None = None,
+        is_for_strangers: bool = False,
+    ) -> None:
+        named = _CPU.fullmatch(cpu)
+        if not named or threads < 1:
+            raise CompileError(f"'{cpu}' is not the name of a CPU" if threads > 0 else "no threads")
+        given = mlir_opt if isinstance(mlir_opt, Program) else None
+        self.tools = Toolchain(mlir_opt.path if isinstance(mlir_opt, Program) else mlir_opt)
+        self.other_engine = given or Program(self.tools.mlir_opt, None)
+        self.threads = threads
+        self._is_for_strangers = is_for_strangers
+        self.triple, self._cpu = named.groups()
+        self.pipeline = _without_anchor(PIPELINE if pipeline is None else pipeline)
+        if threads > 1 and FORALL_PASS not in self.pipeline:
+            raise CompileError(f"for threads, the pipeline needs {FORALL_PASS} after bufferizing")
+
+    @property
+    def cpu(self) -> str:
+        if self._cpu != "native":
+            return self._cpu
+        found = re.search(r"Host CPU: (\w\S*)", describe(self.tools.require("llc")))
+        return found[1] if found else "generic"
+
+    def read(self, ir: str, name: str = "payload") -> Operation:
+        """mlir-opt respells the ops of dialects that are not built in."""
+        try:
+            return api.read(ir, name)
+        except DiagnosticError:
+            generic = self._opt(ir, "--mlir-print-op-generic")
+        try:
+            return api.read(generic, name)
+        except DiagnosticError as error:
+            raise CompileError(str(error)) from error
+
+    def emit(self, ir: str, kind: Kind, name: str = "payload") -> bytes:
+        machine = [f"-mcpu={self._cpu}", *([f"-mtriple={self.triple}"] if self.triple else [])]
+        if not self.triple:  # without a triple, opt knows of no vector registers
+            host = re.search(r"Default target: (\S+)", describe(self.tools.require("llc")))
+            machine += [f"-mtriple={host[1]}"] if host else []
+        opt, llc = self.tools.require("opt"), self.tools.require("llc")
+        as_text = ["-S"] if kind == "ll" else []
+        code = self.tools.run(opt, "-O3", *machine, *as_text, given=self._lower(ir, name))
+        if kind == "ll":
+            return code
+        form = f"-filetype={'asm' if kind == 's' else 'obj'}"
+        code = self.tools.run(llc, "-O3", "-relocation-model=pic", form, *machine, given=code)
+        return self._link(code) if kind == "so" else code
+
+    def load(self, ir: str, function: str | None = None) -> Function:
+        from transformd.service.native.function import Function
+        from transformd.service.native.signatures import entry_point, signature_of
+
+        signature = signature_of(entry_point(self.read(ir), function))
+        with TemporaryDirectory(prefix="transformd-") as folder:
+            library = Path(folder, "kernel.so")
+            library.write_bytes(self.emit(ir, "so"))
+            return Function(str(library), signature)
+
+    def _link(self, code: bytes) -> bytes:
+        if self.triple:
+            raise CompileError(f"linking is for this machine: ask for a .o for {self.triple}")
+        with TemporaryDirectory(prefix="transformd-") as folder:
+            source, library = Path(folder, "kernel.o"), Path(folder, "kernel.so")
+            source.write_bytes(code)
+            # Without -Bsymbolic, a call to the payload's own @exp would reach the C library's.
+            own_first = [] if "apple" in describe(self.tools.require("llc")) else ["-Wl,-Bsymbolic"]
+            flags = ["-shared", *own_first, "-o", str(library), str(source), "-lm", "-pthread"]
+            self.tools.run(self.tools.linker(), *flags)
+            return library.read_bytes()
+
+    def _lower(self, ir: str, name: str) -> bytes:
+        text, passes = print_ir(self._prepared(ir, name)), self.pipeline
+        if self.threads > 1:
+            first, _, rest = passes.partition(FORALL_PASS)
+            first, passes = first.rstrip(", \n"), FORALL_PASS + rest
+            root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"), name)
+            threads.outline_loops(root)
+            text = print_ir(root)
+        lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
+        translate = self.tools.require("mlir-translate")
+        code = self.tools.run(translate, "--mlir-to-llvmir", given=lowered).decode()
+        if self._is_for_strangers and _INLINE_ASSEMBLY.search(code):
+            raise CompileError("inline assembly is not allowed here, since it can include files")
+        code = _COPY_DECLARATION.sub(lambda _: _runtime("copy.ll"), code)
+        if "@transformd.launch." in code:
+            code = threads.define_launchers(code, self.threads) + _runtime("threads.ll")
+        return code.encode()
+
+    def _prepared(self, ir: str, name: str) -> Operation:
+        """Public functions get the C interface, and leave their tensor arguments as they were."""
+        root = self.read(ir, name)
+        _flatten(root)
+        if any(isinstance(op, linalg.Softmax | linalg.Pack | linalg.UnPack) for op in root.walk()):
+            request = api.Request(print_ir(root), _DECOMPOSING, check="off", payload_name=name)
+            report = api.run(request)
+            if report.ir is None:
+                raise CompileError(report.diagnostics[-1].message)
+            root = self.read(report.ir, name)
+        for op in root.walk():
+            if isinstance(op, func.Func) and is_public(op):
+                op.attributes["llvm.emit_c_interface"] = UNIT
+                marks = [
+                    {WRITABLE: FALSE} | own if isinstance(type, TENSORS) else own
+                    for n, type in enumerate(op.function_type.inputs)
+                    for own in [dict(op.argument_attributes(n))]
+                ]
+                if any(marks):
+                    op.attributes["arg_attrs"] = ArrayAttr(tuple(map(DictionaryAttr.of, marks)))
+        return root
+
+    def _run_passes(self, text: str, passes: str, *flags: str) -> str:
+        return self._opt(text, f"--pass-pipeline=builtin.module({passes})", *flags)
+
+    def _opt(self, text: str, *flags: str) -> str:
+        quiet = "--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false"
+        given = text.encode(errors="surrogateescape")
+        said = self.tools.run(self.tools.mlir_opt, *quiet, *flags, given=given)
+        return said.decode(errors="surrogateescape")
+
+
+def is_public(function: func.Func) -> bool:
+    return not function.is_declaration and function.sym_visibility in (None, "public")
+
+
+def _flatten(root: Operation) -> None:
+    """mlir-opt bufferizes, and LLVM compiles, only what the outermost module holds."""
+    top = root.regions[0].entry
+    for module in [op for op in root.walk() if isinstance(op, builtin.Module) and op is not root]:
+        for op in module.regions[0].entry:
+            op.detach()
+            top.insert(op)
+        module.erase()
+    names = Counter(filter(None, map(symbol_name, top)))
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise CompileError(f"two modules define @{repeated[0]}, and they are compiled as one")
+
+
+def _without_anchor(pipeline: str) -> str:
+    passes = " ".join(pipeline.split())
+    is_anchored = passes.startswith("builtin.module(") and passes.endswith(")")
+    return passes.removeprefix("builtin.module(")[:-1] if is_anchored else passes
+
+
+def _runtime(name: str) -> str:
+    return files(__package__).joinpath(name).read_text()
