@@ -33,7 +33,7 @@ FROM service AS with-mlir
 USER 0
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends mlir-22-tools \
+    && apt-get install -y --no-install-recommends gcc libc6-dev llvm-22 mlir-22-tools \
     && rm -rf /var/lib/apt/lists/*
 ENV TRANSFORMD_MLIR_OPT=/usr/bin/mlir-opt-22
 USER 10001:10001
