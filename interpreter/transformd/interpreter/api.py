@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import checking, plugins
+from transformd.interpreter.debugging import Debugger, is_asked_for, verify_roundtrip
+from transformd.interpreter.debugging import Dump as Dump
 from transformd.interpreter.engine.entry import remove_script, run_script
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries
@@ -16,8 +18,12 @@ from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.legality.judge import Finding, Judge, Mismatch, Unverified, summary
 from transformd.interpreter.ops.core.sequences import script_warnings
-from transformd.interpreter.passes.manager import PassInstrumentation, PassManager
+from transformd.interpreter.passes.manager import PassManager
 from transformd.interpreter.passes.pipeline import Stage, parse_pipeline
+from transformd.interpreter.passes.registered.transform_preload_library import (
+    libraries_at,
+    preloaded_paths,
+)
 from transformd.interpreter.passes.scheduling import schedule
 from transformd.interpreter.request import Request as Request
 from transformd.interpreter.tuning.knobs import Knob, settle
@@ -83,6 +89,7 @@ class Report:
     pinned_script: str | None = None
     tool: Release | None = None
     """The other tool, if it had a part in the run."""
+    dumps: Sequence[Dump] = ()
 
 
 def run(request: Request) -> Report:
@@ -102,12 +109,13 @@ def report_of(job: Job) -> Report:
         job.log.diagnostics += error.diagnostics
         if job.tracer:
             job.tracer.failed(error)
+    job.debugger.ended()
     log = job.log
     trace = job.tracer.trace if job.tracer else None
     hints = [*log.hints.values(), *job.speed.hints.values()]
     report = Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
     tilings = job.recorder.records if job.recorder else None
-    report = replace(report, legality=summary(job.judge.findings))
+    report = replace(report, legality=summary(job.judge.findings), dumps=job.debugger.dumps)
     report = replace(report, pinned_script=ir and job.pinned_script)
     return replace(report, queries=[*log.queries], knobs=job.knobs, tilings=tilings)
 
@@ -190,7 +198,7 @@ class Job:
         self.pinned_script: str | None = None
         self.speed = Log()
         """Hints on speed, kept apart since `strict` does not fail on them."""
-        self.instrumentations: list[PassInstrumentation] = []
+        self.debugger = Debugger(request, self.log)
         self.selections: dict[Operation, Attribute] = {}
 
     def run(self) -> str | None:
@@ -217,7 +225,8 @@ class Job:
         except DiagnosticError:
             self.judge.enforce()
             raise
-        self.check = self.compare_with_original(root)
+        with self.debugger.timing("Check"):
+            self.check = self.compare_with_original(root)
         if self.check.verdict == "different":
             raise checking.mismatch(self.check, self.judge.findings)
         self.judge.enforce()
@@ -242,11 +251,13 @@ class Job:
                 "give `--mlir-opt mlir-opt-22`, or pipe the text to `mlir-opt-22 -emit-bytecode`"
             )
             raise Unsupported("the builtin engine does not write bytecode", root.location, advice)
-        return print_ir(root, self.request.printing, self.budget)
+        with self.debugger.timing("Output"):
+            return print_ir(root, self.request.printing, self.budget)
 
     def schedule(self, stages: Sequence[Stage]) -> Callable[[PassManager, Operation], None]:
         """Refuses a wrong pipeline at once, and returns what will run it."""
         passes = schedule(stages)
+        self.debugger.scheduled(passes)
         return lambda manager, root: manager.run(passes, root)
 
     def again(self, request: Request, probe: checking.Probe) -> Job:
@@ -258,16 +269,22 @@ class Job:
         run_passes = self.schedule(stages)
         signatures: Signatures = set()
         may_change = bool(stages) or request.entry_point is not None
-        interpreter = self.prepare(signatures, may_change=may_change)
+        interpreter = self.prepare(
+            signatures, may_change=may_change, preloaded=preloaded_paths(stages)
+        )
         root, rewriter = interpreter.root, self.rewriter
         if request.entry_point is not None:
-            self._run_script(interpreter.fork(root), request.entry_point)
+            with self.debugger.timing("Script"):
+                self._run_script(interpreter.fork(root), request.entry_point)
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
-        manager = PassManager(interpreter, self.instrumentations, signatures)
+        is_watched = is_asked_for(request) and not self.probe
+        manager = PassManager(interpreter, [self.debugger] if is_watched else [], signatures)
         run_passes(manager, root)
         if may_change:
             manager.verify(root)
+        if may_change and request.verify_roundtrip:
+            verify_roundtrip(root, request.limits)
         if request.entry_point is not None or request.is_compiled:
             from transformd.interpreter.tuning.speed_hints import add_speed_hints
 
@@ -286,15 +303,19 @@ class Job:
         run_script(interpreter, *start)
         self.pinned_script = pinner.script(entry_point)
 
-    def prepare(self, signatures: Signatures, *, may_change: bool) -> Interpreter:
+    def prepare(
+        self, signatures: Signatures, *, may_change: bool, preloaded: Iterable[str] = ()
+    ) -> Interpreter:
         request = self.request
-        root = self.parse(request.payload, request.payload_name, self.budget, request.first_line)
-        verify(root, signatures, self.budget, allow_cycles=not may_change)
+        with self.debugger.timing("Parser"):
+            root = self.parse(
+                request.payload, request.payload_name, self.budget, request.first_line
+            )
+            verify(root, signatures, self.budget, allow_cycles=not may_change)
+        if request.verify_roundtrip:
+            verify_roundtrip(root, request.limits)
         self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]
-        texts = [*request.libraries.items()]
-        texts += [] if request.script is None else [(request.script_name, request.script)]
-        libraries = [self._read_library(name, text) for name, text in texts]
-        self.libraries = Libraries(libraries)
+        libraries = self._read_libraries(preloaded)
         if request.target is not None:
             self.target = Target.read(request.target, self.budget)
             if request.tilings:
@@ -320,6 +341,17 @@ class Job:
         interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
         interpreter.target, interpreter.knobs = self.target, self.selections
         return interpreter
+
+    def _read_libraries(self, preloaded: Iterable[str]) -> list[Operation]:
+        """Those that a pass loads wait for it. The others are loaded from the start."""
+        request = self.request
+        modules = {name: self._read_library(name, text) for name, text in request.libraries.items()}
+        waiting = {name: modules[name] for at in preloaded for name in libraries_at(at, modules)}
+        loaded = [module for name, module in modules.items() if name not in waiting]
+        if request.script is not None:
+            loaded.append(self._read_library(request.script_name, request.script))
+        self.libraries = Libraries(loaded, waiting)
+        return [*loaded, *waiting.values()]
 
     def _read_library(self, name: str, text: str) -> Operation:
         module = self.parse(text, name, self.budget)

@@ -101,6 +101,21 @@ class Request:
         1, About("Of the payload, in its file.", in_sweep=False, bounds={"ge": 1, "le": 1 << 26})
     )
     printing: PrintOptions = _field(PrintOptions, About("The printing flags.", in_sweep=False))
+    print_ir_before: Sequence[str] = _field(
+        (), About("Dump the IR before the passes of these names; * for all.", in_sweep=False)
+    )
+    print_ir_after: Sequence[str] = _field((), About("The same, after them.", in_sweep=False))
+    print_ir_when: Literal["always", "change", "failure"] = _field(
+        "always", About("What a pass must do to be dumped after.", in_sweep=False)
+    )
+    print_ir_module_scope: bool = _field(
+        False, About("Dump the whole module around a nested pass.", in_sweep=False)
+    )
+    dump_pipeline: bool = _field(False, About("Dump the passes that will run.", in_sweep=False))
+    timing: bool = _field(False, About("Dump the time that each pass took.", in_sweep=False))
+    verify_roundtrip: bool = _field(
+        False, About("Fail unless the input and the result print and read back.", in_sweep=False)
+    )
     limits: Limits = field(default_factory=Limits)
     is_compiled: bool = False
     """The result goes to LLVM as it stands, so the hints on speed cover its linalg ops too."""

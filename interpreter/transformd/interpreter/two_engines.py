@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from transformd.interpreter import api, checking
 from transformd.interpreter.crossing.engines import Engines, Reroute, StepKey
 from transformd.interpreter.crossing.link import Link
-from transformd.interpreter.crossing.pipelines import Passes, plan
+from transformd.interpreter.crossing.pipelines import Passes, outline, plan
 from transformd.interpreter.crossing.tool import Tool
 from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.executor.verdicts import Check
@@ -56,11 +56,14 @@ class _Job(api.Job):
 
     def schedule(self, stages: Sequence[Stage]) -> Callable[[PassManager, Operation], None]:
         leaves = plan(stages, self.link.tool)
+        self.debugger.scheduled(outline(leaves))
         self.engines.is_ending = not leaves
         return lambda manager, root: Passes(self.engines, manager, leaves).run()
 
-    def prepare(self, signatures: Signatures, *, may_change: bool) -> Interpreter:
-        interpreter = super().prepare(signatures, may_change=may_change)
+    def prepare(
+        self, signatures: Signatures, *, may_change: bool, preloaded: Iterable[str] = ()
+    ) -> Interpreter:
+        interpreter = super().prepare(signatures, may_change=may_change, preloaded=preloaded)
         root = self.engines.root = interpreter.root
         self.link.libraries = self.libraries
         self.is_transforming = False

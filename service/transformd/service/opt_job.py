@@ -32,7 +32,7 @@ def needs(request: OptRequest) -> bytes:
     paths: dict[str, None] = {}
     try:
         flags = parse_flags([*map(_text, request.arguments)])
-        opt_cases.request_for(flags, lambda path: paths.setdefault(path) or "")
+        opt_cases.request_for(flags, lambda path: paths.setdefault(path) or "", lambda path: [path])
     except (UsageError, OSError):
         return b"{}"
     if flags.switches & {"help", "version", "show-dialects"} or flags.values.keys() & {
@@ -49,7 +49,8 @@ def run(request: OptRequest, mlir_opt: engines.Other) -> Reply:
     }
     try:
         flags = parse_flags([*map(_text, request.arguments)])
-        template, text = opt_cases.request_for(flags, texts.__getitem__), texts[flags.input]
+        template = opt_cases.request_for(flags, texts.__getitem__, lambda path: [path])
+        text = texts[flags.input]
     except (UsageError, OSError, KeyError):
         return Reply("invalid", b"{}")
     engine: Any = flags.values.get("engine", "auto")

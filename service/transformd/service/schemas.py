@@ -315,6 +315,11 @@ class Tiling(Answer):
     caches: dict[Text, int]
 
 
+class Dump(Answer):
+    text: Text
+    diagnostics_before: int = Field(description="How many of the diagnostics came before it.")
+
+
 class TransformResponse(Answer):
     status: api.Status
     ir: Text | None = Field(description="null unless the status is ok.")
@@ -326,6 +331,7 @@ class TransformResponse(Answer):
     legality: list[Finding] = Field([], description="Each condition that a step needed.")
     queries: list[Query] = Field([], description="Each dlti.query, and where its answer came from.")
     knobs: list[Knob] = Field([], description="The choices that the script leaves open.")
+    dumps: list[Dump] = Field([], description="What print_ir_*, dump_pipeline and timing ask for.")
     tilings: list[Tiling] | None = None
     pinned_script: Text | None = Field(None, description="With pin: one that mlir-opt can run.")
     steps: list[Step] | None = Field(None, description="With trace: in the order they began.")
@@ -354,6 +360,7 @@ class TransformResponse(Answer):
             verdicts.Check(self.check.verdict, self.check.reason and unescape(self.check.reason)),
             engine=self.engine,
             pinned_script=self.pinned_script and unescape(self.pinned_script),
+            dumps=[api.Dump(unescape(each.text), each.diagnostics_before) for each in self.dumps],
         )
 
     @classmethod

@@ -91,6 +91,21 @@ def _renested(leaves: Sequence[Leaf]) -> list[Pass | Nest]:
     return found
 
 
+def outline(leaves: Sequence[Leaf]) -> list[Pass | Nest]:
+    """The whole pipeline, to print and not to run."""
+    return _renested(
+        [each._replace(built=each.built or _Spelled(stage=each.stage)) for each in leaves]
+    )
+
+
+class _Spelled(Pass):
+    stage: Stage
+
+    def __str__(self) -> str:
+        given = " ".join(f"{key}={value}" for key, value in self.stage.options.items())
+        return f"{self.stage.name}{{{given}}}" if given else self.stage.name
+
+
 class Passes:
     def __init__(self, engines: Engines, manager: PassManager, leaves: Sequence[Leaf]) -> None:
         self.engines, self.link, self.root = engines, engines.link, engines.root

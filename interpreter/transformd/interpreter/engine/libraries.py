@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from transformd.interpreter.engine.linking import link
 from transformd.ir.core import Operation, clone
@@ -27,14 +27,29 @@ def named_sequences(root: Operation) -> list[FunctionLike]:
 
 
 class Libraries:
-    """All of a request's libraries, linked into one `module`."""
+    """The libraries that are loaded, linked into one `module`."""
 
-    def __init__(self, modules: Sequence[Operation] = ()) -> None:
+    def __init__(
+        self, modules: Sequence[Operation] = (), waiting: Mapping[str, Operation] | None = None
+    ) -> None:
+        self.waiting = dict(waiting or {})
+        """By name, those that a pass will load."""
+        self._owed: dict[Operation, list[Operation]] = {}
         self.module = modules[0] if modules else None
         self.lent: dict[Operation, list[Operation]] = {}
         """The copies that each module of the payload was given."""
         for other in modules[1:]:
             link(Rewriter(), modules[0], other)
+
+    def load(self, name: str) -> None:
+        module = self.waiting[name]
+        self.waiting[name] = clone(module)
+        for table in self.lent:
+            self._owed.setdefault(table, []).append(self.waiting[name])
+        if self.module:
+            link(Rewriter(), self.module, module)
+        else:
+            self.module = module
 
     def holders(self, root: Operation) -> list[Operation]:
         """The modules in which an entry point is sought, in order."""
@@ -42,9 +57,11 @@ class Libraries:
 
     def lend_to(self, rewriter: Rewriter, table: Operation) -> None:
         """Links copies of the libraries' symbols into a module of the payload."""
-        if self.module and not self.module.contains(table) and table not in self.lent:
-            copy = clone(self.module)
+        if not self.module or self.module.contains(table):
+            return
+        for module in self._owed.pop(table, []) if table in self.lent else [self.module]:
+            copy = clone(module)
             for op in copy.regions[0].entry:
                 if symbol_name(op) is None:
                     op.erase()
-            self.lent[table] = link(rewriter, table, copy)
+            self.lent.setdefault(table, []).extend(link(rewriter, table, copy))

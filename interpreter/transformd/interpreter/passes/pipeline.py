@@ -13,7 +13,7 @@ from transformd.ir.core.source import Source
 if TYPE_CHECKING:
     from lark import Lark
 
-_ONE_PLAIN_PASS = re.compile(r"([\w-]+)(?:\{((?:[\w-]++(?:=[\w.,-]*+)?(?: |(?=\})))*+)\})?")
+_ONE_PLAIN_PASS = re.compile(r"([\w-]+)(?:\{((?:[\w-]++(?:=[\w.,/-]*+)?(?: |(?=\})))*+)\})?")
 
 
 class Stage(NamedTuple):

@@ -113,7 +113,7 @@ def _from_run_lines(source: Source) -> Iterator[tuple[api.Request, str | None]]:
     for line in run_lines.find(source):
         first = line.commands()[0]
         if isinstance(first.flags, Flags) and source.name in first.reads():
-            template = opt_cases.request_for(first.flags, files.read_text)
+            template = opt_cases.request_for(first.flags, files.read_text, files.library_files)
             yield template, first.flags.values.get("split-input-file")
 
 

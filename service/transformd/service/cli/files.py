@@ -166,6 +166,13 @@ def _is_source(path: str) -> bool:
     return is_named_so or (head.startswith(_SOURCE_STARTS) and not is_text_report)
 
 
+def library_files(path: str) -> list[str]:
+    """As in mlir-opt, a folder stands for the .mlir files directly in it."""
+    names = sorted(os.listdir(path)) if os.path.isdir(path) else []
+    inside = [os.path.join(path, name) for name in names if name.endswith(".mlir")]
+    return [*filter(os.path.isfile, inside)] or [path]
+
+
 def mlir_files(paths: Sequence[str]) -> list[str]:
     """A folder stands for the .mlir files below it, in order of name."""
     from pathlib import Path

@@ -33,8 +33,7 @@ def run_text(
     errors: TextIO,
 ) -> tuple[str, str | None, int]:
     """All that the command does between reading and writing: `streams`, and the exit code."""
-    show = Terminal({template.payload_name: text, **template.libraries}, errors).show
-    outcomes = [*run_cases(flags, template, text, run, show)]
+    outcomes = [*run_cases(flags, template, text, run, errors)]
     return *streams(flags, outcomes), int(any(each.has_failed for each in outcomes))
 
 
@@ -43,8 +42,9 @@ def run_cases(
     template: api.Request,
     text: str,
     run: Callable[[api.Request], api.Report],
-    show: Callable[[list[Diagnostic]], None],
+    errors: TextIO,
 ) -> Iterator[Outcome]:
+    show = Terminal({template.payload_name: text, **template.libraries}, errors).show
     name, cases = template.payload_name, [Case(text, 1)]
     marker, mode = flags.values.get("split-input-file"), flags.values.get("verify-diagnostics")
     if marker and len(text.encode(errors="surrogateescape")) <= template.limits.input_bytes:
@@ -61,7 +61,13 @@ def run_cases(
             )
         else:
             shown = _wanted(report.diagnostics + report.hints, flags)
-        show(shown)
+        # What -verify-diagnostics finds comes last. Otherwise, each dump goes where it was made.
+        start, emitted = 0, [] if mode else report.diagnostics
+        for dump in report.dumps:
+            show(_wanted(emitted[start : dump.diagnostics_before], flags))
+            errors.write(dump.text)
+            start = max(start, dump.diagnostics_before)
+        show(shown if mode else _wanted(emitted[start:] + report.hints, flags))
         yield Outcome(report, shown, bool(shown) if mode else report.status != "ok")
 
 
@@ -86,21 +92,34 @@ def _wanted(diagnostics: list[Diagnostic], flags: Flags) -> list[Diagnostic]:
     return kept
 
 
-def request_for(flags: Flags, read: Callable[[str], str]) -> api.Request:
-    """The request that the flags mean, with no payload yet."""
+def request_for(
+    flags: Flags, read: Callable[[str], str], files_at: Callable[[str], Sequence[str]]
+) -> api.Request:
+    """The request that the flags mean, with no payload yet. `files_at` lists a folder."""
     # The payloads of a lit test are never run, so the conditions of its steps need not hold.
     is_lit_test = "split-input-file" in flags.values or "verify-diagnostics" in flags.values
     check: Any = flags.values.get("check", "off" if is_lit_test else "auto")
     given = flags.values.get("shapes", "").split()
+    limits = [
+        each for each in ("failure", "change") if f"mlir-print-ir-after-{each}" in flags.switches
+    ]
+    when: Any = [*limits, "always"][0]
     return api.Request(
         payload="",
         payload_name=files.display_name(flags.input),
-        libraries={path: read(path) for path in flags.libraries},
+        libraries={name: read(name) for path in flags.libraries for name in files_at(path)},
         entry_point=None,
         passes=flags.passes,
         keep_script=True,
         check=check,
         shapes=dict(map(shapes.parse, given)),
+        print_ir_before=flags.dumped("before"),
+        print_ir_after=flags.dumped("after"),
+        print_ir_when=when,
+        print_ir_module_scope="mlir-print-ir-module-scope" in flags.switches,
+        dump_pipeline="dump-pass-pipeline" in flags.switches,
+        timing="mlir-timing" in flags.switches,
+        verify_roundtrip="verify-roundtrip" in flags.switches,
         printing=PrintOptions(
             generic="mlir-print-op-generic" in flags.switches,
             local_scope="mlir-print-local-scope" in flags.switches,

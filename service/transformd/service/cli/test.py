@@ -96,7 +96,7 @@ def _others(source: Source, run: Sequence[str]) -> dict[str, str]:
     found = {}
     for path in run_lines.files_read(source, run):
         with suppress(OSError, ValueError):  # the RUN line that needs it will say so
-            found[path] = files.read_text(path)
+            found |= {name: files.read_text(name) for name in files.library_files(path)}
     return found
 
 

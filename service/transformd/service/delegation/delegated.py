@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from transformd.interpreter import api
+from transformd.interpreter import api, debugging
 from transformd.interpreter.crossing.tool import Outcome
 from transformd.interpreter.executor.verdicts import Check
 from transformd.interpreter.passes.pipeline import Stage, parse_pipeline
+from transformd.interpreter.passes.registered.transform_preload_library import without_preloading
 from transformd.interpreter.tuning.target import field_location
 from transformd.ir.core import (
     Budget,
@@ -56,6 +57,7 @@ class Delegation:
         self.result = replace(self.result, tool=self.tool.release)
         printing = PrintOptions(debug_info=True) if request.printing.bytecode else request.printing
         flags = self.tool.allowed.flags(self._stages()) + output_flags(printing)
+        flags += ["--verify-roundtrip"] * request.verify_roundtrip
         payload = self._screened(request.payload, request.payload_name, request.first_line)
         texts = [*request.libraries.items()]
         texts += [] if request.script is None else [(request.script_name, request.script)]
@@ -76,13 +78,15 @@ class Delegation:
             self.result = replace(self.result, ir=self._call(guarded, ["--emit-bytecode"], []).ir)
         if request.strict and self.result.hints:
             raise DiagnosticError("the run is strict, and it has hints", self.whole)
-        if request.trace or request.tilings:  # no fault of the script, so `strict` lets it pass
-            message = "mlir-opt ran this request, and it gives no trace"
+        # No fault of the script, so `strict` lets it pass.
+        if request.trace or request.tilings or debugging.is_asked_for(request):
+            message = "mlir-opt ran this request, and it gives no trace or dumps"
             self.result.hints.append(Diagnostic("warning", message, self.whole, code="no-trace"))
 
     def _stages(self) -> list[Stage]:
         request = self.request
         stages = [stage for text in request.passes for stage in parse_pipeline(text)]
+        stages = without_preloading(stages, request.libraries)
         if request.entry_point is None:
             return stages
         options = {

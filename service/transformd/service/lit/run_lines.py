@@ -140,8 +140,10 @@ def _flags(words: Sequence[str]) -> Flags | CheckFlags:
                 f"a RUN line cannot load the plugin '{path}': give --load to `transformd test`, "
                 "or to the server"
             )
+    if listed := next((each for each in arguments if each.startswith("@")), None):
+        raise UsageError(f"a file of flags, as in '{listed}', is not supported in a RUN line")
     flags = parse_flags(arguments)
-    for option in (*OPTIONS, "help", "version"):
+    for option in (*OPTIONS, "help", "show-dialects", "version"):
         if option in flags.values or option in flags.switches:
             raise UsageError(f"the option '--{option}' is not supported in a RUN line")
     if flags.values.get("o", "-") != "-":

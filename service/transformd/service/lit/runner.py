@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from io import StringIO
 
 from transformd.interpreter import api
+from transformd.interpreter.passes.registered.transform_preload_library import libraries_at
 from transformd.ir.core import (
     Budget,
     Diagnostic,
@@ -21,7 +22,6 @@ from transformd.ir.core.source import Source
 from transformd.ir.text.characters import admit
 from transformd.service.cli import opt_cases
 from transformd.service.cli.opt_flags import Flags
-from transformd.service.cli.terminal import Terminal
 from transformd.service.crashes import has_crashed
 from transformd.service.delegation import engines
 from transformd.service.escapes import throughout, unescape
@@ -100,6 +100,9 @@ class _Test:
         advice = "it must exist and be a file; over HTTP, send it in `libraries`"
         raise Unsupported(f"there is no file '{path}'", location, advice)
 
+    def files_at(self, path: str) -> list[str]:
+        return libraries_at(path, self.files) or [path]
+
     def run(self, request: api.Request) -> api.Report:
         return engines.run(request, self.request.engine, self.mlir_opt)
 
@@ -168,12 +171,11 @@ class _Pipeline:
         return output
 
     def _opt(self, flags: Flags, command: Command, text: str) -> str:
-        template = opt_cases.request_for(flags, self._read)
+        template = opt_cases.request_for(flags, self._read, self.test.files_at)
         if "check" not in flags.values:
             template = replace(template, check=self.test.request.check)
         errors = StringIO()
-        show = Terminal({template.payload_name: text, **template.libraries}, errors).show
-        outcomes = [*opt_cases.run_cases(flags, template, text, self.test.run, show)]
+        outcomes = [*opt_cases.run_cases(flags, template, text, self.test.run, errors)]
         for number, outcome in enumerate(outcomes):
             # A later command of a pipe sees the same cases, unless their number has changed.
             report = outcome.report
