@@ -8,6 +8,7 @@ from transformd.interpreter.build.rules import folder, patterns
 from transformd.interpreter.transforms.block_merging import simplify_and_merge
 from transformd.ir.core import Operation, Value
 from transformd.ir.core.traits import ConstantLike
+from transformd.ir.dialects import memref
 from transformd.ir.rewrite import GreedyDriver, Rewriter, RuleTable
 from transformd.ir.rewrite.rules import Pattern
 
@@ -17,7 +18,11 @@ def apply_greedily(
 ) -> bool:
     """MLIR's applyPatternsGreedily, with its defaults. Returns whether that converged."""
     return GreedyDriver(
-        rewriter, folder, rules, top_down=top_down, simplify_region=simplify_and_merge
+        rewriter,
+        folder,
+        RuleTable(_FOLDS_THAT_BUILD, rules),
+        top_down=top_down,
+        simplify_region=simplify_and_merge,
     ).run(root)
 
 
@@ -33,6 +38,10 @@ def canonical_patterns(*kinds: type[Operation], but: Collection[Pattern] = ()) -
     table = RuleTable()
     table.on(*kinds)(canonicalize)
     return table
+
+
+_FOLDS_THAT_BUILD = canonical_patterns(memref.ExtractStridedMetadata)
+"""What MLIR does in a fold, and so in every pass, and we in a pattern, since it creates ops."""
 
 
 def convert(

@@ -25,7 +25,7 @@ class CallGraph:
 
     def calls(self, ops: Iterable[Operation]) -> list[tuple[Operation, func.Func]]:
         """The ops that call a node by its name, each with that node."""
-        found = []
+        found: list[tuple[Operation, func.Func]] = []
         for op in ops:
             if (call := CallLike.of(op)) and isinstance(op, func.Call):
                 name = call.callee()

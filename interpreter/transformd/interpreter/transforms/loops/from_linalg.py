@@ -49,6 +49,7 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter, *, kind: LoopKind)
     """As `convert_to_loops`, as a pattern: the bounds come first, and no index is spelled twice."""
     if not op.has_buffer_semantics or not indexes_only_buffers(op):
         return False
+    _fold_unit_indices(rewriter, op)
     sizes = _extents(rewriter, op)
     if kind == "affine":
         point = _open_affine_nest(rewriter, sizes)
@@ -67,6 +68,13 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter, *, kind: LoopKind)
     _compute_point(rewriter, op, point, indices, is_affine=kind == "affine")
     rewriter.erase(op)
     return True
+
+
+def _fold_unit_indices(rewriter: Rewriter, op: linalg.Structured) -> None:
+    """Nothing could tell later that the index of a loop that runs once is 0."""
+    for inner in op.payload:
+        if isinstance(inner, linalg.Index) and op.static_loop_ranges[inner.dim] == 1:
+            rewriter.replace(inner, [index_constant(rewriter, 0)])
 
 
 def _extents(rewriter: Rewriter, op: linalg.Structured) -> list[OpFoldResult]:
@@ -110,7 +118,7 @@ def _open_affine_nest(rewriter: Rewriter, sizes: Sequence[OpFoldResult]) -> list
             affine.For,
             lower_map=AffineMap.constant(0),
             upper_map=AffineMap.identity(1) if known is None else AffineMap.constant(known),
-            upper_operands=[size] if known is None else [],
+            upper_operands=[as_value(rewriter, size)] if known is None else [],
             step=1,
             outputs=[],
             body=Region([body]),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
 from transformd.interpreter.build.regions import splice
@@ -20,7 +20,6 @@ from transformd.ir.core import (
     OpaqueAttr,
     Operation,
     Region,
-    Type,
     Value,
 )
 from transformd.ir.dialects import arith, cf, scf
@@ -38,16 +37,27 @@ _LOWERED = (
 
 
 def lower_to_branches(rewriter: Rewriter, root: Operation) -> None:
-    for region in root.regions:
+    # The bounds of an index can be read only while the loops around it stand.
+    flags = {op: _flag_type(op) for op in root.walk() if isinstance(op, scf.IndexSwitch)}
+    _lower_inside(rewriter, root, flags)
+
+
+def _lower_inside(
+    rewriter: Rewriter, op: Operation, flags: Mapping[scf.IndexSwitch, IntegerType]
+) -> None:
+    for region in op.regions:
         if region.blocks:
-            _Layout(rewriter, region).flatten()
+            _Layout(rewriter, region, flags).flatten()
 
 
 class _Layout:
     """Lays out the blocks of one region anew, in the order of the text."""
 
-    def __init__(self, rewriter: Rewriter, region: Region) -> None:
+    def __init__(
+        self, rewriter: Rewriter, region: Region, flags: Mapping[scf.IndexSwitch, IntegerType]
+    ) -> None:
         self.rewriter = rewriter
+        self.flags = flags
         self.region = region
         self.block = region.blocks[0]
         """The block that is being filled."""
@@ -75,7 +85,7 @@ class _Layout:
         if not op.regions:
             return
         if not isinstance(op, _LOWERED):
-            lower_to_branches(rewriter, op)
+            _lower_inside(rewriter, op, self.flags)
             return
         if isinstance(op, scf.Forall):
             if op.results:
@@ -164,7 +174,7 @@ class _Layout:
 
     def _switch(self, op: scf.IndexSwitch) -> list[Value]:
         default, *cases = [self._take(region)[0] for region in op.regions]
-        after, type = Block(op.result_types, op.location), _flag_type(op)
+        after, type = Block(op.result_types, op.location), self.flags[op]
         self.rewriter.create(
             cf.Switch,
             flag=self.rewriter.insert(arith.IndexCast([op.arg], [type])).results[0],
@@ -237,7 +247,7 @@ def _may_wrap(op: scf.For) -> bool:
     return upper is None or step is None or upper - 1 + step >= limit
 
 
-def _flag_type(op: scf.IndexSwitch) -> Type:
+def _flag_type(op: scf.IndexSwitch) -> IntegerType:
     """mlir-opt always takes i32, in which two indices may be equal that are not."""
     ends = [constant_lower_bound(op.arg), constant_upper_bound(op.arg), *op.cases]
     return I32 if all(end is not None and -(1 << 31) <= end < 1 << 31 for end in ends) else I64

@@ -45,14 +45,14 @@ def pad_as_insertion(op: tensor.Pad, rewriter: Rewriter) -> bool:
 
     def padded_size(axis: int) -> Value:
         size = as_value(rewriter, dim(rewriter, op.source, axis))
-        for amount in op.low[axis], op.high[axis]:
+        for amount in map(as_mixed, (op.low[axis], op.high[axis])):
             size = create_folded(rewriter, arith.AddI, lhs=size, rhs=as_value(rewriter, amount))
         return size
 
     type = op.result.type
     sizes = [padded_size(axis) for axis, size in enumerate(type.shape) if size == DYNAMIC]
+    empty = rewriter.create(tensor.Empty, dynamic_sizes=sizes, result=type).result
     if op.padding_value:
-        empty = rewriter.create(tensor.Empty, dynamic_sizes=sizes, result=type).result
         filled = rewriter.create(
             linalg.Fill, inputs=[padding_outside(rewriter, op)], outputs=[empty]
         ).results[0]

@@ -37,6 +37,8 @@ class _Part(NamedTuple):
     op: vector.Transfer
     indices: tuple[Value, ...]
     at: tuple[OpFoldResult, ...] = ()
+    written: Sequence[Value] = ()
+    """The tensor as the parts before this one left it, if the transfer writes one."""
 
     @property
     def type(self) -> VectorType:
@@ -70,7 +72,7 @@ class _Part(NamedTuple):
         if axis is None:
             return None
         if not self.op.in_bounds[len(self.at)]:
-            size = dim_value(rewriter, self.op.base, axis)
+            size = dim_value(rewriter, [*self.written, self.op.base][0], axis)
             tests.append(
                 rewriter.create(
                     arith.CmpI, predicate="sgt", lhs=size, rhs=self._start(rewriter, axis, step)
@@ -144,7 +146,7 @@ def unroll(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
     def move(outer: _Part, step: int, read: Sequence[Value]) -> Sequence[Value]:
         part = outer.row(rewriter, step)
         if len(part.at) < depth:
-            return rows(part, read)
+            return rows(part._replace(written=read if _written_tensor(op) else ()), read)
         if isinstance(op, vector.TransferWrite):
             value = extract(rewriter, op.value, *part.at)
             value = value if part.type.rank else broadcast(rewriter, value, ())
@@ -209,12 +211,7 @@ def _store(
 
 
 def _loop_over_rows(
-    rewriter: Rewriter,
-    part: _Part,
-    depth: int,
-    data: Value,
-    masks: Value | None,
-    tensor: Sequence[Value],
+    rewriter: Rewriter, part: _Part, depth: int, data: Value, masks: Value | None
 ) -> Sequence[Value]:
     op, data, outer_masks = part.op, _split_rows(rewriter, data), masks
     if masks and part.masked_axes > 1 and op.axes[len(part.at)] is not None:
@@ -228,7 +225,9 @@ def _loop_over_rows(
     def move() -> Sequence[Value]:
         row = part.row(rewriter, step)
         if len(row.at) < depth:
-            return _loop_over_rows(rewriter, row, depth, data, masks, loop.iter_args)
+            return _loop_over_rows(
+                rewriter, row._replace(written=loop.iter_args), depth, data, masks
+            )
         if isinstance(op, vector.TransferRead):
             _store(rewriter, row.transfer(rewriter, mask, result=row.type).results[0], data, row.at)
             return ()
@@ -245,7 +244,7 @@ def _loop_over_rows(
             )
         return loop.iter_args
 
-    loop = _loop(rewriter, extents_of(part.type)[0], tensor)
+    loop = _loop(rewriter, extents_of(part.type)[0], part.written)
     step = loop.induction_variable
     with rewriter.at(Point.end(loop.body.entry)):
         condition = part.condition(rewriter, step, mask)
@@ -272,8 +271,8 @@ def through_buffer(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) ->
         _store(rewriter, mask, masks)
     if isinstance(op, vector.TransferWrite):
         _store(rewriter, op.value, data)
-    whole = _Part(op, tuple(op.indices))
-    written = _loop_over_rows(rewriter, whole, depth, data, masks, _written_tensor(op))
+    whole = _Part(op, tuple(op.indices), written=_written_tensor(op))
+    written = _loop_over_rows(rewriter, whole, depth, data, masks)
     rewriter.replace(
         op, [_load(rewriter, data)] if isinstance(op, vector.TransferRead) else written
     )
