@@ -166,6 +166,51 @@ def test_a_broken_plugin_is_a_clear_error(source, message, tmp_path):
     assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
 
 
+def test_a_plugins_op_bufferizes_in_place(tmp_path):
+    (tmp_path / "negate.py").write_text("""
+from transformd.plugin import Pure, constraints, model_for, operand, result_of
+from transformd.plugin.bufferization import WritesInits
+from transformd.plugin.models import DestinationStyle
+from transformd.ir.core import UnknownOp
+
+class Negate(DestinationStyle, name="my.negate", traits=(Pure,)):
+    data = operand(constraints.RankedTensor)
+    result = result_of(constraints.RankedTensor, like="data")
+    def init_positions(self):
+        return [0]
+
+@model_for(Negate)
+class InPlace(WritesInits):
+    def bufferize(self, b):
+        buffer = b.buffer(self.op.data)
+        b.rewriter.insert(UnknownOp.named("other.negate", [buffer], []))
+        b.replace(self.op, [buffer])
+""")
+    text = """func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %0 = "my.negate"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+      return %0 : tensor<4xf32> }"""
+    flag = "--one-shot-bufferize=bufferize-function-boundaries"
+    done = transformd(tmp_path, "opt", "--load=negate.py", flag, text=text)
+    assert '"other.negate"(%arg0)' in done.stdout and "alloc" not in done.stdout, done.stderr
+
+
+def test_a_plugins_handle_lives_through_a_step_in_mlir_opt(tmp_path, llvm_tool):
+    (tmp_path / "payload.mlir").write_text(CALLS)
+    body = """
+      %call = transform.structured.match ops{["func.call"]} in %root
+          : (!op) -> !transform.my.call_op_interface
+      %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
+      transform.apply_patterns to %f {
+        transform.apply_patterns.x86vector.vector_contract_to_fma
+      } : !op
+      transform.my.change_call_target %call, "second" : !transform.my.call_op_interface
+    """
+    (tmp_path / "script.mlir").write_text(script(body))
+    flags = ["--load", TUTORIAL, "--mlir-opt", llvm_tool("mlir-opt")]
+    done = transformd(tmp_path, "run", "payload.mlir", "script.mlir", *flags)
+    assert "call @second" in done.stdout, done.stderr
+
+
 def test_a_schedule_has_a_plugins_ops(tmp_path):
     program = f"""
 from transformd.schedule import Schedule

@@ -3,6 +3,7 @@
 Those that analyses ask for, such as effects and views, are in `transformd.ir.interfaces`.
 """
 
+from transformd.interpreter.analysis.value_bounds import ValueBounds
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.result_shapes import ResultShapes
 from transformd.interpreter.build.shapes import empty_tensor, sizes_of, slice_of
@@ -17,6 +18,7 @@ __all__ = [
     "Steps",
     "Tile",
     "Tiling",
+    "ValueBounds",
     "Vectorization",
     "as_value",
     "empty_tensor",

@@ -13,7 +13,12 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from transformd.interpreter.engine.handles import ANY_OP, ParamType, ValueHandleType
+from transformd.interpreter.engine.handles import (
+    ANY_OP,
+    CheckedHandleType,
+    ParamType,
+    ValueHandleType,
+)
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.interpreter.ops.foreign import WithPdlPatterns, stand_in
@@ -212,6 +217,7 @@ class Script:
         room.erase()
         for sequence in _callees(steps):
             module.regions[0].entry.insert(mapping.clone(sequence))
+        _forget_plugin_types(module)
         return module
 
     # The way back.
@@ -270,3 +276,12 @@ def _callees(steps: Sequence[Operation]) -> list[Operation]:
                 found |= dict.fromkeys(new)
                 pending += new
     return [*found]
+
+
+def _forget_plugin_types(script: Operation) -> None:
+    """The other tool has no plugin's handle types."""
+    for op in script.walk():
+        arguments = (each for r in op.regions for block in r.blocks for each in block.arguments)
+        for handle in (*op.results, *arguments):
+            if isinstance(handle.type, CheckedHandleType):
+                handle.type = ANY_OP

@@ -89,6 +89,8 @@ def _run_here(command: str, arguments: Sequence[str]) -> int:
     try:
         arguments = loading.load_plugins(arguments)
         status: int = import_module(f"{__name__}.{command}").main(arguments)
+        if command == "opt" and {"-h", "-help", "--help"} & {*arguments}:
+            print(f"\n{loading.HELP}")
     except PluginError as error:
         return _fail(command, error)
     except ValueError as error:
