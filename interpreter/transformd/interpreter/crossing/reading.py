@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +20,8 @@ from transformd.ir.core.location_attributes import FileLoc
 from transformd.ir.text import parse
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 
+_LOOSE_RESOURCES = re.compile(r"\n    (?!builtin)\w+: \{")
+
 
 def read_generic(text: str, at: Location, limits: Limits, caveat: str | None) -> Operation:
     """Its locations are those that the text declares, and none points into the text itself."""
@@ -31,7 +34,7 @@ def read_generic(text: str, at: Location, limits: Limits, caveat: str | None) ->
     source = root.location.source
     for location in _locations(root.walk()):
         location.source = None
-    if "{-#" in text:  # resources that no attribute names are kept with the root's source
+    if _LOOSE_RESOURCES.search(text.partition("\n{-#")[2]):  # they are kept with the root's source
         root.location = Location(source, WHOLE_FILE, root.location.declared)
     return root
 

@@ -12,6 +12,7 @@ _UPSTREAM = (
 _IREE = "iree-opt (`pip install iree-base-compiler`)"
 _STABLEHLO = "iree-opt --iree-stablehlo-input-transformation-pipeline"
 _TORCH = "iree-opt --torch-backend-to-linalg-on-tensors-backend-pipeline"
+_FROM_ONNX = _TORCH.replace(" ", " --torch-onnx-to-torch-backend-pipeline ")
 _LOWERINGS = {
     "stablehlo": (_IREE, _STABLEHLO),
     "chlo": (_IREE, _STABLEHLO),
@@ -45,7 +46,8 @@ def has_reader(dialect: str) -> bool:
     return dialect in (*_UPSTREAM.split(), *_LOWERINGS, *_READERS) or dialect.startswith("iree_")
 
 
-def advice_on_dialect(dialect: str) -> str:
+def advice_on_dialect(dialect: str, text: str) -> str:
+    """For a file, `text`, that uses a dialect which is not built."""
     if dialect in _UPSTREAM.split():
         return (
             "give `--mlir-opt mlir-opt-22` to have it read, or convert the file with "
@@ -53,6 +55,7 @@ def advice_on_dialect(dialect: str) -> str:
         )
     if dialect in _LOWERINGS:
         tool, command = _LOWERINGS[dialect]
+        command = _FROM_ONNX if "torch.onnx_meta" in text else command
         return (
             f"mlir-opt lacks '{dialect}', and {tool} has it: `{command} FILE` gives linalg. "
             f"Or {_GIVE}"
@@ -67,7 +70,7 @@ def advice_on_dialect(dialect: str) -> str:
 
 def advice_on_bytecode(bytecode: str) -> str:
     if dialect := foreign_dialect_of(bytecode):
-        return advice_on_dialect(dialect)
+        return advice_on_dialect(dialect, bytecode)
     return (
         "give `--mlir-opt mlir-opt-22` to have it read, or convert it with "
         "`mlir-opt-22 --mlir-print-op-generic FILE.mlirbc -o FILE.mlir`"

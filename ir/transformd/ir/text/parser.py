@@ -487,5 +487,7 @@ def _unknown_op(name: str, message: str, location: Location) -> DiagnosticError:
     return Unsupported(
         f"custom op '{name}' belongs to a dialect that is read only in generic form",
         location,
-        near if is_typo else advice_on_dialect(prefix),
+        near
+        if is_typo
+        else advice_on_dialect(prefix, location.source.text if location.source else ""),
     )

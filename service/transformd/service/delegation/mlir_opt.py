@@ -86,7 +86,7 @@ class MlirOpt:
             dialect = named
         if dialect and dialect not in self.dialects:
             message = f"{self._title} does not have the dialect '{dialect}'"
-            return Unsupported(message, first.location, advice_on_dialect(dialect))
+            return Unsupported(message, first.location, advice_on_dialect(dialect, text))
         unknown = _NO_OP.search(first.message)
         first.help = self.release.caveat or (unknown and _advice_on_op(unknown[1] or unknown[2]))
         error = InvalidIR(first.message, first.location)
