@@ -1,25 +1,15 @@
-"""What the author states of an index or a size."""
+"""A range that the author states for an index."""
 
 from __future__ import annotations
 
 from transformd.interpreter.analysis.formulas import Formula, all_of, at_most
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader
-from transformd.interpreter.legality.conditions import ASSUMED, Verdict
-from transformd.interpreter.legality.extents import Bounded
-from transformd.interpreter.legality.facts import Facts
+from transformd.interpreter.legality.extents import Believed
 from transformd.ir.core import Value
 
 
-class StatedBound(Bounded):
-    """It is believed, unless the payload shows that it fails."""
-
-    def decide(self, facts: Facts) -> Verdict:
-        verdict = super().decide(facts)
-        return ASSUMED if verdict.outcome == "unverified" else verdict
-
-
-class StatedRange(StatedBound):
+class StatedRange(Believed):
     way_out = "state a range that holds every value: it includes its start, and excludes its end"
 
     def __init__(self, value: Value, stated: range) -> None:

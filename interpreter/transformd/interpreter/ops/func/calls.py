@@ -17,8 +17,7 @@ from transformd.interpreter.engine import (
     reads_optional,
 )
 from transformd.interpreter.engine.handles import quote_op
-from transformd.interpreter.legality.calls import HasShape
-from transformd.interpreter.legality.conditions import Assumption
+from transformd.interpreter.legality.calls import ComputesOutputs, HasShape
 from transformd.ir.core import Operation, RankedTensorType, Region, Symbols, Type, Value
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.core.traits import GraphRegions, NoTerminator
@@ -127,11 +126,9 @@ class CastAndCall(
                     f"{noun} {len(values)}",
                     callee.location,
                 )
-        step.require(Assumption(place, f"@{callee.sym_name} computes the values that it replaces"))
         rewriter, users = step.rewriter, [set(value.uses) for value in outputs]
-        with rewriter.at(
-            Point.after(place) if self.insert_after else Point.before(place), place.location
-        ):
+        point = Point.after(place) if self.insert_after else Point.before(place)
+        with rewriter.at(point, place.location):
             arguments = [
                 self._converted(step, *pair, is_argument=True)
                 for pair in zip(inputs, type.inputs, strict=True)
@@ -139,9 +136,15 @@ class CastAndCall(
             call = rewriter.create(
                 func.Call, callee=callee.sym_name, arguments=arguments, outputs=type.results
             )
-            for old, new, before in zip(outputs, call.results, users, strict=True):
-                made = self._converted(step, new, old.type, is_argument=False)
-                rewriter.replace_uses(old, made, before.__contains__)
+            replaced = [
+                (old, self._converted(step, new, old.type, is_argument=False))
+                for old, new in zip(outputs, call.results, strict=True)
+            ]
+        casts = [new.op for new in arguments if new not in inputs]
+        made = filter(None, dict.fromkeys([*casts, call, *(new.op for _, new in replaced)]))
+        step.require(ComputesOutputs(callee, list(made), inputs, replaced))
+        for (old, new), before in zip(replaced, users, strict=True):
+            rewriter.replace_uses(old, new, before.__contains__)
         step.bind(self.result, [call])
 
     def _check_dominance(

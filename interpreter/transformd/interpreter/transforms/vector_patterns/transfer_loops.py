@@ -179,13 +179,11 @@ def unroll(op: vector.Transfer, rewriter: Rewriter, *, max_rank: int) -> bool:
     return True
 
 
-def _loop(rewriter: Rewriter, extent: Extent, inits: Sequence[Value] = ()) -> scf.For:
+def _range(rewriter: Rewriter, extent: Extent) -> tuple[Value, Value, Value]:
     lower, upper = index_constant(rewriter, 0), index_constant(rewriter, extent.size)
     if extent.scalable:
         upper = binary(rewriter, arith.MulI, upper, rewriter.create(vector.VScale).result)
-    return rewriter.insert(
-        scf.For.empty(rewriter.location, lower, upper, index_constant(rewriter, 1), inits)
-    )
+    return lower, upper, index_constant(rewriter, 1)
 
 
 def _split_rows(rewriter: Rewriter, buffer: Value) -> Value:
@@ -244,7 +242,8 @@ def _loop_over_rows(
             )
         return loop.iter_args
 
-    loop = _loop(rewriter, extents_of(part.type)[0], part.written)
+    bounds = _range(rewriter, extents_of(part.type)[0])
+    loop = rewriter.insert(scf.For.empty(rewriter.location, *bounds, part.written))
     step = loop.induction_variable
     with rewriter.at(Point.end(loop.body.entry)):
         condition = part.condition(rewriter, step, mask)
@@ -286,10 +285,11 @@ def by_elements(op: vector.Transfer, rewriter: Rewriter) -> bool:
     if op.on_tensor or (op.is_minor_identity and has_unit_stride(op.base.type)):
         return False
     extents, whole = extents_of(op.vector_type), _Part(op, tuple(op.indices))
+    bounds = _range(rewriter, extents[0])
     start = (
         [broadcast(rewriter, op.padding, extents)] if isinstance(op, vector.TransferRead) else []
     )
-    loop = _loop(rewriter, extents[0], start)
+    loop = rewriter.insert(scf.For.empty(rewriter.location, *bounds, start))
     step, read = loop.induction_variable, loop.iter_args
 
     def move() -> Sequence[Value]:

@@ -1,5 +1,5 @@
-"""Structured ops, relayouts and softmax."""
+"""Structured ops, relayouts, softmax and Winograd's stages."""
 
-from transformd.interpreter.executor.semantics.linalg import composite, structured
+from transformd.interpreter.executor.semantics.linalg import composite, structured, winograd
 
-__all__ = ["composite", "structured"]
+__all__ = ["composite", "structured", "winograd"]
