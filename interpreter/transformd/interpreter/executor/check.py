@@ -152,11 +152,12 @@ def _listed(remarks: Sequence[str]) -> str:
     return "; ".join(remarks[:_MOST_REMARKS]) + (f" (and {more} more)" if more > 0 else "")
 
 
-def _finding(key: Key, pair: Pair, check: Check, trial: Trial) -> Finding:
+def _finding(key: Key, pair: Pair, check: Check, trial: Trial | None) -> Finding:
     def differs(function: func.Func, meter: Meter) -> bool:
-        return pair.against(function, meter).difference(trial) is not None
+        rival = pair.against(function, meter)
+        return (rival.difference(trial) if trial else rival.search(None)) is not None
 
-    return Finding(check, Witness(key, pair.latest_work, differs))
+    return Finding(check, Witness(key, pair.latest_work or DEFAULT_WORK, differs))
 
 
 class _Comparison:

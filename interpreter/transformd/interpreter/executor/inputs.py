@@ -17,6 +17,7 @@ from transformd.interpreter.executor.values import (
     Datum,
     Shape,
     native_dtype,
+    require_rank,
     require_shape,
     runnable_type,
 )
@@ -63,6 +64,7 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
     machine.signs = trial.signs
     for number, (declared, shape) in enumerate(zip(types, trial.shapes, strict=True)):
         type = runnable_type(declared)
+        require_rank(len(shape))
         rng = np.random.default_rng([trial.seed, number])
         if shape and not isinstance(type, ContainerType):
             contents = storer(machine, type)(np.int64(shape[0]))
@@ -71,10 +73,15 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
             effort = 2 if trial.spread == "exact" else 12
             machine.meter.allocate(number, math.prod(shape + lanes), 8, effort)
             element, is_odd = element_of(element_of(type)), number == trial.opposite
-            own = replace(trial, signs=_OPPOSITE[trial.signs]) if is_odd else trial
+            own = (
+                replace(trial, signs=_OPPOSITE[trial.signs])
+                if is_odd and not trial.special
+                else trial
+            )
             contents = random_contents(rng, element, shape + lanes, own)
             if trial.special:
                 contents = _with_specials(rng, element, np.array(contents), trial.special)
+                contents = -contents if is_odd else contents
         made.append(as_argument(machine, type, contents))
     return made
 

@@ -32,6 +32,7 @@ from transformd.interpreter.executor.values import (
     mask_of,
     native_dtype,
     partial,
+    require_rank,
     require_sizes,
     spell_shape,
     undefined,
@@ -253,6 +254,7 @@ class Machine:
             return tuple(size * VSCALE if scalable else size for size, scalable in pairs)
         if not isinstance(type, ShapedType):
             return ()
+        require_rank(type.rank)
         given = iter(dynamic_sizes)
         return require_sizes([index(next(given)) if n == DYNAMIC else n for n in type.shape])
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from transformd.interpreter.executor.fingerprints import Fingerprints
@@ -142,24 +143,30 @@ class _Matcher:
         if cone is None:
             return None
         start = max((self._place(c.new) for c in cone.sources if isinstance(c, Cut)), default=0)
-        fallback = None
-        for twin, other in self._candidates(look, start):
-            if other.sources == cone.sources:
-                if other.constants == cone.constants:
-                    return twin
-                fallback = fallback or twin
-        if fallback is None and op not in self.old.impure:
-            for twin, other in self._candidates(value.type, start):
-                is_alike = other.sources == cone.sources and twin.op not in self.new.impure
-                if is_alike and self._arithmetic(other) == self._arithmetic(cone):
-                    if other.constants == cone.constants:
-                        return twin
-                    fallback = fallback or twin
-        # The sources differ after a fault. As many ops like this one are left on either side.
         peers = self.groups[look]
-        if fallback is None and len(peers) == self.waiting[look] and peers[0].op:
-            return peers[0] if self.new.cone(peers[0].op) else None
-        return fallback
+        is_lost = len(peers) < self.waiting[look]
+        ranked = []
+        for key in (look,) if op in self.old.impure else (look, value.type):
+            for twin, other in self._candidates(key, start):
+                is_usable = key == look or twin.op not in self.new.impure
+                if other.sources != cone.sources or not is_usable:
+                    continue
+                if self._numbers(other) == self._numbers(cone):
+                    return twin
+                if self._arithmetic(other) == self._arithmetic(cone):
+                    # Where an op like this one was rewritten, its look-alike may be a later layer.
+                    is_worse = key != look and not is_lost
+                    rank = other.constants != cone.constants, is_worse, self._place(twin)
+                    ranked.append((rank, twin))
+        if ranked:
+            return min(ranked, key=itemgetter(0))[1]
+        # The sources differ after a fault. As many ops like this one are left on either side.
+        if len(peers) == self.waiting[look] and peers[0].op and self.new.cone(peers[0].op):
+            return peers[0]
+        return None
+
+    def _numbers(self, cone: _Cone) -> object:
+        return [self.prints.of(op).number for op in cone.ops], cone.constants
 
     def _candidates(self, key: Hashable, start: int) -> Iterator[tuple[Value, _Cone]]:
         group = self.groups[key]

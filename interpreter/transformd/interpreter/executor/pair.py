@@ -27,6 +27,7 @@ from transformd.interpreter.executor.meter import MOST_BYTES, Meter
 from transformd.interpreter.executor.outputs import Outcome, untouched_global, wrong_elements
 from transformd.interpreter.executor.pairing import reached_from
 from transformd.interpreter.executor.runner import Runner
+from transformd.interpreter.executor.shrinking import is_too_large, shrink
 from transformd.interpreter.executor.sizes import Template, suitable
 from transformd.interpreter.executor.stand_ins import StandIns
 from transformd.interpreter.executor.values import mask_of
@@ -73,6 +74,7 @@ class Pair:
         self._latest: tuple[Trial, Outcome] | None = None
         self._evidence: list[Trial] = []
         self._doubt: str | None = None
+        self._shrunk: Pair | None = None
 
     @property
     def is_sampled(self) -> bool:
@@ -81,6 +83,8 @@ class Pair:
     @property
     def notes(self) -> dict[str, None]:
         """What a reader of the verdict `same` should know."""
+        if self._shrunk:
+            return {"large sizes were shrunk": None} | self._shrunk.notes
         labels = dict.fromkeys(each.label for each in self._stand_ins.identities.values())
         notes = [f"what {label} gives was made up" for label in labels]
         if self.is_sampled:
@@ -95,8 +99,32 @@ class Pair:
         pair._latest = self._latest
         return pair
 
-    def search(self, shapes: Sequence[Sequence[int]] | None) -> tuple[Check, Trial] | None:
-        """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
+    def search(self, shapes: Sequence[Sequence[int]] | None) -> tuple[Check, Trial | None] | None:
+        """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`.
+
+        A difference comes with its inputs, unless it was found at shrunk sizes.
+        """
+        is_large = not any(shapes or ()) and is_too_large(self.before)
+        shrunk = shrink(self.before, self.after) if is_large else None
+        if shrunk is None:
+            return self._search(shapes)
+        try:
+            pair = Pair(shrunk.before, shrunk.after, self.meter)
+            found = pair._search(None)
+        except Stop:
+            return self._search(shapes)
+        if found is None:
+            self._shrunk = pair
+            return None
+        check = replace(found[0], reason=f"{found[0].reason}, with the sizes shrunk")
+        if not shrunk.is_doubtful:
+            return check, None
+        try:
+            return self._search(shapes)
+        except OverBudget as stop:
+            raise OverBudget(f"differs in a way that it cannot confirm: {check.reason}") from stop
+
+    def _search(self, shapes: Sequence[Sequence[int]] | None) -> tuple[Check, Trial] | None:
         if found := self.first_difference(shapes):
             return found
         if not self._evidence:

@@ -32,6 +32,7 @@ _USERS_TO_PASS = 2
 _MOST_MERGES = 8
 _MOST_CONTEXT = 12
 _FEW_OPS = 24
+_UNCUT_RUN = 300_000_000
 
 
 class _Half(NamedTuple):
@@ -110,7 +111,7 @@ class Pieces:
         for root, piece in zip(roots, pieces, strict=True):
             try:
                 if found := self._judge(root, piece, meter):
-                    return found
+                    return None if self._agrees_as_one(meter) else found
             except Undecided:
                 raise
             except Stop as stop:
@@ -118,6 +119,12 @@ class Pieces:
         if gaps:
             raise gaps[0]
         return None
+
+    def _agrees_as_one(self, meter: Meter) -> bool:
+        """The last word on a difference, where it is cheap: the cuts may have been wrong."""
+        self._shares = 1
+        with meter.capped(_UNCUT_RUN):
+            return self._agrees(self._piece(None, set(self.cuts), exports=False), meter)
 
     def _judge(self, root: Cut | None, alone: _Piece, meter: Meter) -> Check | None:
         earlier = [self._suspects[cut] for cut in alone.cuts if cut in self._suspects]

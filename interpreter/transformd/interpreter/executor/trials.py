@@ -29,8 +29,8 @@ _SPECIALS = {
     "zeros": "with zeros",
     "infinities": "with infinities",
     "nans": "with NaNs",
-    "all_lowest": "that are all -inf",
-    "all_highest": "that are all +inf",
+    "all_lowest": "that are all infinite",
+    "all_highest": "that are all infinite",
 }
 _NARROWING = re.compile(r"arith\.(trunc|.*tofp|fpto|index_cast|sh|max|min)")
 
@@ -130,7 +130,9 @@ def other_values(
         yield from (replace(base, signs="positive", opposite=n) for n in lone)
         yield from (replace(base, signs="negative", opposite=n) for n in lone[2:])
     if chooses and has_specials:
-        yield from (replace(base, special=special) for special in ("all_lowest", "all_highest"))
+        for opposite in (None, *lone[:2]):
+            yield replace(base, special="all_lowest", opposite=opposite)
+            yield replace(base, special="all_highest", opposite=opposite)
 
 
 def describe(trial: Trial) -> str:

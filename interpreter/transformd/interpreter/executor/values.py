@@ -34,6 +34,7 @@ Datum = Any
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
 
+_HIGHEST_RANK = 64
 _FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 
 
@@ -195,6 +196,11 @@ def require_shape(found: Sequence[int], wanted: Sequence[int]) -> None:
             raise WrongSize(message, size, other, axis)
     if len(found) != len(wanted):
         raise Fault(f"needs rank {len(wanted)}, and has rank {len(found)}")
+
+
+def require_rank(rank: int) -> None:
+    if rank > _HIGHEST_RANK:
+        raise CannotRun(f"has rank {rank}, and the executor holds at most {_HIGHEST_RANK}")
 
 
 def require_sizes(sizes: Sequence[int]) -> Shape:
