@@ -248,7 +248,11 @@ class BoundsReader:
     def results(self, map: AffineMap, operands: Sequence[Quantity | Form]) -> list[Form]:
         def read(expr: AffineExpr) -> Form:
             if isinstance(expr, Binary):
-                return self.combine(expr.operator, read(expr.lhs), read(expr.rhs))
+                rhs = read(expr.rhs)
+                found = self.combine(expr.operator, read(expr.lhs), rhs)
+                if rhs.terms and expr.operator not in ("+", "*"):  # or the map is undefined
+                    found.newest.definition = rhs - 1
+                return found
             if isinstance(expr, Constant):
                 return Form(expr.value)
             assert isinstance(expr, Dim | Symbol)

@@ -198,6 +198,10 @@ class Interpreter:
             if isinstance(failure, Silenceable):  # what it did to its other targets stays
                 self.judge.enforce()
             raise
+        finally:
+            for message, help in self.judge.declined[:1]:
+                step.hint("left-in-place", message, help)
+            self.judge.declined.clear()
         step.findings = self.judge.end(has_failed=False)
         self.judge.enforce()
 

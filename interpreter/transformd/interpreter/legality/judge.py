@@ -81,6 +81,8 @@ class Judge:
     ) -> None:
         self.rewriter, self.shapes, self.trusts_all = rewriter, shapes or {}, trusts_all
         self.findings: list[Finding] = []
+        self.declined: list[tuple[str, str]] = []
+        """The message and the help for each rewrite that the running step has left undone."""
         self._steps: list[tuple[Operation, list[Finding]]] = []
         self._deferrals = 0
         self._cleared = 0
@@ -172,6 +174,14 @@ def require(rewriter: Rewriter, condition: Condition) -> None:
     judge_of(rewriter).require(condition)
 
 
-def holds(rewriter: Rewriter, condition: Condition) -> bool:
-    """For a rewrite that has a harmless choice. No option of the request changes the answer."""
-    return condition.decide(judge_of(rewriter).facts.without_shapes()).outcome == "proved"
+def holds(rewriter: Rewriter, condition: Condition, otherwise: str | None = None) -> bool:
+    """For a rewrite that has a harmless choice. No option of the request changes the answer.
+
+    `otherwise` tells the author of that choice, in a hint.
+    """
+    judge = judge_of(rewriter)
+    if condition.decide(judge.facts.without_shapes()).outcome == "proved":
+        return True
+    if otherwise:
+        judge.declined.append((otherwise, f"the rewrite is right only if {condition.claim}"))
+    return False

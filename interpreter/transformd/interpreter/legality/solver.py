@@ -106,7 +106,8 @@ class _Script:
                 "ceildiv": f"(- (div (- {left}) {right}))",
                 "mod": f"(mod {left} {right})",
             }[operator]
-            return [f"(=> (> {right} 0) (= {name} {value}))"]
+            stated = [] if unknown.definition is None else [self._formula(unknown.definition)]
+            return [f"(=> (> {right} 0) (= {name} {value}))", *stated]
         found = [self._formula(itself - each) for each in unknown.lowers]
         found += [self._formula(each - itself) for each in unknown.uppers]
         if unknown.choices:

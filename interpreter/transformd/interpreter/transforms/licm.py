@@ -43,7 +43,8 @@ def may_run_early(rewriter: Rewriter, ops: Sequence[Operation], region: Region) 
         return True
     from transformd.interpreter.legality.speculation import Speculatable, may_trap
 
-    return not any(map(may_trap, ops)) or holds(rewriter, Speculatable(ops, region))
+    stays = f"the '{ops[0].name}' at {ops[0].location.position} stays in its loop"
+    return not any(map(may_trap, ops)) or holds(rewriter, Speculatable(ops, region), stays)
 
 
 def _is_invariant(op: Operation) -> bool:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from transformd.interpreter.analysis.subsets import Span, are_disjoint, are_equivalent, spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader
-from transformd.interpreter.legality.judge import holds
-from transformd.interpreter.transforms.licm import may_run_early
+from transformd.interpreter.legality.conditions import PROVED, Condition
+from transformd.interpreter.legality.judge import holds, judge_of, require
+from transformd.interpreter.legality.speculation import Speculatable
 from transformd.interpreter.transforms.loops.parts import LoopT, carried_positions, carrying_more
-from transformd.ir.core import Operation
+from transformd.ir.core import Operation, UnknownOp
 from transformd.ir.dialects import vector
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.interfaces.subset import SubsetOp
@@ -43,12 +44,21 @@ def hoist_subsets(rewriter: Rewriter, loop: ForLoop) -> None:
 
 def may_hoist_pair(rewriter: Rewriter, loop: ForLoop, read: Operation, write: Operation) -> bool:
     """Whether a loop may carry what `read` gives it, in place of writing it back each time."""
-    if not may_run_early(rewriter, [read, write], loop.body):
-        return False
+    conditions: list[Condition] = [Speculatable([read, write], loop.body)]
     if isinstance(read, vector.TransferRead) and (read.mask or not all(read.in_bounds)):
         from transformd.interpreter.transforms.loops.carried_lanes import SpareLanesUnused
 
-        return holds(rewriter, SpareLanesUnused(read, write))
+        conditions.append(SpareLanesUnused(read, write))
+    if any(isinstance(user, UnknownOp) for user in read.results[0].uses):
+        # Only the author knows what that op does, and could not overrule a refusal to hoist.
+        for condition in conditions:
+            require(rewriter, condition)
+        return True
+    stays = f"the '{read.name}' at {read.location.position} and its write stay in their loop"
+    if not all(holds(rewriter, condition, stays) for condition in conditions):
+        return False
+    for condition in conditions:
+        judge_of(rewriter).record(condition, PROVED)
     return True
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.analysis.sweeps import Sweep, sweep
 from transformd.interpreter.legality.conditions import Condition
-from transformd.interpreter.legality.judge import holds, require
+from transformd.interpreter.legality.judge import holds, judge_of, require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling import (
     Box,
@@ -103,7 +103,8 @@ class ContainerFuser:
         wanted = [found.covers] * covers + [found.is_disjoint] * is_disjoint
         if False in wanted or None not in wanted:
             return False not in wanted
-        return holds(self.rewriter, _partition(part, loop, found, covers, is_disjoint))
+        kept = "the fused producer's later users keep the original" if covers else None
+        return holds(self.rewriter, _partition(part, loop, found, covers, is_disjoint), kept)
 
     def _fuse_init(self, value: Value) -> Operation:
         """The loop then starts from the producer's own init, and each tile produces its part."""
@@ -150,6 +151,7 @@ class ContainerFuser:
         if not later:
             return
         is_read = tiling.reads_destination(result.index)
+        judge_of(rewriter).facts.remember_sizes(tiling.op)
         if not self._partitions(part, loop, covers=True, is_disjoint=is_read):
             return
         init = inits_of(tiling.op)[result.index]
