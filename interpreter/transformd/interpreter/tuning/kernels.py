@@ -20,7 +20,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.traits import ConstantLike
-from transformd.ir.dialects import func, tensor
+from transformd.ir.dialects import func, linalg, tensor
 from transformd.ir.dialects.linalg.loop_bounds import scalar_of, shape_of
 from transformd.ir.dialects.linalg.structured import PARALLEL, Structured
 
@@ -169,8 +169,9 @@ def _is_elementwise(op: Structured) -> bool:
 
 
 def _only_user(op: Operation) -> Operation | None:
-    users = op.results[0].users
-    return users[0] if len(users) == 1 and users[0].block is op.block else None
+    """Fusing makes a copy of the op for each use, even for two uses by one op."""
+    result = op.results[0]
+    return result.users[0] if result.has_one_use and result.users[0].block is op.block else None
 
 
 def _maps_of(user: Structured, value: Value) -> Iterator[AffineMap]:
@@ -189,8 +190,9 @@ def _reads_in_place(user: Structured, value: Value) -> bool:
 
 def _follower(op: Structured, free: dict[Structured, None]) -> Structured | None:
     user = _only_user(op)
-    is_fit = _is_free(user, free) and user.maps[-1].is_identity
-    return user if is_fit and _reads_in_place(user, op.results[0]) else None  # type: ignore[arg-type,return-value]
+    if not _is_free(user, free) or isinstance(user, linalg.Copy):  # a schedule adds its own
+        return None
+    return user if user.maps[-1].is_identity and _reads_in_place(user, op.results[0]) else None
 
 
 def _is_free(op: Operation | None, free: dict[Structured, None]) -> TypeGuard[Structured]:

@@ -59,7 +59,8 @@ def _check_loop(log: Log, loop: scf.For) -> None:
         return
     accesses = []
     for op in loop.body.entry:
-        if op.regions and not isinstance(op, Structured):
+        is_vectorized = any(isinstance(each, VectorType) and each.shape for each in op.result_types)
+        if is_vectorized or (op.regions and not isinstance(op, Structured)):
             return
         if access := SubsetOp.of(op):
             subset = access.subset()

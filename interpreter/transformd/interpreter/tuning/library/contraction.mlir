@@ -20,7 +20,8 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @contraction_sizes(%op: !op {transform.readonly}, %height: !int {transform.readonly}, %width: !int {transform.readonly}, %depth: !int {transform.readonly}) -> (!int, !int, !int, !int) {
     %rows = transform.tune.knob<"rows"> = 6 from options = [4, 6, 8, 12] -> !int
     %vectors = transform.tune.knob<"vectors"> = 2 from options = [1, 2, 4] -> !int
-    %percent = transform.tune.knob<"l2_percent"> = 50 from options = [25, 50, 100, 200, 400, 800] -> !int
+    // In a block. With 0, their number follows from the size of L2.
+    %panels = transform.tune.knob<"panels"> = 0 from options = [0, 8, 16, 4, 32, 2, 1] -> !int
     %vector_bits = transform.dlti.query ["CPU", "vector_width_in_bits"] at %op : (!op) -> !int
     %l2 = transform.dlti.query ["CPU", "cache", "L2", "size_in_bytes"] at %op : (!op) -> !int
     %cores = transform.dlti.query ["CPU", "cores"] at %op : (!op) -> !int
@@ -67,17 +68,17 @@ module attributes {transform.with_named_sequence} {
       smt.yield %even, %n, %i : !smt.int, !smt.int, !smt.int
     }
 
-    // As many panels as the share of L2 holds, in blocks of one size, as many for each core.
-    %nc = transform.smt.constrain_params(%nr, %height, %width, %depth, %bits, %l2, %percent, %cores) : (!int, !int, !int, !int, !int, !int, !int, !int) -> !int {
-    ^bb0(%n: !smt.int, %h: !smt.int, %w: !smt.int, %d: !smt.int, %b: !smt.int, %cache: !smt.int, %p: !smt.int, %threads: !smt.int):
+    // As many panels as half of L2 holds, in blocks of one size, as many for each core.
+    %nc = transform.smt.constrain_params(%nr, %height, %width, %depth, %bits, %l2, %panels, %cores) : (!int, !int, !int, !int, !int, !int, !int, !int) -> !int {
+    ^bb0(%n: !smt.int, %h: !smt.int, %w: !smt.int, %d: !smt.int, %b: !smt.int, %cache: !smt.int, %asked: !smt.int, %threads: !smt.int):
+      %c0 = smt.int.constant 0
       %c1 = smt.int.constant 1
       %c2 = smt.int.constant 2
       %c4 = smt.int.constant 4
       %c8 = smt.int.constant 8
-      %c100 = smt.int.constant 100
       %c256 = smt.int.constant 256
-      %room = smt.int.mul %cache, %c8, %p
-      %panel = smt.int.mul %n, %d, %b, %c100
+      %room = smt.int.mul %cache, %c4
+      %panel = smt.int.mul %n, %d, %b
       %held = smt.int.div %room, %panel
       // Each block reads the whole left operand again, so a tall one gets 8 panels at least.
       %is_tall = smt.int.cmp ge %h, %c256
@@ -92,7 +93,9 @@ module attributes {transform.with_named_sequence} {
       %unit4 = smt.ite %is_several, %c4, %unit2 : !smt.int
       %unit = smt.ite %is_many, %c8, %unit4 : !smt.int
       %over = smt.int.mod %wanted, %unit
-      %most = smt.int.sub %wanted, %over
+      %derived = smt.int.sub %wanted, %over
+      %is_open = smt.eq %asked, %c0 : !smt.int
+      %most = smt.ite %is_open, %derived, %asked : !smt.int
       %last_column = smt.int.sub %w, %c1
       %last_panel = smt.int.div %last_column, %n
       %round = smt.int.mul %most, %threads
@@ -100,11 +103,31 @@ module attributes {transform.with_named_sequence} {
       %rounds = smt.int.add %full_rounds, %c1
       %blocks = smt.int.mul %rounds, %threads
       %share = smt.int.div %last_panel, %blocks
-      %panels = smt.int.add %share, %c1
-      %columns = smt.int.mul %panels, %n
+      %even = smt.int.add %share, %c1
+      %columns = smt.int.mul %even, %n
       smt.yield %columns : !smt.int
     }
     transform.yield %mr, %nr, %nc, %which : !int, !int, !int, !int
+  }
+
+  // Fuses the kernel into the loop over blocks, and ends it with a copy into the output. Fused into
+  // the tiles of that copy, every op works in place on its strip, and the copy folds away.
+  transform.named_sequence @fuse_block(%block: !op {transform.readonly}, %producers: !op {transform.consumed}, %blocks: !op {transform.readonly}) -> (!op, !op, !op) {
+    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
+    %insertion = transform.get_consumers_of_result %block[0] : (!op) -> !op
+    %store = transform.structured.insert_slice_to_copy %insertion : (!op) -> !op
+    %kernel = transform.merge_handles %block, %fused : !op
+    transform.apply_cse to %scope : !op
+    transform.yield %scope, %kernel, %store : !op, !op, !op
+  }
+
+  // Fusing also copies an op for a `tensor.dim` of its result. Those copies go first.
+  transform.named_sequence @contraction_in(%loop: !op {transform.readonly}) -> !op {
+    transform.apply_patterns to %loop {
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } : !op
+    %sum = transform.structured.match attributes {contraction} in %loop : (!op) -> !op
+    transform.yield %sum : !op
   }
 
   // `%row` is the loop over a tile's rows, around one step of the sum. `%tiles` is the loop whose
@@ -138,6 +161,11 @@ module attributes {transform.with_named_sequence} {
     %unpacks = transform.structured.match ops{["linalg.unpack"]} in %scope : (!op) -> !unpack
     %maybe_folded = transform.num_associations %unpacks : (!unpack) -> !int
     %unpacked:4 = transform.structured.lower_unpack %unpacks : (!unpack) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+
+    // As a generic, the copy that ends an unpack folds away.
+    %copies = transform.structured.match ops{["linalg.copy"]} in %scope : (!op) -> !op
+    %maybe_no_copy = transform.num_associations %copies : (!op) -> !int
+    %identities = transform.structured.generalize %copies : (!op) -> !op
 
     transform.apply_patterns to %scope {
       transform.apply_patterns.tensor.fold_tensor_subset_ops_into_vector_transfers

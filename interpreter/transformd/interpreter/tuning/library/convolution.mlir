@@ -11,6 +11,8 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @contraction_sizes(!op {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}) -> (!int, !int, !int, !int)
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
+  transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
+  transform.named_sequence private @contraction_in(!op {transform.readonly}) -> !op
 
   // The loops are (n, h, w, f, kh, kw, c). Up to 100 pixels, reading the filter is most of the work.
   transform.named_sequence @conv_2d_nhwc_hwcf(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
@@ -44,8 +46,7 @@ module attributes {transform.with_named_sequence} {
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, 0, %nc] : (!op, !int) -> (!op, !op)
     %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
     transform.apply_dce to %scope : !op
-    %whole = transform.structured.match attributes {contraction} in %scope : (!op) -> !op
-    %sum, %chunks:3 = transform.structured.tile_using_for %whole tile_sizes [0, 0, 0, 0, 1, 1, %kc] : (!op, !int) -> (!op, !op, !op, !op)
+    %sum = transform.structured.match attributes {contraction} in %scope : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 0, 8, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -61,9 +62,11 @@ module attributes {transform.with_named_sequence} {
     }
     %right = transform.get_producer_of_operand %packed[1] : (!op) -> !op
     %in_panels:3 = transform.structured.pack_transpose %right with_compute_op(%packed) outer_perm = [3, 0, 1, 2] : (!op, !op) -> (!op, !op, !op)
-    %copy = transform.include @lower_pack failures(propagate) (%in_panels#1) : (!op) -> !op
+    %chunk, %chunks:3 = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, 0, 0, 1, 1, %kc] : (!op, !int) -> (!op, !op, !op, !op)
+    %pack, %loop = transform.structured.fuse_into_containing_op %in_panels#1 into %chunks#2 : (!op, !op) -> (!op, !op)
+    %copy = transform.include @lower_pack failures(propagate) (%pack) : (!op) -> !op
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
-    %panel, %panels = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
+    %panel, %panels = transform.structured.tile_using_for %chunk tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     %tile, %tiles:2 = transform.structured.tile_using_for %panel tile_sizes [0, 1, %mr] : (!op, !int) -> (!op, !op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 0, 0, 1] : (!op) -> (!op, !op)
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
@@ -79,10 +82,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %w, %f, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, 0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [0, 1] : (!op) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 0, 8, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -117,10 +120,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %w, %f, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, 0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [0, 1] : (!op) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 0, 8, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -150,10 +153,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %w, %f, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0, 0, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op

@@ -9,6 +9,8 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @extents(!op {transform.readonly}) -> !int
   // Defined in contraction.mlir.
   transform.named_sequence private @contraction_sizes(!op {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}) -> (!int, !int, !int, !int)
+  transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
+  transform.named_sequence private @contraction_in(!op {transform.readonly}) -> !op
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
 
@@ -19,10 +21,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %m, %n, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [%mr] : (!op, !int) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -56,10 +58,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %m, %n, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [%mr] : (!op, !int) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -88,10 +90,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %m, %n, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -125,10 +127,10 @@ module attributes {transform.with_named_sequence} {
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %m, %n, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, %nc] : (!op, !int) -> (!op, !op)
-    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
-    %strip, %strips = transform.structured.fuse %block tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
-    transform.apply_dce to %scope : !op
-    %sum = transform.structured.match attributes {contraction} in %strips : (!op) -> !op
+    %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
+    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
+    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
+    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
