@@ -289,6 +289,10 @@ class Job:
             from transformd.interpreter.tuning.speed_hints import add_speed_hints
 
             add_speed_hints(self.speed, root, is_compiled=request.is_compiled)
+        if request.entry_point is not None or self.log.has_bufferized:
+            from transformd.interpreter.tuning.allocation_hints import add_allocation_hints
+
+            add_allocation_hints(self.speed, root)
         return root
 
     def _run_script(self, interpreter: Interpreter, entry_point: str) -> None:

@@ -11,6 +11,7 @@ from transformd.interpreter import api
 from transformd.interpreter.executor import verdicts
 from transformd.interpreter.legality import conditions
 from transformd.interpreter.trace.records import Outcome
+from transformd.interpreter.transforms.bufferization.reasons import Cause
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir import core
 from transformd.ir.core.location_attributes import CallSiteLoc, FileLoc
@@ -261,6 +262,27 @@ class Finding(Answer):
     way_out: Text | None = Field(description="How to make it provable.")
 
 
+class BufferSite(Answer):
+    role: Literal["definition", "write", "read", "loop"]
+    op: Text
+    location: Place
+    message: Text
+
+
+class Buffer(Answer):
+    """An allocation or a copy that bufferization added."""
+
+    kind: Literal["allocation", "copy"]
+    cause: Cause
+    op: Text = Field(description="The op on tensors that it is for.")
+    location: Place
+    type: Text
+    in_loop: bool
+    message: Text
+    help: Text | None = Field(description="What would avoid it.")
+    sites: list[BufferSite] = Field(description="The ops that have a part in it.")
+
+
 class Step(Answer):
     name: str
     location: Place
@@ -271,6 +293,7 @@ class Step(Answer):
     operands: list[HandleState]
     results: list[HandleState]
     legality: list[Finding] = Field([], description="Empty for a step that needs no condition.")
+    buffers: list[Buffer] = Field([], description="The allocations and copies that it added.")
     time_ms: float
     diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
     ir: Text | None = Field(description="The payload, if not as the last step to end left it.")

@@ -30,6 +30,7 @@ class Log:
     """What `transform.print` wrote."""
     hints: dict[HintKey, Diagnostic] = field(default_factory=dict)
     queries: dict[Query, None] = field(default_factory=dict)
+    has_bufferized: bool = False
     refuted: set[HintKey] = field(default_factory=set)
 
     def hint(

@@ -17,6 +17,7 @@ from transformd.ir.define import OpFoldResult
 if TYPE_CHECKING:
     from transformd.interpreter.engine.declare import TransformOp
     from transformd.interpreter.engine.interpreter import Interpreter
+    from transformd.interpreter.transforms.bufferization.explanations import BufferRecord
 
 
 class Step:
@@ -33,6 +34,8 @@ class Step:
         self.lost_track: Silenceable | None = None
         self.lost_count = 0
         self.findings: Sequence[Finding] = ()
+        self.buffers: Sequence[BufferRecord] = ()
+        """The allocations and copies that it added, if anything watches the run."""
 
     # Operands and results.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from transformd.interpreter.engine import Step
-from transformd.interpreter.transforms.bufferization.explanations import explain
+from transformd.interpreter.transforms.bufferization.explanations import explain, remarks
 from transformd.interpreter.transforms.bufferization.reasons import Reason
 from transformd.ir.core import Operation
 
@@ -16,6 +16,9 @@ EXPLAIN = "transformd.explain"
 def report_buffers(
     step: Step, reasons: Mapping[Operation, Reason], *, as_remarks: bool = False
 ) -> None:
-    if as_remarks or EXPLAIN in step.op.attributes:
-        for added, reason in reasons.items():
-            step.emit(explain(added, reason).as_remark())
+    step.interpreter.log.has_bufferized = True
+    as_remarks = as_remarks or EXPLAIN in step.op.attributes
+    if step.interpreter.observers:
+        step.buffers = [*step.buffers, *(explain(op, reason) for op, reason in reasons.items())]
+    for remark in remarks(reasons) if as_remarks else ():
+        step.emit(remark)

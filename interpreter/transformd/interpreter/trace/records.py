@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter.legality.judge import Finding
 from transformd.ir.core import Location
+
+if TYPE_CHECKING:
+    from transformd.interpreter.transforms.bufferization.explanations import BufferRecord
 
 Outcome = Literal["ok", "silenceable_failure", "definite_failure"]
 
@@ -43,6 +47,7 @@ class StepRecord:
     operands: list[HandleState] = field(default_factory=list)
     results: list[HandleState] = field(default_factory=list)
     legality: list[Finding] = field(default_factory=list)
+    buffers: Sequence[BufferRecord] = ()
     time_ms: float = 0.0
     diff: str | None = None
     ir: str | None = None

@@ -20,6 +20,7 @@ from transformd.ir.core.budget import MIB
 
 _MOST_STEPS = 2_000
 _MOST_TARGETS = 100
+_MOST_BUFFERS = 2_000
 _LONGEST_PARAM = 200
 _MOST_PRINTED = 32 * MIB
 _MOST_KEPT = {"ir": 4 * MIB, "diff": 4 * MIB}
@@ -64,6 +65,9 @@ class Tracer(Observer):
             return
         record.time_ms = round((now - self._overhead - began) * 1e3, 3)
         record.legality, record.engine = summary(step.findings), step.engine
+        record.buffers = step.buffers[:_MOST_BUFFERS]
+        if len(step.buffers) > _MOST_BUFFERS:
+            self._omit(f"a step's allocations and copies after the first {_MOST_BUFFERS:,}")
         if failure:
             is_silenceable = isinstance(failure, Silenceable)
             record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"

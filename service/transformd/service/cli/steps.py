@@ -60,6 +60,9 @@ def _heading(step: Step) -> list[Text]:
         times = f" ({each.count:,} ops)" if each.count > 1 else ""
         style = _LEGALITY_STYLES.get(each.outcome, "yellow")
         lines.append(Text.assemble("    ", (each.outcome, style), f": {each.condition}{times}"))
+    for buffer in step.buffers:
+        line = f"line {buffer.location.line}: " if buffer.location else ""
+        lines.append(Text(f"    {line}{buffer.message}", "yellow" if buffer.in_loop else "dim"))
     if step.consumed:
         lines.append(Text(f"    consumes {', '.join(step.consumed)}", "dim"))
     return lines

@@ -79,6 +79,16 @@ class Analysis:
         start, end = self.order.spans[op]
         return home.first < start or home.last >= end
 
+    def inserts_in_place(self, op: Operation) -> bool:
+        """Whether it is an insertion whose source is computed in the place that it goes to."""
+        model = self.flow.models[op]
+        insertion = model.insertion() if model else None
+        if insertion is None:
+            return False
+        origin = self._leader(op.operands[insertion.source])
+        is_view = all(use.is_in_place for use in self.flow.sources(origin))
+        return is_view and insertion.is_part(origin, self.are_equivalent)
+
     def reads_of(self, value: Value) -> list[tuple[Use, int, int]]:
         """Each read of its buffer, with the span in which the buffer must not change."""
         return [(use, start, end) for start, end, use in self.set_of(value).reads.entries]

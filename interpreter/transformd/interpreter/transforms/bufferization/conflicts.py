@@ -44,10 +44,8 @@ class Conflicts:
             around = order.loop_between(value, reader)
             if around and (around is writer or order.encloses(around, writer)):
                 loop = around
-            comes_again = comes_again or (
-                order.branches_lead(writer, reader, value)
-                and order.branches_lead(reader, writer, value)
-            )
+            if order.leads_to(writer, reader, value) and order.leads_to(reader, reader, value):
+                comes_again = True
         if not (loop or comes_again):
             if read is write or order.precedes(reader, writer):
                 return None
@@ -79,13 +77,14 @@ class Conflicts:
         """For a write in another block than that of `argument`."""
         order, home = self.order, argument.block
         assert home and home.region
-        if len(home.region.blocks) == 1 or not order.branches_lead(
-            home.terminator, writer, argument
-        ):
+        if len(home.region.blocks) == 1:
             return False
         outer = (writer, *writer.ancestors())
-        block = next(op.block for op in outer if op.block and op.block.region is home.region)
-        return bool(block.ancestor_of(reader)) or order.branches_lead(writer, reader, argument)
+        block = next(
+            (op.block for op in outer if op.block and op.block.region is home.region), None
+        )
+        is_near = block is not None and block.ancestor_of(reader) is not None
+        return is_near or order.leads_to(writer, reader, argument)
 
     def _is_elementwise(self, read: Use, write: Use) -> bool:
         """Whether one op updates a tensor an element at a time."""

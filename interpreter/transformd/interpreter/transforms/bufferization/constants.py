@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from transformd.ir.core import Attribute, MemRefType, Operation
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects import memref
@@ -12,7 +14,7 @@ class _Table:
     def __init__(self, module: Operation, alignment: int | None) -> None:
         self.block = module.regions[0].entry
         self.names = {symbol_name(op) for op in self.block}
-        self.suffixes: dict[str, int] = {}
+        self.suffixes = itertools.count()
         self.holders: dict[tuple[Attribute | None, MemRefType], str] = {}
         for op in self.block:
             # A global that is not constant may have changed by the time that it is read.
@@ -23,8 +25,7 @@ class _Table:
     def fresh_name(self, stem: str) -> str:
         name = stem
         while name in self.names:
-            suffix = self.suffixes.get(stem, 0)
-            name, self.suffixes[stem] = f"{stem}_{suffix}", suffix + 1
+            name = f"{stem}_{next(self.suffixes)}"
         self.names.add(name)
         return name
 

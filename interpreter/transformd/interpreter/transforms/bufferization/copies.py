@@ -76,6 +76,8 @@ class Copier:
         self.flow = flow
         self.analysis = analysis
         self.reasons = reasons
+        self.in_place: set[Operation] = set()
+        """The insertions whose source already lies where it goes."""
         self._types = BufferTypes(flow.options, flow.program.symbols)
         self._refusals = analysis.refusals if analysis else _every_write(flow)
 
@@ -84,9 +86,8 @@ class Copier:
             if model and op.block:
                 self.rewriter.set_before(op)
                 model.add_copies(self)
-
-    def is_refused(self, use: Use) -> bool:
-        return use in self._refusals
+                if self.analysis and self.analysis.inserts_in_place(op):
+                    self.in_place.add(op)
 
     def copy_operands(self, op: Operation) -> None:
         """Gives a buffer of its own to each operand that may not be used in place."""

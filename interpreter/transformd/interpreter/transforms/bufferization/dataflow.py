@@ -18,6 +18,8 @@ from transformd.interpreter.transforms.bufferization.interface import (
 from transformd.interpreter.transforms.bufferization.options import Options
 from transformd.ir.core import Operation, Symbols, UnrankedTensorType, Value
 
+_MOST_ORIGINS = 16
+
 
 @dataclass
 class Summary:
@@ -158,9 +160,20 @@ class Dataflow:
                     pending += missing
                     continue
                 found = [origin for each in passed for origin in known[each]]
-                known[top] = list(dict.fromkeys(found)) or [top]
+                known[top] = self._bounded(top, list(dict.fromkeys(found)))
             pending.pop()
         return known[value]
+
+    def _bounded(self, value: Value, origins: list[Value]) -> list[Value]:
+        """A choice among very many counts as a definition, so that a chain of them stays cheap.
+
+        That loses no conflict, since the choice itself reads them. One origin of each block is
+        kept, as it tells which loops lie in between.
+        """
+        if len(origins) <= _MOST_ORIGINS:
+            return origins or [value]
+        self._is_definition[value] = True
+        return list({each.block: each for each in (*origins, value)}.values())
 
     def definitions(self, value: Value) -> list[Value]:
         """Empty if its elements are unspecified."""

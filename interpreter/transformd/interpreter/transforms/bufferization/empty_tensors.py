@@ -110,9 +110,13 @@ def _move_definitions(
             return False
         moved[op] = None
         pending += [v for inner in op.walk() for v in inner.operands if not op.defines_inside(v)]
-    for op in sorted(moved, key=cmp_to_key(lambda a, b: -1 if a.is_before(b) else 1)):
+    for op in sorted(moved, key=cmp_to_key(_compare)):
         rewriter.move(op, Point.before(user))
     return True
+
+
+def _compare(first: Operation, second: Operation) -> int:
+    return -1 if first.is_before(second) else 1
 
 
 def _places(empty: Operation, needs: list[Value]) -> Iterator[Operation]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,14 +37,10 @@ class BufferRecord:
     help: str | None
     sites: list[Site]
 
-    def as_remark(self) -> Diagnostic:
-        notes = [Diagnostic("note", site.message, site.location) for site in self.sites]
-        return Diagnostic("remark", self.message, self.location, notes, self.help)
-
 
 def explain(op: Operation, reason: Reason) -> BufferRecord:
     """For an op that allocates or copies."""
-    is_allocation = isinstance(op, memref.AllocLike | bufferization.AllocTensor)
+    is_allocation = _is_allocation(op)
     type = (op.results[0] if is_allocation else op.operands[1]).type
     why, help = _why_and_help(reason)
     return BufferRecord(
@@ -57,6 +54,26 @@ def explain(op: Operation, reason: Reason) -> BufferRecord:
         help,
         _sites(reason),
     )
+
+
+def remarks(reasons: Mapping[Operation, Reason]) -> Iterator[Diagnostic]:
+    """One for each allocation, with the copies that fill it, and one for each other copy."""
+    groups: dict[Reason, list[Operation]] = {}
+    for op, reason in reasons.items():
+        groups.setdefault(reason, []).append(op)
+    for reason, (first, *others) in groups.items():
+        record = explain(first, reason)
+        message = record.message
+        if record.kind == "allocation" and not all(map(_is_allocation, others)):
+            message = message.replace(f"{record.type}:", f"{record.type} and copies into it:", 1)
+        notes = [Diagnostic("note", site.message, site.location) for site in record.sites]
+        yield Diagnostic("remark", message, record.location, notes, record.help)
+        for other in filter(_is_allocation, others):
+            yield Diagnostic("remark", explain(other, reason).message, record.location)
+
+
+def _is_allocation(op: Operation) -> bool:
+    return isinstance(op, memref.AllocLike | bufferization.AllocTensor)
 
 
 def with_explanation(error: InvalidIR, reason: Reason) -> InvalidIR:
@@ -142,7 +159,7 @@ def _why_and_help(reason: Reason) -> tuple[str, str | None]:
             advice = "write into a tensor that exists, such as an argument of the function"
             return f"{name} makes a new tensor", advice if is_empty else None
         case "requested":
-            return f"{name} asks for it", None
+            return f"the script or the payload asks for that, for {name}", None
 
 
 def _conflict(reason: Reason) -> tuple[str, str]:

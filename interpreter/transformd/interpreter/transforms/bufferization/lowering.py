@@ -34,6 +34,8 @@ class Bufferizer(Listener):
         self.globals = Globals(rewriter, program.options.buffer_alignment)
         self.reasons: dict[Operation, Reason] = {}
         """For the ops that allocate or copy, on tensors and on buffers."""
+        self.in_place: set[Operation] = set()
+        """The insertions whose source already lies where it goes."""
         self._pending: list[Operation] = []
         self._to_buffers: list[bufferization.ToBuffer] = []
         self._to_tensors: list[Operation] = []
@@ -149,8 +151,8 @@ class Bufferizer(Listener):
         """to_buffer(to_tensor(m)) -> m, under the type that is asked for"""
         maker, wanted = op.tensor.op, op.buffer.type
         if isinstance(maker, bufferization.ToTensor):
-            user = self.reasons.pop(op, None) or Reason("layout", next(iter(op.buffer.uses), op))
-            if buffer := self.convert(maker.buffer, wanted, user):
+            user = next(iter(op.buffer.uses), op)
+            if buffer := self.convert(maker.buffer, wanted, Reason("layout", user)):
                 self.rewriter.replace(op, [buffer])
 
     def convert(self, buffer: Value, wanted: Type, reason: Reason) -> Value | None:
@@ -167,7 +169,7 @@ class Bufferizer(Listener):
         is_allocatable = memref.Alloc.symbol_count(wanted) == 0
         plain = wanted if is_allocatable else memref_like(wanted, None, wanted.memory_space)
         new = self.allocate(plain, dynamic_sizes(self.rewriter, buffer), reason)
-        self.copy(buffer, new)
+        self.copy(buffer, new, reason)
         return cast_if_needed(self.rewriter, new, wanted)
 
     # Allocating and copying.
@@ -180,15 +182,13 @@ class Bufferizer(Listener):
         self.reasons[new] = reason
         return new.results[0]
 
-    def copy(self, source: Value, target: Value, reason: Reason | None = None) -> None:
-        """No `reason` is needed for a copy that fills the allocation just made."""
+    def copy(self, source: Value, target: Value, reason: Reason) -> None:
         new: Operation
         if self.options.memcpy_op == "linalg.copy":
             new = self.rewriter.create(linalg.Copy, inputs=[source], outputs=[target])
         else:
             new = self.rewriter.insert(memref.Copy([source, target]))
-        assert reason or target.op
-        self.reasons[new] = reason or self.reasons[target.op or new]
+        self.reasons[new] = reason
 
     def new_tensor(self, like: Value, reason: Reason, *, copies: bool = False) -> Value:
         new = allocate_like(self.rewriter, self.types, like, copies=copies)

@@ -17,7 +17,10 @@ from transformd.ir.rewrite import Rewriter
 
 
 def bufferize(rewriter: Rewriter, root: Operation, options: Options) -> dict[Operation, Reason]:
-    """Returns the ops that it added to allocate or to copy, each with its reason."""
+    """Returns the ops that it added to allocate or to copy, each with its reason.
+
+    A copy of a slice onto itself is not among them: `cse` and `canonicalize` remove it.
+    """
     program = Program(options)
     b = Bufferizer(rewriter, program)
     if options.bufferize_function_boundaries:
@@ -29,7 +32,12 @@ def bufferize(rewriter: Rewriter, root: Operation, options: Options) -> dict[Ope
         if not options.test_analysis_only:
             _add_copies(b, root, program, analysis)
             b.run(root)
-    return {op: reason for op, reason in b.reasons.items() if op.block}
+    added = {
+        op: why
+        for op, why in b.reasons.items()
+        if why.op not in b.in_place or why.cause != "insertion"
+    }
+    return {op: added[op] for op in root.walk() if op in added} if added else {}
 
 
 def analyze(root: Operation, program: Program) -> Analysis:
@@ -85,4 +93,6 @@ def _add_copies(
     b: Bufferizer, root: Operation, program: Program, analysis: Analysis | None
 ) -> None:
     flow = analysis.flow if analysis else Dataflow(root, program)
-    Copier(b.rewriter, flow, analysis, b.reasons).run()
+    copier = Copier(b.rewriter, flow, analysis, b.reasons)
+    copier.run()
+    b.in_place |= copier.in_place

@@ -23,7 +23,7 @@ class Order:
         self.has_branches = False
         self._dominance = Dominance()
         self._repeats: dict[Region, bool] = {}
-        self._reached: dict[tuple[Block, Block | None], set[Block]] = {}
+        self._before: dict[tuple[Block, Block | None], set[Block]] = {}
         self._by_start: list[Operation] = []
         self._number(root, 0)
 
@@ -118,54 +118,69 @@ class Order:
             block = op.block
         return None
 
-    def branches_lead(self, first: Operation, second: Operation, value: Value) -> bool:
-        """Whether branches lead from `first` to `second`, and not past the block of `value`."""
-        if not self.has_branches:
-            return False
-        home = value.block
-        assert home
-        for outer in (first, *first.ancestors()):
-            block = outer.block
-            if block is None or block.region is None:
-                break
-            if len(block.region.blocks) > 1:
-                avoided = home if home.region is block.region else None
-                if _block_in(block.region, second) in self._reach(block, avoided):
-                    return True
-            if block.region is home.region:
-                break
-        return False
+    def leads_to(self, first: Operation, reader: Operation, value: Value) -> bool:
+        """Whether branches lead from `first` to `reader`, and not past the block of `value`."""
+        return self.has_branches and any(
+            _block_in(block.region, first) in self._blocks_before(block, value)
+            for block in self._branching_blocks(reader, value)
+        )
 
-    def _reach(self, start: Block, avoided: Block | None) -> set[Block]:
-        if (start, avoided) not in self._reached:
+    def _branching_blocks(self, op: Operation, value: Value) -> list[Block]:
+        """The blocks around `op` that have others beside them, out to the region of `value`."""
+        found, home, block = [], value.block, op.block
+        while home and block and block.region:
+            if len(block.region.blocks) > 1:
+                found.append(block)
+            outer = block.parent
+            block = outer.block if outer and block.region is not home.region else None
+        return found
+
+    def _blocks_before(self, block: Block, value: Value) -> set[Block]:
+        """Those that may run between the block of `value` and this one, which a cycle includes."""
+        home = value.block
+        if (block, home) not in self._before:
             found: set[Block] = set()
-            pending = list(start.successors)
+            pending = [] if block is home else [block]
             while pending:
-                block = pending.pop()
-                if block is not avoided and block not in found:
-                    found.add(block)
-                    pending += block.successors
-            self._reached[start, avoided] = found
-        return self._reached[start, avoided]
+                for jump in pending.pop().jumps:
+                    if jump.block and jump.block is not home and jump.block not in found:
+                        found.add(jump.block)
+                        pending.append(jump.block)
+            self._before[block, home] = found
+        return self._before[block, home]
 
     def lifetime(self, value: Value, reader: Operation) -> list[Span]:
         """Covers every op that may run between the definition of `value` and `reader`."""
-        loop = self.loop_between(value, reader)
+        home, loop = value.block, self.loop_between(value, reader)
         start, end = self.spans.get(owner_of(value), (-1, -1))[0], self.spans[loop or reader][1]
-        spans = [(min(start, end), end)]
-        if self.has_branches:
-            # Another block may run in between, wherever it is written.
-            for op in (reader, *reader.ancestors()):
-                block = op.block
-                if op is self.root or not (block and block.first and block.region and block.parent):
-                    break
-                if len(block.region.blocks) > 1:
-                    whole = self.spans[block.parent]
-                    if block.ancestor_of(owner_of(value)) is None and value.block is not block:
-                        return [whole]
-                    spans.append((whole[0], self.spans[block.first][0] - 1))
-                    spans.append((self.spans[block.terminator][1] + 1, whole[1]))
-        return spans
+        if not self.has_branches or home is None or home.parent not in self.spans:
+            return [(min(start, end), end)]
+        start = start if value.op else self._span_of(home)[0]
+        blocks = self._branching_blocks(reader, value)
+        spans = [self._span_of(each) for at in blocks for each in self._blocks_before(at, value)]
+        if blocks and blocks[-1] is not home and blocks[-1].region is home.region:
+            spans += [(start, self._span_of(home)[1]), (self._span_of(blocks[-1])[0], end)]
+        else:
+            spans.append((min(start, end), end))
+        if value.op:
+            # mlir-opt lets no two arms of a branch write one buffer, and its copies are kept.
+            arms = {arm for jump in home.jumps for arm in jump.successors if arm is not home}
+            spans += map(self._span_of, arms)
+        return _merged(spans)
+
+    def _span_of(self, block: Block) -> Span:
+        assert block.first
+        return self.spans[block.first][0], self.spans[block.terminator][1]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end)
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def _region_of(op: Operation) -> Region:
@@ -173,6 +188,6 @@ def _region_of(op: Operation) -> Region:
     return op.block.region
 
 
-def _block_in(region: Region, op: Operation) -> Block | None:
+def _block_in(region: Region | None, op: Operation) -> Block | None:
     blocks = (each.block for each in (op, *op.ancestors()))
     return next((block for block in blocks if block and block.region is region), None)

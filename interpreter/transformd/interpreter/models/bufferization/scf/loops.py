@@ -76,7 +76,7 @@ def _copy_shared_yields(
     analysis, loop = copier.analysis, end.parent
     assert analysis and loop
     homes = {use.position: analysis.set_of(use.value) for use in copier.flow.uses.get(end, ())}
-    yields = Counter(homes.values())
+    yields = Counter(home for at, home in homes.items() if at not in also)
     written = {
         home
         for at, home in homes.items()
@@ -85,7 +85,7 @@ def _copy_shared_yields(
     for at, home in homes.items():
         is_shared = yields[home] > 1 or home.read_only or analysis.reaches_outside(home, loop)
         if at in also or (is_shared and home in written):
-            yields[home] -= 1
+            yields[home] -= at not in also
             copier.copy_operand(end, at, Reason("loop-carried", end))
 
 
