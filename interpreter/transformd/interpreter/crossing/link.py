@@ -194,7 +194,9 @@ class Link:
 
     def relay(self, outcome: Outcome) -> None:
         """Passes on what the tool said during a crossing that succeeded."""
-        self.log.diagnostics += outcome.diagnostics
+        warned = {_gist(each) for each in self.log.diagnostics if each.severity == "warning"}
+        # Its verifier sees the script too, and repeats a warning after every pass.
+        self.log.diagnostics += [each for each in outcome.diagnostics if _gist(each) not in warned]
         self.log.output.append(outcome.output)
         self._hint(outcome)
         self._has_opaque_ops = None
@@ -211,3 +213,7 @@ class Link:
         advice = [*filter(None, [error.diagnostic.help, self.tool.release.caveat])]
         error.diagnostic.help = sentences(advice) or None
         return error
+
+
+def _gist(diagnostic: Diagnostic) -> object:
+    return diagnostic.severity, diagnostic.message, diagnostic.location.position

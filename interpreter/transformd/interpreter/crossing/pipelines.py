@@ -48,8 +48,9 @@ def plan(stages: Iterable[Stage], tool: Tool) -> list[Leaf]:
                 built = schedule([Leaf(path, stage).nested])
             except Unsupported:
                 tool.screen_pass(stage)
+                is_of_module = stage.name.endswith("-to-llvm")
                 inside = path[1:] if path[:1] == (MODULE,) else path
-                leaves.append(Leaf(inside, stage, nests_itself=not path))
+                leaves.append(Leaf(inside, stage, nests_itself=not (path or is_of_module)))
             else:
                 leaves += _leaves(built, (), stage.location)
     return leaves

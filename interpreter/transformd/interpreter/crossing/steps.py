@@ -19,6 +19,7 @@ from transformd.interpreter.engine.handles import OpHandle, ParamType, ValueHand
 from transformd.interpreter.legality.judge import TRUSTED
 from transformd.interpreter.ops.foreign import WithPdlPatterns
 from transformd.interpreter.passes.pipeline import Stage
+from transformd.interpreter.passes.scheduling import MODULE
 from transformd.ir.core import (
     Attribute,
     DiagnosticError,
@@ -159,7 +160,7 @@ class Crossing:
         library = link.printed(script.module)
         link.require_intact(script.module, library)
         stage = Stage("transform-interpreter", at, {"entry-point": script.entry_point})
-        return link.run(sent, [stage], library, is_final=is_final, at=at)
+        return link.run(sent, [Stage(MODULE, at, inner=[stage])], library, is_final=is_final, at=at)
 
     def _test_first(self, sent: Generic, count: int) -> testing.Result:
         ops = self.sent_ops[:count]

@@ -1,18 +1,10 @@
-"""Runs mlir-opt once, and reads what it says. It inherits the limits of its caller."""
+"""Runs mlir-opt once, and reads what it says."""
 
 from __future__ import annotations
 
-import ctypes
-import os
 import re
-import resource
 import signal
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from shutil import which
-from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 from transformd.interpreter.crossing.tool import Outcome
@@ -20,12 +12,14 @@ from transformd.ir.core import Diagnostic, DiagnosticError, LimitExceeded, Limit
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.location_attributes import FileLoc
 from transformd.service.crashes import MLIR_OPT_CRASHED
+from transformd.service.delegation.children import Child, path_of, spare
 from transformd.service.delegation.generic_form import (
     STDIN,
     place_of,
     unguarded,
     with_own_locations,
 )
+from transformd.service.delegation.screening import PIPELINE
 
 _ALWAYS = (
     "--allow-unregistered-dialect",
@@ -44,7 +38,6 @@ _UNKNOWN_FLAG = re.compile(
     r"|error: unknown pass or pass pipeline: (?P<applied>[\w-]+)"
 )
 NOWHERE = Location(declared=FileLoc("payload", (0, 0), (0, 0)))
-_PR_SET_PDEATHSIG = 1
 
 
 class UnknownFlag(Exception):
@@ -53,11 +46,10 @@ class UnknownFlag(Exception):
 
 def ask(program: str, flag: str) -> str:
     """What it prints for a flag such as `--version`."""
-    with TemporaryFile() as nothing, TemporaryFile() as said:
-        code = _wait_for([_absolute(program), flag], [nothing, said, said], [], Limits())
-        if code < 0:
-            raise _crash(code, _read(said), NOWHERE, Limits())
-        return _read(said)
+    with Child(program, Limits().output_bytes) as child:
+        if (code := child.run([flag])) < 0:
+            raise _crash(code, _read(child.stderr), NOWHERE, Limits())
+        return _read(child.stdout)
 
 
 def run(
@@ -70,24 +62,19 @@ def run(
     at: Location,
     is_ours: bool,
 ) -> Outcome:
-    """Everything goes through files that have no name, whose size the kernel limits."""
-    with ExitStack() as stack:
-        given, ir, output, errors, *others = (
-            _holding(stack.enter_context(TemporaryFile()), each)
-            for each in (text, "", "", "", *libraries)
-        )
-        paths = ",".join(map(_path, others))
-        preload = [f"--transform-preload-library=transform-library-paths={paths}"] if others else []
-        command = [_absolute(program), *_ALWAYS, *preload, *flags, "-o", _path(ir)]
-        command += [_path(given)] if is_ours else []
-        code = _wait_for(command, [given, output, errors], [given, ir, *others], limits)
-        said = unguarded(_read(errors))
+    with spare.take(program, limits.output_bytes) as child:
+        given, ir, output = _holding(child.stdin, text), child.file(), child.stdout
+        others = [_holding(child.file(), each) for each in libraries]
+        flags = _preloading([*map(path_of, others)], flags) if others else flags
+        source = [path_of(given)] if is_ours else []
+        code = child.run([*_ALWAYS, *flags, "-o", path_of(ir), *source])
+        said = unguarded(_read(child.stderr))
         if code not in (0, 1):
             raise _crash(code, said, at, limits)
         if code and (unknown := _UNKNOWN_FLAG.search(said)):
             kind = "option" if unknown.lastgroup == "option" else "pass"
             raise UnknownFlag(f"the {kind} '{unknown[unknown.lastgroup or 0]}'")
-        texts = dict(zip(map(_path, (given, *others)), (text, *libraries), strict=True))
+        texts = dict(zip(map(path_of, (given, *others)), (text, *libraries), strict=True))
         diagnostics = _diagnostics(said, name, texts)
         if code and not any(each.severity == "error" for each in diagnostics):
             diagnostics.append(
@@ -99,27 +86,12 @@ def run(
         return Outcome(result, unguarded(_read(output)), diagnostics)
 
 
-def _wait_for(
-    command: list[str], streams: list[IO[bytes]], files: list[IO[bytes]], limits: Limits
-) -> int:
-    with ExitStack() as stack:
-        with TemporaryDirectory() as empty:  # gone once it has started, so nothing can appear in it
-            child = subprocess.Popen(
-                command,
-                stdin=streams[0],
-                stdout=streams[1],
-                stderr=streams[2],
-                pass_fds=[each.fileno() for each in files],
-                cwd=empty,
-                env=_environment(),
-                preexec_fn=lambda: _confine(limits),
-            )
-        stack.callback(child.kill)
-        return child.wait()
-
-
-def _absolute(program: str) -> str:
-    return os.path.abspath(which(program) or program)
+def _preloading(paths: Sequence[str], flags: Sequence[str]) -> list[str]:
+    """A pipeline cannot go with a pass's own flag."""
+    name, option = "transform-preload-library", f"transform-library-paths={','.join(paths)}"
+    if flags and flags[0].startswith(PIPELINE):
+        return [flags[0].replace("(", f"({name}{{{option}}},", 1).replace("},)", "})"), *flags[1:]]
+    return [f"--{name}={option}", *flags]
 
 
 def _holding(file: IO[bytes], text: str) -> IO[bytes]:
@@ -128,29 +100,13 @@ def _holding(file: IO[bytes], text: str) -> IO[bytes]:
     return file
 
 
-def _path(file: IO[bytes]) -> str:
-    """On Linux it holds for a tool behind a launcher script too, which passes no files on."""
-    return f"{f'/proc/{os.getpid()}' if sys.platform == 'linux' else '/dev'}/fd/{file.fileno()}"
-
-
 def _read(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read().decode(errors="surrogateescape")
 
 
-def _environment() -> dict[str, str]:
-    kept = {key: os.environ[key] for key in ("PATH", "LD_LIBRARY_PATH") if key in os.environ}
-    return kept | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # a crash would start llvm-symbolizer
-
-
-def _confine(limits: Limits) -> None:
-    resource.setrlimit(resource.RLIMIT_FSIZE, (limits.output_bytes, limits.output_bytes))
-    if sys.platform == "linux":  # end with the worker, when that overruns
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
 def _crash(code: int, said: str, location: Location, limits: Limits) -> Exception:
-    if code == -signal.SIGXFSZ:
+    if code % 256 in (256 - signal.SIGXFSZ, 128 + signal.SIGXFSZ):  # a launcher passes it on so
         return LimitExceeded(
             f"exceeded the limit of {limits.output_bytes // MIB} MiB of output", location
         )

@@ -30,6 +30,7 @@ from transformd.ir.text import Parser
 from transformd.ir.text.scanner import ScannedSource
 from transformd.service.delegation.generic_form import place_of
 
+PIPELINE = "--pass-pipeline="
 _INTERPRETER = "transform-interpreter"
 _INTERPRETER_OPTIONS = ("entry-point", "debug-payload-root-tag", "debug-bind-trailing-args")
 _PLAIN_VALUE = re.compile(r"[\w$#^.,:+-]*", re.ASCII)  # it cannot end an option or a pass
@@ -80,7 +81,7 @@ class Allowed:
             for stage in stages
             for each in ((stage.inner or ()) if stage.name == "builtin.module" else [stage])
         ]
-        return [f"--pass-pipeline=builtin.module({','.join(map(self._spell, inner))})"]
+        return [f"{PIPELINE}builtin.module({','.join(map(self._spell, inner))})"]
 
     def _spell(self, stage: Stage) -> str:
         if stage.inner is None:

@@ -19,6 +19,7 @@ from typing import TypeVar
 from transformd.interpreter.analysis import affine_memo
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.interned import forget_recent
+from transformd.service.delegation.children import spare
 
 T = TypeVar("T")
 
@@ -78,7 +79,7 @@ def _initialize(memory_mib: int) -> None:
     global _blocks_without_caches
     _blocks_without_caches = sys.getallocatedblocks()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
-    signal.signal(signal.SIGALRM, lambda *_: _tidy_if_needed())
+    signal.signal(signal.SIGALRM, lambda *_: _use_idle_time())
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -104,6 +105,11 @@ def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
         signal.setitimer(signal.ITIMER_REAL, _IDLE_SECONDS)  # tidy once the answer is on its way
     _tidy()
     raise fault
+
+
+def _use_idle_time() -> None:
+    spare.prepare()
+    _tidy_if_needed()
 
 
 def _tidy_if_needed() -> None:
