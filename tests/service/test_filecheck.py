@@ -142,6 +142,7 @@ def test_random_checks(agree, generate, count=100):
         ("%[[0:.*]] = arith.addi", "failed", "invalid variable name"),
         ("dense<[[0, 1], [2, 3]]>", "failed", "use {LITERAL}"),
         ("{{.*?}}", "failed", "invalid regex"),
+        ("{{a${2}b}}", "unsupported", "repeat of an anchor"),
         ("{{[[.space.]]}}", "unsupported", "collating elements"),
     ],
 )
@@ -194,3 +195,9 @@ NUMBERS = "r5 r6 r10\nat 0x00ff to 0x0106, -3 FF\nsize [4]\n"
 def test_numeric_blocks_and_misspelt_directives(agree, checks, flag, passes):
     text = "".join(f"// CHECK{each}\n" for each in checks.split("|"))
     assert agree(text, flag, NUMBERS) == passes
+
+
+def test_the_idiom_for_any_text_spans_a_long_output(agree):
+    assert agree(
+        "CHECK: first{{(.|[[:space:]])*}}last\n", "", "first" + "a b c\n" * 2000 + "last\n"
+    )

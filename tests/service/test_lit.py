@@ -194,6 +194,10 @@ BAD = "RUN: mlir-opt %s | FileCheck %s --check-prefix=B"
         (["XFAIL: other", BAD], "failed"),
         (["XFAIL: other, fast && !(slow || other)", BAD], "ok"),
         (["XFAIL: *", "RUN: mlir-opt %s | mlir-runner"], "unsupported"),
+        (
+            ["XFAIL: *", "RUN: mlir-opt %s -sparsifier > %t", "RUN: FileCheck %s < %t"],
+            "unsupported",
+        ),
         (["REQUIRES: fast, target={{x86.*}}", GOOD], "ok"),
         (["REQUIRES: fast || slow && other", GOOD], "ok"),
         (["REQUIRES: fast, slow", GOOD], "unsupported"),

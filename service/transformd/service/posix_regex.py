@@ -21,6 +21,9 @@ _DEEPEST = 100
 _REPEAT = re.compile(r"[*+?]|\{(?=[0-9])(?:([0-9]{1,9})(?:(,)([0-9]{0,9}))?\})?")
 _SET = re.compile(r"(\^?+)([]-]?+)((?:\[:[a-z]*:\]|[^]])*?)(-?)\]")
 _MEMBER = re.compile(r"\[:([a-z]*):\]|(?!\[:)([^-])(?:-(.))?|(.)", re.DOTALL)
+_ANCHOR = re.compile(r"\(\?[m<]|\\[AZ]")
+"""In a respelled pattern. LLVM loses count of those that a reference or a count copies."""
+_ONE_BYTE = re.compile(r"\\x..|\[[^]]*\]|\(\?s:\.\)")
 _GRAPHIC = string.ascii_letters + string.digits + string.punctuation
 _CLASSES = {
     "alnum": string.ascii_letters + string.digits,
@@ -146,7 +149,10 @@ class _Reader:
             branches.append(self._branch(depth))
         if len(branches) == 1:
             return branches[0]
-        return [_Piece(f"(?:{'|'.join(map(_joined, branches))})", is_choice=True)]
+        texts = [*map(_joined, branches)]
+        # Trying both sides of `(.|[[:space:]])*` at each space would take exponential time.
+        opening = "(?>" if all(map(_ONE_BYTE.fullmatch, texts)) else "(?:"
+        return [_Piece(f"{opening}{'|'.join(texts)})", is_choice=True)]
 
     def _branch(self, depth: int) -> list[_Piece]:
         pieces: list[_Piece] = []
@@ -198,7 +204,7 @@ class _Reader:
             return self._one_of(character)
         if int(character) not in self.closed:
             raise InvalidRegex("invalid backreference number")
-        if re.search(r"\(\?[m<]|\\[AZ]", self.closed[int(character)]):
+        if _ANCHOR.search(self.closed[int(character)]):
             raise Undecided("a backreference to a group with an anchor in it is not supported")
         self.has_references = True
         return f"(?P=g{character})"
@@ -246,6 +252,8 @@ def _repeated(atom: list[_Piece], repeat: re.Match[str]) -> Iterator[_Piece]:
     most = int(repeat[3] or _MOST_REPEATS) if repeat[2] else least
     if not least <= most <= _MOST_REPEATS:
         raise InvalidRegex("invalid repetition count(s)")
+    if repeat[1] and _ANCHOR.search(text):
+        raise Undecided("a counted repeat of an anchor is not supported")
     if not (is_group and least):
         yield _Piece(text + repeat[0], is_choice=is_group)
         return

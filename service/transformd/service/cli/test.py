@@ -93,7 +93,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _others(source: Source, run: Sequence[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for path in run_lines.files_read(source, run):
         with suppress(OSError, ValueError):  # the RUN line that needs it will say so
             found |= {name: files.read_text(name) for name in files.library_files(path)}

@@ -73,10 +73,13 @@ def run_file(request: LitRequest, mlir_opt: engines.Other = None) -> LitResponse
 
 def _expecting_failure(cases: list[_Case], xfail: Location) -> list[_Case]:
     """XFAIL speaks of the whole file, so the file becomes one case."""
-    whole, statuses = _Case(cases[0].run_line, 1), {case.status for case in cases}
-    if statuses == {"ok"}:
+    # What could not run may be all that made the rest fail.
+    if undecided := [case for case in cases if case.status in _NO_VERDICT]:
+        return undecided
+    whole = _Case(cases[0].run_line, 1)
+    if all(case.status == "ok" for case in cases):
         whole.fail([Diagnostic("error", "the test passed, but XFAIL expects it to fail", xfail)])
-    return [whole] if statuses == {"ok"} or "failed" in statuses else cases
+    return [whole]
 
 
 class _Test:
