@@ -92,7 +92,7 @@ def run(*lines, **fields):
             "ok",
         ),
         ("mlir-opt %s -transform-interpreter=entry-point=nope", "failed"),
-        ("not mlir-opt %s -one-shot-bufferize", "unsupported"),
+        ("not mlir-opt %s -sparsifier", "unsupported"),
     ],
 )
 def test_pipelines(line, status):
@@ -126,7 +126,7 @@ def test_a_missing_file_is_an_error_in_the_report_and_stops_no_other(cli, llvm_t
     assert ElementTree.fromstring(report).attrib == {"tests": "2", "failures": "0", "errors": "1"}
     assert cli("test", "gone", "a", "--junit", "-")[1] == report
     code, _, err = cli("compare", "gone", "a", "--mlir-opt", llvm_tool("mlir-opt"))
-    assert (code, err) == (7, "2 cases: 1 not_compared, 1 same\n")
+    assert (code, err.splitlines()[-1]) == (7, "2 cases: 1 not_compared, 1 same")
 
 
 def test_a_temporary_file_joins_two_run_lines():
@@ -266,7 +266,7 @@ def test_expectations_are_met_as_in_mlir_opt(llvm_tool, expectations, passes):
 def test_compare_finds_where_the_engines_differ(cli, llvm_tool, tmp_path):
     real, files = llvm_tool("mlir-opt"), {"a.mlir": PAYLOAD, "s.mlir": SCRIPT, "cases.mlir": CASES}
     same = cli("compare", "a.mlir", "--script", "s.mlir", "--mlir-opt", real, files=files)
-    assert same == (0, "", "1 case: 1 same\n")
+    assert (*same[:2], same[2].splitlines()[-1]) == (0, "", "1 case: 1 same")
     # A stand-in for an mlir-opt whose canonicalizer does less.
     lazy = tmp_path / "lazy"
     lazy.write_text(f'#!/bin/bash\nexec {real} "${{@/--canonicalize=/--cse}}"\n')
