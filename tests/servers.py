@@ -47,6 +47,7 @@ def running_server(*flags, log=subprocess.DEVNULL, **variables):
     ):
         try:
             wait_until(lambda: process.poll() is not None or client.get("/healthz").is_success)
+            assert process.poll() is None, "the server did not start"
             client.process = process
             yield client
         finally:

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -93,7 +93,8 @@ def test_killing_a_replica_under_load_loses_no_request(server, system_tool, tmp_
             wait_until(is_at_work)
             replica = psutil.Process(doomed.process.pid)
             for process in [replica, *replica.children(recursive=True)]:
-                process.kill()
+                with suppress(psutil.NoSuchProcess):  # they end with the server
+                    process.kill()
         finally:
             enough = len(answers) + 60
         for each in loads:

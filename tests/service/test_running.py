@@ -23,6 +23,8 @@ SLOW = {
     ),
 }
 HANGS_IN_CSE = """#!/bin/bash
+[[ $* == *--version* ]] && exec echo 'LLVM version 22.1.0'
+[[ $* == *--show-dialects* ]] && exec echo 'Available Dialects: builtin'
 [[ $* == *--cse* ]] && exec sleep 100
 echo 'module {}' > "${@: -1}"
 """
