@@ -26,7 +26,8 @@ HANGS_IN_CSE = """#!/bin/bash
 [[ $* == *--version* ]] && exec echo 'LLVM version 22.1.0'
 [[ $* == *--show-dialects* ]] && exec echo 'Available Dialects: builtin'
 [[ $* == *--cse* ]] && exec sleep 100
-echo 'module {}' > "${@: -1}"
+while [[ $1 != -o ]]; do shift || exit; done
+echo 'module {}' > "$2"
 """
 
 

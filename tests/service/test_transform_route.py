@@ -124,4 +124,5 @@ def test_a_stray_byte_in_a_form_changes_no_other_text(server, filename):
 
 def test_each_later_sentence_of_a_help_has_a_capital(server):
     answer = transform(server, payload=(EXAMPLES / "miscompile.mlir").read_text(), script=None)
-    assert "result #0. The arguments had" in answer.json()["diagnostics"][-1]["help"]
+    _, *later = answer.json()["diagnostics"][-1]["help"].split(". ")
+    assert later and all(each[0].isupper() for each in later)
