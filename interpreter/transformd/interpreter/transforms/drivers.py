@@ -26,6 +26,26 @@ def apply_greedily(
     ).run(root)
 
 
+def apply_in_one_sweep(rewriter: Rewriter, root: Operation, rules: RuleTable) -> bool:
+    """As `apply_greedily`, for rules that look only at an op and at what makes its operands.
+
+    The worklist misses nothing that those would match, so no second sweep has to confirm it.
+    Returns whether a rule or a fold applied.
+    """
+    table = RuleTable(_FOLDS_THAT_BUILD, rules)
+    driver = GreedyDriver(
+        rewriter, folder, table, max_iterations=1, simplify_region=simplify_and_merge
+    )
+    if driver.run(root):
+        return False
+    if any(len(region.blocks) > 1 for op in root.walk() for region in op.regions):
+        apply_greedily(rewriter, root, rules)  # Merging blocks gives their ops other operands.
+    else:
+        driver.max_rewrites = 0  # This only gathers the new constants.
+        driver.run(root)
+    return True
+
+
 def canonical_patterns(*kinds: type[Operation], but: Collection[Pattern] = ()) -> RuleTable:
     """A table with the canonicalization patterns of just these ops."""
 

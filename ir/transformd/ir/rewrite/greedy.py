@@ -164,7 +164,7 @@ class _Constants:
 
     def keep(self, op: Operation) -> bool:
         """Hoists `op`, or replaces it by its twin and returns False."""
-        region = _home(op)
+        region = constant_home(op)
         key = region, op.dialect, op.attributes.get("value"), op.results[0].type
         twin = self.first.setdefault(key, op)
         if twin is not op:
@@ -177,7 +177,8 @@ class _Constants:
         return True
 
 
-def _home(op: Operation) -> Region:
+def constant_home(op: Operation) -> Region:
+    """The region at whose top the constants that stand beside `op` are gathered."""
     while True:
         assert op.block and op.block.region and op.block.region.op
         region, op = op.block.region, op.block.region.op

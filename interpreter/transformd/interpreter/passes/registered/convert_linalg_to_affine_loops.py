@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
-from transformd.interpreter.transforms.drivers import apply_greedily
-from transformd.interpreter.transforms.lowering.linalg_to_loops import rules
+from transformd.interpreter.transforms.lowering.linalg_to_loops import lower_linalg
 from transformd.ir.core import Operation
 
 
@@ -13,4 +12,4 @@ class ConvertLinalgToAffineLoopsPass(Pass, name="convert-linalg-to-affine-loops"
     """Writes out each linalg op on buffers as affine.for loops."""
 
     def run(self, step: Step, op: Operation) -> None:
-        apply_greedily(step.rewriter, op, rules("affine"))
+        lower_linalg(step.rewriter, op, "affine")

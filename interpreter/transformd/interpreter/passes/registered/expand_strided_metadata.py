@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
-from transformd.interpreter.transforms.drivers import apply_greedily
+from transformd.interpreter.transforms.drivers import apply_in_one_sweep
 from transformd.interpreter.transforms.lowering.strided_metadata import EXPAND
 from transformd.ir.core import Operation
 
@@ -13,4 +13,4 @@ class ExpandStridedMetadataPass(Pass, name="expand-strided-metadata"):
     """Spells subviews and reshapes of buffers as arithmetic on offsets, sizes and strides."""
 
     def run(self, step: Step, op: Operation) -> None:
-        apply_greedily(step.rewriter, op, EXPAND)
+        apply_in_one_sweep(step.rewriter, op, EXPAND)

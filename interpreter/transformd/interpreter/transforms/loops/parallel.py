@@ -20,7 +20,7 @@ def open_nest(rewriter: Rewriter, ranges: Iterable[Sequence[Value]]) -> list[scf
     for lower, upper, step in ranges:
         loops.append(loop := rewriter.insert(scf.For.empty(rewriter.location, lower, upper, step)))
         rewriter.point = Point.end(loop.body.entry)
-        rewriter.point = Point.before(rewriter.create(scf.Yield))
+        rewriter.point = Point.before(rewriter.insert(scf.Yield()))
     return loops
 
 

@@ -22,7 +22,9 @@ from transformd.ir.core import (
     Region,
     Value,
 )
+from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.dialects import arith, cf, scf
+from transformd.ir.dialects.arith.kinds import IntegerPredicate
 from transformd.ir.rewrite import Point, Rewriter
 
 _LOWERED = (
@@ -34,6 +36,9 @@ _LOWERED = (
     scf.IndexSwitch,
     scf.ExecuteRegion,
 )
+# The ops of a loop are made without `build`, which would take a third of the time.
+_PLAIN_SUM = arith.AddI.schema.defaults
+_BELOW = [IntegerPredicate.encode(predicate) for predicate in ("slt", "ult")]
 
 
 def lower_to_branches(rewriter: Rewriter, root: Operation) -> None:
@@ -71,7 +76,7 @@ class _Layout:
         return block
 
     def _take(self, region: Region) -> list[Block]:
-        return self.rewriter.take_region(region).take_blocks()
+        return self.rewriter.take_region(region).blocks
 
     def _fill(self, source: Block) -> None:
         """Lowers the ops of `source`, which go on from the current block."""
@@ -113,9 +118,10 @@ class _Layout:
         return self.rewriter.insert(cf.Branch(values, (), None, (), [target], like.location))
 
     def _fork(self, test: Value, yes: Block, no: Block, values: Sequence[Value] = ()) -> Operation:
-        return self.rewriter.create(
-            cf.CondBranch, condition=test, true_dest=yes, true_dest_operands=values, false_dest=no
-        )
+        sizes: dict[str, Attribute] = {
+            "operandSegmentSizes": dense_array_of(I32, (1, len(values), 0))
+        }
+        return self.rewriter.insert(cf.CondBranch([test, *values], (), sizes, (), [yes, no]))
 
     def _take_exit(self, owner: Operation) -> list[Value]:
         """Removes the terminator of the current block, and builds in its place from now on."""
@@ -143,12 +149,15 @@ class _Layout:
         carried = self._take_exit(op)
         if _may_wrap(op):
             step = binary(rewriter, arith.MinUI, step, binary(rewriter, arith.SubI, upper, counter))
-        back = self._jump(head, [binary(rewriter, arith.AddI, counter, step), *carried], op)
-        back.attributes.update(_llvm_attributes(op))
+        following = rewriter.insert(arith.AddI([counter, step], [step.type], _PLAIN_SUM.copy()))
+        back = self._jump(head, [following.results[0], *carried], op)
+        if op.attributes:
+            back.attributes.update(_llvm_attributes(op))
         rewriter.point = Point.end(head)
-        predicate = "ult" if op.is_unsigned else "slt"
-        test = rewriter.create(arith.CmpI, predicate=predicate, lhs=counter, rhs=upper, result=I1)
-        self._fork(test.result, body, after)
+        below = {"predicate": _BELOW[op.is_unsigned]}
+        self._fork(
+            rewriter.insert(arith.CmpI([counter, upper], [I1], below)).results[0], body, after
+        )
         self._open(after)
         return head.arguments[1:]
 
