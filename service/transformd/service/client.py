@@ -19,6 +19,12 @@ from socksio import SOCKSError
 
 from transformd.service.host import is_loopback
 from transformd.service.lit.schemas import LitRequest, LitResponse
+from transformd.service.measuring.schemas import (
+    CompileRequest,
+    CompileResponse,
+    MeasureRequest,
+    MeasureResponse,
+)
 from transformd.service.schemas import (
     BatchResponse,
     CheckRequest,
@@ -37,6 +43,7 @@ _ANSWERED = (200, 413, 422)  # these have a status and diagnostics
 _BUSY = (502, 503)  # a proxy says 502 while no replica is up
 _UNREACHED = (httpx.ConnectError, httpx.ConnectTimeout)
 _DROPPED = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
+_MEASURE = "/v1/measure"
 _PATIENCE = 120
 _PATIENCE_WITH_A_STRANGER = 20  # an address that has never answered may be a typing error
 _MOST_DROPS = 2  # the request itself could be what ends each server that it reaches
@@ -188,6 +195,14 @@ def _batch(jobs: Iterable[TransformRequest]) -> tuple[bytes, _Lines[BatchRespons
     return b'{"jobs":[%b]}' % b",".join(bodies), _Lines(BatchResponse, len(bodies))
 
 
+def _request(
+    http: httpx.Client | httpx.AsyncClient, path: str, body: bytes | None
+) -> httpx.Request:
+    # A connection that is kept would take every point to one replica.
+    headers = {"Connection": "close"} if path == _MEASURE else {}
+    return http.build_request("POST" if body else "GET", path, content=body, headers=headers)
+
+
 def _body(request: BaseModel) -> bytes:
     return request.model_dump_json(exclude_defaults=True).encode()
 
@@ -225,6 +240,12 @@ class Client:
     def test(self, request: LitRequest) -> LitResponse:
         return self._call("/v1/test", _body(request), LitResponse)
 
+    def compile(self, request: CompileRequest) -> CompileResponse:
+        return self._call("/v1/compile", _body(request), CompileResponse)
+
+    def measure(self, request: MeasureRequest) -> MeasureResponse:
+        return self._call(_MEASURE, _body(request), MeasureResponse)
+
     def version(self) -> Version:
         return self._call("/v1/version", None, Version)
 
@@ -254,7 +275,7 @@ class Client:
     def _open(self, path: str, body: bytes | None) -> Iterator[httpx.Response]:
         retries = _Retries(self._protocol)
         with self._protocol.reaching():
-            request = self._http.build_request("POST" if body else "GET", path, content=body)
+            request = _request(self._http, path, body)
             while True:
                 try:
                     response = self._http.send(request, stream=True)
@@ -296,6 +317,12 @@ class AsyncClient:
     async def test(self, request: LitRequest) -> LitResponse:
         return await self._call("/v1/test", _body(request), LitResponse)
 
+    async def compile(self, request: CompileRequest) -> CompileResponse:
+        return await self._call("/v1/compile", _body(request), CompileResponse)
+
+    async def measure(self, request: MeasureRequest) -> MeasureResponse:
+        return await self._call(_MEASURE, _body(request), MeasureResponse)
+
     async def version(self) -> Version:
         return await self._call("/v1/version", None, Version)
 
@@ -326,7 +353,7 @@ class AsyncClient:
     async def _open(self, path: str, body: bytes | None) -> AsyncIterator[httpx.Response]:
         retries = _Retries(self._protocol)
         with self._protocol.reaching():
-            request = self._http.build_request("POST" if body else "GET", path, content=body)
+            request = _request(self._http, path, body)
             while True:
                 try:
                     response = await self._http.send(request, stream=True)

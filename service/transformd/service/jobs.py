@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pydantic_core import to_json
 
@@ -70,5 +70,10 @@ def render(response: TransformResponse, as_text: bool = False) -> Reply:
     return Reply(response.status, ("".join(lines) if response.ir is None else response.ir).encode())
 
 
-def as_json(response: TransformResponse | CheckResponse | sweeps.Point) -> Reply:
+class _HasStatus(Protocol):
+    @property
+    def status(self) -> api.Status: ...
+
+
+def as_json(response: _HasStatus) -> Reply:
     return Reply(response.status, to_json(response))

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     mlir_opt_allow: str | None = Field(
         None, description="a file that lists that tool's further passes and ops which may run"
     )
+    measure: bool = Field(False, description="run callers' native code, to time it")
     log_level: Literal["info", "warning", "error"] = Field("info", description="info logs requests")
 
     @property
@@ -45,6 +46,10 @@ class Settings(BaseSettings):
     @property
     def other_engine(self) -> Program | None:
         return Program(self.mlir_opt, self.mlir_opt_allow) if self.mlir_opt else None
+
+    @property
+    def generates_code(self) -> bool:
+        return self.measure or self.mlir_opt is not None
 
     @model_validator(mode="after")
     def _refuse_open_door(self) -> Self:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from transformd.interpreter import api
 from transformd.service.cli import files, native_flags, terminal
+from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS
 from transformd.service.cli.target import knob_value
+from transformd.service.escapes import escape, throughout
 from transformd.service.native import CompileError
 from transformd.service.native.compiler import PIPELINE, Kind
 from transformd.service.native.scheduling import schedule
@@ -52,7 +54,7 @@ def main(arguments: Sequence[str]) -> int:
     files.check_output(options.output, is_report=kind != "ll")
     backend = native_flags.backend_of(options)
     if backend.server and kind in ("s", "ll"):
-        raise OSError("a server does not generate code")
+        return _compile_there(options, backend, fields, kind)
     compiler = native_flags.compiler_of(options, backend, options.cpu)
     request = api.Request(**fields)
     report = schedule(request, compiler)
@@ -67,3 +69,15 @@ def main(arguments: Sequence[str]) -> int:
         print(f"transformd compile: {error}", file=sys.stderr)
         return BY_STATUS["failed"]
     return 0
+
+
+def _compile_there(options: Namespace, backend: Backend, fields: dict[str, Any], kind: str) -> int:
+    from transformd.service.measuring.schemas import CompileRequest
+
+    own = {"threads": options.threads, "cpu": options.cpu, "escaped_bytes": True}
+    own["emit"] = "assembly" if kind == "s" else "llvm"
+    answer = backend.client.compile(CompileRequest(**throughout(escape, fields), **own))
+    native_flags.show([*answer.diagnostics, *answer.hints], fields)
+    if answer.code is not None:
+        files.write_text(options.output, answer.code)
+    return BY_STATUS[answer.status]

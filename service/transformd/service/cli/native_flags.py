@@ -18,7 +18,7 @@ from transformd.service.native import CompileError
 if TYPE_CHECKING:
     from argparse import _ActionsContainer
 
-    from transformd.service.measuring.schemas import MeasureRequest
+    from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse
     from transformd.service.measuring.search import Measure
     from transformd.service.native.compiler import Compiler
     from transformd.service.schemas import Diagnostic
@@ -112,9 +112,18 @@ def measure_with(options: Namespace, backend: Backend) -> Measure:
 
         if options.threads > host.cores():
             raise files.Clash(f"--threads is past this machine's {host.cores()} cores")
-        return Measurer(compiler_of(options, backend))
+        compiler = compiler_of(options, backend)
+        compiler.tools.require_all()
+        return Measurer(compiler)
 
-    raise OSError("a server does not time code")
+    def on_the_same_kind(request: MeasureRequest) -> MeasureResponse:
+        for _ in range(_MOST_OTHER_REPLICAS):
+            answer = backend.client.measure(request)
+            if not (request.cpu and answer.cpu) or answer.cpu == request.cpu:
+                return answer
+        raise OSError(f"no replica behind {backend.server} has the CPU {request.cpu} any more")
+
+    return on_the_same_kind
 
 
 def show(diagnostics: Iterable[Diagnostic], fields: dict[str, Any]) -> None:

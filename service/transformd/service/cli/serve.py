@@ -19,6 +19,7 @@ from transformd.service.delegation import engines
 from transformd.service.http.app import create_app
 from transformd.service.http.connection import Connection
 from transformd.service.http.logs import logging_config
+from transformd.service.native.toolchain import Toolchain
 from transformd.service.settings import Settings
 
 # Longer than clients and proxies keep a connection, so that none is closed as a request sets out.
@@ -79,6 +80,8 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("--mlir-opt-allow needs --mlir-opt")
     if settings.other_engine and (fault := _fault_of(settings.other_engine)):
         parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
+    if settings.measure:
+        Toolchain(settings.mlir_opt).require_all()
     _allow_all_descriptors()
     connection: Any = partial(Connection, settings.stall_ms / 1e3)
     uvicorn.run(

@@ -65,7 +65,8 @@ def time_each(
     points: Sequence[TimedPoint], sweep: SweepRequest, measure: Measure, options: Namespace
 ) -> int:
     """Gives an exit code if it could not go through them. The sweep has checked them already."""
-    fields = {name: getattr(sweep, name) for name in JobFields.model_fields} | {"check": "off"}
+    fields: dict[str, Any] = {name: getattr(sweep, name) for name in JobFields.model_fields}
+    fields["check"] = "off"
     fields |= {key: getattr(options, key) for key in ("function", "threads", "seconds", "patience")}
     first = measure(MeasureRequest(**fields, points=[], baselines=["unscheduled"]))
     if first.status != "ok":
@@ -73,7 +74,11 @@ def time_each(
         return BY_STATUS[first.status]
 
     def time(point: TimedPoint) -> None:
-        own = {"points": [point.knobs], "target": _target(sweep, point), "cpu": first.cpu}
+        own: dict[str, Any] = {
+            "points": [point.knobs],
+            "target": _target(sweep, point),
+            "cpu": first.cpu,
+        }
         _add(point, measure(MeasureRequest(**fields, **own, baselines=["numpy"])), first)
 
     waiting = [each for each in points if each.status == "ok"]

@@ -18,6 +18,7 @@ from starlette.requests import ClientDisconnect
 from transformd.service import decoding, jobs, playground
 from transformd.service.http import (
     bodies,
+    native_routes,
     opt_routes,
     status_routes,
     sweep_routes,
@@ -34,6 +35,7 @@ from transformd.service.workers.pool import Aborted, NoWorker
 _ROUTERS = (
     transform_routes.router,
     sweep_routes.router,
+    native_routes.router,
     opt_routes.router,
     status_routes.router,
 )

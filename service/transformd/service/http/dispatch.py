@@ -48,6 +48,8 @@ class Dispatcher:
         self.pool = Pool(settings)
         self.capacity = Capacity(settings)
         self.metrics = Metrics(self.pool, self.capacity)
+        self.stopwatch = asyncio.Lock()
+        """Held while code is timed, since two at once would slow each other."""
 
     @staticmethod
     def of(request: Request) -> Dispatcher:

@@ -17,6 +17,7 @@ Measure = Callable[[MeasureRequest], MeasureResponse]
 
 _FINALISTS = 4
 _SHARE_FOR_FINALS = 0.2
+_SHARE_FOR_ONE_CALL = 0.25
 _SECONDS_A_POINT = 0.15
 _LONGEST_FINAL = 4.0
 _LEAST_SECONDS_FOR_A_POINT = 20
@@ -145,7 +146,9 @@ class Tuner:
                 "points": [search.space.knobs(point)],
                 "baselines": ["numpy"] if len(self.searches) == 1 and not best else [],
                 "seconds": _SECONDS_A_POINT,
-                "patience": max(1, min(30 * best, self.seconds) if best else self.seconds / 4),
+                "patience": max(
+                    1, min(30 * best, self.seconds) if best else self.seconds * _SHARE_FOR_ONE_CALL
+                ),
                 "give_up_after": best and max(2 * best, 0.02),
                 "known": [digest for digest, cost in search.costs.items() if cost][-10_000:],
                 "with_ir": True,

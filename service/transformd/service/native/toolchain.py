@@ -59,6 +59,11 @@ class Toolchain:
             return path
         raise MissingTool(f"there is no {name} of LLVM {VERSION}")
 
+    def require_all(self) -> None:
+        for name in ("mlir-translate", "opt", "llc"):
+            self.require(name)
+        self.linker()
+
     def linker(self) -> str:
         if path := which("cc") or which("gcc") or self.find("clang"):
             return path
