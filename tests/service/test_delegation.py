@@ -153,3 +153,8 @@ def test_a_crash_is_a_clear_error(tmp_path):
     report = engines.run(api.Request(PAYLOAD, SCRIPT), "mlir-opt", str(program))
     assert report.status == "failed"
     assert report.diagnostics[0].message == "mlir-opt crashed on this input (Segmentation fault)"
+
+
+def test_a_script_and_a_nested_pipeline_go_together(run):
+    report = run(engine="mlir-opt", passes=["func.func(scf-for-to-while)"], check="off")
+    assert "scf.while" in report.ir

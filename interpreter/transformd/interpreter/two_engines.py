@@ -41,7 +41,7 @@ class _Job(api.Job):
         probe: checking.Probe | None = None,
     ) -> None:
         super().__init__(request, probe)
-        self.link = Link(tool, request, self.log)
+        self.link = Link(tool, request, self.log, is_replay=probe is not None)
         self.engines = Engines(self.link, rerouted)
         self._early_check: Check | None = None
 

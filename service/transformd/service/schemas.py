@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from transformd.interpreter import api
+from transformd.interpreter.crossing.tool import Release
 from transformd.interpreter.executor import verdicts
 from transformd.interpreter.legality import conditions
 from transformd.interpreter.trace.records import Outcome
@@ -287,6 +288,7 @@ class Step(Answer):
     name: str
     location: Place
     depth: int
+    engine: Literal["builtin", "mlir-opt"] = "builtin"
     outcome: Outcome
     message: Text | None
     consumed: list[str]
@@ -343,11 +345,19 @@ class Dump(Answer):
     diagnostics_before: int = Field(description="How many of the diagnostics came before it.")
 
 
+class Tool(Answer):
+    name: Text
+    version: str = Field(description="Of its MLIR, such as 22.1.8, or `unknown`.")
+
+
 class TransformResponse(Answer):
     status: api.Status
     ir: Text | None = Field(description="null unless the status is ok.")
     output: Text = Field(description="What transform.print wrote.")
-    engine: Literal["builtin", "mlir-opt"] = "builtin"
+    engine: Literal["builtin", "mlir-opt"] = Field(
+        "builtin", description="mlir-opt if that had any part in the run. Each step has its own."
+    )
+    tool: Tool | None = Field(None, description="The mlir-opt that had a part, and its version.")
     diagnostics: list[Diagnostic]
     hints: list[Hint]
     check: Check
@@ -382,6 +392,7 @@ class TransformResponse(Answer):
             [each.to_core() for each in self.hints],
             verdicts.Check(self.check.verdict, self.check.reason and unescape(self.check.reason)),
             engine=self.engine,
+            tool=Release(self.tool.name, self.tool.version) if self.tool else None,
             pinned_script=self.pinned_script and unescape(self.pinned_script),
             dumps=[api.Dump(unescape(each.text), each.diagnostics_before) for each in self.dumps],
         )

@@ -37,8 +37,8 @@ if TYPE_CHECKING:
 
 
 class Link:
-    def __init__(self, tool: Tool, request: Request, log: Log) -> None:
-        self.tool, self.request, self.log = tool, request, log
+    def __init__(self, tool: Tool, request: Request, log: Log, *, is_replay: bool) -> None:
+        self.tool, self.request, self.log, self.is_replay = tool, request, log, is_replay
         self.whole = Location(Source(request.payload_name, "", request.first_line))
         self.libraries = Libraries()
         self.was_used = False
@@ -163,7 +163,7 @@ class Link:
     def may_end_with(self, *, is_conversion: bool) -> bool:
         """Whether a run's last crossing may print the answer, so that nothing need come back."""
         request = self.request
-        if request.trace or request.check == "on":
+        if request.trace or request.check == "on" or self.is_replay:
             return False
         is_text = not request.printing.bytecode and not request.printing.generic
         return request.check == "off" or (is_conversion and is_text)

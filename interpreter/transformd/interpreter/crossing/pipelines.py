@@ -137,7 +137,8 @@ class Passes:
             if self._crosses(rest[count], survey):
                 break
             count += 1
-        self.engines.is_ending = count == len(rest) and not rest[0].path
+        is_watched = bool(self.manager.instrumentations)
+        self.engines.is_ending = count == len(rest) and not (rest[0].path or is_watched)
         self.manager.run(_renested(rest[:count]), self.root)
         return count
 

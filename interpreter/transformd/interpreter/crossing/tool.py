@@ -25,15 +25,18 @@ class Release:
     version: str
 
     @property
-    def major(self) -> int:
-        return int(self.version.partition(".")[0])
+    def major(self) -> int | None:
+        """None for a tool that does not tell."""
+        number = self.version.partition(".")[0]
+        return int(number) if number.isdecimal() else None
 
     @property
     def caveat(self) -> str | None:
         """For a help, where a difference in versions may be the cause."""
         if self.major == MLIR_VERSION:
             return None
-        return f"{self.name} is MLIR {self.version}, and transformd speaks MLIR {MLIR_VERSION}"
+        found = f"is MLIR {self.version}" if self.major else "names no version of LLVM"
+        return f"{self.name} {found}, and transformd speaks MLIR {MLIR_VERSION}"
 
 
 class Generic(NamedTuple):

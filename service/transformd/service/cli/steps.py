@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from transformd.service.cli.terminal import printable
 from transformd.service.schemas import HandleState, Step, TransformResponse
 
 _MARKS = {
@@ -24,6 +25,7 @@ def show_trace(response: TransformResponse) -> None:
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     for depth, lines in _in_order(response.steps or ()):
         for line in lines:
+            line.plain = printable(line.plain)
             console.print(Text("  " * depth) + line)
     for omission in response.trace_omits:
         console.print(Text(f"left out: {omission}", "dim"))
@@ -51,6 +53,7 @@ def _heading(step: Step) -> list[Text]:
             _MARKS[step.outcome],
             " ",
             (step.name, "bold"),
+            (" in mlir-opt" if step.engine == "mlir-opt" else "", "cyan"),
             (f"  {place}  {step.time_ms:.2f} ms", "dim"),
         )
     ]

@@ -131,7 +131,7 @@ class MlirOpt:
     ) -> Outcome:
         """It does no screening. A text that `is_ours` has lines that no user has seen."""
         at = at or Location(Source(name, ""))
-        if self.release.major < _OLDEST:
+        if (self.release.major or _OLDEST) < _OLDEST:
             message = f"{self._title} is too old: the screening needs MLIR {_OLDEST} or later"
             raise Unsupported(message, at, f"`--mlir-opt` should name an mlir-opt {MLIR_VERSION}")
         try:
@@ -154,10 +154,7 @@ def _allowed(path: str | None) -> Allowed:
 def _release(program: str) -> Release:
     name = os.path.basename(program)
     found = re.search(r"LLVM version (\d+\.\d+\S*)", process.ask(program, "--version"))
-    if found is None:
-        advice = "`--mlir-opt` must name mlir-opt, or a project's own tool of its kind"
-        raise Unsupported(f"`{name} --version` names no version of LLVM", process.NOWHERE, advice)
-    return Release(name, found[1])
+    return Release(name, found[1] if found else "unknown")
 
 
 @cache

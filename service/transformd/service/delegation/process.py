@@ -37,7 +37,6 @@ _UNKNOWN_FLAG = re.compile(
     r"|'(?P<pass>[\w-]+)' does not refer to a registered pass"
     r"|error: unknown pass or pass pipeline: (?P<applied>[\w-]+)"
 )
-NOWHERE = Location(declared=FileLoc("payload", (0, 0), (0, 0)))
 
 
 class UnknownFlag(Exception):
@@ -47,8 +46,7 @@ class UnknownFlag(Exception):
 def ask(program: str, flag: str) -> str:
     """What it prints for a flag such as `--version`."""
     with Child(program, Limits().output_bytes) as child:
-        if (code := child.run([flag])) < 0:
-            raise _crash(code, _read(child.stderr), NOWHERE, Limits())
+        child.run([flag])
         return _read(child.stdout)
 
 
