@@ -130,6 +130,7 @@ def test_params_passes_and_text(s):
         (lambda s: s.structured.match(Schedule("").root), ValueError, "another schedule"),
         (lambda s: s.structured.tile_using_for(s.root, [1.5]), TypeError, "got 1.5"),
         (lambda s: s.loop.unroll(s.root, 0), TypeError, "positive"),
+        (lambda s: s.apply_patterns.x86vector.vector_contract_to_fma(), TypeError, "not supp"),
         (lambda s: s.foreach(s.root), TypeError, "control flow"),
         (lambda s: s.apply_patterns(s.root, ["nonsense"]), TypeError, "set of patterns"),
         (lambda s: s.apply_text("transform.yeild"), ScheduleError, "script:1:1: error"),

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from inspect import Signature
 from typing import Any
 
+from transformd.interpreter.engine.declare import Foreign
 from transformd.interpreter.ops import upstream_ops
 from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.define import Op, registry
@@ -55,6 +56,8 @@ class Function:
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if self._kind is None:
             raise TypeError(f"{self._name} is no op, but the start of: {', '.join(dir(self))}")
+        if Foreign in self._kind.traits:
+            raise TypeError(f"'{self._name}' is not supported by the builtin engine")
         if not is_function(self._kind):
             raise TypeError(
                 f"{self._name} is no function: use Python's own control flow, or `apply_text`"

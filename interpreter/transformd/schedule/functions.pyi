@@ -20,18 +20,6 @@ class _Affine:
 
         Consumes target."""
 
-class _ApplyPatternsArmNeon:
-    def vector_contract_to_bfmmla(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-    def vector_contract_to_i8mm(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-
-class _ApplyPatternsArmSve:
-    def vector_contract_to_bfmmla(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-    def vector_contract_to_i8mm(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-
 class _ApplyPatternsLinalg:
     def decompose_pack_unpack(self) -> Patterns:
         """Spells a pack or unpack of one tile as a transpose between slices."""
@@ -148,25 +136,12 @@ class _ApplyPatternsVector:
     def unroll_to_elements(self) -> Patterns:
         """Unrolls vector.to_elements into rows."""
 
-class _ApplyPatternsX86Vector:
-    def sink_vector_producer_ops(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-    def vector_contract_bf16_to_fma(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-    def vector_contract_to_fma(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-    def vector_contract_to_packed_type_dot_product(self) -> Patterns:
-        """Patterns for one processor's instructions."""
-
 class _ApplyPatterns:
-    arm_neon: _ApplyPatternsArmNeon
-    arm_sve: _ApplyPatternsArmSve
     linalg: _ApplyPatternsLinalg
     memref: _ApplyPatternsMemref
     scf: _ApplyPatternsScf
     tensor: _ApplyPatternsTensor
     vector: _ApplyPatternsVector
-    x86vector: _ApplyPatternsX86Vector
     def __call__(self, target: Handle, sets: Sequence[Patterns | str] = (), *, apply_cse: bool = False, max_iterations: int = -1, max_num_rewrites: int = -1, trusted: bool = False) -> None:
         """Folds and rewrites inside each target until none of the listed patterns applies."""
     def canonicalization(self) -> Patterns:

@@ -9,6 +9,7 @@ from inspect import Parameter, Signature, cleandoc
 from typing import Any
 
 from transformd.interpreter.engine import TransformOp
+from transformd.interpreter.engine.declare import Foreign
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.interpreter.ops.core.patterns import ApplyPatterns, PatternSet
 from transformd.ir.core import (
@@ -49,6 +50,8 @@ def python_name(part: str) -> str:
 
 def is_function(kind: type[Op]) -> bool:
     """Python has its own control flow, so an op with a body or a callee is no function."""
+    if Foreign in kind.traits:
+        return False
     if issubclass(kind, PatternSet | ApplyPatterns):
         return True
     return issubclass(kind, TransformOp) and not (kind.schema.regions or issubclass(kind, Caller))
