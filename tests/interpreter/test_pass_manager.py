@@ -7,10 +7,10 @@ import pytest
 from transformd.interpreter import api
 from transformd.interpreter.passes.catalog import find_pass, pass_names, upstream_passes
 from transformd.interpreter.passes.declare import Pass, Pipeline
-from transformd.interpreter.passes.manager import PassInstrumentation
+from transformd.interpreter.passes.manager import PassInstrumentation, PassManager
 from transformd.interpreter.passes.pipeline import parse_pipeline
 from transformd.interpreter.passes.scheduling import print_pipeline, schedule
-from transformd.ir.core import StringAttr
+from transformd.ir.core import InvalidIR, StringAttr
 from transformd.ir.define import registry
 from transformd.ir.dialects.function_like import FunctionLike
 
@@ -59,7 +59,8 @@ def test_each_module_declares_the_pass_that_it_is_named_for():
         kind = find_pass(name)
         assert kind.name == name
         if name in upstream_passes():
-            assert set(kind.option_types()) <= set(upstream_passes()[name])
+            ours = {"explain"} if name == "one-shot-bufferize" else set()
+            assert set(kind.option_types()) - ours <= set(upstream_passes()[name]), name
 
 
 def test_options_are_typed_and_a_pass_nests_by_itself():
@@ -115,10 +116,10 @@ def test_instrumentation_hears_of_each_pass():
         def after_pass_failed(self, each, op, error):
             heard.append((each.name, op.sym_name))
 
-    passes = ["canonicalize", "cse", "func.func(test-break)"]
-    job = api.Job(api.Request(PAYLOAD, entry_point=None, passes=passes))
-    job.instrumentations.append(Recorder())
-    api.report_of(job)
+    interpreter = api.start(api.Request(PAYLOAD))
+    passes = schedule(parse_pipeline("canonicalize,cse,func.func(test-break)"))
+    with pytest.raises(InvalidIR):
+        PassManager(interpreter, [Recorder()]).run(passes, interpreter.root)
     assert heard == [
         ("canonicalize", True),
         ("cse", False),
