@@ -126,6 +126,23 @@ def test_a_tools_own_op_and_pass_run_once_the_operator_lists_them(launcher, tmp_
     assert "the option 'max-iterations'" in report.diagnostics[0].message
 
 
+def test_params_and_values_cross_both_ways(llvm_tool, tmp_path):
+    listed = tmp_path / "allowed.txt"
+    listed.write_text("transform.test_add_to_param\ntransform.test_produce_value_handle_to_result")
+    script = OWN_OP.replace(
+        "%same = transform.test_copy_payload %matmul : (!op) -> !op",
+        """%size = transform.tune.knob<"size"> options = [3 : i32] -> !transform.param<i32>
+        %more = transform.test_add_to_param %size, 4
+        %value = transform.test_produce_value_handle_to_result %matmul, 0
+          : (!op) -> !transform.any_value
+        %same = transform.get_defining_op %value : (!transform.any_value) -> !op""",
+    ).replace("[8] : (!op)", "[%more] : (!op, !transform.param<i32>)")
+    request = api.Request(PAYLOAD, script, knobs={"size": 3})
+    report = engines.run(request, "auto", engines.Program(llvm_tool("mlir-opt"), str(listed)))
+    assert [each.message for each in report.diagnostics] == []
+    assert "step %c7" in report.ir
+
+
 def test_a_fault_in_the_list_names_its_line(cli, llvm_tool):
     files = {"list": "cse\n--my-pass\n", "in.mlir": ""}
     flags = f"--mlir-opt={llvm_tool('mlir-opt')}", "--mlir-opt-allow=list"

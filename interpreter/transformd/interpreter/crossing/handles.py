@@ -23,11 +23,8 @@ from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.interpreter.ops.foreign import WithPdlPatterns, stand_in
 from transformd.ir.core import (
-    ArrayAttr,
     Attribute,
-    Budget,
     Diagnostic,
-    IntegerAttr,
     IRMapping,
     Operation,
     StringAttr,
@@ -35,13 +32,12 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.attributes import quote
-from transformd.ir.text import Parser, parse
-from transformd.ir.text.scanner import ScannedSource
+from transformd.ir.text import parse
 
 _OP, _NUMBER = ANY_OP.text, "!transform.param<i64>"
 _STEPS, _CONSTANT = "transformd.steps", "transformd.constant"
-_MARK = "transformd.handle"
-_REMARK = re.compile(rf"{_MARK}(\d+) ?(.*)", re.DOTALL)
+_MARK = f"transformd.handle_{os.urandom(8).hex()}_"  # no payload can hold its like
+_LENGTH = re.compile(rf"{_MARK}\d+\.length = (\d+)")
 
 
 class Script:
@@ -74,7 +70,7 @@ class Script:
         names |= self._leave_room(names, made, suppresses=suppresses)
         numbers = self._numbers(capacity) if any(map(_is_marked, outputs)) else ""
         for number, handle in enumerate(outputs):
-            self._report(number, handle, names[handle], numbers)
+            self._report(number, handle, names[handle], numbers, capacity)
         self.module = self._build(steps, patterns, [*inputs], made)
 
     # The way out.
@@ -161,20 +157,34 @@ class Script:
         constants = [f"transform.param.constant {n} -> {_NUMBER}" for n in range(capacity)]
         return self._merge([*map(self._add, constants)], _NUMBER)
 
-    def _report(self, number: int, handle: Value, name: str, numbers: str) -> None:
+    def _report(self, number: int, handle: Value, name: str, numbers: str, capacity: int) -> None:
+        """A handle's ops are marked with their places, and the root with a param's values."""
         mark, type = f"{_MARK}{number}", handle.type.text
         if isinstance(handle.type, ValueHandleType):
             name, type = self._add(f"transform.get_defining_op {name} : ({type}) -> {_OP}"), _OP
-        said, said_type = name, type
+        counting = f"transform.num_associations {name} : ({type}) -> {_NUMBER}"
+        length = self._add(f'{counting} loc("{_MARK}":{number}:1)')
+        holder, holder_type = (name, type) if _is_marked(handle) else ("%root", _OP)
+        self._lines.append(
+            f'transform.annotate {holder} "{mark}.length" = {length} : {holder_type}, {_NUMBER}'
+        )
         if _is_marked(handle):
-            counting = f"transform.num_associations {name} : ({type}) -> {_NUMBER}"
-            said, said_type = self._add(f'{counting} loc("{_MARK}":{number}:1)'), _NUMBER
             self._lines.append(
                 f"transform.foreach {name}, {numbers} with_zip_shortest : {type}, {_NUMBER} {{\n"
                 f"^bb0(%op: {type}, %place: {_NUMBER}):\n"
                 f'transform.annotate %op "{mark}" = %place : {type}, {_NUMBER} }}'
             )
-        self._lines.append(f'transform.debug.emit_param_as_remark {said}, "{mark}" : {said_type}')
+            return
+        self._lines += [
+            f"transform.sequence %root : {_OP} failures(suppress) {{ ^bb0(%same: {_OP}):",
+            f"%values:{capacity} = transform.split_handle {name} "
+            f"{{fail_on_payload_too_small = false}} : ({type}) -> ({', '.join([type] * capacity)})",
+            *(
+                f'transform.annotate %same "{mark}.{place}" = %values#{place} : {_OP}, {type}'
+                for place in range(capacity)
+            ),
+            "}",
+        ]
 
     def _build(
         self,
@@ -227,26 +237,25 @@ class Script:
         at = error.location.position
         return self.outputs[at.line] if at and at.file == _MARK else None
 
-    def take_remarks(self, diagnostics: list[Diagnostic]) -> dict[Value, Sequence[Attribute]]:
-        """Removes its own remarks, and returns each param's values and each handle's length."""
-        found: dict[Value, Sequence[Attribute]] = {}
-        for each in [*diagnostics]:
-            if said := _REMARK.fullmatch(each.message):
-                diagnostics.remove(each)
-                values = Parser(ScannedSource("", f"[{said[2]}]"), Budget()).attribute()
-                assert isinstance(values, ArrayAttr)
-                found[self.outputs[int(said[1])]] = values.elements
-        return found
+    @staticmethod
+    def longest(text: str) -> int:
+        """The length of the longest output. Past `capacity`, it has not all come back."""
+        return max(map(int, _LENGTH.findall(text)), default=0)
 
-    def take_marks(self, root: Operation) -> dict[Value, list[Operation]]:
-        """Removes the marks, and returns the ops of each handle, in order."""
-        places: dict[Value, dict[int, Operation]] = {each: {} for each in self.outputs}
-        marks = {f"{_MARK}{number}": handle for number, handle in enumerate(self.outputs)}
-        for op in root.walk() if marks else ():
-            for key in marks.keys() & op.attributes.keys():
-                if isinstance(place := op.attributes.pop(key), IntegerAttr):
-                    places[marks[key]][place.value] = op
-        return {handle: [ops[at] for at in sorted(ops)] for handle, ops in places.items()}
+    def take_marks(self, root: Operation) -> dict[Value, tuple[list[Any], int]]:
+        """Removes the marks. Gives each output's ops or values in order, and its true length."""
+        entries: list[dict[int, Any]] = [{} for _ in self.outputs]
+        lengths = [0] * len(self.outputs)
+        for op in root.walk() if self.outputs else ():
+            for key in [key for key in op.attributes if key.startswith(_MARK)]:
+                value: Any = op.attributes.pop(key)
+                number, _, part = key.removeprefix(_MARK).partition(".")
+                if part == "length":
+                    lengths[int(number)] = value.value
+                else:
+                    entries[int(number)] |= {int(part): value} if part else {value.value: op}
+        ordered = ([each[place] for place in sorted(each)] for each in entries)
+        return dict(zip(self.outputs, zip(ordered, lengths, strict=True), strict=True))
 
 
 def _assign(names: Sequence[str]) -> str:

@@ -57,7 +57,7 @@ class Link:
         except (Unsupported, InvalidIR) as error:
             refusal = error
         is_ours_to_judge = isinstance(refusal, InvalidIR)
-        if is_ours_to_judge and not (self._names_unknown_op(refusal) and self.tool.release.caveat):
+        if is_ours_to_judge and not self._may_be_the_tools_own(refusal):
             raise refusal
         limits, was_used, self.was_used = self.request.limits, self.was_used, True
         try:
@@ -74,9 +74,12 @@ class Link:
             budget.charge_op(op.location)
         return root
 
-    @staticmethod
-    def _names_unknown_op(error: DiagnosticError) -> bool:
-        return str(error).startswith(("custom op", "unregistered operation", "unknown "))
+    def _may_be_the_tools_own(self, error: DiagnosticError) -> bool:
+        """A project adds transform ops, and another version of MLIR may have any name."""
+        message = str(error)
+        if not message.startswith(("custom op", "unregistered operation", "unknown ")):
+            return False
+        return "'transform." in message or self.tool.release.caveat is not None
 
     def verify_input(self, module: Operation) -> None:
         """Has the tool verify the ops that it converted, which are opaque here."""

@@ -15,15 +15,13 @@ from transformd.interpreter.crossing.merging import Merge
 from transformd.interpreter.crossing.tool import Generic, Outcome
 from transformd.interpreter.engine import Definite, Silenceable, Step, TransformOp
 from transformd.interpreter.engine.bindings import Invalidation
-from transformd.interpreter.engine.handles import OpHandle, ParamType, ValueHandleType
+from transformd.interpreter.engine.handles import OpHandle, ValueHandleType
 from transformd.interpreter.legality.judge import TRUSTED
 from transformd.interpreter.ops.foreign import WithPdlPatterns
 from transformd.interpreter.passes.pipeline import Stage
 from transformd.interpreter.passes.scheduling import MODULE
 from transformd.ir.core import (
-    Attribute,
     DiagnosticError,
-    IntegerAttr,
     Operation,
     Unsupported,
     Value,
@@ -91,12 +89,12 @@ class Crossing:
         link.require_intact(root, sent)
         self.live = self._live_handles()
         self.capacity = max([self.capacity, *(len(self.bindings[each]) for each in self.live)])
-        script, outcome, said = self._attempt(sent)
+        script, outcome = self._attempt(sent)
         failure = None
         if outcome.ir is None:
             errors = outcome.diagnostics
             if len(self.group) == 1 and (step.interpreter.is_probing or link.request.trace):
-                script, outcome, said = self._attempt(sent, suppresses=True)
+                script, outcome = self._attempt(sent, suppresses=True)
             if outcome.ir is None:
                 link.log.output.append(outcome.output)
                 raise link.failure(Definite, errors)
@@ -113,18 +111,16 @@ class Crossing:
         was = {handle: [*self.bindings[handle]] for handle in self.live}
         merge.apply(step.rewriter)
         link.relay(outcome)
-        ops = {handle: [merge.kept.get(op, op) for op in each] for handle, each in marked.items()}
+        found = {h: [merge.kept.get(each, each) for each in marked[h][0]] for h in marked}
         for handle in self.live:
-            self.bindings.update(handle, _with_repeats(was[handle], ops[handle]))
+            self.bindings.update(handle, _with_repeats(was[handle], found[handle]))
         payloads = {
-            handle: self._payload(handle, ops[sent], said[sent])
-            for sent, handle in self.made.items()
+            handle: _payload(handle, found[copy], marked[copy][1])
+            for copy, handle in self.made.items()
         }
         return Taken(dict(zip(self.group, results, strict=True)), payloads, self.stale, failure)
 
-    def _attempt(
-        self, sent: Generic, *, suppresses: bool = False
-    ) -> tuple[Script, Outcome, dict[Value, Sequence[Attribute]]]:
+    def _attempt(self, sent: Generic, *, suppresses: bool = False) -> tuple[Script, Outcome]:
         """It goes again without a handle that proves stale, and with room for one that is long."""
         while True:
             live = {handle: [*dict.fromkeys(self.bindings[handle])] for handle in self.live}
@@ -133,14 +129,13 @@ class Crossing:
                 self.root, self.sent_ops, self.patterns, inputs, outputs, self.capacity, suppresses
             )
             outcome = self._call(sent, script)
-            said = script.take_remarks(outcome.diagnostics)
-            lengths = [_length(values) for each, values in said.items() if not _is_param(each)]
             if outcome.ir is None and self._drop_stale(script, outcome):
                 continue
-            if outcome.ir is None or max(lengths, default=0) <= self.capacity:
-                return script, outcome, said
-            self.step.reserve_entities(max(lengths))
-            self.capacity = max(lengths)
+            longest = script.longest(outcome.ir or "")
+            if longest <= self.capacity:
+                return script, outcome
+            self.step.reserve_entities(longest)
+            self.capacity = longest
 
     def _drop_stale(self, script: Script, outcome: Outcome) -> bool:
         """Its next use is the error, as it would be had the steps run here."""
@@ -169,19 +164,6 @@ class Crossing:
         )
         merge = Merge(self.root, self.link.read(text, self.link.whole))
         return self.link.test(merge, is_trusted=False)
-
-    def _payload(
-        self, handle: Value, ops: list[Operation], said: Sequence[Attribute]
-    ) -> Sequence[Any]:
-        if _is_param(handle):
-            return said
-        is_value = isinstance(handle.type, ValueHandleType)
-        if _length(said) != len(ops) or (is_value and any(len(op.results) != 1 for op in ops)):
-            what = "to one of an op's several results" if is_value else "with repeats"
-            raise Unsupported(
-                f"a handle {what} cannot come back from the other tool", handle.location
-            )
-        return [op.results[0] for op in ops] if is_value else ops
 
     @property
     def _is_trusted(self) -> bool:
@@ -224,13 +206,13 @@ class Crossing:
         ]
 
 
-def _is_param(handle: Value) -> bool:
-    return isinstance(handle.type, ParamType)
-
-
-def _length(said: Sequence[Attribute]) -> int:
-    assert isinstance(said[0], IntegerAttr)
-    return said[0].value
+def _payload(handle: Value, found: list[Any], length: int) -> Sequence[Any]:
+    """A value comes back as the op that defines it."""
+    is_value = isinstance(handle.type, ValueHandleType)
+    if length != len(found) or (is_value and any(len(op.results) != 1 for op in found)):
+        what = "to one of an op's several results" if is_value else "with repeats"
+        raise Unsupported(f"a handle {what} cannot come back from the other tool", handle.location)
+    return [op.results[0] for op in found] if is_value else found
 
 
 def _with_repeats(was: list[Operation], now: list[Operation]) -> list[Operation]:
