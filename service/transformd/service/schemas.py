@@ -429,3 +429,5 @@ class Version(BaseModel):
     version: str
     mlir: int = 22
     engines: list[str]
+    assembly: bool = Field(default=False, description="Whether /v1/compile is on.")
+    measure: bool = Field(default=False, description="Whether /v1/measure is on.")

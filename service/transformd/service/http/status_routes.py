@@ -35,8 +35,13 @@ async def readyz(request: Request) -> dict[str, str]:
 @router.get("/v1/version", responses={401: REFUSALS[401]})
 async def get_version(request: Request) -> Version:
     """The release, the MLIR version that it speaks, and the engines that this server has."""
-    delegates = Dispatcher.of(request).settings.mlir_opt is not None
-    return Version(version=version("transformd"), engines=["builtin", "mlir-opt"][: 1 + delegates])
+    settings = Dispatcher.of(request).settings
+    return Version(
+        version=version("transformd"),
+        engines=["builtin", "mlir-opt"][: 1 + (settings.mlir_opt is not None)],
+        assembly=settings.generates_code,
+        measure=settings.measure,
+    )
 
 
 @router.get(
