@@ -34,9 +34,10 @@ lint: .venv/development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the expected output of tests/cases/, and the table of ops.
+# Rewrites the expected output of tests/cases/, and the tables of ops and passes.
 refresh: .venv/development
 	$(BIN)/pytest tests/test_cases.py -k output_is_as_stored --refresh
+	$(BIN)/pytest tests/interpreter/test_passes.py -k table --refresh
 	$(BIN)/transformd ops > docs/ops.md
 	$(BIN)/python -m transformd.schedule.stubs > interpreter/transformd/schedule/functions.pyi
 

@@ -9,6 +9,8 @@ _UPSTREAM = (
     "acc amdgpu amx arm_neon arm_sme arm_sve async emitc gpu irdl llvm mpi nvgpu nvvm omp pdl "
     "pdl_interp ptr quant rocdl shape shard sparse_tensor spirv tosa wasmssa x86vector xegpu xevm"
 )
+UPSTREAM_DIALECTS = frozenset(_UPSTREAM.split())
+"""The dialects of MLIR that are not built in, or only in part."""
 _IREE = "iree-opt (`pip install iree-base-compiler`)"
 _STABLEHLO = "iree-opt --iree-stablehlo-input-transformation-pipeline"
 _TORCH = "iree-opt --torch-backend-to-linalg-on-tensors-backend-pipeline"
@@ -43,12 +45,12 @@ def foreign_dialect_of(bytecode: str) -> str | None:
 
 
 def has_reader(dialect: str) -> bool:
-    return dialect in (*_UPSTREAM.split(), *_LOWERINGS, *_READERS) or dialect.startswith("iree_")
+    return dialect in (*UPSTREAM_DIALECTS, *_LOWERINGS, *_READERS) or dialect.startswith("iree_")
 
 
 def advice_on_dialect(dialect: str, text: str) -> str:
     """For a file, `text`, that uses a dialect which is not built."""
-    if dialect in _UPSTREAM.split():
+    if dialect in UPSTREAM_DIALECTS:
         return (
             "give `--mlir-opt mlir-opt-22` to have it read, or convert the file with "
             "`mlir-opt-22 --mlir-print-op-generic FILE`"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.passes.manager import PassManager
+from transformd.interpreter.passes.opaque import hint_opaque_ops
 from transformd.interpreter.passes.pipeline import parse_pipeline
 from transformd.interpreter.passes.scheduling import Schedule, schedule
 from transformd.interpreter.transforms.inlining.inliner import Inliner
@@ -15,6 +16,8 @@ from transformd.ir.dialects import func
 
 class InlinerPass(Pass, name="inline"):
     """Replaces calls by the bodies of their callees, cleaning up as it goes."""
+
+    is_cleanup = True
 
     default_pipeline: str = "canonicalize"
     op_pipelines: tuple[str, ...] = ()
@@ -33,12 +36,8 @@ class InlinerPass(Pass, name="inline"):
 
         inliner = Inliner(step.rewriter, op, optimize, self.inlining_threshold)
         inliner.run(self.max_iterations)
-        if names := sorted({each.name for call, each in inliner.obstacles.items() if call.block}):
-            step.hint(
-                "not-inlined",
-                f"some calls stay, since nothing is known of {', '.join(map(repr, names))}",
-                "an mlir-opt that has these ops may inline them",
-            )
+        obstacles = [each for call, each in inliner.obstacles.items() if call.block]
+        hint_opaque_ops(step, obstacles, "some calls are not inlined")
 
     def _passes(self) -> Schedule:
         stages = [stage for text in self.op_pipelines for stage in parse_pipeline(text)]

@@ -16,12 +16,11 @@ from transformd.ir.core import (
 from transformd.ir.core.location_attributes import CallSiteLoc, attribute_of
 from transformd.ir.core.operation import BlockArgument
 from transformd.ir.core.traits import AffineScope, ConstantLike, Isolated
-from transformd.ir.dialects import affine, cf, func, scf
+from transformd.ir.define import Op
+from transformd.ir.dialects import affine, cf, func
 from transformd.ir.dialects.affine.scopes import is_valid_dim, is_valid_symbol, scope_of
 from transformd.ir.dialects.shaped import DimLike
 from transformd.ir.rewrite import Point, Rewriter
-
-_TAKE_BLOCKS = (func.Func, scf.ExecuteRegion)
 
 
 def unknown_obstacle(call: Operation, callee: func.Func) -> Operation | None:
@@ -34,13 +33,17 @@ def can_inline(call: Operation, callee: func.Func) -> bool:
     host, ops = call.parent, callee.walk()[:-1]
     if host is None or "no_inline" in call.attributes or callee.no_inline:
         return False
-    if len(callee.body.blocks) > 1 and not isinstance(host, _TAKE_BLOCKS):
+    if len(callee.body.blocks) > 1 and not _takes_blocks(host):
         return False
     if any(Isolated in op.traits for op in ops):
         return False
     if isinstance(host, affine.For | affine.If | affine.Parallel):
         return all(_stays_affine(op, call) for op in callee.body.entry)
     return AffineScope in host.traits or not any(op.dialect == "affine" for op in ops)
+
+
+def _takes_blocks(op: Operation) -> bool:
+    return isinstance(op, Op) and all(field.blocks == "any" for field in op.schema.regions)
 
 
 def _stays_affine(op: Operation, call: Operation) -> bool:

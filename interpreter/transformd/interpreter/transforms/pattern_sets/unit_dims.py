@@ -11,6 +11,7 @@ from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.layouts import collapse, expand, pad_with, padding_outside
+from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import (
     dim,
     empty_tensor,
@@ -52,7 +53,7 @@ def _squeeze(rewriter: Rewriter, value: Value, units: Collection[int], by_slices
         dropped = rank_reduction(type.shape, shape) or ()
         viewed = memref.SubView.view_type(type, offsets, sizes, strides, dropped)
         return rewriter.create(memref.SubView, result=viewed, **box).result
-    return rewriter.create(tensor.ExtractSlice, result=type.with_shape(shape), **box).result
+    return create_folded(rewriter, tensor.ExtractSlice, result=type.with_shape(shape), **box)
 
 
 def _unsqueeze(
