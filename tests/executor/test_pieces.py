@@ -220,3 +220,32 @@ def test_a_lost_tile_of_an_empty_tensor_is_not_taken_for_one_left_out():
         }}"""
 
     assert compare(copy(400_000), copy(399_999)).example.index == [399_999]
+
+
+def test_a_rewrite_may_rely_on_what_a_chain_of_insertions_left_alone():
+    def filled(last):
+        inserts = "\n".join(
+            f"%t{n + 1} = tensor.insert_slice %x into %t{n}[{2 * n}] [2] [1] : !x into !t"
+            for n in range(5)
+        )
+        return f"""!x = tensor<2xf32>
+        !t = tensor<30xf32>
+        func.func @f(%x: !x) -> !t {{
+          %zero = arith.constant 0.0 : f32
+          %t0 = tensor.splat %zero : !t
+          {inserts}
+          {last}
+          return %r : !t
+        }}"""
+
+    assert (
+        compare(
+            filled(
+                "%r = tensor.insert %zero into %t5[%at] : !t".replace(
+                    "%r", "%at = arith.constant 20 : index\n%r"
+                )
+            ),
+            filled("%r = tensor.cast %t5 : !t to !t"),
+        ).verdict
+        == "same"
+    )

@@ -91,3 +91,10 @@ def test_faults_in_freeing(after, kind, reason):
 def test_a_new_buffer_may_wait_for_a_later_pass_to_free_it():
     found = compare("memref.copy %x, %y : !m to !m", ALLOC + COPIES)
     assert (found.verdict, "leaks its buffer" in found.reason) == ("same", True)
+
+
+def test_a_vector_may_be_printed_an_element_at_a_time():
+    whole = "%v = vector.load %x[%c0] : !m, vector<4xf32>\nvector.print %v : vector<4xf32>"
+    each = "affine.for %i = 0 to 4 { %v = affine.load %x[%i] : !m\nvector.print %v : f32 }"
+    assert compare(whole, each).verdict == "same"
+    assert compare(whole, each.replace("[%i]", "[3 - %i]")).verdict == "different"

@@ -10,8 +10,28 @@ import numpy as np
 
 from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.outputs import Outcome, Output, wrong_elements
-from transformd.interpreter.executor.values import Array, data_of, mask_of, spell_shape
+from transformd.interpreter.executor.values import Array, data_of, mask_of, rearrange, spell_shape
 from transformd.interpreter.executor.verdicts import Check, Example
+from transformd.ir.core import F32
+
+
+def with_even_prints(expected: Outcome, actual: Outcome) -> tuple[Outcome, Outcome]:
+    """Printing a vector is the same as printing its elements, so then all prints count as one."""
+    prints = [
+        {name: each for name, each in run.outputs.items() if name.startswith("print")}
+        for run in (expected, actual)
+    ]
+    sizes = [sum(np.size(each.value) for each in side.values()) for side in prints]
+    if len(prints[0]) == len(prints[1]) or sizes[0] != sizes[1] or not sizes[0]:
+        return expected, actual
+
+    def joined(run: Outcome, printed: dict[str, Output]) -> Outcome:
+        values = [each.value for each in printed.values()]
+        flat = rearrange(lambda *arrays: np.concatenate([*map(np.ravel, arrays)]), *values)
+        rest = {name: each for name, each in run.outputs.items() if name not in printed}
+        return replace(run, outputs=rest | {"printed text": Output(flat, F32)})
+
+    return joined(expected, prints[0]), joined(actual, prints[1])
 
 
 def in_effects(base: Check, expected: Outcome, actual: Outcome) -> Check | None:

@@ -38,7 +38,7 @@ from transformd.ir.dialects import func, memref, tensor
 
 _CHEAP_RUN = 500_000_000
 """A longer run is sampled. This and the next are shared among the pieces of a function."""
-_EXTRA_TRIALS = 4_000_000_000
+_EXTRA_TRIALS = 2_500_000_000
 _LEAST_SHARE = 12_000_000
 
 
@@ -215,6 +215,7 @@ class Pair:
                 return None
             place = fault.op.location if fault.op else base.location
             return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
+        expected, actual = differences.with_even_prints(expected, actual)
         runs, second_look = (expected, actual), cache(lambda: self._second_look(trial))
         if found := differences.in_effects(base, *runs):
             return found

@@ -24,6 +24,7 @@ from transformd.interpreter.executor.verdicts import Check
 from transformd.ir.core import Attribute, FloatAttr, Operation, RankedTensorType, Value
 from transformd.ir.core.elements import DenseElementsAttr
 from transformd.ir.core.operation import constant_of
+from transformd.ir.core.traits import Elementwise
 from transformd.ir.core.types import FloatType, MemRefType, element_of
 from transformd.ir.dialects import func, linalg
 
@@ -31,6 +32,7 @@ _USERS_TO_PASS = 2
 """A difference is reported once it has passed through this many pieces that are right."""
 _MOST_MERGES = 8
 _MOST_CONTEXT = 12
+_MOST_MOVES = 64
 _FEW_OPS = 24
 _UNCUT_RUN = 300_000_000
 
@@ -170,14 +172,22 @@ class Pieces:
         return found
 
     def _in_context(self, root: Cut | None, piece: _Piece) -> _Piece:
-        """With the pieces that give its operands, and more until both sides use the same."""
+        """With the pieces that give its operands, and more until both sides use the same.
+
+        Ops that only move data are taken in too, since a rewrite can see through a chain of them.
+        """
         absorbed = {*self._suspects, *piece.cuts}
-        for _ in range(_MOST_CONTEXT):
+        layers = 0
+        for _ in range(_MOST_MOVES):
             piece = self._piece(root, absorbed)
             pure = [cut for cut in piece.cuts if cut.old.op not in self.old.impure]
-            if not (piece.is_lopsided and pure):
+            if moves := [cut for cut in pure if _only_moves(cut.old)]:
+                absorbed.update(moves)
+            elif piece.is_lopsided and pure and layers < _MOST_CONTEXT:
+                absorbed.add(max(pure, key=self._order.__getitem__))
+                layers += 1
+            else:
                 break
-            absorbed.add(max(pure, key=self._order.__getitem__))
         return piece
 
     def _agrees(self, piece: _Piece, meter: Meter) -> bool:
@@ -271,6 +281,11 @@ class Pieces:
 
         ops, free = backward_slice([*ordered, *results], is_free)
         return _Half(ops, results, ordered, free)
+
+
+def _only_moves(value: Value) -> bool:
+    assert value.op
+    return not any(Elementwise in op.traits for op in value.op.walk(expand=True))
 
 
 def _may_trap_unused(op: Operation) -> bool:

@@ -114,14 +114,17 @@ def other_values(
         chooses
     ):  # products that are all negative, or all positive, beside an accumulator that is too
         yield from (replace(base, signs="negative", opposite=n) for n in lone[:2])
-        yield from (replace(base, spread=spread) for spread in ("rising", "falling"))
     yield replace(base, special="zeros")
     # Flags such as `nnan` say that the original does not expect these.
     has_specials = floats and not any(
         set(getattr(op, "fastmath", None) or ()) - {"none"} for op in ops
     )
+    # Winograd's algorithm subtracts what it has added, and so spreads an infinity over its tile.
+    has_specials = has_specials and not any("winograd" in op.name for op in ops)
     if has_specials:
         yield from (replace(base, special=special) for special in ("infinities", "nans"))
+    if chooses:
+        yield from (replace(base, spread=spread) for spread in ("rising", "falling"))
     if chooses or any(_NARROWING.match(op.name) for op in ops):
         yield replace(base, spread="broad")
     if any(map(_multiplies_up, before)):

@@ -7,10 +7,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from transformd.interpreter.executor.buffers import Buffer, Storage, row_major
 from transformd.interpreter.executor.constants import constant
 from transformd.interpreter.executor.faults import CannotRun, Fault, OutOfBounds
-from transformd.interpreter.executor.meter import ARRAY_OP
+from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
 from transformd.interpreter.executor.reductions import combiner
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.func import as_results, resolve
@@ -36,9 +38,10 @@ from transformd.interpreter.executor.values import (
     require_sizes,
     reshape,
 )
-from transformd.ir.core import UNIT, Operation
+from transformd.ir.core import DYNAMIC, UNIT, MemRefType, Operation
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects import memref
+from transformd.ir.dialects.layouts import strided_layout
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -126,6 +129,7 @@ def store(value: Datum, buffer: Buffer, *indices: Datum) -> None:
 def load_vector(buffer: Buffer, indices: Sequence[int], shape: Shape) -> Datum:
     if buffer.storage.data.ndim > 1:
         return load(buffer, *indices)
+    buffer, indices = _across_rows(buffer, indices, shape)
     sizes = (1,) * (len(indices) - len(shape)) + shape
     return copy_of(reshape(buffer[_unit_box(buffer, indices, sizes)], shape))
 
@@ -134,8 +138,20 @@ def store_vector(value: Datum, buffer: Buffer, indices: Sequence[int]) -> None:
     if buffer.storage.data.ndim > 1:
         store(value, buffer, *indices)
     else:
+        buffer, indices = _across_rows(buffer, indices, value.shape)
         sizes = (1,) * (len(indices) - len(value.shape)) + value.shape
         buffer[_unit_box(buffer, indices, sizes)] = reshape(value, sizes)
+
+
+def _across_rows(
+    buffer: Buffer, indices: Sequence[int], shape: Shape
+) -> tuple[Buffer, Sequence[int]]:
+    """A flat view, for a vector that runs on into the next row of a contiguous buffer."""
+    overruns = len(shape) == 1 < len(indices) and int(indices[-1]) + shape[0] > buffer.shape[-1]
+    if not overruns or buffer.strides != row_major(buffer.shape):
+        return buffer, indices
+    start = np.ravel_multi_index(point_in(buffer.shape, indices), buffer.shape)
+    return Buffer(buffer.storage, buffer.offset, (buffer.size,), (1,)), [int(start)]
 
 
 def _unit_box(buffer: Buffer, indices: Sequence[int], sizes: Shape) -> object:
@@ -194,6 +210,30 @@ def prefetch(op: memref.Prefetch, machine: Machine) -> Run:
 @rule(memref.AssumeAlignment, memref.DistinctObjects, cost=500)
 def assumption(op: Operation, machine: Machine) -> Run:
     return lambda *buffers: as_results(buffers)
+
+
+@rule(memref.Cast, cost=2 * SCALAR_OP)
+def cast(op: memref.Cast, machine: Machine) -> Run:
+    """A cast to a fixed offset or stride says that the buffer has it, which an argument may not."""
+    type = op.results[0].type
+    old, new = (
+        strided_layout(each) if isinstance(each, MemRefType) else None
+        for each in (op.operands[0].type, type)
+    )
+    pairs = (
+        zip((*old.strides, old.offset), (*new.strides, new.offset), strict=True)
+        if old and new
+        else ()
+    )
+    claims = [(at, now) for at, (was, now) in enumerate(pairs) if was == DYNAMIC != now]
+
+    def run(source: Buffer) -> Datum:
+        layout, sizes = (*source.strides, source.offset), (*source.shape, 2)
+        if claims and source.size and any(layout[at] != n and sizes[at] > 1 for at, n in claims):
+            raise CannotRun("fixes an offset or a stride that its buffer does not have here")
+        return conform(source, type)
+
+    return run
 
 
 @rule(memref.SubView, cost=3 * ARRAY_OP)

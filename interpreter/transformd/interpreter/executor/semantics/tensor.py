@@ -147,7 +147,7 @@ def rank(op: Operation, machine: Machine) -> Run:
     return lambda source: len(source.shape)
 
 
-@rule("tensor.cast", "memref.cast", "memref.memory_space_cast", cost=2 * SCALAR_OP)
+@rule("tensor.cast", "memref.memory_space_cast", cost=2 * SCALAR_OP)
 def cast(op: Operation, machine: Machine) -> Run:
     return lambda source: conform(source, op.results[0].type)
 
