@@ -166,6 +166,36 @@ def test_a_broken_plugin_is_a_clear_error(source, message, tmp_path):
     assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ("['big.ops']", "ops.py:2: the op 'math.exp' is already declared"),
+        ("rules='big.absent'", "No module named 'big.absent'"),
+        ("passes='big'", "the pass 'cse' is already declared"),
+    ],
+)
+def test_a_fault_in_a_part_that_loads_late(parts, message, tmp_path):
+    (tmp_path / "big").mkdir()
+    (tmp_path / "big/cse.py").write_text("")
+    (tmp_path / "big/ops.py").write_text(OP.format("math.exp", "attributes"))
+    head = "from transformd.plugin import Dialect"
+    (tmp_path / "big/__init__.py").write_text(f"{head}\nDialect('big', {parts}).register()")
+    (tmp_path / "big-1.dist-info").mkdir()
+    (tmp_path / "big-1.dist-info/entry_points.txt").write_text("[transformd.plugins]\nbig = big")
+    done = transformd(tmp_path, "ops", PYTHONPATH=str(tmp_path))
+    assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_file_imports_an_earlier_one_and_hides_no_module(tmp_path):
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins/first.py").write_text(OP.format("my.x", "attributes"))
+    (tmp_path / "plugins/csv.py").write_text(
+        "import csv, first\nprint(csv.QUOTE_ALL, first.X.name)"
+    )
+    done = transformd(tmp_path, "opt", "--load=plugins/first.py", "--load=plugins/csv.py")
+    assert done.stdout.startswith("1 my.x"), done.stderr
+
+
 def test_a_plugins_op_bufferizes_in_place(tmp_path):
     (tmp_path / "negate.py").write_text("""
 from transformd.plugin import Pure, constraints, model_for, operand, result_of

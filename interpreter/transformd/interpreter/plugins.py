@@ -67,20 +67,58 @@ def _names_group(path: str) -> bool:
 
 def load_file(path: str | os.PathLike[str]) -> None:
     """Loads one Python file, unless it is loaded already."""
-    from importlib.util import module_from_spec, spec_from_file_location
-
     whole = os.path.realpath(path)
     if any(each.path == whole for each in loaded):
         return
     name = os.path.splitext(os.path.basename(path))[0]
-    plugin = Plugin(name, f"_transformd_plugin_{len(loaded)}", whole)
-    spec = spec_from_file_location(plugin.module, whole) if whole.endswith(".py") else None
-    if not (spec and spec.loader and os.path.isfile(whole)):
+    if not (whole.endswith(".py") and os.path.isfile(whole)):
         fault = "it is not a Python file" if os.path.exists(whole) else "there is no such file"
         raise PluginError(f"cannot load the plugin {os.fspath(path)}: {fault}")
-    module, loader = module_from_spec(spec), spec.loader
-    sys.modules[plugin.module] = module
-    _load(plugin, lambda: loader.exec_module(module))
+    # Under its own name, a later plugin can import it.
+    is_free = name.isidentifier() and _origin(name) in (None, whole)
+    plugin = Plugin(name, name if is_free else f"_transformd_plugin_{len(loaded)}", whole)
+    try:
+        _load(plugin, lambda: _execute(plugin.module, whole))
+    except PluginError:
+        sys.modules.pop(plugin.module, None)  # so that it can be mended and loaded again
+        raise
+
+
+def _origin(module: str) -> str | None:
+    """The file that importing `module` would read. None if there is no such module."""
+    from importlib.util import find_spec
+
+    if module in sys.modules:
+        return os.path.realpath(getattr(sys.modules[module], "__file__", None) or module)
+    spec = find_spec(module)
+    return os.path.realpath(spec.origin or module) if spec else None
+
+
+def _execute(name: str, path: str) -> None:
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, path)
+        assert spec and spec.loader
+        sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+
+
+def load_lazy_parts() -> None:
+    """Loads what the plugins put off until first use, so that a fault in it shows now."""
+    if not loaded:
+        return
+    from transformd.ir.define import registry
+
+    try:
+        registry.load_all()
+    except Exception as error:
+        suspects = (each for each in loaded if _frames(error, each) or each.module in str(error))
+        if plugin := next(suspects, None):
+            raise _cannot_load(plugin, error) from error
+        raise
+    for plugin in loaded:
+        _check_syntaxes(plugin)
 
 
 def _load(plugin: Plugin, run: Callable[[], object]) -> None:
@@ -90,28 +128,32 @@ def _load(plugin: Plugin, run: Callable[[], object]) -> None:
     try:
         with registry.all_or_nothing():
             run()
-            for kind in [*registry.ops.values()]:
-                if _is_within(kind.__module__, plugin):
-                    _check_syntax(kind)
+            _check_syntaxes(plugin)
+    except PluginError:
+        raise
     except (Exception, SystemExit) as error:
-        message = f"cannot load the plugin '{plugin.name}': {_describe(error, plugin)}"
-        raise PluginError(message) from error
+        raise _cannot_load(plugin, error) from error
     loaded.append(plugin)
 
 
-def _check_syntax(kind: type) -> None:
+def _cannot_load(plugin: Plugin, error: BaseException) -> PluginError:
+    return PluginError(f"cannot load the plugin '{plugin.name}': {_describe(error, plugin)}")
+
+
+def _check_syntaxes(plugin: Plugin) -> None:
     """A `syntax` is compiled on first use, which would be in some user's request."""
-    from transformd.ir.define import Op
+    from transformd.ir.define import registry
     from transformd.ir.text.syntax_parser import parser_for
     from transformd.ir.text.syntax_printer import printer_for
 
-    assert issubclass(kind, Op)
-    try:
-        parser_for[kind], printer_for[kind]
-    except Exception as error:
-        fields = ", ".join(kind.schema.fields)
-        message = f"the syntax of '{kind.name}' is wrong at {error}; its fields are: {fields}"
-        raise ValueError(message) from error
+    for kind in [each for each in registry.ops.values() if _is_within(each.__module__, plugin)]:
+        try:
+            parser_for[kind], printer_for[kind]
+        except Exception as error:
+            raise PluginError(
+                f"cannot load the plugin '{plugin.name}': the syntax of '{kind.name}' is wrong at "
+                f"{error}; its fields are: {', '.join(kind.schema.fields) or 'none'}"
+            ) from error
 
 
 def files() -> list[str]:

@@ -40,6 +40,8 @@ class Dialect:
     """The help for an op whose text does not parse."""
 
     def register(self) -> Dialect:
+        if self.passes and registry.pass_names():  # the first package need not be listed yet
+            registry.require_new_passes(self.passes)
         registry.register("dialect", registry.all_dialects, self.name, self)
         if not self.is_open:
             registry.dialects[self.name] = self

@@ -125,8 +125,15 @@ def pass_names() -> list[str]:
     return sorted({*passes, *_pass_modules()})
 
 
+def require_new_passes(package: str) -> None:
+    known = pass_names()
+    for name, _ in _listing(package):
+        if name in known:
+            raise NameTaken(f"the pass '{name}' is already declared")
+
+
 def _pass_modules() -> dict[str, str]:
-    packages = [each.passes for each in reversed(all_dialects.values()) if each.passes]
+    packages = [each.passes for each in all_dialects.values() if each.passes]
     return {name: module for package in packages for name, module in _listing(package)}
 
 

@@ -83,11 +83,13 @@ def _fail(command: str, error: Exception) -> int:
 def _run_here(command: str, arguments: Sequence[str]) -> int:
     from importlib import import_module
 
-    from transformd.interpreter.plugins import PluginError
+    from transformd.interpreter.plugins import PluginError, load_lazy_parts
     from transformd.service.cli import loading
 
     try:
         arguments = loading.load_plugins(arguments)
+        if command in ("ops", "serve"):
+            load_lazy_parts()
         status: int = import_module(f"{__name__}.{command}").main(arguments)
         if command == "opt" and {"-h", "-help", "--help"} & {*arguments}:
             print(f"\n{loading.HELP}")
