@@ -128,16 +128,22 @@ def test_a_tools_own_op_and_pass_run_once_the_operator_lists_them(launcher, tmp_
 
 def test_params_and_values_cross_both_ways(llvm_tool, tmp_path):
     listed = tmp_path / "allowed.txt"
-    listed.write_text("transform.test_add_to_param\ntransform.test_produce_value_handle_to_result")
-    script = OWN_OP.replace(
-        "%same = transform.test_copy_payload %matmul : (!op) -> !op",
-        """%size = transform.tune.knob<"size"> options = [3 : i32] -> !transform.param<i32>
-        %more = transform.test_add_to_param %size, 4
-        %value = transform.test_produce_value_handle_to_result %matmul, 0
-          : (!op) -> !transform.any_value
-        %same = transform.get_defining_op %value : (!transform.any_value) -> !op""",
-    ).replace("[8] : (!op)", "[%more] : (!op, !transform.param<i32>)")
-    request = api.Request(PAYLOAD, script, knobs={"size": 3})
+    names = "produce_param", "produce_value_handle_to_result", "consume_operand"
+    listed.write_text("".join(f"transform.test_{name}\n" for name in names))
+    script = """!op = !transform.any_op
+    transform.named_sequence @__transform_main(%root: !op) {
+      %matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+      %size = transform.test_produce_param (7 : i32) : !transform.param<i32>
+      %value = transform.test_produce_value_handle_to_result %matmul, 0
+        : (!op) -> !transform.any_value
+      %same = transform.get_defining_op %value : (!transform.any_value) -> !op
+      %tiled, %loop = transform.structured.tile_using_for %same tile_sizes [%size]
+        : (!op, !transform.param<i32>) -> (!op, !op)
+      %input = transform.get_operand %tiled[0] : (!op) -> !transform.any_value
+      transform.test_consume_operand %input : !transform.any_value
+      transform.yield
+    }"""
+    request = api.Request(PAYLOAD, script)
     report = engines.run(request, "auto", engines.Program(llvm_tool("mlir-opt"), str(listed)))
     assert [each.message for each in report.diagnostics] == []
     assert "step %c7" in report.ir

@@ -62,8 +62,8 @@ class Link:
         limits, was_used, self.was_used = self.request.limits, self.was_used, True
         try:
             generic = self.tool.to_generic(text, name, first_line, limits)
-        except InvalidIR:
-            if is_ours_to_judge:
+        except InvalidIR as error:
+            if is_ours_to_judge and error.diagnostic.message == refusal.diagnostic.message:
                 self.was_used = was_used
                 raise refusal from None
             raise

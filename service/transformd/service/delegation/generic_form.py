@@ -61,6 +61,14 @@ def copied_guard(ir: str) -> str | None:
     return _GUARD if any(spelling in ir for spelling in _GUARD_SPELLINGS) else None
 
 
+def last_line_of_op(generic: str, first_line: int) -> str:
+    lines = generic.split("\n")[first_line - 1 :] or [""]
+    if not lines[0].endswith("({"):
+        return lines[0]
+    end = " " * (len(lines[0]) - len(lines[0].lstrip())) + "})"
+    return next((line for line in lines if line.startswith(end)), "")
+
+
 def place_of(line: str, generic: str) -> FileLoc | None:
     """Where the op that ends on `line` came from."""
     alias = re.search(r"loc\((#loc\d*)\)$", line)

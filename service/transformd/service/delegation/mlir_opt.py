@@ -29,6 +29,7 @@ _TO_GENERIC = (
 )
 _OLDEST = 20  # the first with the flag above
 _NO_DIALECT = re.compile(r"Dialect `(\w+)' not found|dialect '(\w+)' (?:is unknown|does not impl)")
+_NO_PROPERTY = re.compile(r"invalid properties (\{.*\}) for op ([\w.]+):")
 _NO_OP = re.compile(r"unregistered operation '([^']+)' found|custom op '([^']+)' is unknown")
 
 
@@ -105,6 +106,9 @@ class MlirOpt:
         for each in outcome.diagnostics if outcome.ir is None else ():
             if unknown := _NO_OP.search(each.message):
                 message = f"{self._title} does not have the op '{unknown[1] or unknown[2]}'"
+                raise Unsupported(message, each.location, self.release.caveat)
+            if (given := _NO_PROPERTY.match(each.message)) and self.release.caveat:
+                message = f"{self._title} does not have {given[1]} on the op '{given[2]}'"
                 raise Unsupported(message, each.location, self.release.caveat)
         return outcome._replace(hints=hints_on(outcome.ir or "", call.at))
 

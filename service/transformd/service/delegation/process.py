@@ -15,6 +15,7 @@ from transformd.service.crashes import MLIR_OPT_CRASHED
 from transformd.service.delegation.children import Child, path_of, spare
 from transformd.service.delegation.generic_form import (
     STDIN,
+    last_line_of_op,
     place_of,
     unguarded,
     with_own_locations,
@@ -124,8 +125,9 @@ def _diagnostics(said: str, name: str, texts: Mapping[str, str]) -> list[Diagnos
             message = _SOURCE_LINE.sub("", message)
         place = FileLoc(name if file in (None, STDIN, "<unknown>") else file, at, at)
         if file in texts:  # it could not parse a text that no user has seen
-            quoted = texts[file].split("\n")[at[0] - 1 : at[0]]
-            place = place_of("".join(quoted), texts[file]) or FileLoc(name, (0, 0), (0, 0))
+            place = place_of(last_line_of_op(texts[file], at[0]), texts[file]) or FileLoc(
+                name, (0, 0), (0, 0)
+            )
         diagnostic = Diagnostic(severity, message, Location(declared=place))
         if not _UNMET_EXPECTATION.fullmatch(message):  # it says so without being asked to verify
             (found[-1].notes if severity == "note" and found else found).append(diagnostic)
