@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from native_runs import EXPAND_AGGREGATES, LOWERING
 from transformd.interpreter import api
 from transformd.interpreter.executor.execution import execute
 from transformd.interpreter.executor.inputs import Trial, arguments
@@ -18,41 +19,6 @@ from transformd.ir.core import FloatType, VectorType
 from transformd.ir.core.types import element_of
 
 PROGRAMS = Path(__file__).parent / "programs"
-
-EXPAND_AGGREGATES = """
-!op = !transform.any_op
-!pack = !transform.op<"linalg.pack">
-!unpack = !transform.op<"linalg.unpack">
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
-    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!op) -> !op
-    transform.structured.decompose_interface %softmax : (!op) -> !op
-    %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!op) -> !pack
-    transform.structured.lower_pack %pack : (!pack) -> (!transform.op<"tensor.pad">,
-      !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
-    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!op) -> !unpack
-    transform.structured.lower_unpack %unpack : (!unpack) -> (!transform.op<"tensor.empty">,
-      !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
-      !transform.op<"tensor.extract_slice">)
-    %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
-    transform.apply_patterns to %f {
-      transform.apply_patterns.vector.lower_scan
-      transform.apply_patterns.vector.lower_masked_transfers
-    } : !op
-    transform.yield
-  }
-}"""
-LOWERING = [
-    "lower-vector-mask",
-    "one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
-    "function-boundary-type-conversion=identity-layout-map",
-    *("convert-linalg-to-loops", "scf-forall-to-for", "lower-vector-multi-reduction"),
-    *("convert-vector-to-scf", "convert-bufferization-to-memref", "expand-realloc"),
-    *("expand-strided-metadata", "affine-expand-index-ops", "lower-affine", "convert-scf-to-cf"),
-    *("convert-complex-to-standard", "math-expand-ops=ops=clampf", "convert-math-to-funcs"),
-    *("arith-expand", "convert-scf-to-cf", "convert-vector-to-llvm", "convert-math-to-llvm"),
-    *("convert-math-to-libm", "convert-to-llvm", "reconcile-unrealized-casts"),
-]
 
 
 def function(name, types, results, body):

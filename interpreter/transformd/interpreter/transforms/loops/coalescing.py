@@ -91,14 +91,15 @@ def _require_countable(rewriter: Rewriter, band: Band) -> None:
     def counts(reader: BoundsReader) -> tuple[list[Form], list[Form]]:
         """The span of each loop, and its trip count, which is negative if the span is."""
         spans, trips = [], []
-        for loop in map(LoopLike.of, band):
-            assert loop
-            [each] = loop.ranges() or ()
+        for loop in band:
+            model = LoopLike.of(loop)
+            assert model
+            [each] = model.ranges() or ()
             lower, upper = (reader.results(*bound) for bound in (each.lower, each.upper))
-            spans.append(reader.least(upper) - reader.most(lower))
+            is_empty = isinstance(loop, scf.For) and trip_counts(loop) == [0]
+            spans.append(Form(0) if is_empty else reader.least(upper) - reader.most(lower))
             trips.append(reader.combine("ceildiv", spans[-1], reader.form(each.step)))
-        known = [Form(0) if (each.literal or 0) < 0 else each for each in trips]
-        return spans, known if isinstance(band[0], scf.For) else trips
+        return spans, trips
 
     def is_forward(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
         """Two ranges that run backwards are empty, yet their sizes have a positive product."""
