@@ -220,7 +220,8 @@ def interleaved(rng):
             parts = [loop("%j", _statement(rng, n, ["%i", "%j"])) for n in range(rng.randint(1, 2))]
             body = loop("%i", "\n".join(parts), "{one}")
             factor = rng.choice((2, 3))
-            steps = f"{marked('one')}!op\ntransform.loop.unroll_and_jam %one {{factor = {factor}}} : !op"
+            steps = f"{marked('one')}!op\n"
+            steps += f"transform.loop.unroll_and_jam %one {{factor = {factor}}} : !op"
         case 1:
             names = ["one", "two"]
             body = "\n".join(
@@ -237,7 +238,8 @@ def interleaved(rng):
                 '!transform.op<"scf.for">',
             )
             interval = f"iteration_interval = {rng.randint(1, 3)}"
-            steps = f"{marked('one')}{kind}\n%p = transform.loop.pipeline %one {{{interval}}} : ({kind}) -> !op"
+            steps = f"{marked('one')}{kind}\n"
+            steps += f"%p = transform.loop.pipeline %one {{{interval}}} : ({kind}) -> !op"
     payload = around([GRID, GRID], f"{CONSTANTS}\n%k = arith.constant 3 : i32\n{body}")
     return Case(payload, steps, [filled(rng, GRID, [10, 10]) for _ in range(2)])
 
@@ -268,7 +270,8 @@ def hoisted(rng):
     loop = f"scf.for %i = %c0 to {end} step %c1"
     steps = match("%loop", "scf.for") + "transform.apply_licm to %loop : !op\n"
     if kind == "tensor":
-        loop = f"%r = {loop} iter_args(%t = %a0) -> {type} {{ {body}\n%w = {write}\nscf.yield %w : {type} }}"
+        body += f"\n%w = {write}\nscf.yield %w : {type}"
+        loop = f"%r = {loop} iter_args(%t = %a0) -> {type} {{ {body} }}"
         steps += "transform.loop.hoist_loop_invariant_subsets %loop : !op\n"
     else:
         loop = f"{loop} {{ {body}\n{write} }}"

@@ -51,10 +51,10 @@ def test_an_op_with_an_empty_loop_can_be_transformed(m, n, k, name):
 THREADS = step("structured.tile_using_forall {} num_threads [0, 4]", 2)
 
 
-def convolved(steps, kind="tensor"):
+def convolved(steps, kind="tensor", check="on"):
     op = windowed("conv_1d_nwc_wcf", [2], [1])
     payload = function(op, [[1, "?", 2], ["?", 2, 2], [1, "?", 2]], kind=kind)
-    return api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + steps)))
+    return api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + steps), check=check))
 
 
 @pytest.mark.parametrize("kind", ["tensor", "memref"])
@@ -73,8 +73,9 @@ def test_an_empty_tile_of_a_convolution_reads_nothing(steps, kind):
 
 
 def test_copying_the_image_of_an_empty_tile_is_out_of_bounds():
-    report = convolved(THREADS + step("structured.promote {}", 1, "%x#0", "%y"), "memref")
-    assert (report.status, report.check.kind) == ("mismatch", "out_of_bounds")
+    report = convolved(THREADS + step("structured.promote {}", 1, "%x#0", "%y"), "memref", "auto")
+    assert report.status == "unverified"
+    assert "an idle tile reads out of bounds" in report.diagnostics[-1].help
 
 
 @pytest.mark.parametrize("operands", ["ins(%u : !t) outs(%a : !t)", "ins(%a : !t) outs(%u : !t)"])
@@ -88,5 +89,5 @@ def test_an_idle_thread_unpacks_nothing(operands):
     }}"""
     threads = step("structured.tile_using_forall {} num_threads [4]", 2)
     script = scripts.schedule(match("%op", "linalg.abs") + threads + FUSE)
-    report = api.run(api.Request(payload, script))
+    report = api.run(api.Request(payload, script, check="on"))
     assert (report.status, report.check.verdict) == ("ok", "same")

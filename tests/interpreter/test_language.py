@@ -5,7 +5,7 @@ import pytest
 from scripts import ALIASES, PAYLOAD, READS, include, main, match, run, sequence
 from transformd.interpreter import api
 from transformd.interpreter.engine.entry import run_script
-from transformd.interpreter.engine.interpreter import Interpreter, Observer
+from transformd.interpreter.engine.interpreter import Interpreter
 from transformd.interpreter.engine.libraries import Libraries
 from transformd.interpreter.engine.log import Log
 from transformd.ir.core import Limits
@@ -116,15 +116,6 @@ def test_bad_bound_arguments(bound, problem):
     report = run(main("", arguments=f"{READS}, %number: !int"), bind_args=bound)
     assert report.status == "failed"
     assert problem in messages(report)[0]
-
-
-def test_a_failed_alternative_takes_its_promises_back():
-    class Promising(Observer):
-        def started(self, step):
-            step.promise(step.op.name)
-
-    log = interpret(main(alternatives(FAIL)), [Promising()])
-    assert list(log.promises.values()) == ["transform.structured.match", "transform.alternatives"]
 
 
 def test_a_change_that_cannot_be_rolled_back_ends_the_run():

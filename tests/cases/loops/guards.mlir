@@ -89,61 +89,6 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-// The second loop reads ahead of the first.
-!op = !transform.any_op
-func.func @f(%m: memref<16xf32>, %o: memref<16xf32>, %x: f32) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c8 = arith.constant 8 : index
-  // expected-error @below {{operations cannot be fused}}
-  scf.for %i = %c0 to %c8 step %c1 {
-    memref.store %x, %m[%i] : memref<16xf32>
-  }
-  scf.for %i = %c0 to %c8 step %c1 {
-    %next = arith.addi %i, %c1 : index
-    %v = memref.load %m[%next] : memref<16xf32>
-    memref.store %v, %o[%i] : memref<16xf32>
-  }
-  return
-}
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !op) {
-    %t = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
-    %a, %b = transform.split_handle %t : (!op) -> (!op, !op)
-    %fused = transform.loop.fuse_sibling %a into %b : (!op, !op) -> !op
-    transform.yield
-  }
-}
-
-// -----
-
-// Each iteration reads what the one before wrote.
-!op = !transform.any_op
-!loop = !transform.op<"scf.for">
-func.func @f(%m: memref<16xf32>, %o: memref<16xf32>, %x: f32) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c8 = arith.constant 8 : index
-  // expected-note @below {{when applied to this op}}
-  scf.for %i = %c0 to %c8 step %c1 {
-    %next = arith.addi %i, %c1 : index
-    %v = vector.transfer_read %m[%i], %x {in_bounds = [true]} : memref<16xf32>, vector<1xf32>
-    %w = arith.addf %v, %v : vector<1xf32>
-    vector.transfer_write %w, %m[%next] {in_bounds = [true]} : vector<1xf32>, memref<16xf32>
-  }
-  return
-}
-module attributes {transform.with_named_sequence} {
-  transform.named_sequence @__transform_main(%root: !op) {
-    %t = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !loop
-    // expected-error @below {{failed to apply}}
-    %kernel = transform.loop.pipeline %t {read_latency = 2} : (!loop) -> !op
-    transform.yield
-  }
-}
-
-// -----
-
 // That branch is never taken.
 !op = !transform.any_op
 func.func @f(%x: f32, %y: f32) -> f32 {

@@ -26,6 +26,7 @@ from transformd.interpreter.legality.scalar_bodies import (
     is_transparent,
     trials,
 )
+from transformd.interpreter.legality.scalar_solver import difference
 from transformd.interpreter.legality.speculation import may_trap, traps
 from transformd.interpreter.models.bounds.linalg import loop_extents
 from transformd.ir.core import (
@@ -99,9 +100,15 @@ class _Added:
         if not risky:
             return PROVED
         question = Question(facts, op)
-        reader = self._reader(question.reader)
+        real, reader = question.reader.another_run(op), self._reader(question.reader)
+        for value in (*body.arguments, *(value for inner in body for value in inner.results)):
+            if value not in moving and not isinstance(value.op, linalg.Index):
+                reader.define(value, real.form(value))
         for inner in risky:
-            found = question.search(any_of(traps(reader, inner)))
+            fault = any_of(traps(reader, inner))
+            if fault == any_of(traps(real, inner)):  # a real iteration would have trapped too
+                continue
+            found = question.search(fault)
             if found != "impossible":
                 notes = [("the op that may trap", inner.location)]
                 if isinstance(found, str):
@@ -116,7 +123,6 @@ class _Added:
         return isinstance(op, linalg.Index) and op.parent is self.op and op.dim == self.loop
 
     def _reader(self, outer: BoundsReader) -> BoundsReader:
-        """Other loops may be past their ends as well."""
         reader, body = outer.another_run(self.op), self.op.payload
         for argument, filler in zip(
             body.arguments[: self.op.num_inputs], self.fillers, strict=False
@@ -124,7 +130,7 @@ class _Added:
             if isinstance(filler, IntegerAttr):
                 reader.define(argument, Form(filler.signed))
         for index in body:
-            if isinstance(index, linalg.Index):
+            if isinstance(index, linalg.Index):  # another loop may be past its end as well
                 reader.define(index.result, unknown([Form(0)], is_exact=False))
         return reader
 
@@ -140,8 +146,6 @@ class _Added:
         for chosen in trials(scratch.block.argument_types):
             if verdict := self._shown_by(init, chosen, is_first):
                 return verdict
-        from transformd.interpreter.legality.scalar_solver import difference
-
         found = difference(facts.solver, scratch.block, before, after)
         if found == "impossible":
             return PROVED

@@ -122,10 +122,12 @@ class Reorderable(Condition):
         meeting = f"iterations {first} and {second} update one part of {init}"
         if self.how.is_concurrent:
             return refuted(f"{meeting}, in different threads{found.inputs}")
-        from transformd.interpreter.legality.scalar_bodies import order_witness
+        from transformd.interpreter.legality.scalar_bodies import commutes, order_witness
 
         if example := order_witness(op, number):
             return refuted(f"{meeting} in the other order{found.inputs}, and {example}")
+        if commutes(op, runs.search.question.facts.solver):
+            return None
         return unverified(f"{meeting} in the other order, and the body is no plain reduction")
 
 

@@ -8,6 +8,8 @@ from fractions import Fraction
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.rules import create_folded, folder
+from transformd.interpreter.legality.scalar_solver import difference
+from transformd.interpreter.legality.solver import Solver
 from transformd.ir.core import (
     DYNAMIC,
     F32,
@@ -205,19 +207,29 @@ def _samples(type: IntegerType | IndexType | FloatType, is_plain: bool) -> list[
     return [IntegerAttr(each, type) for each in (-1, 1, 2, 5, -7, 0, half - 1, -half)]
 
 
+def _in_both_orders(scratch: Scratch) -> list[list[Value]]:
+    """The inits after two iterations, and after the same two the other way round."""
+    start, one, other = scratch.inits(), scratch.inputs(), scratch.inputs()
+    return [scratch.run(b, scratch.run(a, start)) for a, b in ((one, other), (other, one))]
+
+
 def order_witness(op: linalg.Structured, number: int) -> str | None:
     """Values on which two iterations leave init `number` otherwise when they trade places."""
-
-    def both_orders(scratch: Scratch) -> list[Value]:
-        start, one, other = scratch.inits(), scratch.inputs(), scratch.inputs()
-        ends = (scratch.run(b, scratch.run(a, start)) for a, b in ((one, other), (other, one)))
-        return [end[number - op.num_inputs] for end in ends]
-
     if op.has_index_semantics or not is_transparent(op):
         return None
-    both_orders(scratch := Scratch(op))
+    _in_both_orders(scratch := Scratch(op))
     for chosen in trials(scratch.block.argument_types, is_plain=True):
-        first, second = both_orders(Scratch(op, chosen))
+        first, second = (
+            end[number - op.num_inputs] for end in _in_both_orders(Scratch(op, chosen))
+        )
         if found := differ(first, second, _ROUNDING):
             return "on some values that gives {1} for {0}".format(*found)
     return None
+
+
+def commutes(op: linalg.Structured, solver: Solver) -> bool:
+    """Whether any two iterations may trade places, to the bit, as for a maximum by `select`."""
+    if op.has_index_semantics or len(set(op.maps[op.num_inputs :])) > 1:
+        return False
+    pairs = zip(*_in_both_orders(scratch := Scratch(op)), strict=True)
+    return all(difference(solver, scratch.block, *pair) == "impossible" for pair in pairs)

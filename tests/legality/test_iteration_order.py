@@ -1,4 +1,4 @@
-"""A default run checks the tilings that are right only on the author's word, and no others."""
+"""Tilings and their kin that change the order of a structured op's iterations."""
 
 from pathlib import Path
 
@@ -34,27 +34,26 @@ RUNNING_AVERAGE = REDUCTION.replace("SCALED", "%sum").replace("PLAIN", "%x")
 
 
 @pytest.mark.parametrize(
-    ("payload", "sizes", "verdict"),
+    ("payload", "sizes", "status"),
     [
-        (RUNNING_AVERAGE, "[1, 4]", "not_checked"),
-        (RUNNING_AVERAGE, "[2, 4]", "different"),
-        (RUNNING_AVERAGE, "[1, 1] interchange = [1, 0]", "different"),
-        (SUM, "[2, 4] interchange = [1, 0]", "not_checked"),
+        (RUNNING_AVERAGE, "[1, 4]", "ok"),
+        (RUNNING_AVERAGE, "[2, 4]", "mismatch"),
+        (RUNNING_AVERAGE, "[1, 1] interchange = [1, 0]", "mismatch"),
+        (SUM, "[2, 4] interchange = [1, 0]", "ok"),
     ],
     ids=["in order", "in blocks", "interchanged", "associative"],
 )
-def test_reordering_a_reduction_is_checked(payload, sizes, verdict):
+def test_reordering_a_reduction_is_judged(payload, sizes, status):
     report = api.run(api.Request(payload.replace("SIZES", sizes)))
-    assert report.check.verdict == verdict
-    assert report.status == ("mismatch" if verdict == "different" else "ok")
+    assert report.status == status
 
 
 @pytest.mark.parametrize("name", ["fuse-matmul-bias-relu", "attention"])
-def test_fusion_examples_are_right_without_a_promise(name):
+def test_fusion_examples_are_proved(name):
     text = (EXAMPLES / f"{name}.mlir").read_text()
     assert api.run(api.Request(text, check="on")).check.verdict == "same"
     report = api.run(api.Request(text, strict=True))
-    assert (report.status, report.check.verdict) == ("ok", "not_checked")
+    assert (report.status, {each.outcome for each in report.legality}) == ("ok", {"proved"})
     assert "linalg." not in report.ir.split("scf.forall")[0]
 
 
@@ -86,25 +85,24 @@ DELAY = "%z = memref.load %last[] : memref<f32>  memref.store %x, %last[] : memr
     ids=["tile", "fuse", "split"],
 )
 @pytest.mark.parametrize(
-    ("source", "input", "read", "body", "verdict"),
+    ("source", "input", "read", "body", "status"),
     [
-        ("%other", "%in", "j, i", NEGATE, "not_checked"),
-        ("%other", "%out", "i, j", NEGATE, "not_checked"),
-        ("%other", "%out", "j, i", NEGATE, "different"),
-        ("%m", "%in", "j, i", NEGATE, "different"),
-        ("%other", "%in", "i, j", DELAY, "different"),
+        ("%other", "%in", "j, i", NEGATE, "ok"),
+        ("%other", "%out", "i, j", NEGATE, "ok"),
+        ("%other", "%out", "j, i", NEGATE, "mismatch"),
+        ("%m", "%in", "j, i", NEGATE, "mismatch"),
+        ("%other", "%in", "i, j", DELAY, "mismatch"),
     ],
     ids=["apart", "in place", "transposed in place", "overlapping views", "body that stores"],
 )
-def test_iterations_that_may_meet_in_memory_are_checked(source, input, read, body, verdict, step):
+def test_iterations_that_may_meet_in_memory_are_judged(source, input, read, body, status, step):
     first, second = VIEW.format(0), VIEW.format(1)
     typed = f"{input} : {first if input == '%in' else second}"
     payload = IN_PLACE.format(
         source=source, input=typed, read=read, body=body, first=first, second=second
     )
     report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
-    assert (report.check.verdict, report.hints) == (verdict, [])
-    assert report.status == ("mismatch" if verdict == "different" else "ok")
+    assert (report.status, report.hints) == (status, [])
 
 
 VECTORIZE = "transform.structured.vectorize %op : !op"
@@ -123,29 +121,34 @@ func.func @f(%m: memref<12xf32>) {{
 
 
 @pytest.mark.parametrize(
-    ("step", "read", "written", "verdict"),
+    ("step", "read", "written", "status"),
     [
-        *[(each, 0, 1, "different") for each in (VECTORIZE, CHILDREN)],
-        (VECTORIZE, 1, 0, "same"),
-        (VECTORIZE, 0, 6, "same"),
-        (scripts.step("structured.tile_using_for {} tile_sizes [4]", 2), 0, 1, "same"),
+        *[(each, 0, 1, "mismatch") for each in (VECTORIZE, CHILDREN)],
+        (VECTORIZE, 1, 0, "ok"),
+        (VECTORIZE, 0, 6, "ok"),
+        (scripts.step("structured.tile_using_for {} tile_sizes [4]", 2), 0, 1, "ok"),
     ],
 )
-def test_an_iteration_sees_what_earlier_ones_wrote(step, read, written, verdict):
+def test_an_iteration_sees_what_earlier_ones_wrote(step, read, written, status):
     script = scripts.schedule(scripts.LINALG_OPS + step)
-    assert api.run(api.Request(SHIFT.format(read, written), script)).check.verdict == verdict
+    assert api.run(api.Request(SHIFT.format(read, written), script)).status == status
 
 
 @pytest.mark.parametrize(
-    ("divisor", "shapes", "verdict"),
-    [(1, {}, "not_checked"), (2, {}, "different"), (2, {"f": [[10]] * 3}, "same")],
+    ("divisor", "shapes", "status"),
+    [
+        (1, {}, "ok"),
+        (2, {}, "unverified"),
+        (2, {"f": [[10]] * 3}, "ok"),
+        (2, {"f": [[9]] * 3}, "mismatch"),
+    ],
 )
-def test_two_tile_sizes_need_their_divisor_to_divide_a_dynamic_extent(divisor, shapes, verdict):
+def test_two_tile_sizes_need_their_divisor_to_divide_a_dynamic_extent(divisor, shapes, status):
     sizes = f"""%low, %high, %at = transform.structured.multitile_sizes %op
         {{dimension = 0, target_size = 4, divisor = {divisor}}} : (!op) -> !op"""
     payload = payloads.function("sub", [["?"]] * 3)
     script = scripts.schedule(scripts.LINALG_OPS + sizes)
-    assert api.run(api.Request(payload, script, shapes=shapes)).check.verdict == verdict
+    assert api.run(api.Request(payload, script, shapes=shapes)).status == status
 
 
 @pytest.mark.parametrize("step", [VECTORIZE, scripts.step("structured.linalg_copy_to_memref {}")])
@@ -162,7 +165,7 @@ def test_a_buffer_that_a_loop_carries_may_be_any_other(step):
       return
     }"""
     report = api.run(api.Request(payload, scripts.schedule(scripts.LINALG_OPS + step)))
-    assert report.status == "mismatch"
+    assert report.status == "unverified"
 
 
 SCAN = """!t = tensor<6x6xf32>

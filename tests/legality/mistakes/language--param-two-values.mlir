@@ -1,0 +1,16 @@
+// status: failed
+// A parameter holding two values is the tile size for one op.
+func.func @mm(%a: tensor<12x6xf32>, %b: tensor<6x10xf32>, %c: tensor<12x10xf32>) -> tensor<12x10xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<12x6xf32>, tensor<6x10xf32>) outs(%c : tensor<12x10xf32>) -> tensor<12x10xf32>
+  return %r : tensor<12x10xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.matmul"]} in %root : (!transform.any_op) -> !transform.any_op
+    %x = transform.param.constant 4 : i64 -> !transform.param<i64>
+    %y = transform.param.constant 2 : i64 -> !transform.param<i64>
+    %v = transform.merge_handles %x, %y : !transform.param<i64>
+    %t:2 = transform.structured.tile_using_for %op tile_sizes [%v] : (!transform.any_op, !transform.param<i64>) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}

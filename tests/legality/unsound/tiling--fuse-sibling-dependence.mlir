@@ -1,0 +1,28 @@
+// status: mismatch
+// fuse_sibling merges loops although the second reads t[i + 1], which the first has not written yet.
+!op = !transform.any_op
+
+func.func @f(%x: memref<13xf32>, %t: memref<14xf32>, %y: memref<13xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 13 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %v = memref.load %x[%i] : memref<13xf32>
+    memref.store %v, %t[%i] : memref<14xf32>
+  }
+  scf.for %i = %c0 to %n step %c1 {
+    %next = arith.addi %i, %c1 : index
+    %v = memref.load %t[%next] : memref<14xf32>
+    memref.store %v, %y[%i] : memref<13xf32>
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %l = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    %a, %b = transform.split_handle %l : (!op) -> (!op, !op)
+    %f = transform.loop.fuse_sibling %a into %b : (!op, !op) -> !op
+    transform.yield
+  }
+}
