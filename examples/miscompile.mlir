@@ -1,6 +1,6 @@
 // This script is wrong, and mlir-opt accepts it. Padding with 0.0 is harmless in a sum, but this
-// is a maximum: a row of negative numbers now gives 0. The check runs the function before and
-// after, and finds the step.
+// is a maximum: a row of negative numbers now gives 0. transformd sees that in the op's body,
+// and refuses the step.
 //
 //   transformd run examples/miscompile.mlir
 !op = !transform.any_op

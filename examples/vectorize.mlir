@@ -1,6 +1,6 @@
 // Vectorizing a matmul whose sizes no register tile divides. Tiling bounds each loop by 4, 8 and 2;
 // giving the same numbers as `vector_sizes` masks the lanes that the last tiles do not fill.
-// Lower a vector size below its tile size to see the check catch the elements that are dropped.
+// Lower a vector size below its tile size to see the step refused: it would drop elements.
 //
 //   transformd run examples/vectorize.mlir
 

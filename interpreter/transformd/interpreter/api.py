@@ -100,7 +100,7 @@ def report_of(job: Job) -> Report:
     status: Status = "ok"
     ir = None
     try:
-        ir = _within_means(job)
+        ir = _run_within_memory_and_stack(job)
     except DiagnosticError as error:
         status = status_of(error, is_transforming=job.is_transforming)
         if status == "mismatch" and job.check.verdict != "different":
@@ -150,7 +150,7 @@ def read(text: str, name: str, budget: Budget | None = None) -> Operation:
     return root
 
 
-def _within_means(job: Job) -> str | None:
+def _run_within_memory_and_stack(job: Job) -> str | None:
     """The last resort, for a machine with less room than the stated limits need."""
     start = Location(Source(job.request.payload_name, "", job.request.first_line))
     try:

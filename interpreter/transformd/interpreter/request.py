@@ -68,10 +68,12 @@ class Request:
     keep_script: bool = _field(
         False, About("Leave an embedded script in the output.", "--keep-script", in_sweep=False)
     )
-    check: Literal["auto", "on", "off"] = _field("auto", About("Compare the numbers.", "--check"))
+    check: Literal["auto", "on", "off"] = _field(
+        "auto", About("auto proves each step, on also runs the result, off trusts all.", "--check")
+    )
     shapes: Shapes = _field(
         dict,
-        About("For the check: by function, the sizes of each argument.", "--shapes", "F=4x8,,16"),
+        About("By function, the sizes of each argument.", "--shapes", "F=4x8,,16"),
     )
     trace: bool = _field(False, About("Tell what each step did.", "--trace", in_sweep=False))
     strict: bool = _field(False, About("Fail on any hint.", "--strict"))

@@ -18,6 +18,10 @@ class Span(NamedTuple):
     stride: Form
     last: Form
 
+    @staticmethod
+    def fixed(start: int, size: int) -> Span:
+        return Span(Form(start), Form(size), Form(1), Form(start + size - 1))
+
     def ends_before(self, other: Span) -> bool:
         if min(self.stride.literal or 0, other.stride.literal or 0) < 1:
             return False

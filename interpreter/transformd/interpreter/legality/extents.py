@@ -66,7 +66,7 @@ class Bounded(Condition):
 class Believed(Bounded):
     """What an op is there to assume. It is believed unless it is provably wrong."""
 
-    way_out = None
+    way_out: str | None = None
 
     def decide(self, facts: Facts) -> Verdict:
         verdict = super().decide(facts)

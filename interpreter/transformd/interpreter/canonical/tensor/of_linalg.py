@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.subsets import Span, are_disjoint
 from transformd.interpreter.build.casts import cast_if_needed, refines
 from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.rules import patterns
@@ -77,10 +78,12 @@ def concat_of_fills(op: tensor.Concat, rewriter: Rewriter) -> bool:
     return True
 
 
-def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
-    def spans(op: tensor.InsertSlice) -> list[tuple[int, int] | None]:
+def _are_apart(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
+    """As in mlir-opt, only literal entries count."""
+
+    def spans(op: tensor.InsertSlice) -> list[Span | None]:
         return [
-            (start, start + (size - 1) * step)
+            Span.fixed(start, (size - 1) * step + 1)
             if isinstance(start, int)
             and isinstance(size, int)
             and isinstance(step, int)
@@ -90,7 +93,7 @@ def _are_disjoint(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool
         ]
 
     pairs = zip(spans(first), spans(second), strict=True)
-    return any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in pairs)
+    return any(one and other and are_disjoint([one], [other]) for one, other in pairs)
 
 
 @patterns.on(tensor.InsertSlice, benefit=2)
@@ -100,7 +103,7 @@ def insert_pad_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     if pad is None or op.source.type.rank != rank:
         return False
     below = op.dest
-    while (earlier := below.defined_by(tensor.InsertSlice)) and _are_disjoint(earlier, op):
+    while (earlier := below.defined_by(tensor.InsertSlice)) and _are_apart(earlier, op):
         if earlier.source.type.rank != rank:
             return False
         below = earlier.dest

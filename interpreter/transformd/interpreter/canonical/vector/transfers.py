@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.constants import constant_scalar
+from transformd.interpreter.analysis.subsets import Span, are_disjoint
 from transformd.interpreter.build.casts import absorb_tensor_casts, skip_memref_casts, uncast
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.transfers import box_extents, is_unmasked, starts_at_origin
@@ -15,7 +16,7 @@ from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
 
-def are_disjoint(first: vector.Transfer, second: vector.Transfer) -> bool:
+def _are_apart(first: vector.Transfer, second: vector.Transfer) -> bool:
     """Whether constant indices keep two transfers of one vector type apart.
 
     mlir-opt measures as if neither were permuted. Asking for that too keeps to what it folds.
@@ -26,11 +27,12 @@ def are_disjoint(first: vector.Transfer, second: vector.Transfer) -> bool:
     unpermuted = ((Extent(1),) * rank + extents_of(first.vector_type))[-rank:]
     starts = zip(map(constant_int, first.indices), map(constant_int, second.indices), strict=True)
     reaches = zip(box_extents(first), box_extents(second), unpermuted, strict=False)
-    return any(
-        all(not extent.scalable and abs(one - other) >= extent.size for extent in extents)
+    axes = [
+        [Span.fixed(at, max(extent.size for extent in extents)) for at in (one, other)]
         for (one, other), extents in zip(starts, reaches, strict=True)
-        if one is not None and other is not None
-    )
+        if one is not None and other is not None and not any(each.scalable for each in extents)
+    ]
+    return are_disjoint([one for one, _ in axes], [other for _, other in axes])
 
 
 def _same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -116,7 +118,7 @@ def read_of_written(op: vector.TransferRead, rewriter: Rewriter) -> Folded | Non
     while (write := base.defined_by(vector.TransferWrite)) and not op.is_masked:
         if write.is_in_bounds and _same_lanes(write, op) and _masks_agree(write, op):
             return write.value
-        if not are_disjoint(write, op):
+        if not _are_apart(write, op):
             break
         base = write.base
     return None
@@ -161,7 +163,7 @@ def overwritten_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
         if _same_lanes(write, op) and write.mask is op.mask:
             rewriter.set_operand(later, 1, write.base)
             return True
-        if not are_disjoint(write, op) or not write.results[0].has_one_use:
+        if not _are_apart(write, op) or not write.results[0].has_one_use:
             break
         later = write
     return False

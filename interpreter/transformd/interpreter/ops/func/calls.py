@@ -17,7 +17,9 @@ from transformd.interpreter.engine import (
     reads_optional,
 )
 from transformd.interpreter.engine.handles import quote_op
-from transformd.interpreter.legality.calls import ComputesOutputs, HasShape
+from transformd.interpreter.legality.calls import HasShape
+from transformd.interpreter.legality.conditions import ASSUMED, Condition, Verdict, refuted
+from transformd.interpreter.legality.facts import Facts
 from transformd.ir.core import Operation, RankedTensorType, Region, Symbols, Type, Value
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.core.traits import GraphRegions, NoTerminator
@@ -201,3 +203,37 @@ def _follows(dominance: Dominance, first: Operation, op: Operation, *, may_be_in
         if each.block and each.block.region is first.block.region:
             return dominance.block_dominates(first.block, each.block)
     return False
+
+
+class ComputesOutputs(Condition):
+    """That a new call gives the values that it replaces. It is believed, unless a run refutes it.
+
+    `made` are the call and its casts. `replaced` pairs each old value with its new one.
+    """
+
+    def __init__(
+        self,
+        callee: func.Func,
+        made: Sequence[Operation],
+        inputs: Sequence[Value],
+        replaced: Sequence[tuple[Value, Value]],
+    ) -> None:
+        super().__init__(made[0], f"@{callee.sym_name} computes the values that it replaces")
+        self.callee, self.made, self.inputs, self.replaced = callee, made, inputs, replaced
+
+    def decide(self, facts: Facts) -> Verdict:
+        if self.callee.is_declaration or not self.replaced:
+            return ASSUMED
+        from transformd.interpreter.executor.cutouts import backward_slice
+        from transformd.interpreter.executor.replacements import compare_ops
+
+        def is_free(value: Value) -> bool:
+            return value in self.inputs or bool(value.op and value.op.effects())
+
+        old, free = backward_slice([value for value, _ in self.replaced], is_free)
+        if not old or not set(free) <= set(self.inputs):
+            return ASSUMED  # They need more than the call is given, which may follow from that.
+        check = compare_ops(old, self.made, self.replaced)
+        if check.verdict == "different":
+            return refuted(check.reason or "")
+        return Verdict("tested") if check.verdict == "same" else ASSUMED

@@ -37,7 +37,7 @@ def run(body, payload=ORDERED, **fields):
 
 
 @pytest.mark.parametrize(("earlier", "later"), [(0, 0), (2, 1), (37, 50)])
-def test_a_broken_promise_is_laid_at_its_step(earlier, later):
+def test_a_difference_is_laid_at_its_step(earlier, later):
     script, report = run(marks(*range(earlier)) + FIND + SWAP + marks(*range(100, 100 + later)))
     assert (report.status, report.ir, report.check.kind) == ("mismatch", None, "values")
     step, (error,) = report.check.first_bad_step, report.diagnostics
@@ -52,7 +52,7 @@ def test_off_hands_back_what_was_asked_for():
     assert (report.status, report.check.verdict, report.hints) == ("ok", "not_checked", [])
 
 
-def test_a_script_that_promises_nothing_never_loads_numpy():
+def test_a_default_run_never_loads_numpy():
     tile = "%t:2 = transform.structured.tile_using_for %op tile_sizes [2] : (!op) -> (!op, !op)"
     script = scripts.ALIASES + scripts.main(scripts.match("%op", "linalg.matmul") + tile)
     program = f"""import sys
