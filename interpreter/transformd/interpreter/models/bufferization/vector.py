@@ -8,6 +8,7 @@ from transformd.interpreter.build.regions import shed_attributes, with_results
 from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.bufferization.copies import Copier
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
+from transformd.interpreter.transforms.bufferization.explanations import with_explanation
 from transformd.interpreter.transforms.bufferization.interface import (
     Access,
     Alias,
@@ -62,6 +63,10 @@ class TransferWrite(_Store):
         op, whole = self.op, self.op.base.type
         if op.mask or op.is_masked or not whole.is_static or not all_equal(op.indices, 0):
             return True
+        if any(
+            size > lanes for size, lanes in zip(whole.shape, op.vector_type.shape, strict=False)
+        ):
+            return True  # mlir-opt does not look at the permutation, and its copy is kept
         extents = dict(zip(op.axes, op.vector_type.shape, strict=False))
         return any(size > extents.get(axis, 1) for axis, size in enumerate(whole.shape))
 
@@ -87,9 +92,10 @@ class Mask(Bufferizable):
     op: vector.Mask
 
     def add_copies(self, copier: Copier) -> None:
-        """The region may hold one op only, so what was added in front of that op moves out."""
-        for added in self.op.body.entry.without_terminator()[:-1]:
-            copier.rewriter.move(added, Point.before(self.op))
+        """The region holds one op, and has no room for a copy."""
+        for inner in self.op.body.entry:
+            if reason := copier.reasons.get(inner):
+                raise with_explanation(self.op.error("body must bufferize in-place"), reason)
 
     def type_sources(self, value: Value) -> Sequence[Value]:
         return [self.op.body.entry.terminator.operands[value.index]]

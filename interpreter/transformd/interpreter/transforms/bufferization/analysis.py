@@ -138,12 +138,12 @@ class Analysis:
             self._use_in_place(use)
         if any(use.access.writes for use in forced):
             self._check_forced_writes(uses)
+        for use in uses:
+            if use.access.goes_first:
+                self._use_in_place(use)
 
     def _add_read(self, use: Use) -> None:
         flow, home = self.flow, self.set_of(use.value)
-        if use.access.lends:
-            start, end = self.order.spans[use.op]
-            home.reads.add((start, end, use))
         if flow.needs_elements(use):
             home.reader = use
             for definition in flow.definitions(use.value):
@@ -219,6 +219,9 @@ class Analysis:
                 for read in each.reads.meeting(start, end):
                     if found := self.conflicts.between(read, write):
                         return found
+                for other in each.writes.meeting(start, end) if write.access.lends else ():
+                    if found := self.conflicts.with_regions(write, other):
+                        return found
         return None
 
     def _conflict_across(self, sets: list[AliasSet]) -> Reason | None:
@@ -251,6 +254,8 @@ class Analysis:
             home = self.set_of(use.value)
             start, end = self.order.spans[use.op]
             home.writes.add((start, end, use))
+            if use.access.lends:
+                home.reads.add((start, end, use))
             if self._is_racing(use):
                 home.racing = use
 

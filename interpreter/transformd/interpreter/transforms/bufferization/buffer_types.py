@@ -133,9 +133,9 @@ class BufferTypes:
                     pending.append(source)
         return rules, has_cycle
 
-    def settle(self, value: Value, type: Type) -> None:
-        """Notes the type that `value` did get. What was foreseen from another is forgotten."""
-        if self._known.get(value, type) is not type:
+    def settle(self, value: Value, replacement: Value) -> None:
+        """If `value` got another type than was foreseen, what followed from that is forgotten."""
+        if value in self._known and self._known[value] is not self.of(replacement):
             pending = [value]
             while pending:
                 value = pending.pop()

@@ -26,15 +26,14 @@ class Conflicts:
     def between(self, read: Use, write: Use) -> Reason | None:
         if self.flow.needs_elements(read) and (found := self._clobbers(read, write)):
             return found
-        if read.access.lends and self._disturbs_regions(read, write):
-            return _conflict(read, write, read.value, None)
-        return None
+        return self.with_regions(read, write) if read.access.lends and read.is_in_place else None
 
-    def _disturbs_regions(self, lent: Use, write: Use) -> bool:
-        """The regions' own name for the buffer is in another alias set, and so is not seen."""
-        if write is lent or not (write.op is lent.op or self.order.encloses(lent.op, write.op)):
-            return False
-        return write.model is not None
+    def with_regions(self, lent: Use, write: Use) -> Reason | None:
+        """The regions' own name for a lent buffer is in another alias set, and so is not seen."""
+        is_meanwhile = write.op is lent.op or self.order.encloses(lent.op, write.op)
+        if is_meanwhile and write is not lent and write.model:
+            return _conflict(lent, write, lent.value, None)
+        return None
 
     def _clobbers(self, read: Use, write: Use) -> Reason | None:
         order, reader, writer = self.order, read.op, write.op
@@ -94,17 +93,29 @@ class Conflicts:
         if not model.is_elementwise(read.position, write.position):
             return False
         earlier, later = sorted((read.value, write.value), key=self.order.position)
-        return earlier is later or self._comes_from(later, earlier)
+        if self._comes_from(later, earlier):
+            return True
+        return self.order.has_branches and self._comes_from(earlier, later)
 
     def _comes_from(self, value: Value, ancestor: Value) -> bool:
-        floor = -1 if self.order.has_branches else self.order.position(ancestor)
-
-        def follows(use: Use, made: Value) -> bool:
-            if use.value.type is not made.type and not _is_cast(use):
-                return False
-            return self._is_equivalent(use, made) and self.order.position(use.value) >= floor
-
-        return any(use.value is ancestor for use, _ in self.flow.trace_back(value, follows))
+        """Whether it may be the ancestor's very buffer, and can be no shifted view instead."""
+        flow, order = self.flow, self.order
+        floor = -1 if order.has_branches else order.position(ancestor)
+        seen, pending = {(value, True)}, [(value, True)]
+        while pending:
+            value, has_shape = pending.pop()
+            sources = flow.sources(value) if value is not ancestor else []
+            if len(sources) > 1:
+                floor = -1
+            for use in sources:
+                is_same = use.model and self._is_equivalent(use, value)
+                if not is_same or order.position(use.value) < floor:
+                    return False
+                keeps_shape = use.value.type is value.type or CastLike in use.op.traits
+                if (entry := (use.value, has_shape and keeps_shape)) not in seen:
+                    seen.add(entry)
+                    pending.append(entry)
+        return (ancestor, True) in seen
 
     def _are_apart(self, read: Use, write: Use, loop: Operation | None, comes_again: bool) -> bool:
         """Whether an insertion shows that the write leaves alone what the read needs."""
@@ -156,10 +167,6 @@ class Conflicts:
 
 def _are_identical(first: Value, second: Value) -> bool:
     return first is second
-
-
-def _is_cast(use: Use) -> bool:
-    return CastLike in use.op.traits
 
 
 def _conflict(read: Use, write: Use, value: Value, loop: Operation | None) -> Reason:

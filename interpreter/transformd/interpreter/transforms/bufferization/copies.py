@@ -118,9 +118,14 @@ class Copier:
         return self.flow.needs_elements(use)
 
     def copy_operand(
-        self, op: Operation, position: int, reason: Reason, copies: bool = True
+        self,
+        op: Operation,
+        position: int,
+        reason: Reason,
+        copies: bool = True,
+        before: Operation | None = None,
     ) -> None:
-        with self.rewriter.at(Point.before(op), op.location):
+        with self.rewriter.at(Point.before(before or op), op.location):
             new = allocate_like(self.rewriter, self._types, op.operands[position], copies=copies)
         self.reasons[new] = reason
         self.rewriter.set_operand(op, position, new.result)

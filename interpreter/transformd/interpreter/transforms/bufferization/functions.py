@@ -11,6 +11,7 @@ from transformd.ir.core import (
     DictionaryAttr,
     FunctionType,
     Operation,
+    RankedTensorType,
     StringAttr,
     Symbols,
     Value,
@@ -102,7 +103,8 @@ def _relate_results(function: func.Func, analysis: Analysis, summary: Summary) -
             for argument in beside:
                 if at not in summary.aliases.setdefault(argument.index, []):
                     summary.aliases[argument.index].append(at)
-            same = (each.index for each in beside if analysis.are_equivalent(each, use.value))
+            ranked = [each for each in beside if isinstance(each.type, RankedTensorType)]
+            same = (each.index for each in ranked if analysis.are_equivalent(each, use.value))
             sure.setdefault(at, set()).add(index := next(same, None))
             if index is not None:
                 summary.returned.setdefault(end, {})[at] = index

@@ -8,7 +8,7 @@ from transformd.ir.core.traits import Terminator
 
 
 def decision_order(flow: Dataflow) -> list[Operation]:
-    ops = [op for op, uses in flow.uses.items() if uses or op.results]
+    ops = list(flow.uses)
     heuristic = flow.options.analysis_heuristic
     if heuristic == "top-down":
         return ops

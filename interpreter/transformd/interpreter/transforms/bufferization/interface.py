@@ -54,6 +54,9 @@ class Access(NamedTuple):
     aliases: tuple[Alias, ...] = ()
     """The results and block arguments that then live in it."""
     must_be_in_place: bool = False
+    """If that leads to a conflict, bufferization fails."""
+    goes_first: bool = False
+    """It is used in place before any other operand is decided, so those get the copies."""
     lends: bool = False
     """Whether the op's regions work in it under another name, as a loop does in its init."""
 

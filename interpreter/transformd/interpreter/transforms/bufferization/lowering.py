@@ -69,6 +69,10 @@ class Bufferizer(Listener):
         elif _has_tensors(op) and self.options.allows(op):
             self._pending.append(op)
 
+    def replacing(self, op: Operation, values: list[Value]) -> None:
+        for result in op.results:
+            self.types.settle(result, values[result.index])
+
     def _bufferize(self, op: Operation) -> None:
         model = Bufferizable.of(op)
         if model is None or not model.has_tensors():
@@ -119,7 +123,6 @@ class Bufferizer(Listener):
         for result in op.results:
             if isinstance(result.type, TENSORS):
                 buffer = new[result.index]
-                self.types.settle(result, buffer.type)
                 with self.rewriter.at(Point.after(op), op.location):
                     new[result.index] = self.to_tensor(buffer, result.type)
         self.rewriter.replace(op, new)
@@ -133,8 +136,8 @@ class Bufferizer(Listener):
             for argument, type in zip(block.arguments, types, strict=True):
                 if is_tensor(argument):
                     tensor_type, rewriter.location = argument.type, argument.location
-                    self.types.settle(argument, type)
                     rewriter.set_type(argument, type)
+                    self.types.settle(argument, argument)
                     if argument.uses:
                         if last_first:
                             rewriter.point = Point.start(block)

@@ -100,10 +100,14 @@ class ExecuteRegion(_Choice):
         return True
 
     def verify_analysis(self, analysis: Analysis) -> None:
+        self._require_one_exit()
+
+    def _require_one_exit(self) -> None:
         if len(exits(self.op.body)) != 1:
             raise self.op.error("op without unique scf.yield is not supported")
 
     def type_sources(self, value: Value) -> Sequence[Value]:
+        self._require_one_exit()
         return super().type_sources(value) if value.op else passed_values(value)
 
     def buffer_type(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim, sizes_of
 from transformd.interpreter.transforms.bufferization.buffer_types import BufferTypes, memref_like
@@ -161,10 +162,10 @@ class Pad(_Allocating):
             if size == DYNAMIC:
                 index = index_constant(rewriter, axis)
                 extent = rewriter.create(tensor.Dim, source=op.source, index=index).result
-                ends = [as_value(rewriter, each[axis]) for each in (op.low, op.high)]
+                ends = [as_value(rewriter, as_mixed(each[axis])) for each in (op.low, op.high)]
                 rewriter.insert(affine.Apply([extent, *ends], [INDEX], {"map": total}))
         filled = _map_into(rewriter, self.new_tensor(b), op.body.entry)
-        box = op.low, sizes_of(rewriter, op.source), [1] * type.rank
+        box = [*map(as_mixed, op.low)], sizes_of(rewriter, op.source), [1] * type.rank
         new = rewriter.insert(new_slice(tensor.InsertSlice, [op.source, filled], box, [type]))
         b.reasons[new] = Reason("new-tensor", op)
         rewriter.replace(op, new.results)

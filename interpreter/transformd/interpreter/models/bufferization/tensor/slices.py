@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from transformd.interpreter.analysis.bounds import provably_equal
-from transformd.interpreter.build.slices import StridedBox
+from transformd.interpreter.build.slices import StridedBox, all_equal
 from transformd.interpreter.transforms.bufferization.buffer_types import BufferTypes
 from transformd.interpreter.transforms.bufferization.copies import Copier
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
@@ -19,7 +19,7 @@ from transformd.interpreter.transforms.bufferization.interface import (
     Insertion,
 )
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
-from transformd.interpreter.transforms.bufferization.reasons import Reason
+from transformd.interpreter.transforms.bufferization.reasons import Operand, Reason
 from transformd.ir.core import MemRefType, Type, Value
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import bufferization, memref, tensor
@@ -115,10 +115,19 @@ class InsertSlice(_Inserting):
 @model_for(tensor.ParallelInsertSlice)
 class ParallelInsertSlice(_Inserting):
     def access(self, position: int, flow: Dataflow) -> Access:
-        return READS if position == 0 else Access(writes=True)
+        return READS if position == 0 else Access(writes=True, goes_first=True)
+
+    def is_elementwise(self, read: int, write: int) -> bool:
+        return all_equal(self.op.strides, 1)
 
     def add_copies(self, copier: Copier) -> None:
-        """Its destination is the loop's result, so a copy of that would be lost."""
+        """Its destination is the loop's result, so it is the source that may need a copy."""
+        op, earlier = self.op, self.op.previous
+        while earlier and op.source not in earlier.operands[1:2]:
+            earlier = earlier.previous
+        if earlier and op.parent:
+            reason = Reason("conflict", op, Operand(earlier, 1), Operand(op, 0), op.source)
+            copier.copy_operand(op, 0, reason, before=op.parent)
 
     def bufferize(self, b: Bufferizer) -> None:
         op, rewriter = self.op, b.rewriter

@@ -104,7 +104,7 @@ class CollapseShape(_View):
             running = layout.strides[spread[-1]]
             for axis in reversed(group[1:]):
                 running, outer = times(running, source.shape[axis]), layout.strides[axis - 1]
-                if DYNAMIC in (running, outer):
+                if source.shape[axis - 1] != 1 and DYNAMIC in (running, outer):
                     return False
         return memref.CollapseShape.collapsed_type(source, self.op.reassociation) is not None
 
