@@ -86,6 +86,8 @@ class _Tester:
     def __init__(self, shapes: Shapes, meter: Meter) -> None:
         self.shapes, self.meter = shapes, meter
         self.prints = Fingerprints()
+        self.shares = 1
+        """How many functions draw on the meter."""
         self.ran: set[Block | Region] = set()
         """The blocks of the original that ran within a whole function that agreed."""
         self._agreed: set[tuple[int, int]] = set()
@@ -106,7 +108,7 @@ class _Tester:
             return self._test_whole(key, before, after)
         start = self.meter.left
         try:
-            check = pieces.search(self.meter)
+            check = pieces.search(self.meter, self.shares)
         except OverBudget:
             raise
         except Stop as gap:
@@ -139,7 +141,7 @@ class _Tester:
         return pieces if pieces.cuts else None
 
     def _test_whole(self, key: Key, before: func.Func, after: func.Func) -> Finding | None:
-        pair = Pair(before, after, self.meter)
+        pair = Pair(before, after, self.meter, self.shares)
         if found := pair.search(self.shapes.get(before.sym_name)):
             return _finding(key, pair, *found)
         self.ran |= pair.old.ran
@@ -180,6 +182,7 @@ class _Comparison:
         tester, helpers = self.tester, self.old.helpers
         keys = sorted(self.pairs, key=lambda key: self.pairs[key][0] not in helpers)
         changed = {key: None for key in keys if self._has_changed(*self.pairs[key])}
+        tester.shares = max(len(changed), 1)
         for key in keys:
             before, after = self.pairs[key]
             is_helper = before in helpers and key[0] not in tester.shapes

@@ -146,6 +146,10 @@ def _live_ops(function: Operation) -> list[Operation]:
 
 def _reads(user: Operation, value: Value) -> bool:
     if isinstance(user, linalg.Structured):
+        if value not in user.inits and any(
+            0 in getattr(t, "shape", ()) for t in user.operand_types
+        ):
+            return False
         return any(each is value and user.payload_uses(n) for n, each in enumerate(user.operands))
     return not isinstance(user, tensor.Dim)
 

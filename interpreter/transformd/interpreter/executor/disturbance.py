@@ -44,6 +44,7 @@ def disturbing(op: Operation, machine: Machine, run: Run) -> Run:
         """An infinity or a NaN stays what it is, since it would swallow a fault too."""
         element = element_of(element_of(type))
         machine.meter.allocate(op, np.size(data), 8, 4)
+        machine.has_disturbed |= bool(np.size(data))
         numbers = loader(machine, element)(data)
         change = rng.integers(1, 5, numbers.shape, np.int8) * 2 - 5
         is_integer = isinstance(element, IntegerType)

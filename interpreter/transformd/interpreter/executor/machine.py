@@ -100,8 +100,8 @@ class Machine:
         self.compiled: dict[Block | Region, None] = {}
         self.ran: set[Block | Region] = set()
         """The blocks that ran, and the empty regions that were chosen."""
-        self.can_disturb = False
-        """False if the disturbed op has no run of its own, as a product within a contraction."""
+        self.has_disturbed = False
+        """False if the op gave no elements, or has no run of its own, as in a contraction."""
         self.values: dict[object, Datum] = {}
         self.symbols = Symbols()
         self.globals: dict[Operation, Datum] = {}
@@ -216,7 +216,7 @@ class Machine:
                     self.meter.allocate(op, math.prod(self.shape(type)), effort=0)
             run = rule.compile(op, self)
             if op is self.disturbed:
-                run, self.can_disturb = disturbing(op, self, run), True
+                run = disturbing(op, self, run)
             return self._as_if_folded(op, run) if self.is_wide else run, rule.cost + _lanes(op)
         except Stop as stop:
             stop.op = stop.op or op

@@ -51,7 +51,7 @@ class Outcome:
     longest_reduction: int
     has_narrowed: bool
     is_sampled: bool
-    could_disturb: bool
+    is_disturbed: bool
     events: list[Identity]
     leaks: list[Operation]
     """The op of each allocation that was neither freed nor handed on."""
@@ -108,7 +108,7 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         machine.longest_reduction,
         machine.has_narrowed,
         is_sampled=machine.has_skipped,
-        could_disturb=machine.can_disturb,
+        is_disturbed=machine.has_disturbed,
         events=[event.identity for event in machine.events],
         leaks=[each.op for each in machine.allocations if not each.is_settled],
         frees=frees,

@@ -311,20 +311,27 @@ class Pair:
         largest = max(self._evidence, key=lambda trial: sum(map(math.prod, trial.shapes)))
         tried = dict.fromkeys([largest, *self._evidence])
         for op in coverage.changed_ops(*self._reached, Fingerprints()):
-            if not any(self._shows(op, trial) for trial in tried):
+            is_hidden = False
+            for trial in tried:
+                shows = self._shows(op, trial)
+                is_hidden = not shows and (is_hidden or shows is False)
+                if shows:
+                    break
+            if is_hidden:
                 raise NoEvidence(
                     f"{named(op)} changed, and what it computes reaches no output on the "
                     "inputs that were tried"
                 )
 
-    def _shows(self, op: Operation, trial: Trial) -> bool:
+    def _shows(self, op: Operation, trial: Trial) -> bool | None:
+        """None if there was nothing to alter."""
         expected = self._original(trial)
         try:
             actual = self.old.run(trial, self.meter, disturbed=op)
         except Fault:
             return True
-        if op.block not in self.old.ran or not actual.could_disturb:
-            return True  # `idle_ops` has cleared it, or it is folded into the op around it
+        if not actual.is_disturbed:
+            return None
         for name, old in expected.outputs.items():
             new = actual.outputs.get(name)
             if new is None or np.shape(old.value) != np.shape(new.value):

@@ -104,11 +104,15 @@ class Pieces:
         is_flat = len(before.body.blocks) == len(after.body.blocks) == 1
         return is_flat and before.function_type is after.function_type
 
-    def search(self, meter: Meter) -> Check | None:
-        """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`."""
+    def search(self, meter: Meter, shares: int = 1) -> Check | None:
+        """A difference, or None if there is good evidence of none. Otherwise it raises `Stop`.
+
+        `shares` is how many functions draw on the meter.
+        """
         roots = [*(cut for cut in self.cuts if cut.old.op not in self.old.impure), None]
         pieces = [self._piece(root) for root in roots]
-        self._shares = len({p.numbers for p in pieces if p.numbers[0] != p.numbers[1]})
+        distinct = {each.numbers for each in pieces if each.numbers[0] != each.numbers[1]}
+        self._shares = shares * max(len(distinct), 1)
         gaps: list[Stop] = []
         for root, piece in zip(roots, pieces, strict=True):
             try:
