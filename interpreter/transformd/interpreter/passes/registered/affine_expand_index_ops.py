@@ -9,7 +9,7 @@ from transformd.interpreter.transforms.lowering.affine_indices import RULES
 from transformd.ir.core import Operation
 
 
-class ExpandAffineIndexOpsPass(Pass, name="affine-expand-index-ops"):
+class AffineExpandIndexOps(Pass, name="affine-expand-index-ops"):
     """Spells affine.linearize_index and affine.delinearize_index in arith ops."""
 
     def run(self, step: Step, op: Operation) -> None:

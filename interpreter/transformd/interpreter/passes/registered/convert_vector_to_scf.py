@@ -14,7 +14,7 @@ from transformd.ir.core import Operation
 from transformd.ir.rewrite import RuleTable
 
 
-class ConvertVectorToSCFPass(Pass, name="convert-vector-to-scf"):
+class ConvertVectorToSCF(Pass, name="convert-vector-to-scf"):
     """Lowers vector transfers to loops over transfers of a lower rank."""
 
     full_unroll: bool = False

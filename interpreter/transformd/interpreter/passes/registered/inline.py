@@ -8,13 +8,13 @@ from transformd.interpreter.passes.manager import PassManager
 from transformd.interpreter.passes.opaque import hint_opaque_ops
 from transformd.interpreter.passes.pipeline import parse_pipeline
 from transformd.interpreter.passes.scheduling import Schedule, schedule
-from transformd.interpreter.transforms.inlining.inliner import Inliner
+from transformd.interpreter.transforms.inlining.inliner import NO_THRESHOLD, CallInliner
 from transformd.ir.core import Operation
 from transformd.ir.core.traits import SymbolTable
 from transformd.ir.dialects import func
 
 
-class InlinerPass(Pass, name="inline"):
+class Inliner(Pass, name="inline"):
     """Replaces calls by the bodies of their callees, cleaning up as it goes."""
 
     is_cleanup = True
@@ -22,7 +22,7 @@ class InlinerPass(Pass, name="inline"):
     default_pipeline: str = "canonicalize"
     op_pipelines: tuple[str, ...] = ()
     max_iterations: int = 4
-    inlining_threshold: int = -1
+    inlining_threshold: int = NO_THRESHOLD
 
     def run(self, step: Step, op: Operation) -> None:
         if SymbolTable not in op.traits:
@@ -34,7 +34,7 @@ class InlinerPass(Pass, name="inline"):
         def optimize(function: func.Func) -> None:
             manager.run(passes, function)
 
-        inliner = Inliner(step.rewriter, op, optimize, self.inlining_threshold)
+        inliner = CallInliner(step.rewriter, op, optimize, self.inlining_threshold)
         inliner.run(self.max_iterations)
         obstacles = [each for call, each in inliner.obstacles.items() if call.block]
         hint_opaque_ops(step, obstacles, "some calls are not inlined")

@@ -11,7 +11,7 @@ from transformd.ir.core import Operation
 _TARGETS = ("arith.", "memref.", "scf.", "vector.")
 
 
-class LowerAffine(Pass, name="lower-affine"):
+class LowerAffinePass(Pass, name="lower-affine"):
     """Replaces affine ops by arith, memref, scf and vector ops."""
 
     def run(self, step: Step, op: Operation) -> None:

@@ -11,7 +11,7 @@ from transformd.interpreter.transforms.vector_patterns.multi_reductions import B
 from transformd.ir.core import Operation
 
 
-class LowerVectorMultiReductionPass(Pass, name="lower-vector-multi-reduction", anchor="func.func"):
+class LowerVectorMultiReduction(Pass, name="lower-vector-multi-reduction", anchor="func.func"):
     """Lowers vector.multi_reduction to arithmetic on rows, or to a reduction of each row."""
 
     lowering_strategy: Literal["inner-parallel", "inner-reduction"] = "inner-parallel"

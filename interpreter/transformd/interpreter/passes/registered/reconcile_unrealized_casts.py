@@ -30,7 +30,7 @@ def _live(casts: list[UnrealizedConversionCast]) -> set[Operation]:
     return live
 
 
-class ReconcileUnrealizedCasts(Pass, name="reconcile-unrealized-casts"):
+class ReconcileUnrealizedCastsPass(Pass, name="reconcile-unrealized-casts"):
     """Erases the unrealized conversion casts that undo each other, or that nothing uses."""
 
     def run(self, step: Step, op: Operation) -> None:

@@ -9,7 +9,7 @@ from transformd.interpreter.transforms.loops import simplification
 from transformd.ir.core import Operation
 
 
-class ForLoopCanonicalization(Pass, name="scf-for-loop-canonicalization"):
+class SCFForLoopCanonicalization(Pass, name="scf-for-loop-canonicalization"):
     """Simplifies affine.min, affine.max and dim ops by what the loops around them imply."""
 
     def run(self, step: Step, op: Operation) -> None:

@@ -15,7 +15,7 @@ from transformd.ir.rewrite import Rewriter, RuleTable
 _PEELED, _PARTIAL = "transformd.peeled", "transformd.partial_iteration"
 
 
-class ForLoopPeeling(Pass, name="scf-for-loop-peeling"):
+class SCFForLoopPeeling(Pass, name="scf-for-loop-peeling"):
     """Gives the last iteration of each scf.for a loop of its own if it is partial, or the first."""
 
     peel_front: bool = False

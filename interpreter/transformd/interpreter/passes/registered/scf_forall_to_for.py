@@ -9,7 +9,7 @@ from transformd.interpreter.transforms.lowering.foralls import foralls_on_buffer
 from transformd.ir.core import Operation
 
 
-class ForallToForLoop(Pass, name="scf-forall-to-for"):
+class SCFForallToForLoop(Pass, name="scf-forall-to-for"):
     """Turns each scf.forall on buffers into a nest of scf.for loops."""
 
     def run(self, step: Step, op: Operation) -> None:

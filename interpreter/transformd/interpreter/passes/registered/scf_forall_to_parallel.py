@@ -9,7 +9,7 @@ from transformd.interpreter.transforms.lowering.foralls import foralls_on_buffer
 from transformd.ir.core import Operation
 
 
-class ForallToParallelLoop(Pass, name="scf-forall-to-parallel"):
+class SCFForallToParallelLoop(Pass, name="scf-forall-to-parallel"):
     """Turns each scf.forall on buffers into an scf.parallel."""
 
     def run(self, step: Step, op: Operation) -> None:

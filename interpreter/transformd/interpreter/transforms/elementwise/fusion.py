@@ -109,7 +109,8 @@ class Fuser:
 
 def has_one_use(op: Operation) -> bool:
     """Of all its results together."""
-    return sum([count for result in op.results for count in result.uses.values()]) == 1
+    used = [result for result in op.results if result.uses]
+    return len(used) == 1 and used[0].has_one_use
 
 
 def _is_plain(body: Block) -> bool:

@@ -14,10 +14,12 @@ from transformd.ir.core import Operation
 from transformd.ir.dialects import func
 from transformd.ir.rewrite import Rewriter
 
+NO_THRESHOLD = (1 << 32) - 1
 
-class Inliner:
+
+class CallInliner:
     """`optimize` cleans a function up. `threshold` is the most that a callee may hold, in percent
-    of the ops of its caller; a negative one sets no limit.
+    of the ops of its caller.
     """
 
     def __init__(
@@ -29,6 +31,7 @@ class Inliner:
     ) -> None:
         self.rewriter, self.optimize, self.threshold = rewriter, optimize, threshold
         self.graph = CallGraph(root)
+        self._is_whole = root.block is None
         self.obstacles: dict[Operation, Operation] = {}
         """For each call that stays because of an op that is not built, that op."""
         self._dead: dict[func.Func, None] = {}
@@ -56,15 +59,18 @@ class Inliner:
         for function in component:
             if function in self._dead:
                 continue
-            if _is_private(function) and not graph.uses[function]:
+            if self._is_hidden(function) and not graph.uses[function]:
                 graph.uses.subtract(graph.named_by(function.walk()))
                 self._dead[function] = None
             else:
-                pending += [(*call, function, ()) for call in graph.calls(function.walk())]
+                calls = graph.calls(function.walk())
+                if self.threshold == NO_THRESHOLD and len(component) == 1:
+                    calls.reverse()  # A call that splits its block then has few ops behind it.
+                pending += [(*call, function, ()) for call in calls]
         for call, callee, source, history in pending:  # The calls that come along join the list.
             if callee in history or not self._should_inline(call, callee, source):
                 continue
-            is_last = _is_private(callee) and graph.uses[callee] == 1
+            is_last = self._is_hidden(callee) and graph.uses[callee] == 1
             ops = inline_call(self.rewriter, call, callee, take_body=is_last)
             graph.uses[callee] -= 1
             if is_last:
@@ -79,7 +85,7 @@ class Inliner:
         onward = self.graph.callees[callee]
         if call.block is None or callee in onward or source in onward or callee.contains(call):
             return False
-        if self.threshold >= 0:
+        if self.threshold != NO_THRESHOLD:
             share = (len(callee.walk()) - 1) * 100 // max(len(source.walk()) - 1, 1)
             if not self.threshold or share > self.threshold:
                 return False
@@ -88,6 +94,7 @@ class Inliner:
             return False
         return can_inline(call, callee)
 
-
-def _is_private(function: func.Func) -> bool:
-    return function.sym_visibility == "private"
+    def _is_hidden(self, function: func.Func) -> bool:
+        """Whether all of its uses lie under the root."""
+        visibility = function.sym_visibility
+        return visibility == "private" or (visibility == "nested" and self._is_whole)
