@@ -121,8 +121,10 @@ module attributes {transform.with_named_sequence} {
     transform.yield %scope, %kernel, %store : !op, !op, !op
   }
 
-  // Fusing also copies an op for a `tensor.dim` of its result. Those copies go first.
-  transform.named_sequence @contraction_in(%loop: !op {transform.readonly}) -> !op {
+  // Gives the contraction's tile. Fusing also copies an op for a `tensor.dim` of its result, so
+  // those copies go first.
+  transform.named_sequence @fuse_strip(%kernel: !op {transform.consumed}, %strips: !op {transform.readonly}) -> !op {
+    %fused, %loop = transform.structured.fuse_into_containing_op %kernel into %strips : (!op, !op) -> (!op, !op)
     transform.apply_patterns to %loop {
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } : !op
@@ -150,10 +152,15 @@ module attributes {transform.with_named_sequence} {
 
     transform.include @peel failures(propagate) (%tiles) : (!op) -> ()
     transform.include @tidy failures(propagate) (%scope) : (!op) -> ()
-    // Three halvings unroll up to 15 rows.
-    transform.include @halve_rows failures(propagate) (%scope) : (!op) -> ()
-    transform.include @halve_rows failures(propagate) (%scope) : (!op) -> ()
-    transform.include @halve_rows failures(propagate) (%scope) : (!op) -> ()
+    // Three halvings unroll up to 15 rows. They cannot move to a sequence of their own: mlir-opt
+    // would not invalidate `%row` from there, and would later read the erased loop.
+    %thrice = transform.merge_handles %contract, %contract, %contract : !transform.any_param
+    transform.foreach %thrice : !transform.any_param {
+    ^bb0(%unused: !transform.any_param):
+      %rolled = transform.structured.match ops{["scf.for"]} attributes {rows} in %scope : (!op) -> !op
+      %none_once_unrolled = transform.num_associations %rolled : (!op) -> !int
+      transform.loop.unroll %rolled {factor = 2} : !op
+    }
 
     %packs = transform.structured.match ops{["linalg.pack"]} in %scope : (!op) -> !pack
     %maybe_none = transform.num_associations %packs : (!pack) -> !int
@@ -188,12 +195,5 @@ module attributes {transform.with_named_sequence} {
     %parts:3 = transform.structured.lower_pack %pack : (!pack) -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
     %copy = transform.cast %parts#2 : !transform.op<"linalg.transpose"> to !op
     transform.yield %copy : !op
-  }
-
-  transform.named_sequence @halve_rows(%scope: !op {transform.readonly}) {
-    %loops = transform.structured.match ops{["scf.for"]} attributes {rows} in %scope : (!op) -> !op
-    %none_once_unrolled = transform.num_associations %loops : (!op) -> !int
-    transform.loop.unroll %loops {factor = 2} : !op
-    transform.yield
   }
 }

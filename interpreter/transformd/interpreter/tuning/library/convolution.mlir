@@ -12,7 +12,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
   transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
-  transform.named_sequence private @contraction_in(!op {transform.readonly}) -> !op
+  transform.named_sequence private @fuse_strip(!op {transform.consumed}, !op {transform.readonly}) -> !op
 
   // The loops are (n, h, w, f, kh, kw, c). Up to 100 pixels, reading the filter is most of the work.
   transform.named_sequence @conv_2d_nhwc_hwcf(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
@@ -83,9 +83,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, 0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 0, 8, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -121,9 +120,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, 0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [0, 1] : (!op) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 0, 8, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -154,9 +152,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0, 0, 0, 0, 0] : (!op) -> !op
       transform.yield %p : !op

@@ -10,7 +10,7 @@ module attributes {transform.with_named_sequence} {
   // Defined in contraction.mlir.
   transform.named_sequence private @contraction_sizes(!op {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}) -> (!int, !int, !int, !int)
   transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
-  transform.named_sequence private @contraction_in(!op {transform.readonly}) -> !op
+  transform.named_sequence private @fuse_strip(!op {transform.consumed}, !op {transform.readonly}) -> !op
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
 
@@ -22,9 +22,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -59,9 +58,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [%mr] : (!op, !int) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -91,9 +89,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
@@ -128,9 +125,8 @@ module attributes {transform.with_named_sequence} {
     transform.annotate %op "contraction" : !op
     %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, 0, %nc] : (!op, !int) -> (!op, !op)
     %scope, %kernel, %store = transform.include @fuse_block failures(propagate) (%block, %producers, %blocks) : (!op, !op, !op) -> (!op, !op, !op)
-    %strip, %loop = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
-    %fused, %strips = transform.structured.fuse_into_containing_op %kernel into %loop : (!op, !op) -> (!op, !op)
-    %sum = transform.include @contraction_in failures(propagate) (%strips) : (!op) -> !op
+    %strip, %strips = transform.structured.tile_using_for %store tile_sizes [0, %mr] : (!op, !int) -> (!op, !op)
+    %sum = transform.include @fuse_strip failures(propagate) (%kernel, %strips) : (!op, !op) -> !op
     %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
       %p = transform.structured.pack %sum packed_sizes = [0, 0, 8, 0] : (!op) -> !op
       transform.yield %p : !op
