@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from transformd.service.measuring.schemas import Measurement, MeasureResponse, Timing
 
 NOISE_WARNING = (
@@ -18,7 +20,7 @@ def duration(seconds: float) -> str:
 
 def rounded(number: float) -> str:
     """To three digits, with no exponent."""
-    return f"{number:.{max(2 - len(str(int(number))) + 1, 0)}f}"
+    return f"{number:.{max(2 - math.floor(math.log10(number or 1)), 0)}f}"
 
 
 def time_of(timing: Timing) -> str:

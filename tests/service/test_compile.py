@@ -1,0 +1,130 @@
+"""`compile`, and the function that Python gets."""
+
+import ctypes
+
+import numpy as np
+import pytest
+
+from kernels import matmul
+from servers import EXAMPLES, PAYLOAD, SCRIPT
+from transformd.service import native
+from transformd.service.native.compiler import Compiler
+from transformd.service.native.function import Function
+from transformd.service.native.signatures import entry_point, signature_of
+
+FUNCTIONS = """
+func.func @same(%a: tensor<?xi32>, %n: index) -> (tensor<?xi32>, index, tensor<?xi32>) {
+  return %a, %n, %a : tensor<?xi32>, index, tensor<?xi32>
+}
+func.func @exp(%x: f32) -> f32 {
+  %y = math.erf %x : f32
+  return %y : f32
+}
+func.func @corner(%from: memref<4x6xf64>, %to: memref<2x3xf64>) {
+  %part = memref.subview %from[1, 0] [2, 3] [2, 2]
+    : memref<4x6xf64> to memref<2x3xf64, strided<[12, 2], offset: 6>>
+  memref.copy %part, %to : memref<2x3xf64, strided<[12, 2], offset: 6>> to memref<2x3xf64>
+  return
+}
+func.func @visit(%counts: memref<?x7xi64>, %end: index) {
+  %one = arith.constant 1 : i64
+  scf.forall (%i, %j) = (1, 0) to (%end, 7) step (3, 2) {
+    %old = memref.load %counts[%i, %j] : memref<?x7xi64>
+    %new = arith.addi %old, %one : i64
+    memref.store %new, %counts[%i, %j] : memref<?x7xi64>
+  }
+  return
+}
+func.func @softmax(%a: tensor<2x5xf32>) -> tensor<2x5xf32> {
+  %s = linalg.softmax dimension(1) ins(%a : tensor<2x5xf32>) outs(%a : tensor<2x5xf32>)
+    -> tensor<2x5xf32>
+  return %s : tensor<2x5xf32>
+}
+"""
+
+
+@pytest.fixture(autouse=True)
+def tools(llvm_tool):
+    llvm_tool("llc")
+
+
+@pytest.fixture(scope="module")
+def functions(llvm_tool, tmp_path_factory):
+    compiler = Compiler(llvm_tool("mlir-opt"), threads=3)
+    library = tmp_path_factory.mktemp("native") / "k.so"
+    library.write_bytes(compiler.emit(FUNCTIONS, "so"))
+    root = compiler.read(FUNCTIONS)
+    return lambda name: Function(str(library), signature_of(entry_point(root, name)))
+
+
+def test_a_function_takes_any_array_and_leaves_its_tensors_alone():
+    function, rng = native.compile(PAYLOAD, SCRIPT), np.random.default_rng(0)
+    a, b = (rng.integers(-4, 5, shape).astype("f") for shape in [(128, 64), (64, 64)])
+    c = np.frombuffer(bytearray(128 * 64 * 4 + 1), "f", offset=1).reshape(128, 64)
+    c[...] = 1
+    np.testing.assert_array_equal(function(a, b.T, c), a @ b.T + 1)
+    np.testing.assert_array_equal(function(a, b, ones := np.ones_like(a)), a @ b + 1)
+    assert (ones == 1).all() and (c == 1).all()
+    for wrong in (a.astype("d"), a[:5]):
+        with pytest.raises(TypeError, match="argument 0 is a tensor<128x64xf32>"):
+            function(wrong, b, c)
+
+
+def test_every_result_is_kept(functions):
+    first, number, second = functions("same")(given := np.arange(5, dtype="i"), 7)
+    first[0] = 9
+    assert (first.tolist(), number, second.tolist()) == ([9, 1, 2, 3, 4], 7, given.tolist())
+    assert functions("exp")(0.5) == pytest.approx(0.5205, abs=1e-4)
+    np.testing.assert_allclose(functions("softmax")(np.ones((2, 5), "f")), 0.2, rtol=1e-6)
+
+
+def test_a_memref_is_changed_in_place_even_through_a_view(functions):
+    given, whole = np.arange(24.0).reshape(4, 6), np.zeros((3, 2))
+    assert functions("corner")(given, whole.T) is None
+    np.testing.assert_array_equal(whole.T, given[1::2, ::2])
+
+
+@pytest.mark.parametrize("end", [-5, 1, 2, 1000])
+def test_threads_run_each_iteration_once(functions, end):
+    counts, wanted = np.zeros((1000, 7), np.int64), np.zeros((1000, 7), np.int64)
+    functions("visit")(counts, end)
+    wanted[1 : max(end, 0) : 3, ::2] = 1
+    np.testing.assert_array_equal(counts, wanted)
+
+
+def test_a_failure_is_an_exception_with_its_place():
+    with pytest.raises(native.CompileError, match=r"payload:1:1: error"):
+        native.compile("nonsense")
+
+
+def test_the_ending_chooses_the_kind(cli, tmp_path):
+    nested = EXAMPLES / "knobs.mlir"
+    for name in ("k.so", "k.o", "k.ll", "k.ll"):
+        assert cli("compile", nested, "--knob=m=16", "-o", name)[0] == 0
+    assert ctypes.CDLL(str(tmp_path / "k.so"))._mlir_ciface_matmul
+    assert (tmp_path / "k.o").read_bytes().startswith(b"\x7fELF")
+    assert "define void @_mlir_ciface_matmul" in (tmp_path / "k.ll").read_text()
+    assert cli("compile", nested, "-o", "k.txt")[0] == 2
+
+
+def test_a_named_cpu(cli):
+    files = {"p.mlir": matmul(4, 64, 4, bias_axis=1)}
+    assert "zmm" in cli("compile", "p.mlir", "--cpu=x86_64-linux-gnu:knl", files=files)[1]
+    assert ".4s" in cli("compile", "p.mlir", "--cpu=aarch64-linux-gnu:neoverse-n1")[1]
+    code, _, said = cli("compile", "p.mlir", "--cpu=no-such")
+    assert code == 1 and "'no-such' is not a recognized processor" in said
+
+
+def test_the_pipeline_can_be_shown_and_replaced(cli):
+    shown = cli("compile", "--show-pipeline")[1]
+    files = {"p.mlir": PAYLOAD, "less.txt": shown.replace("convert-linalg-to-loops", "cse")}
+    assert cli("compile", "p.mlir", f"--pipeline={shown}", files=files)[0] == 0
+    code, _, said = cli("compile", "p.mlir", "--pipeline=less.txt")
+    assert code == 1 and "linalg.matmul" in said
+
+
+@pytest.mark.parametrize("command", ["compile", "bench", "tune", "sweep --measure"])
+def test_without_llvm_it_says_what_to_install(cli, monkeypatch, command):
+    monkeypatch.setenv("PATH", "")
+    code, _, said = cli(*command.split(), "p.mlir", files={"p.mlir": PAYLOAD})
+    assert code == 7 and "apt-get install mlir-22-tools llvm-22" in said
