@@ -47,6 +47,8 @@ def _span(op: _Access | _Transfer) -> int:
     moved = op.result.type if isinstance(op, _Read) else op.value.type
     if not isinstance(moved, VectorType) or moved is element_of(op.base.type):
         return 0
+    if not isinstance(op, _Transfer) and moved.rank > len(op.indices):
+        return 0  # It has more axes than the view, so all that counts is where it starts.
     lanes = zip(moved.shape, moved.scalable or [False] * moved.rank, strict=True)
     return len(list(dropwhile(lambda axis: axis == (1, False), lanes)))
 
