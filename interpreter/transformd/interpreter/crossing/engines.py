@@ -152,8 +152,8 @@ class Engines:
             self.link.before_conversion()
         is_watched = self.link.request.trace or step.interpreter.is_probing
         group = [op] if is_alone or is_watched else self._neighbours(step, survey)
-        crossing = Crossing(self.link, self.root, step, group)
-        taken = crossing.run(is_last=self._ends_run(step, group[-1]), converts=converts)
+        crossing = Crossing(self.link, self.root, step, group, converts=converts)
+        taken = crossing.run(is_last=self._ends_run(step, group[-1]))
         self._ahead = dict.fromkeys(group[1:], (taken, converts))
         self._conclude(step, taken, converts)
 
@@ -246,7 +246,8 @@ def _conversions(op: Operation) -> list[str]:
 def _converts(op: Operation, survey: Survey) -> bool:
     if isinstance(op, ApplyConversionPatterns):
         return any(is_conversion(name.replace("_", "-")) for name in _conversions(op))
-    is_built = isinstance(op, ApplyRegisteredPass) and find_pass(op.pass_name) is not None
-    if _is_cleanup(op):
-        return survey.is_lowered
-    return bool(_conversions(op)) or (is_built and survey.has_target_ops)
+    if _conversions(op):
+        return True
+    name = testing.name_of(op)
+    is_built = _is_cleanup(op) or (isinstance(op, ApplyRegisteredPass) and find_pass(name))
+    return bool(is_built) and survey.continues_conversion(name, is_cleanup=_is_cleanup(op))

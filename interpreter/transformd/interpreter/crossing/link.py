@@ -185,14 +185,18 @@ class Link:
     def result_of_ending(self) -> testing.Result:
         return testing.TRUSTING if self.request.check == "off" else testing.CONVERSION
 
-    def test(self, merge: Merge, *, is_trusted: bool) -> testing.Result:
+    def test(self, merge: Merge, *, converts: bool, is_trusted: bool = False) -> testing.Result:
         request = self.request
         if is_trusted or request.check == "off":
             return testing.TRUSTING
         if merge.is_empty:
             return testing.UNCHANGED
         return testing.test(
-            merge.old, merge.new, request.shapes, is_requested=request.check == "on"
+            merge.old,
+            merge.new,
+            request.shapes,
+            converts=converts,
+            is_requested=request.check == "on",
         )
 
     def relay(self, outcome: Outcome) -> None:

@@ -180,10 +180,10 @@ def _tidies_first(leaf: Leaf, survey: Survey) -> bool:
 
 
 def _converts(leaf: Leaf, survey: Survey) -> bool:
-    """A builtin pass crosses into a converted function to finish the conversion."""
-    if leaf.built and not leaf.built.is_cleanup and survey.has_target_ops:
-        return True
-    return is_conversion(leaf.stage.name) or (bool(leaf.built) and survey.is_lowered)
+    name = leaf.stage.name
+    if is_conversion(name) or leaf.built is None:
+        return is_conversion(name)
+    return survey.continues_conversion(name, is_cleanup=leaf.built.is_cleanup)
 
 
 class _Crossing:
@@ -215,7 +215,7 @@ class _Crossing:
             if outcome.ir is None:
                 raise link.failure(Definite, outcome.diagnostics)
             merge = Merge(root, link.read(outcome.ir, step.op.location))
-            whole = link.test(merge, is_trusted=False)
+            whole = link.test(merge, converts=self.converts)
             results = testing.results_of_steps(count, whole, lambda n: self._test_first(sent, n))
             merge.apply(step.rewriter)
         link.relay(outcome)
@@ -224,7 +224,7 @@ class _Crossing:
     def _test_first(self, sent: Generic, count: int) -> testing.Result:
         text = self.link.run(sent, self._stages(count)).ir or sent.text
         merge = Merge(self.root, self.link.read(text, self.link.whole))
-        return self.link.test(merge, is_trusted=False)
+        return self.link.test(merge, converts=self.converts)
 
     def _stages(self, count: int) -> list[Stage]:
         stages = [leaf.nested for leaf in self.group[:count]]

@@ -37,12 +37,8 @@ def converts_functions(name: str) -> bool:
     return bool(_CONVERTS_FUNCTIONS.fullmatch(name))
 
 
-def is_target_code(op: Operation) -> bool:
-    return any(each.dialect in TARGET_DIALECTS for each in op.walk())
-
-
 def is_all_target_code(text: str) -> bool:
-    """As `is_target_code` for each function of a text that the tool printed."""
+    """Whether each function of a text that the tool printed holds an op of a target dialect."""
     bodies = [body for _, body in _FUNCTION_BODY.findall(text)] or [text]
     return '"func.func"' not in text and all(map(_TARGET_OP.search, bodies))
 
@@ -79,7 +75,9 @@ class Survey(NamedTuple):
         """Whether a builtin pass or clean-up would miss something that the tool would not."""
         return self.has_opaque_ops if is_cleanup else self.has_opaque_regions
 
-    @property
-    def is_lowered(self) -> bool:
-        """A clean-up of such code is part of the conversion."""
-        return self.has_target_ops and not self.has_structure
+    def continues_conversion(self, name: str, *, is_cleanup: bool) -> bool:
+        """Whether a builtin step crosses only to finish a conversion to a target dialect."""
+        if is_cleanup:
+            return self.has_target_ops and not self.has_structure
+        is_lowering = name.startswith(("convert-", "lower-", "expand-"))
+        return self.has_target_ops and self.has_opaque_regions and is_lowering

@@ -42,8 +42,15 @@ class Taken:
 
 class Crossing:
     def __init__(
-        self, link: Link, root: Operation, step: Step, group: Sequence[TransformOp]
+        self,
+        link: Link,
+        root: Operation,
+        step: Step,
+        group: Sequence[TransformOp],
+        *,
+        converts: bool,
     ) -> None:
+        self.converts = converts
         self.link, self.root, self.step, self.group = link, root, step, group
         self.bindings = bindings = step.interpreter.bindings
         self.sent_ops, stand_ins = as_sent(step, group)
@@ -59,10 +66,10 @@ class Crossing:
         self.stale: dict[Value, Invalidation] = {}
         self.capacity = _USUAL_LENGTH
 
-    def run(self, *, is_last: bool, converts: bool) -> Taken:
+    def run(self, *, is_last: bool) -> Taken:
         link, root = self.link, self.root
         try:
-            if is_last and link.may_end_with(is_conversion=converts) and self._end_run():
+            if is_last and link.may_end_with(is_conversion=self.converts) and self._end_run():
                 result = testing.TRUSTING if self._is_trusted else link.result_of_ending
                 return Taken(dict.fromkeys(self.group, result))
             apart = parcels.functions_apart_from(root, self._targets())
@@ -104,7 +111,7 @@ class Crossing:
         returned = link.read(outcome.ir, step.op.location)
         marked = script.take_marks(returned)
         merge = Merge(root, returned)
-        whole = link.test(merge, is_trusted=self._is_trusted)
+        whole = link.test(merge, converts=self.converts, is_trusted=self._is_trusted)
         results = testing.results_of_steps(
             len(self.group), whole, lambda count: self._test_first(sent, count)
         )
@@ -163,7 +170,7 @@ class Crossing:
             self._call(sent, Script(self.root, ops, self.patterns, self.operands)).ir or sent.text
         )
         merge = Merge(self.root, self.link.read(text, self.link.whole))
-        return self.link.test(merge, is_trusted=False)
+        return self.link.test(merge, converts=self.converts)
 
     @property
     def _is_trusted(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from transformd.interpreter.crossing.parcels import without_bodies
-from transformd.interpreter.crossing.routing import TARGET_DIALECTS, is_target_code
+from transformd.interpreter.crossing.routing import TARGET_DIALECTS
 from transformd.interpreter.engine import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
@@ -36,22 +36,26 @@ UNCHANGED = Result(Verdict("proved", "it changed nothing"))
 OVERTAKEN = Result(Verdict("assumed", "a later step of its crossing went wrong"))
 
 
-def test(before: Operation, after: Operation, shapes: Shapes, *, is_requested: bool) -> Result:
-    """Functions that gained or changed target code are left out: nothing here can run them."""
+def test(
+    before: Operation, after: Operation, shapes: Shapes, *, converts: bool, is_requested: bool
+) -> Result:
+    """Functions that were converted to a target dialect are left out: nothing here runs them."""
     from transformd.interpreter.executor.check import compare
     from transformd.interpreter.executor.pairing import Payload
 
+    def was_converted(old: Operation, new: Operation) -> bool:
+        was, now = _target_ops(old), _target_ops(new)
+        return was != now if converts else not set(was).issuperset(now)
+
     old, new = Payload(before), Payload(after)
-    has_target_code = is_target_code(after)
+    is_any = was_converted(before, after)
     converted = [
         key
-        for key, function in (old.functions.items() if has_target_code else ())
-        if key not in new.functions or _target_ops(new.functions[key]) != _target_ops(function)
+        for key, function in (old.functions.items() if is_any else ())
+        if key not in new.functions or was_converted(function, new.functions[key])
     ]
-    if has_target_code and len(converted) == len(old.functions):
-        was_converted = bool(converted) or _target_ops(before) != _target_ops(after)
-        if was_converted:
-            return CONVERSION
+    if is_any and len(converted) == len(old.functions):
+        return CONVERSION
     names = {name for name, _ in old.functions.keys() - set(converted)}
     given = {name: sizes for name, sizes in shapes.items() if name in names}
     sides = [
@@ -64,7 +68,7 @@ def test(before: Operation, after: Operation, shapes: Shapes, *, is_requested: b
     if check.verdict == "different":
         wrong = next(f for (name, _), f in old.functions.items() if name == check.function)
         return Result(refuted(str(check.reason)), check, wrong)
-    if converted:
+    if converted or (is_any and check.verdict == "not_checked"):
         return CONVERSION
     return Result(Verdict("tested" if check.verdict == "same" else "assumed", check.reason), check)
 
