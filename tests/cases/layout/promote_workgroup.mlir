@@ -1,5 +1,4 @@
 // RUN: transformd opt -transform-interpreter -split-input-file
-// REFERENCE: differs, an op of the gpu dialect prints in the generic form
 
 !op = !transform.any_op
 func.func @tiles(%a: memref<9x7xf32>, %b: memref<7x5xf32>, %c: memref<9x5xf32>) {

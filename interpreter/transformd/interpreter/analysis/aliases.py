@@ -5,6 +5,7 @@ A function's buffer arguments do not overlap, unless a call in the module shows 
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import IntEnum
 from itertools import product
 
@@ -12,8 +13,9 @@ from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
 from transformd.ir.core import Operation, ShapedType, Value
 from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
+from transformd.ir.dialects import gpu
 from transformd.ir.interfaces.call import CallLike
-from transformd.ir.interfaces.effects import is_buffer, own_effects
+from transformd.ir.interfaces.effects import Effect, MemoryEffects, is_buffer, own_effects
 from transformd.ir.interfaces.region_branch import exits, incoming
 from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
@@ -50,9 +52,11 @@ class Aliases:
         """Whether an op that may touch any memory can know of it."""
         names = list(self.origins(buffer))
         for name in names:
-            if not isinstance(name, Value):
+            if not isinstance(name, Value) or gpu.address_space_of(name.type) == "workgroup":
                 return True
             for user in name.uses:
+                if (launch := user.enclosing(gpu.Launch)) and not launch.defines_inside(name):
+                    return True  # to the other threads, which act at a barrier
                 access = SubsetOp.of(user)
                 if user.effects() == ANY_EFFECTS and not user.regions:
                     return True
@@ -91,7 +95,10 @@ class Aliases:
             return [*chosen]
         if call := CallLike.of(op):
             return self._returned(call, value)
-        effects = own_effects(op) if op and op.effects() != ANY_EFFECTS else ()
+        if op is None and value.block and (model := MemoryEffects.of(value.block.parent)):
+            effects: Iterable[Effect] = model.effects()
+        else:
+            effects = own_effects(op) if op and op.effects() != ANY_EFFECTS else ()
         if any(each.kind == "allocate" and each.target is value for each in effects):
             return [value]
         if op and Pure in op.traits:

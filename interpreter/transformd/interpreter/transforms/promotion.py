@@ -32,14 +32,12 @@ from transformd.ir.core import (
     IndexType,
     IntegerType,
     MemRefType,
-    OpaqueAttr,
     Type,
-    UnknownOp,
     Value,
     VectorType,
 )
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import arith, complex, func, linalg, memref
+from transformd.ir.dialects import arith, complex, func, gpu, linalg, memref
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -220,7 +218,7 @@ def _on_gpu(rewriter: Rewriter, view: memref.SubView, sizes: Sequence[Value], me
     function = view.enclosing(func.Func)
     assert function
     shape = tuple(constant_int(size) or 0 for size in sizes)
-    space = OpaqueAttr(f"#gpu.address_space<{memory}>")
+    space = gpu.AddressSpace(memory)
     kind = memref.Alloca if memory == "private" else memref.Alloc
     with rewriter.at(Point.start(function.regions[0].entry)):
         return rewriter.create(
@@ -248,6 +246,4 @@ def _copy(rewriter: Rewriter, source: Value, target: Value, options: PromoteOpti
 
 def _synchronize(rewriter: Rewriter, options: PromoteOptions) -> None:
     if options.gpu_memory == "workgroup":
-        barrier = UnknownOp([], [])
-        barrier.name, barrier.properties = "gpu.barrier", None
-        rewriter.insert(barrier)
+        rewriter.create(gpu.Barrier)

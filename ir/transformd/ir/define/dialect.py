@@ -30,6 +30,8 @@ class Dialect:
     """A package in which the module `foo_bar` declares the pass `foo-bar`."""
     is_open: bool = False
     """Whether its undeclared ops, attributes and types are kept as written, in generic form."""
+    opaque_symbols: Collection[str] = ()
+    """If given, the only attributes (`#name`) and types (`!name`) that an open dialect keeps so."""
     home: Callable[[str], str | None] | None = None
     """The one of `modules` that declares an op, so that the others need not load."""
     upstream_ops: Callable[[], Collection[str]] = tuple

@@ -18,6 +18,12 @@ _SOLVER_OPS = (
     "bv.srem bv.udiv bv.urem bv.xor bv2int check exists forall int2bv pop push reset set_logic "
     "solver"
 )
+_OPAQUE_GPU_SYMBOLS = (
+    "#all_reduce_op #broadcast #kernel_metadata #kernel_table #loop_dim_map #mat_transpose_mode "
+    "#mma_element_wise #object #prune_2to4_spmat_flag #select_object #shuffle_mode "
+    "#spgemm_work_estimation_or_compute_kind !async.token !mma_matrix !sparse.dntensor_handle "
+    "!sparse.spgemmop_handle !sparse.spmat_handle"
+)
 
 
 def _built_in(name: str, *, rules: bool = True, semantics: bool = True, **more: Any) -> None:
@@ -41,6 +47,7 @@ _built_in("cf")
 _built_in("complex")
 _built_in("dlti", rules=False, semantics=False)
 _built_in("func")
+_built_in("gpu", semantics=False, is_open=True, opaque_symbols=_OPAQUE_GPU_SYMBOLS.split())
 _built_in("index")
 _built_in("linalg")
 _built_in("math")

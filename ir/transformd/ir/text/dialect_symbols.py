@@ -40,11 +40,11 @@ def read_symbol(
         aliases = p.known_attributes if sigil == "#" else p.known_types
         near = did_you_mean(p.token, (key for key in aliases if key[0] == sigil))
         raise p.error(f"undefined symbol alias id '{name}'", help=near)
-    if dialect not in registry.dialects:
+    mnemonic = mnemonic if dot else p.peek(2)
+    if _is_opaque(dialect, sigil + mnemonic):
         if not _DIALECT.fullmatch(dialect):
             raise p.error(f"invalid dialect namespace '{dialect}'")
         return _read_opaque(p, opaque)
-    mnemonic = mnemonic if dot else p.peek(2)
     parse = None if dot else find(f"{dialect}.{mnemonic}")
     if parse is None:
         raise _unknown(p, dialect, mnemonic)
@@ -54,9 +54,18 @@ def read_symbol(
     return found
 
 
+def _is_opaque(dialect: str, symbol: str) -> bool:
+    owner = registry.all_dialects.get(dialect)
+    if owner is None:
+        return True
+    return owner.is_open and (symbol in owner.opaque_symbols or not owner.opaque_symbols)
+
+
 def _unknown(p: Parser, dialect: str, mnemonic: str) -> Exception:
     kind = "attribute" if p.token[0] == "#" else "type"
     known = [name for name in registry.mnemonics(kind) if name.partition(".")[0] == dialect]
+    opaque = registry.all_dialects[dialect].opaque_symbols
+    known += [f"{dialect}.{each[1:]}" for each in opaque if each[0] == p.token[0]]
     if not known:
         return p.error(f"dialect '{dialect}' provides no {kind} parsing hook")
     near = did_you_mean(f"{dialect}.{mnemonic}", known)

@@ -24,13 +24,15 @@ from transformd.interpreter.transforms.destinations import (
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.promotion import PromoteOptions, promote
 from transformd.interpreter.transforms.reordering import require_independent
-from transformd.ir.core import MemRefType, Operation, RankedTensorType
+from transformd.ir.core import Attribute, MemRefType, Operation, RankedTensorType
 from transformd.ir.define import attribute, flag, optional_attribute, result_of
 from transformd.ir.define.kinds import AnyAttr, BoolList, Int64, Int64List
-from transformd.ir.dialects import linalg, memref, tensor
-from transformd.ir.dialects.scf.forall import DeviceMapping
+from transformd.ir.dialects import gpu, linalg, memref, tensor
+from transformd.ir.dialects.device_mapping import DeviceMapping
 
-_GPU_MEMORIES = {f"#gpu.memory_space<{name}>": name for name in ("workgroup", "private")}
+_GPU_MEMORIES: dict[Attribute, str] = {
+    gpu.MemorySpaceMapping(name): name for name in ("workgroup", "private")
+}
 
 
 class OneForOne(EachOp):
@@ -67,9 +69,11 @@ class Promote(OneForOne, name="transform.structured.promote", traits=(StrictTrac
     def _options(self, count: int) -> PromoteOptions:
         if self.alignment is not None and (self.alignment <= 0 or self.alignment.bit_count() != 1):
             raise CannotApply(f"the alignment must be a power of two, and is {self.alignment}")
-        memories = [_GPU_MEMORIES.get(str(entry)) for entry in self.mapping or ()]
+        memories = [_GPU_MEMORIES.get(entry) for entry in self.mapping or ()]
         if self.mapping is not None and (len(memories) != 1 or None in memories):
-            raise CannotApply(f"`mapping` must hold just one of {', '.join(_GPU_MEMORIES)}")
+            raise CannotApply(
+                f"`mapping` must hold just one of {', '.join(map(str, _GPU_MEMORIES))}"
+            )
         is_full = [*self.use_full_tile_buffers, *[self.use_full_tiles_by_default] * count]
         return PromoteOptions(
             operands=self.operands_to_promote or range(count),

@@ -28,7 +28,7 @@ from transformd.ir.core import Operation
 from transformd.ir.define import attribute, flag, optional_attribute
 from transformd.ir.define.kinds import I64Array, Int64, Int64List
 from transformd.ir.dialects import linalg
-from transformd.ir.dialects.scf.forall import DeviceMapping
+from transformd.ir.dialects.device_mapping import DeviceMapping
 
 
 class _TileReduction(EachOp, traits=(StrictTracking,)):

@@ -28,7 +28,7 @@ from transformd.ir.core import Operation
 from transformd.ir.define import OpFoldResult, optional_attribute
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects import scf
-from transformd.ir.dialects.scf.forall import DeviceMapping
+from transformd.ir.dialects.device_mapping import DeviceMapping
 from transformd.ir.text import Draft, Parser, Printer
 
 _LISTS = ("num_threads", "tile_sizes")
@@ -95,7 +95,9 @@ class TileUsingForall(
         if threads and sizes:
             step.hint("unused-tile-sizes", "`tile_sizes` has no effect beside `num_threads`")
         kind = Threads if threads else ForallOfTiles
-        nests = [_tile(step, op, kind(threads or sizes, (), self.mapping)) for op in targets]
+        nests = [
+            tile_to_forall(step, op, kind(threads or sizes, (), self.mapping)) for op in targets
+        ]
         step.bind_columns(self.results, [[nest.tile.op, *nest.loops] for nest in nests])
 
     def _numbers(self, step: Step, name: str) -> list[OpFoldResult]:
@@ -103,7 +105,7 @@ class TileUsingForall(
         return numbers_in(step, packed) if packed else shared_numbers(step, getattr(self, name))
 
 
-def _tile(step: Step, op: Operation, loops: ForallOfTiles) -> Nest:
+def tile_to_forall(step: Step, op: Operation, loops: ForallOfTiles) -> Nest:
     tiling = tiling_of(op)
     if tiling is None:
         raise step.fail("only TilingInterface ops are supported", untileable(op)).note(

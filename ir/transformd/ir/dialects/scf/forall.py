@@ -18,7 +18,6 @@ from transformd.ir.core import (
     Type,
     Value,
 )
-from transformd.ir.core.attributes import OpaqueAttr
 from transformd.ir.core.traits import GraphRegions, NoTerminator, Pure, Terminator
 from transformd.ir.define import (
     Op,
@@ -31,8 +30,9 @@ from transformd.ir.define import (
     results_of,
 )
 from transformd.ir.define.constraints import AnyType, RankedTensor
-from transformd.ir.define.kinds import AnyAttr, I64Array, array_of
+from transformd.ir.define.kinds import I64Array
 from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects.device_mapping import DeviceMapping, DeviceMaskingAttr
 from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.dialects.scf.flow import check_carried
 from transformd.ir.interfaces.destination_style import DestinationStyle
@@ -44,11 +44,6 @@ _STATIC = {
     "upper_bounds": "staticUpperBound",
     "steps": "staticStep",
 }
-
-DeviceMapping = array_of(
-    AnyAttr.where("device mapping", lambda attribute: isinstance(attribute, OpaqueAttr)),
-    "Device Mapping array attribute",
-)
 
 
 class InParallel(
@@ -201,7 +196,7 @@ class Forall(CountedLoop, DestinationStyle, name="scf.forall"):
     def _verify_mapping(self, rank: int) -> None:
         if not self.mapping:
             return
-        masks = sum(str(entry).startswith("#gpu.mask<") for entry in self.mapping)
+        masks = sum(isinstance(entry, DeviceMaskingAttr) for entry in self.mapping)
         if len(self.mapping) - masks != rank:
             raise self.error("mapping attribute size must match op rank")
         if masks > 1:
