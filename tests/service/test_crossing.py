@@ -355,3 +355,15 @@ def test_an_embedded_script_stays_where_it_was(run, llvm_tool):
     report = run(text, entry_point="__transform_main", keep_script=True)
     command = [llvm_tool("mlir-opt"), "-transform-interpreter"]
     assert report.ir + "\n" == subprocess.check_output(command, input=text, text=True)
+
+
+def test_navigation_sees_what_only_the_other_tool_knows(run):
+    text = script(
+        applying("convert-func-to-llvm", "%root"),
+        matching("memref.load", "%load", "%g"),
+        f"%parent = transform.get_parent_op %load {{isolated_from_above}} : {ONE}",
+        f'%named = transform.structured.match attributes {{sym_name = "clear"}} in %g : {ONE}',
+        "%both = transform.merge_handles %parent, %named : !op",
+        'transform.debug.emit_remark_at %both, "function" : !op',
+    )
+    assert [line for _, line, _ in said(run(script=text))] == [2, 14]

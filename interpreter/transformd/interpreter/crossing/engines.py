@@ -64,7 +64,7 @@ class Engines:
             op.apply(step)
         elif self._crosses(op, lambda: self._survey(step)):
             self._cross(step)
-        elif not self._apply_here(step):
+        elif self._asks_about_opaque_op(step) or not self._apply_here(step):
             self._cross(step, is_alone=True)
 
     # Who runs a step.
@@ -85,6 +85,14 @@ class Engines:
             return False
         tidies = _is_cleanup(op) or is_conversion(testing.name_of(op))
         return survey().hides_from(is_cleanup=tidies)
+
+    def _asks_about_opaque_op(self, step: Step) -> bool:
+        if not self.link.has_opaque_ops(self.root):
+            return False
+        known = self.link.tool.dialects
+        return any(
+            isinstance(op, UnknownOp) and op.dialect in known for op in step.op.asks_about(step)
+        )
 
     def _survey(self, step: Step, *, always: bool = False) -> Survey:
         if not (always or self.link.has_opaque_ops(self.root)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from transformd.interpreter.engine.failures import Silenceable
@@ -74,6 +74,10 @@ class TransformOp(Op):
     @classmethod
     def consumed_fields(cls) -> list[str]:
         return [field.name for field in cls.schema.operands if isinstance(field, _Consumed)]
+
+    def asks_about(self, step: Step) -> Iterable[Operation]:
+        """The ops whose traits or interfaces decide its results. It crosses if one is opaque."""
+        return ()
 
     def changes_payload(self) -> bool:
         return not self.traits & {Matcher, Navigation}

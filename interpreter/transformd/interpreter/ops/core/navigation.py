@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from transformd.interpreter.engine import (
@@ -17,8 +17,9 @@ from transformd.interpreter.engine import (
 from transformd.interpreter.ops.core.emptiness import is_tested_for_emptiness, nearest_names
 from transformd.interpreter.transforms.licm import is_loop
 from transformd.interpreter.transforms.tiling import is_tileable
-from transformd.ir.core import I32, Operation
+from transformd.ir.core import I32, Attribute, DictionaryAttr, Operation, UnknownOp
 from transformd.ir.core.traits import Isolated
+from transformd.ir.core.types import ContainerType
 from transformd.ir.define import attribute, flag, optional_attribute
 from transformd.ir.define.kinds import (
     Dictionary,
@@ -78,6 +79,15 @@ class Match(TransformOp, name="transform.structured.match", traits=(Navigation,)
             lambda: ("this match found nothing", self._advice(step, roots[0], found)),
         )
 
+    def asks_about(self, step: Step) -> Iterable[Operation]:
+        if self.interface in (None, "LinalgOp"):
+            return ()
+        found = (op for root in step.ops(self.target) for op in root.walk())
+        named = (op for op in found if self.ops is None or op.name in self.ops)
+        if self.interface == "LoopLikeInterface":
+            return (op for op in named if op.regions)
+        return (op for op in named if any(isinstance(t, ContainerType) for t in op.operand_types))
+
     @cached_property
     def _may_be_empty(self) -> bool:
         return is_tested_for_emptiness(self.matched)
@@ -107,7 +117,7 @@ class Match(TransformOp, name="transform.structured.match", traits=(Navigation,)
         if self.interface and not _INTERFACES[self.interface](op):
             return False
         for key, wanted in self.op_attrs.entries if self.op_attrs else ():
-            if op.attributes.get(key) is not wanted and key not in ("interface", "ops"):
+            if _attribute(op, key) is not wanted and key not in ("interface", "ops"):
                 return False
         if self.filter_result_type and op.result_types != [self.filter_result_type]:
             return False
@@ -122,6 +132,13 @@ class Match(TransformOp, name="transform.structured.match", traits=(Navigation,)
                 "types as the number of operands in the target ops"
             )
         return tuple(op.operand_types) == types
+
+
+def _attribute(op: Operation, key: str) -> Attribute | None:
+    own = op.properties if isinstance(op, UnknownOp) else None
+    return (own.mapping.get(key) if isinstance(own, DictionaryAttr) else None) or op.attributes.get(
+        key
+    )
 
 
 class GetParentOp(TransformOp, name="transform.get_parent_op", traits=(Matcher, Navigation)):
@@ -153,6 +170,10 @@ class GetParentOp(TransformOp, name="transform.get_parent_op", traits=(Matcher, 
                 ).note("target op", target.location)
             parents.append(eligible[self.nth_parent - 1])
         step.bind(self.found, dict.fromkeys(parents) if self.deduplicate else parents)
+
+    def asks_about(self, step: Step) -> Iterable[Operation]:
+        targets = step.ops(self.target) if self.isolated_from_above else ()
+        return (op for target in targets for op in target.ancestors())
 
     def _eligible(self, target: Operation) -> Sequence[Operation]:
         return [
