@@ -1,10 +1,13 @@
+import json
 import subprocess
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
 
 import scripts
 from transformd.interpreter import api
+from transformd.interpreter.trace.snapshots import Camera
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
@@ -85,7 +88,9 @@ def test_the_diffs_chain_through_an_alternative_that_is_undone(fallback, tmp_pat
       transform.alternatives %function : !op {{ {TRY_TILING} {GIVE_UP} }}, {{ {fallback} }}
     }}"""
     callee = scripts.sequence("tile", TILE, arguments="%root: !op {transform.consumed}")
-    trace = traced(script=scripts.ALIASES + callee + scripts.main(body)).trace
+    report = traced(script=scripts.ALIASES + callee + scripts.main(body))
+    trace = report.trace
+    assert len(report.tilings) == (fallback == TRY_TILING)
     assert [step.depth for step in trace.steps[:7]] == [0, 0, 1, 2, 2, 3, 2]
     assert trace.steps[6].message == "wrong operation name; the region's changes are undone"
     file = tmp_path / "payload"
@@ -121,10 +126,81 @@ def test_an_operand_that_was_consumed_says_so():
 def test_the_result_keeps_the_names_of_the_steps_through_the_passes():
     trace = api.run(api.Request(PAYLOAD, SCRIPT, passes=["canonicalize"], trace=True)).trace
     last, result = (set(text.splitlines()) for text in (trace.steps[-2].ir, trace.ir_after))
-    assert any("%arg1[0, 0]" in line for line in last - result)
+    assert any("%b[0, 0]" in line for line in last - result)
     assert any("tensor.insert_slice" in line for line in last & result)
 
 
 def test_a_tiling_tells_an_exact_extent_from_a_bound():
     tilings = traced((EXAMPLES / "fuse-matmul-bias-relu.mlir").read_text(), None).tilings
     assert [each.is_static for each in tilings] == [[True, True], [False, True, True]]
+
+
+def lines_from(number, text, runs):
+    origins = [op for op, count in zip(runs[::2], runs[1::2], strict=True) for _ in range(count)]
+    return [line for op, line in zip(origins, text.splitlines(), strict=True) if op == number]
+
+
+def test_an_op_is_followed_from_the_input_to_what_it_became():
+    report = traced(with_functions(3).replace("%0", "%product"))
+    trace, (match, _, tile) = report.trace, report.trace.steps
+    matmuls = [at for at, op in enumerate(trace.input_ops) if op.name == "linalg.matmul"]
+    second = trace.input_ops[matmuls[1]]
+    assert (second.label, trace.input_ops[second.parent].label) == ("%product", "@f1")
+    assert [each.input_op for each in match.results[0].targets] == matmuls
+    assert [each.input_op for each in report.tilings] == matmuls
+    (before,) = lines_from(matmuls[1], trace.ir_before, trace.origins_before)
+    after = lines_from(matmuls[1], tile.ir, tile.origins)
+    assert "%product = linalg.matmul ins(%a, %b" in before
+    assert sum("%product = scf.for" in line for line in after) == 1
+    assert [astuple(each) for each in tile.changes] == [(at, len(after), 1) for at in matmuls]
+    assert lines_from(matmuls[1], trace.ir_after, trace.origins_after) == after
+
+
+@pytest.mark.parametrize("lesson", json.loads((EXAMPLES / "course.json").read_text()))
+def test_the_lines_that_are_kept_are_those_of_a_fresh_print(lesson, monkeypatch):
+    text = (EXAMPLES / lesson["file"]).read_text()
+    request = api.Request(text, passes=["canonicalize", "cse"], trace=True)
+    kept, take = api.run(request).trace, Camera.take
+    monkeypatch.setattr(Camera, "take", lambda camera: camera.forget_lines() or take(camera))
+    fresh = api.run(request).trace
+    assert [(s.ir, s.origins) for s in kept.steps] == [(s.ir, s.origins) for s in fresh.steps]
+    assert api.run(api.Request(kept.ir_after or kept.ir_before, entry_point=None)).status == "ok"
+
+
+def tilings_of(step, results):
+    payload = """func.func @f(%a: tensor<100x100xf32>) -> tensor<100x100xf32> {
+      %0 = linalg.matmul ins(%a, %a : tensor<100x100xf32>, tensor<100x100xf32>)
+        outs(%a : tensor<100x100xf32>) -> tensor<100x100xf32>
+      return %0 : tensor<100x100xf32>
+    }"""
+    body = scripts.match("%op", "linalg.matmul") + "\n" + scripts.step(step, results, "%op")
+    return traced(payload, scripts.ALIASES + scripts.main(body)).tilings
+
+
+def test_a_scalable_tile_has_no_exact_size():
+    (tiling,) = tilings_of("structured.tile_using_for {} tile_sizes [32, [4], 0]", 3)
+    assert (tiling.sizes, tiling.tile_bytes) == ([32, None, 100], None)
+    loops = [(loop.step, loop.is_scalable, loop.trips) for loop in tiling.loops]
+    assert loops == [(32, False, 4), (4, True, None)]
+
+
+def test_a_step_past_the_extent_is_as_the_ir_has_it():
+    (tiling,) = tilings_of("structured.tile_using_for {} tile_sizes [128]", 2)
+    assert (tiling.sizes[0], tiling.loops[0].step, tiling.loops[0].trips) == (100, 128, 1)
+
+
+def test_idle_threads_are_counted():
+    step = "structured.tile_using_forall {} num_threads [48, 4]"
+    (tiling,) = tilings_of(step + " (mapping = [#gpu.thread<y>, #gpu.thread<x>])", 2)
+    loops = [(loop.trips, loop.idle, loop.mapping) for loop in tiling.loops]
+    assert loops == [(48, 14, "#gpu.thread<y>"), (4, 0, "#gpu.thread<x>")]
+
+
+def test_a_tiling_names_its_step_after_matchers_were_left_out():
+    test = 'transform.match.operation_name %root ["linalg.matmul"] : !op'
+    walk = "%found = transform.collect_matching @wanted in %root : (!op) -> !op\n"
+    main = scripts.main(walk + TILE.replace("%root", "%found"))
+    report = traced(
+        script=scripts.ALIASES + scripts.sequence("wanted", test, yields="%root") + main
+    )
+    assert [each.step for each in report.tilings] == [len(report.trace.steps) - 1]

@@ -340,7 +340,7 @@ class Job:
         if request.trace or request.tilings:
             from transformd.interpreter.trace.tilings import TilingRecorder
 
-            self.recorder = TilingRecorder()
+            self.recorder = TilingRecorder(self.tracer)
         observers = [each for each in (self.tracer, self.recorder, self.probe) if each]
         interpreter = Interpreter(root, rewriter, self.libraries, self.log, observers)
         interpreter.target, interpreter.knobs = self.target, self.selections

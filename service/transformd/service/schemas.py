@@ -234,10 +234,38 @@ class CheckResponse(Answer):
     check: Check
 
 
+OpNumber = Annotated[int | None, Field(description="With trace: its place in `input_ops`.")]
+Origins = Annotated[
+    list[int],
+    Field(description="For a text's lines: an input op's number or -1, then a count, and so on."),
+]
+
+
+class InputOp(Answer):
+    """An op of the input. A terminator or a scalar body counts as the op around it."""
+
+    name: Text
+    label: Text | None = Field(description="Its results as they were named, or its symbol.")
+    types: Text
+    location: Place
+    written_at: Place = Field(description="In the request, wherever a loc(...) points.")
+    parent: OpNumber
+    is_scope: bool = Field(description="Whether it is isolated, as a module or a function is.")
+
+
+class Change(Answer):
+    """The lines that a step added and removed, of those that came from one op of the input."""
+
+    input_op: int
+    added: int
+    removed: int
+
+
 class Target(Answer):
     text: Text = Field(description="An op's name, a value's place, or a param's value.")
     line: int | None = Field(description="Before the step for an operand, after it for a result.")
     origin: Place = Field(description="The place in the input that it came from.")
+    input_op: OpNumber = None
 
 
 class HandleState(Answer):
@@ -299,6 +327,8 @@ class Step(Answer):
     time_ms: float
     diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
     ir: Text | None = Field(description="The payload, if not as the last step to end left it.")
+    origins: Origins | None = Field(None, description="Of the payload, if it has changed so.")
+    changes: list[Change] = Field([], description="The diff, by the ops of the input.")
 
 
 class Query(Answer):
@@ -321,6 +351,11 @@ class Knob(Answer):
 class TiledLoop(Answer):
     op: str
     dimension: int
+    step: int | None = Field(description="As the IR has it; null if it is not a constant.")
+    is_scalable: bool = Field(description="Whether the step is multiplied by vector.vscale.")
+    trips: int | None = Field(description="Its number of iterations, or of threads.")
+    idle: int = Field(description="How many of those get an empty tile.")
+    mapping: Text | None = Field(description="Such as #gpu.thread<x>.")
 
 
 class Tiling(Answer):
@@ -338,6 +373,7 @@ class Tiling(Answer):
     tile_bytes: int | None = Field(description="What one tile reads and writes.")
     fits: Text | None = Field(description="The smallest cache that holds one tile.")
     caches: dict[Text, int]
+    input_op: OpNumber = None
 
 
 class Dump(Answer):
@@ -371,6 +407,9 @@ class TransformResponse(Answer):
     ir_before: Text | None = Field(None, description="With trace: what the first diff applies to.")
     ir_after: Text | None = Field(None, description="With trace: the result, named as in steps.")
     ir_at_failure: Text | None = Field(None, description="With trace: the payload when it failed.")
+    input_ops: list[InputOp] = Field([], description="With trace: the ops that can be followed.")
+    origins_before: Origins = Field([], description="With trace: of ir_before.")
+    origins_after: Origins = Field([], description="With trace: of ir_after or ir_at_failure.")
     trace_omits: list[str] = Field([], description="What the trace left out, to stay bounded.")
 
     @classmethod

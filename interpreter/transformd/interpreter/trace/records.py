@@ -8,11 +8,36 @@ from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter.legality.judge import Finding
 from transformd.ir.core import Location
+from transformd.ir.core.source import Position
 
 if TYPE_CHECKING:
     from transformd.interpreter.transforms.bufferization.explanations import BufferRecord
 
 Outcome = Literal["ok", "silenceable_failure", "definite_failure"]
+
+
+@dataclass(frozen=True)
+class InputOp:
+    """An op of the input. Other records name one by its place in `Trace.input_ops`."""
+
+    name: str
+    label: str | None
+    """Its results as the author named them, or its symbol."""
+    types: str
+    location: Location
+    written_at: Position | None
+    parent: int | None
+    is_scope: bool
+    """A module or a function."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """How many lines that came from one op of the input a step added and removed."""
+
+    input_op: int
+    added: int
+    removed: int
 
 
 @dataclass(frozen=True)
@@ -24,6 +49,7 @@ class Target:
     """In the payload: before the step for an operand, and after it for a result."""
     origin: Location | None = None
     """The place in the input that it came from."""
+    input_op: int | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,9 @@ class StepRecord:
     diff: str | None = None
     ir: str | None = None
     """The whole payload after the step, where it is not as the last step to finish left it."""
+    origins: list[int] | None = None
+    """Of the lines of that payload, in runs: the number of an input op, then a count of lines."""
+    changes: list[Change] = field(default_factory=list)
 
 
 @dataclass
@@ -61,6 +90,10 @@ class Trace:
     ir_after: str | None = None
     """The result, with the names that the steps use, so that it compares well with `ir_before`."""
     ir_at_failure: str | None = None
+    input_ops: list[InputOp] = field(default_factory=list)
+    origins_before: list[int] = field(default_factory=list)
+    origins_after: list[int] = field(default_factory=list)
+    """Of `ir_after`, or else of `ir_at_failure`."""
     trace_omits: list[str] = field(default_factory=list)
     """What was left out to keep the trace bounded."""
 
@@ -69,6 +102,13 @@ class Trace:
 class TiledLoop:
     op: str
     dimension: int
+    step: int | None
+    """As the IR has it. If `is_scalable`, it is multiplied by `vector.vscale`."""
+    is_scalable: bool
+    trips: int | None
+    idle: int
+    """How many of the trips get an empty tile."""
+    mapping: str | None
 
 
 @dataclass(frozen=True)
@@ -87,3 +127,4 @@ class TilingRecord:
     tile_bytes: int | None
     fits: str | None
     caches: dict[str, int]
+    input_op: int | None

@@ -6,11 +6,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from transformd.interpreter.analysis import dlti
 from transformd.interpreter.analysis.bounds import constant_upper_bound
 from transformd.interpreter.analysis.value_bounds import Size
-from transformd.interpreter.engine import Step
+from transformd.interpreter.engine import Silenceable, Step
 from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.trace.records import TiledLoop, TilingRecord
 from transformd.interpreter.transforms.tiling import tiling_of
@@ -26,10 +27,15 @@ from transformd.ir.core import (
     Value,
     VectorType,
 )
-from transformd.ir.dialects import affine, linalg, tensor
+from transformd.ir.define import OpFoldResult
+from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects import affine, arith, linalg, scf, tensor, vector
 from transformd.ir.dialects.linalg.loop_bounds import shape_of
 from transformd.ir.dialects.loop_like import CountedLoop
 from transformd.ir.interfaces.destination_style import DestinationStyle
+
+if TYPE_CHECKING:
+    from transformd.interpreter.trace.tracer import Tracer
 
 _TILING_OPS = {
     f"transform.structured.{name}"
@@ -58,13 +64,17 @@ class _Untiled:
 class TilingRecorder(Observer):
     """Reads the ops before and after each tiling step, so the transforms need not report."""
 
-    def __init__(self) -> None:
+    def __init__(self, tracer: Tracer | None = None) -> None:
         self.records: list[TilingRecord] = []
+        self._tracer = tracer
+        self._counts: list[int] = []
+        """For each running step, how many records there were when it began."""
         self._steps_started = 0
         self._targets: list[_Untiled | None] = []
 
     def started(self, step: Step) -> None:
         self._steps_started += 1
+        self._counts.append(len(self.records))
         is_wanted = step.op.name in _TILING_OPS and len(self.records) < _MOST_RECORDS
         self._targets = [
             _Untiled(
@@ -77,6 +87,10 @@ class TilingRecorder(Observer):
 
     def finished(self, step: Step, failure: DiagnosticError | None) -> None:
         targets, self._targets = self._targets, []
+        self._counts.pop()
+        owner = step.op.parent
+        if isinstance(failure, Silenceable) and owner and owner.name == "transform.alternatives":
+            del self.records[self._counts[-1] :]  # the region is undone
         if failure or not targets:
             return
         for column in step.results.values():  # the one that holds the tiles, among loops and fills
@@ -93,22 +107,30 @@ class TilingRecorder(Observer):
             cache_levels(scope.attribute) if scope else {}
         )
         touched = [*op.operands, *(op.results if isinstance(op, tensor.Pad) else ())]
-        sizes = [_bytes(value) for value in dict.fromkeys(touched)]
-        total = None if None in sizes else sum(filter(None, sizes))
+        sizes, tracer = _extents(op), self._tracer
+        loops = _loops(op, before, sizes)
+        for loop in loops:
+            # The extent bounds every tile, and so says nothing of one that is sized at run time.
+            is_whole = sizes[loop.dimension] == before.extents[loop.dimension]
+            if loop.is_scalable or (loop.step is None and is_whole):
+                sizes[loop.dimension] = None
+        parts = [_bytes(value) for value in dict.fromkeys(touched)]
+        total = None if None in [*sizes, *parts] else sum(filter(None, parts))
         fitting = (level for level, size in caches.items() if total is not None and total <= size)
         return TilingRecord(
             op=before.name,
             location=before.location,
-            step=self._steps_started - 1,
+            step=(tracer.steps_begun if tracer else self._steps_started) - 1,
             step_location=step.op.location,
             iterators=list(before.iterators),
             extents=before.extents,
             is_static=before.is_static,
-            sizes=_extents(op),
-            loops=_loops(op, before.parent),
+            sizes=sizes,
+            loops=loops,
             tile_bytes=total,
             fits=next(fitting, None),
             caches=caches,
+            input_op=tracer.camera.inputs.number(before.location) if tracer else None,
         )
 
 
@@ -168,10 +190,10 @@ def _destination(value: Value) -> Value:
     return value
 
 
-def _loops(op: Operation, outside: Operation | None) -> list[TiledLoop]:
+def _loops(op: Operation, before: _Untiled, sizes: Sequence[int | None]) -> list[TiledLoop]:
     """The new loops around a tile, outermost first, each with the dimension that it walks."""
     dimensions: dict[Value, int] = {}
-    around = [*takewhile(lambda each: each is not outside, op.ancestors())]
+    around = [*takewhile(lambda each: each is not before.parent, op.ancestors())]
     nest = [each for each in around if isinstance(each, CountedLoop)]
     # These may work on other slices than the tile, so only its insertion shows where that lies.
     body = nest[0].walk() if nest and isinstance(op, linalg.UnPack | tensor.Pad) else ()
@@ -180,12 +202,40 @@ def _loops(op: Operation, outside: Operation | None) -> list[TiledLoop]:
         offsets = getattr(insertion or _destination(value).op, "offsets", None)
         offset = offsets[axis] if offsets and axis < len(offsets) else None
         if isinstance(offset, Value):
-            dimensions |= dict.fromkeys(
-                offset.op.operands if isinstance(offset.op, affine.Apply) else [offset], dimension
-            )
+            dimensions |= dict.fromkeys(_terms(offset, nest), dimension)
     return [
-        TiledLoop(loop.name, dimensions[each])
+        _describe_loop(loop, each.index, dimensions[each], before, sizes)
         for loop in reversed(nest)
         for each in loop.induction_variables
         if each in dimensions
     ]
+
+
+def _terms(offset: OpFoldResult, nest: Sequence[CountedLoop]) -> list[Value]:
+    """What an offset is computed from. A loop may start where a thread's number says."""
+    if not isinstance(offset, Value):
+        return []
+    if isinstance(offset.op, affine.Apply):
+        return [term for each in offset.op.operands for term in _terms(each, nest)]
+    loop = next((each for each in nest if offset in each.induction_variables), None)
+    return [offset, *(_terms(loop.lower_bounds[offset.index], nest) if loop else ())]
+
+
+def _describe_loop(
+    loop: CountedLoop, at: int, dimension: int, before: _Untiled, sizes: Sequence[int | None]
+) -> TiledLoop:
+    lower, upper, step = (
+        constant_int(each[at]) for each in (loop.lower_bounds, loop.upper_bounds, loop.steps)
+    )
+    factor = _vscale_factor(loop.steps[at])
+    trips = -((lower - upper) // step) if lower is not None and upper is not None and step else None
+    extent, size = before.extents[dimension], sizes[dimension]
+    idle = max(0, trips + extent // -size) if trips and extent and size else 0
+    ids = loop.mapping if isinstance(loop, scf.Forall) else None
+    mapping = str(ids[at]) if ids and at < len(ids) else None
+    return TiledLoop(loop.name, dimension, factor or step, factor is not None, trips, idle, mapping)
+
+
+def _vscale_factor(step: OpFoldResult) -> int | None:
+    product = step.defined_by(arith.MulI) if isinstance(step, Value) else None
+    return constant_int(product.lhs) if product and product.rhs.defined_by(vector.VScale) else None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
+from itertools import groupby
 from time import perf_counter
 from typing import Any
 
@@ -11,10 +13,11 @@ from transformd.interpreter.engine.handles import ParamType, ValueHandleType
 from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.legality.judge import summary
 from transformd.interpreter.passes.manager import PassStep
-from transformd.interpreter.trace.diffs import diff
-from transformd.interpreter.trace.records import HandleState, StepRecord, Target, Trace
-from transformd.interpreter.trace.script_names import ScriptNames
+from transformd.interpreter.trace.diffs import diff, differing_parts
+from transformd.interpreter.trace.input_ops import NO_OP
+from transformd.interpreter.trace.records import Change, HandleState, StepRecord, Target, Trace
 from transformd.interpreter.trace.snapshots import Camera, Snapshot
+from transformd.interpreter.trace.written_names import WrittenNames
 from transformd.ir.core import DiagnosticError, LimitExceeded, Operation, Value
 from transformd.ir.core.budget import MIB
 
@@ -22,7 +25,8 @@ _MOST_STEPS = 2_000
 _MOST_TARGETS = 100
 _MOST_BUFFERS = 2_000
 _LONGEST_PARAM = 200
-_MOST_PRINTED = 32 * MIB
+_MOST_LINES_COMPARED = 4_000_000
+_MOST_ORIGINS = 2_000_000
 _MOST_KEPT = {"ir": 4 * MIB, "diff": 4 * MIB}
 _WALKS = ("transform.collect_matching", "transform.foreach_match")
 
@@ -31,19 +35,23 @@ class Tracer(Observer):
     """Its `camera` must listen to the rewriter for as long as the script runs."""
 
     def __init__(self, root: Operation) -> None:
-        self.camera = Camera(root)
-        self.trace = Trace()
-        self._names = ScriptNames()
+        self._names = WrittenNames()
+        self.camera = Camera(root, self._names)
+        self.trace = Trace(input_ops=self.camera.inputs.records)
+        self.steps_begun = 0
+        """Those past the bound too, but not those that were taken out."""
         self._running: list[tuple[StepRecord | None, float]] = []
         self._undone: tuple[StepRecord, Snapshot] | None = None
         self._overhead = 0.0
-        self._printed = 0
+        self._compared = self._origins_kept = 0
         self._kept = dict.fromkeys(_MOST_KEPT, 0)
         self._snapshot = self._shown = self._last = self.camera.take()
         self.trace.ir_before = self._keep("ir", self._snapshot.text)
+        self.trace.origins_before = _runs(self._snapshot)
 
     def started(self, step: Step) -> None:
         record = None
+        self.steps_begun += 1
         self._record_undoing()
         if len(self.trace.steps) < _MOST_STEPS:
             began = perf_counter()
@@ -89,6 +97,7 @@ class Tracer(Observer):
             # A matcher is tried on every op, which would crowd out the steps that do something.
             while self.trace.steps.pop() is not record:
                 pass
+            self.steps_begun = len(self.trace.steps)
             self._omit("the tries of a matcher that failed at its first op")
 
     def _record_undoing(self) -> None:
@@ -96,33 +105,46 @@ class Tracer(Observer):
         if self._undone:
             (record, before), self._undone = self._undone, None
             if self._look().lines != self._last.lines:
-                self._last, record.diff = before, None
+                self._last, record.diff, record.changes = before, None, []
                 record.message = f"{record.message}; the region's changes are undone"
                 self._record_payload(record)
 
     def ended(self) -> None:
-        self.trace.ir_after = (self.camera.take() if self.camera.is_stale else self._snapshot).text
+        last = self.camera.take()
+        self.trace.ir_after, self.trace.origins_after = last.text, _runs(last)
 
     def failed(self, failure: DiagnosticError) -> None:
         if not isinstance(failure, LimitExceeded):
-            self.trace.ir_at_failure = self.camera.take().text
+            last = self.camera.take_verified()
+            self.trace.ir_at_failure, self.trace.origins_after = last.text, _runs(last)
 
     def _look(self) -> Snapshot:
-        if self.camera.is_stale and self._printed > _MOST_PRINTED:
-            self._omit(f"diffs and lines after {_MOST_PRINTED // MIB} MiB of IR was compared")
-            self._snapshot = Snapshot(self._snapshot.lines, {})
+        if self.camera.is_stale and self._compared > _MOST_LINES_COMPARED:
+            self._omit(f"diffs and lines after {_MOST_LINES_COMPARED:,} lines of IR were compared")
+            self._snapshot = replace(self._snapshot, owners=[])
         elif self.camera.is_stale:
             self._snapshot = self.camera.take()
-            self._printed += sum(map(len, self._snapshot.lines))
+            self._compared += len(self._snapshot.lines)
         return self._snapshot
 
     def _record_payload(self, record: StepRecord) -> None:
         now = self._look()
         if now.lines != self._last.lines:
             record.diff = self._keep("diff", diff(self._last.lines, now.lines))
-        if now.lines != self._shown.lines:
-            record.ir = self._keep("ir", now.text)
+            record.changes = _changes(self._last, now)
+        if not now.reads_as(self._shown):
+            has_room = self._kept["ir"] <= _MOST_KEPT["ir"]
+            record.ir = self._keep("ir", now.text) if has_room else None
+            record.origins = self._keep_origins(now)
         self._shown = self._last = now
+
+    def _keep_origins(self, snapshot: Snapshot) -> list[int] | None:
+        if self._origins_kept > _MOST_ORIGINS:
+            self._omit(f"each step's origins after the first {_MOST_ORIGINS:,} numbers")
+            return None
+        runs = _runs(snapshot)
+        self._origins_kept += len(runs)
+        return runs
 
     def _keep(self, field: str, text: str) -> str | None:
         self._kept[field] += len(text)
@@ -156,4 +178,20 @@ class Tracer(Observer):
             op = entity.op or (entity.block and entity.block.parent)
             role = f"{'result' if entity.op else 'argument'} #{entity.index} of "
         places = (self._snapshot.line_of.get(each) for each in (op, *op.ancestors()))
-        return Target(role + op.name, next(filter(None, places), None), entity.location)
+        line, input_op = next(filter(None, places), None), self.camera.inputs.number(op.location)
+        return Target(role + op.name, line, entity.location, input_op)
+
+
+def _runs(snapshot: Snapshot) -> list[int]:
+    return [each for op, lines in groupby(snapshot.origins) for each in (op, len([*lines]))]
+
+
+def _changes(before: Snapshot, after: Snapshot) -> list[Change]:
+    old, new = (
+        Counter(zip(side.origins[part], side.lines[part], strict=True))
+        for side, part in zip(
+            (before, after), differing_parts(before.lines, after.lines), strict=True
+        )
+    )
+    added, removed = (Counter(op for op, _ in each.elements()) for each in (new - old, old - new))
+    return [Change(op, added[op], removed[op]) for op in sorted(added | removed) if op != NO_OP]
