@@ -40,7 +40,7 @@ from transformd.interpreter.executor.values import (
 )
 from transformd.ir.core import DYNAMIC, UNIT, MemRefType, Operation
 from transformd.ir.core.types import element_of
-from transformd.ir.dialects import memref
+from transformd.ir.dialects import arith, memref
 from transformd.ir.dialects.layouts import strided_layout
 
 if TYPE_CHECKING:
@@ -76,6 +76,29 @@ def free(buffer: Buffer) -> None:
 @rule(memref.Dealloc)
 def deallocate(op: memref.Dealloc, machine: Machine) -> Run:
     return free
+
+
+@rule(memref.ExtractAlignedPointerAsIndex)
+def address(op: memref.ExtractAlignedPointerAsIndex, machine: Machine) -> Run:
+    """Only to tell allocations apart, as deallocation does: the number differs between runs."""
+    if not all(map(_only_compares, op.aligned_pointer.uses)):
+        raise CannotRun("gives an address that is used as a number")
+
+    def run(buffer: Buffer) -> Datum:
+        storage = buffer.storage
+        while storage.parent:
+            storage = storage.parent
+        return np.int64(id(storage))
+
+    return run
+
+
+def _only_compares(user: Operation) -> bool:
+    if isinstance(user, arith.Select):
+        return all(map(_only_compares, user.result.uses))
+    if isinstance(user, memref.Store):  # into a list of addresses
+        return isinstance(user.memref.op, memref.AllocLike)
+    return isinstance(user, arith.CmpI) and user.predicate in ("eq", "ne")
 
 
 @rule(memref.Realloc)

@@ -165,8 +165,8 @@ class _Owner:
     def _visit(self, op: Operation) -> None:
         if op.regions:
             self._visit_regions(op)
-            if (model := RegionBranch.of(op)) or LoopLike.of(op):
-                self._control_flow(op, model)
+            if RegionBranch.of(op) or LoopLike.of(op):
+                self._control_flow(op)
                 return
         if call := CallLike.of(op):
             self._call(call)
@@ -177,12 +177,10 @@ class _Owner:
                 if is_buffer(result) and result not in self.owned:
                     self.owned[result] = self._inherited(op)
 
-    def _control_flow(self, op: Operation, model: RegionBranch | None) -> None:
+    def _control_flow(self, op: Operation) -> None:
         self.rewriter.location = op.location
         borrowed = self._constant_at_top(False)
-        way_in = next(model.edges(), None) if model else None
-        inits = _buffers([op.operands[at] for at in way_in.positions]) if way_in else []
-        if inits:
+        if inits := _buffers(op.operands):
             assert isinstance(op, Op)
             field = op.schema.operands[-1].name
             self.rewriter.update(op, **{field: [*getattr(op, field), *[borrowed] * len(inits)]})

@@ -1,0 +1,1 @@
+"""Moves, resizes and removes the buffers of a payload that is already on memrefs."""

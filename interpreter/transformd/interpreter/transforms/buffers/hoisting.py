@@ -1,0 +1,126 @@
+"""Moves allocations up: to where all of a buffer's names can see it, or out of loops.
+
+A buffer that is already freed somewhere stays, since its `dealloc` would no longer match it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import reduce
+
+from transformd.interpreter.analysis.buffer_flow import Fate
+from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.judge import holds
+from transformd.ir.core import Block, Operation, Region, Symbols, Value
+from transformd.ir.core.dominance import Dominance, immediate_dominators
+from transformd.ir.dialects import memref
+from transformd.ir.interfaces.loop_like import LoopLike
+from transformd.ir.interfaces.region_branch import RegionBranch
+from transformd.ir.rewrite import Point, Rewriter
+
+
+def hoist_to_dominators(rewriter: Rewriter, root: Operation) -> None:
+    """A buffer that leaves a branch is allocated in front of the branch."""
+    _hoist(rewriter, root, out_of_loops=False)
+
+
+def hoist_out_of_loops(rewriter: Rewriter, root: Operation) -> None:
+    """A buffer that no iteration hands on is allocated once for all of them."""
+    _hoist(rewriter, root, out_of_loops=True)
+
+
+def _hoist(rewriter: Rewriter, root: Operation, *, out_of_loops: bool) -> None:
+    tree, symbols = _BlockTree(root), Symbols()
+    for op in root.walk():
+        if not isinstance(op, memref.AllocLike if out_of_loops else memref.Alloc):
+            continue
+        assert op.block
+        if tree.above(op.block) is None:
+            continue
+        fate = Fate(op.results[0], symbols)
+        blocks = {each.block: None for each in (*fate.names, *fate.users)}
+        common = reduce(tree.common, filter(None, blocks))
+        found = _outside_loops(tree, op, common) if out_of_loops else _dominator(tree, op, common)
+        if not out_of_loops and found and _is_carried_around(fate.names, op, found):
+            continue
+        if found and _is_left_alone(rewriter, op, fate):
+            rewriter.move(op, Point.before(found.ancestor_of(op) or found.terminator))
+
+
+def _is_left_alone(rewriter: Rewriter, op: Operation, fate: Fate) -> bool:
+    if not fate.freed_by and not fate.is_stored:
+        return True
+    condition = Condition(op, "nothing frees the buffer or stores it: hoist before deallocating")
+    return holds(rewriter, condition, f"a {op.results[0].type} is not hoisted")
+
+
+class _BlockTree:
+    """Dominance across regions: above an entry block lies the block that holds its region."""
+
+    def __init__(self, root: Operation) -> None:
+        self.root = root
+        self._dominance = Dominance()
+        self._parents: dict[Region, dict[Block, Block]] = {}
+
+    def above(self, block: Block) -> Block | None:
+        region = block.region
+        assert region and region.op
+        if block is region.entry:
+            return None if region.op is self.root else region.op.block
+        if region not in self._parents:
+            self._parents[region] = immediate_dominators(region)
+        return self._parents[region].get(block)
+
+    def dominates(self, first: Block, second: Block) -> bool:
+        block: Block | None = second
+        while block and block.region is not first.region:
+            block = block.parent.block if block.parent else None
+        return block is first or bool(block and self._dominance.block_dominates(first, block))
+
+    def common(self, first: Block, second: Block) -> Block:
+        while not self.dominates(first, second) and (higher := self.above(first)):
+            first = higher
+        return first
+
+    def steps(self, op: Operation) -> Iterator[tuple[Block, Block, Operation | None]]:
+        """Each step up that keeps its operands in sight: from, to, and the op that is left."""
+        block = op.block
+        homes = {value.block for value in op.operands}
+        while block and block not in homes and (higher := self.above(block)):
+            yield block, higher, block.parent if higher.region is not block.region else None
+            block = higher
+
+
+def _dominator(tree: _BlockTree, op: Operation, common: Block) -> Block | None:
+    found = None
+    for block, higher, left in tree.steps(op):
+        if block is common or (left and (LoopLike.of(left) or not RegionBranch.of(left))):
+            break
+        found = higher
+    return found
+
+
+def _outside_loops(tree: _BlockTree, op: Operation, common: Block) -> Block | None:
+    found = None
+    for _, higher, left in tree.steps(op):
+        if left:
+            loop = LoopLike.of(left)
+            if loop is None or loop.is_parallel or tree.dominates(common, higher):
+                break
+            found = higher
+    return found
+
+
+def _is_carried_around(names: list[Value], op: Operation, target: Block) -> bool:
+    """Whether branches can bring a buffer back to its allocation, other than through `target`."""
+    homes = {each.block for each in (op, *op.ancestors())}
+    pending = [name.block for name in names if name.op is None and name.block]
+    seen = {target}
+    while pending:
+        block = pending.pop()
+        if block not in seen:
+            if block in homes and block.jumps:
+                return True
+            seen.add(block)
+            pending += block.successors
+    return False
