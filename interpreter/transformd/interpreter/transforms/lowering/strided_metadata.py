@@ -122,10 +122,15 @@ def _of_collapse(rewriter: Rewriter, op: memref.CollapseShape, whole: Metadata) 
     return whole._replace(sizes=sizes, strides=strides)
 
 
-def _of_view(rewriter: Rewriter, op: _View) -> Metadata:
-    source = op.operands[0]
-    assert isinstance(source.type, MemRefType)
-    whole = extract_metadata(rewriter, source).known_from(source.type)
+def _of_view(rewriter: Rewriter, op: _View, *, any_base: bool = False) -> Metadata:
+    """With `any_base`, a buffer that is its own allocation may stand for its base of rank 0."""
+    source, type = op.operands[0], op.operands[0].type
+    assert isinstance(type, MemRefType)
+    is_whole = isinstance(source.op, memref.AllocLike | memref.GetGlobal) and is_plain(type)
+    if any_base and is_whole and type.is_static and 0 not in type.shape:
+        whole = Metadata(source, 0, type.shape, layout_of(type).strides)
+    else:
+        whole = extract_metadata(rewriter, source).known_from(type)
     if isinstance(op, memref.SubView):
         part = _of_subview(rewriter, op, whole)
     elif isinstance(op, memref.ExpandShape):
@@ -138,7 +143,7 @@ def _of_view(rewriter: Rewriter, op: _View) -> Metadata:
 @EXPAND.on(memref.SubView, memref.ExpandShape, memref.CollapseShape)
 def view_as_reinterpretation(op: _View, rewriter: Rewriter) -> bool:
     """view(m) -> reinterpret_cast(base of m, offset, sizes, strides)"""
-    base, offset, sizes, strides = _of_view(rewriter, op)
+    base, offset, sizes, strides = _of_view(rewriter, op, any_base=True)
     rewriter.replace_with(
         op,
         memref.ReinterpretCast,

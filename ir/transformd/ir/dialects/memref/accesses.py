@@ -24,6 +24,7 @@ from transformd.ir.define.constraints import (
     SignlessInteger,
 )
 from transformd.ir.define.kinds import Boolean, Int32
+from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.arith.kinds import AtomicKind
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.shaped import verify_alike
@@ -46,6 +47,7 @@ class Load(Op, name="memref.load", effects=READS):
     result = result_of(AnyType, like=("memref", element_of))
     syntax = "memref '[' indices ']' attributes ':' type(memref)"
 
+    @by_signature
     def verify(self) -> None:
         rank, count = self.memref.type.rank, len(self.indices)
         if count != rank:
@@ -64,6 +66,7 @@ class Store(Op, name="memref.store", effects=WRITES):
     alignment = optional_attribute(Alignment)
     syntax = "value ',' memref '[' indices ']' attributes ':' type(memref)"
 
+    @by_signature
     def verify(self) -> None:
         if len(self.indices) != self.memref.type.rank:
             raise self.error("store index operand count not equal to memref rank")
@@ -76,6 +79,7 @@ class Copy(Op, name="memref.copy", effects=READS | WRITES):
     target = operand(AnyMemRef)
     syntax = "source ',' target attributes ':' type(source) 'to' type(target)"
 
+    @by_signature
     def verify(self) -> None:
         verify_alike(self)
 

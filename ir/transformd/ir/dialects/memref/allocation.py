@@ -38,6 +38,7 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyMemRef, AnyType, Index, MemRef
 from transformd.ir.define.kinds import AnyAttr, FlatSymbolRef, String, SymbolName, TypeValue
+from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.region_flow import check_edge
@@ -68,6 +69,7 @@ class AllocLike(Hinted, effects=ALLOCATES):
             return (layout.offset, *layout.strides).count(DYNAMIC)
         return layout.num_symbols if isinstance(layout, AffineMap) else 0
 
+    @by_signature
     def verify(self) -> None:
         verify_dynamic_sizes(self, self.memref.type, self.dynamic_sizes)
         wanted = self.symbol_count(self.memref.type)

@@ -19,6 +19,7 @@ from transformd.ir.core.types import compatible_shapes
 from transformd.ir.define import Op, OpFoldResult, attribute, operand, operands_of, result_of
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
+from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.boxed import OffsetSizeAndStride
 from transformd.ir.dialects.layouts import (
     is_plain,
@@ -140,6 +141,7 @@ class SubView(_RankedSource, OffsetSizeAndStride, Hinted, name="memref.subview",
     def part_sizes(self) -> tuple[OpFoldResult, ...]:
         return without(self.sizes, self.dropped_dims)
 
+    @by_signature
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         self.verify_box(source.rank)
@@ -174,6 +176,7 @@ class ReinterpretCast(
         "'strides' '' ':' strides attributes ':' type(source) 'to' type(result)"
     )
 
+    @by_signature
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         self.verify_box(result.rank, offset_count=1)
