@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from transformd.interpreter.transforms.bufferization import functions
@@ -26,7 +27,7 @@ from transformd.interpreter.transforms.bufferization.interface import (
 )
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
 from transformd.interpreter.transforms.bufferization.reasons import Reason
-from transformd.ir.core import FALSE, FunctionType, Symbols, Type, TypeAttr, Value
+from transformd.ir.core import FALSE, FunctionType, Operation, Symbols, Type, TypeAttr, Value
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import func
 from transformd.ir.rewrite import Point
@@ -100,6 +101,22 @@ class Return(Bufferizable):
         """Its function does that."""
 
 
+def _may_return_constants(function: Operation, flow: Dataflow) -> bool:
+    """For a function with no summary: whether it, or one that it calls, has a read-only tensor."""
+    known, symbols = flow.program.has_constants, flow.program.symbols
+    if function not in known:
+        reached, known[function] = [function], False
+        for each in reached:
+            for op in each.walk():
+                if isinstance(op, func.Call):
+                    callee = symbols.lookup(op, op.callee)
+                    reached += [callee] if callee and callee not in reached else []
+                elif any(is_tensor(r) and not flow.is_writable(r) for r in op.results):
+                    known[function] = True
+                    return True
+    return known[function]
+
+
 @model_for(func.Call)
 class Call(Bufferizable):
     op: func.Call
@@ -123,11 +140,17 @@ class Call(Bufferizable):
 
     def is_writable(self, value: Value, flow: Dataflow) -> bool:
         summary = self._summary(flow)
-        return summary is None or value.index not in summary.read_only
+        if summary:
+            return value.index not in summary.read_only
+        return not _may_return_constants(self._callee(flow.program.symbols), flow)
 
     def shared_results(self, flow: Dataflow) -> Sequence[tuple[Value, Value]]:
         summary, results = self._summary(flow), self.op.results
-        return [(results[one], results[other]) for one, other in summary.shared] if summary else []
+        if summary:
+            return [(results[one], results[other]) for one, other in summary.shared]
+        if self._callee(flow.program.symbols).is_declaration:
+            return ()
+        return list(itertools.pairwise(filter(is_tensor, results)))
 
     def buffer_type(
         self, value: Value, sources: Sequence[BufferType], types: BufferTypes

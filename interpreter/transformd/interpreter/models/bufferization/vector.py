@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from transformd.interpreter.build.regions import shed_attributes, with_results
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.models.bufferization.boxes import IntoBox
 from transformd.interpreter.transforms.bufferization.copies import Copier
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
 from transformd.interpreter.transforms.bufferization.explanations import with_explanation
@@ -57,6 +58,9 @@ model_for(vector.Scatter)(_Store)
 @model_for(vector.TransferWrite)
 class TransferWrite(_Store):
     op: vector.TransferWrite
+
+    def insertion(self) -> IntoBox | None:
+        return None if self.op.mask or self.op.is_masked else IntoBox(self.op)
 
     def reads(self) -> bool:
         """It needs none of the old elements only if it overwrites them all."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.interpreter.engine import OpHandle, Step, TransformOp, consumes, produces
-from transformd.interpreter.passes.buffer_reports import report_buffers
+from transformd.interpreter.passes.buffer_reports import hint_nested_modules, report_buffers
 from transformd.interpreter.transforms.bufferization.one_shot import bufferize
 from transformd.interpreter.transforms.bufferization.options import Layout, Options
 from transformd.ir.core import I32, InvalidIR, Operation
@@ -78,3 +78,5 @@ class OneShotBufferize(TransformOp, name="transform.bufferization.one_shot_buffe
                 step.emit(diagnostic)
             raise step.fail("bufferization failed") from None
         report_buffers(step, reasons)
+        if options.bufferize_function_boundaries and not options.test_analysis_only:
+            hint_nested_modules(step, target)

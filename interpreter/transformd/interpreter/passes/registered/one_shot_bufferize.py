@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import fields
 
 from transformd.interpreter.engine import Step
-from transformd.interpreter.passes.buffer_reports import report_buffers
+from transformd.interpreter.passes.buffer_reports import hint_nested_modules, report_buffers
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.bufferization.one_shot import bufferize
 from transformd.interpreter.transforms.bufferization.options import Heuristic, Layout, Options
@@ -41,6 +41,8 @@ class OneShotBufferizePass(Pass, name="one-shot-bufferize", anchor="builtin.modu
         del given["explain"]
         reasons = bufferize(step.rewriter, op, Options(**given))
         report_buffers(step, reasons, as_remarks=self.explain)
+        if self.bufferize_function_boundaries and not self.test_analysis_only:
+            hint_nested_modules(step, op)
 
     def _complaint(self) -> str | None:
         invalid = "Invalid option:"

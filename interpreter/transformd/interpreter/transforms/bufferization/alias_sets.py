@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final
 
 from transformd.interpreter.transforms.bufferization.dataflow import Use
@@ -37,10 +37,12 @@ class SpanIndex:
         if self._by_length is not None:
             _file(self._by_length, entry)
 
-    def meeting(self, start: int, end: int) -> Iterator[Use]:
-        if len(self.entries) <= _FEW:
-            yield from [use for low, high, use in self.entries if low <= end and start <= high]
-            return
+    def meeting(self, start: int, end: int) -> Iterable[Use]:
+        if len(self.entries) > _FEW:
+            return self._search(start, end)
+        return [use for low, high, use in self.entries if low <= end and start <= high]
+
+    def _search(self, start: int, end: int) -> Iterator[Use]:
         if self._by_length is None:
             self._by_length = {}
             for entry in self.entries:

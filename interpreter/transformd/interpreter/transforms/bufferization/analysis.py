@@ -234,6 +234,8 @@ class Analysis:
     def _conflict_of(self, reading: AliasSet, writing: AliasSet) -> Reason | None:
         """Goes through the fewer of the reads and the writes, and looks the others up."""
         reads, writes, between = reading.reads, writing.writes, self.conflicts.between
+        if not reads.entries or not writes.entries:
+            return None
         if len(reads.entries) <= len(writes.entries):
             for start, end, read in reads.entries:
                 for write in writes.meeting(start, end):

@@ -37,7 +37,9 @@ class Conflicts:
 
     def _clobbers(self, read: Use, write: Use) -> Reason | None:
         order, reader, writer = self.order, read.op, write.op
-        definitions = self.flow.definitions(read.value)
+        definitions, aliases = self.flow.definitions(read.value), write.access.aliases
+        if len(aliases) == 1 and definitions == [aliases[0].value] and definitions[0].op:
+            return None  # by far the most common pair: the write that makes what is read
         loop, comes_again = None, False
         for value in definitions:
             around = order.loop_between(value, reader)

@@ -84,7 +84,7 @@ class Copier:
     def run(self) -> None:
         for op, model in self.flow.models.items():
             if model and op.block:
-                self.rewriter.set_before(op)
+                self.rewriter.location = op.location
                 model.add_copies(self)
                 if self.analysis and self.analysis.inserts_in_place(op):
                     self.in_place.add(op)

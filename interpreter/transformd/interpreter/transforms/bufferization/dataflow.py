@@ -46,6 +46,8 @@ class Program:
         self.options = options
         self.symbols = Symbols()
         self.summaries: dict[Operation, Summary] = {}
+        self.has_constants: dict[Operation, bool] = {}
+        """What is known in place of a summary, of a function that has none."""
 
 
 class Use:
@@ -78,6 +80,7 @@ class Dataflow:
         self._read: set[Value] = set()
         self._is_definition: dict[Value, bool] = {}
         self._origins: dict[Value, list[Value]] = {}
+        self._definitions: dict[Value, list[Value]] = {}
         for op in root.walk():
             if touches_tensors(op):
                 self._add(op)
@@ -177,7 +180,9 @@ class Dataflow:
 
     def definitions(self, value: Value) -> list[Value]:
         """Empty if its elements are unspecified."""
-        return [origin for origin in self.origins(value) if self.is_definition(origin)]
+        if value not in self._definitions:
+            self._definitions[value] = list(filter(self.is_definition, self.origins(value)))
+        return self._definitions[value]
 
     def trace_back(
         self, value: Value, follows: Callable[[Use, Value], bool]

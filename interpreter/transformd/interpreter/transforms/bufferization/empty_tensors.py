@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cmp_to_key
 
+from transformd.interpreter.analysis.aliases import Aliases, Overlap
+from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.transforms.bufferization import functions
 from transformd.interpreter.transforms.bufferization.analysis import Analysis
 from transformd.interpreter.transforms.bufferization.dataflow import Program, Use
@@ -16,6 +18,7 @@ from transformd.ir.core import Operation, RankedTensorType, Value, element_of
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.dialects import bufferization, builtin, linalg, tensor
 from transformd.ir.dialects.shaped import shapes_agree
+from transformd.ir.interfaces.effects import is_buffer, own_effects
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -42,7 +45,23 @@ def eliminate_before_insertions(rewriter: Rewriter, root: Operation) -> None:
             source = _use_at(analysis, op, insertion.source) if insertion else None
             if insertion and source and source.is_in_place:
                 for use in _uses_of_empties(analysis, source, keeps_type=True):
-                    _start_in_place(rewriter, dominance, insertion, use)
+                    if not _is_buffer_needed(rewriter, analysis, insertion, use.op):
+                        _start_in_place(rewriter, dominance, insertion, use)
+
+
+def _is_buffer_needed(
+    rewriter: Rewriter, analysis: Analysis, insertion: Insertion, writer: Operation
+) -> bool:
+    """Whether the destination is a memref that an op may touch once `writer` has begun."""
+    dest, order = insertion.op.operands[insertion.dest], analysis.order
+    if not is_buffer(dest):
+        return False
+    aliases, (start, _) = Aliases(Landmarks(rewriter)), order.spans[writer]
+    return any(
+        aliases.overlap(effect.target, dest) == Overlap.POSSIBLE
+        for op in order.within(start, order.spans[insertion.op][0] - 1)
+        for effect in own_effects(op)
+    )
 
 
 def _use_at(analysis: Analysis, op: Operation, position: int) -> Use | None:

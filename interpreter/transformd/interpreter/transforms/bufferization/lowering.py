@@ -119,13 +119,12 @@ class Bufferizer(Listener):
 
     def replace(self, op: Operation, values: Sequence[Value]) -> None:
         """Takes a buffer for each tensor result, and a like value for any other."""
-        new = list(values)
+        rewriter, new = self.rewriter, list(values)
         for result in op.results:
             if isinstance(result.type, TENSORS):
-                buffer = new[result.index]
-                with self.rewriter.at(Point.after(op), op.location):
-                    new[result.index] = self.to_tensor(buffer, result.type)
-        self.rewriter.replace(op, new)
+                rewriter.point = Point.after(op)
+                new[result.index] = self.to_tensor(new[result.index], result.type)
+        rewriter.replace(op, new)
 
     def retype_arguments(
         self, block: Block, types: Sequence[Type], *, last_first: bool = False

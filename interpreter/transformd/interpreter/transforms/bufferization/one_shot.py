@@ -32,10 +32,12 @@ def bufferize(rewriter: Rewriter, root: Operation, options: Options) -> dict[Ope
         if not options.test_analysis_only:
             _add_copies(b, root, program, analysis)
             b.run(root)
+    # A copy for the sake of a layout takes a tensor out of the place that was foreseen for it.
+    moved = {op.block for op, why in b.reasons.items() if why.cause == "layout"}
     added = {
         op: why
         for op, why in b.reasons.items()
-        if why.op not in b.in_place or why.cause != "insertion"
+        if why.cause != "insertion" or why.op not in b.in_place or op.block in moved
     }
     return {op: added[op] for op in root.walk() if op in added} if added else {}
 

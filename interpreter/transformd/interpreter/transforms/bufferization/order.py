@@ -24,6 +24,7 @@ class Order:
         self._dominance = Dominance()
         self._repeats: dict[Region, bool] = {}
         self._before: dict[tuple[Block, Block | None], set[Block]] = {}
+        self._parallel: dict[Block, Operation | None] = {}
         self._by_start: list[Operation] = []
         self._number(root, 0)
 
@@ -111,12 +112,13 @@ class Order:
 
     def parallel_loop(self, block: Block | None) -> Operation | None:
         """The nearest op that may run `block` several times at once."""
-        while block and block.region and (op := block.parent):
+        if block is None or block.region is None or (op := block.parent) is None:
+            return None
+        if block not in self._parallel:
             loop = LoopLike.of(op)
-            if loop and loop.is_parallel and self.repeats(block.region):
-                return op
-            block = op.block
-        return None
+            is_parallel = loop and loop.is_parallel and self.repeats(block.region)
+            self._parallel[block] = op if is_parallel else self.parallel_loop(op.block)
+        return self._parallel[block]
 
     def leads_to(self, first: Operation, reader: Operation, value: Value) -> bool:
         """Whether branches lead from `first` to `reader`, and not past the block of `value`."""

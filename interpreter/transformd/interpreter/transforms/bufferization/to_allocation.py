@@ -9,7 +9,11 @@ from transformd.interpreter.build.slices import all_equal
 from transformd.interpreter.transforms.bufferization.buffer_types import any_layout, memref_like
 from transformd.interpreter.transforms.bufferization.copies import sizes_for_allocation
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow, Program
-from transformd.interpreter.transforms.bufferization.interface import Bufferizable, is_tensor
+from transformd.interpreter.transforms.bufferization.interface import (
+    Bufferizable,
+    is_tensor,
+    touches_tensors,
+)
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
 from transformd.interpreter.transforms.bufferization.options import Options
 from transformd.interpreter.transforms.bufferization.reasons import Reason
@@ -53,6 +57,8 @@ class Allocator:
         writer = op.masked if isinstance(op, vector.Mask) else op
         if writer is None:
             raise CannotApply("the mask holds no op")
+        if not self._options.is_destination_only and any(map(touches_tensors, writer.walk()[:-1])):
+            raise CannotApply("it holds ops on tensors: set `bufferize_destination_only`")
         buffer = self._move_destination(writer)
         if not self._options.is_destination_only:
             self._rewrite(op)

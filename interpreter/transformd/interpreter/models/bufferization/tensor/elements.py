@@ -88,10 +88,15 @@ class Empty(_Allocating):
         return False
 
     def bufferize(self, b: Bufferizer) -> None:
-        if self.op.is_used:
-            b.rewriter.replace(self.op, [self.new_tensor(b)])
+        op = self.op
+        if not op.is_used:
+            b.rewriter.erase(op)
+        elif b.options.dialect_filter:  # which may leave the allocation on tensors
+            b.rewriter.replace(op, [self.new_tensor(b)])
         else:
-            b.rewriter.erase(self.op)
+            type = op.results[0].type
+            held = memref_like(type, None, b.types.default_space(type, op))
+            b.replace(op, [b.allocate(held, op.operands, Reason("new-tensor", op))])
 
 
 @model_for(tensor.FromElements)

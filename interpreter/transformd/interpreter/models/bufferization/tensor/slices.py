@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.build.slices import StridedBox, all_equal
+from transformd.interpreter.models.bufferization.boxes import IntoBox
 from transformd.interpreter.transforms.bufferization.buffer_types import BufferTypes
 from transformd.interpreter.transforms.bufferization.copies import Copier
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
@@ -62,18 +61,8 @@ class ExtractSlice(Bufferizable):
         b.replace(self.op, [_subview(b, self.op, b.buffer(self.op.source))])
 
 
-class _IntoBox(Insertion):
+class _IntoSlice(IntoBox):
     op: tensor.InsertSlice | tensor.ParallelInsertSlice
-
-    def is_part(self, value: Value, are_same: Callable[[Value, Value], bool]) -> bool:
-        taken = value.defined_by(tensor.ExtractSlice)
-        if taken is None or not are_same(taken.source, self.op.dest):
-            return False
-        first, second = (itertools.chain(*StridedBox.of(each)) for each in (taken, self.op))
-        return all(a == b or provably_equal(a, b) for a, b in zip(first, second, strict=True))
-
-    def needs(self) -> list[Value]:
-        return self.op.operands[1:]
 
     def extract_part(self, rewriter: Rewriter) -> Value:
         op = self.op
@@ -85,7 +74,7 @@ class _Inserting(Bufferizable):
     op: tensor.InsertSlice | tensor.ParallelInsertSlice
 
     def insertion(self) -> Insertion:
-        return _IntoBox(self.op)
+        return _IntoSlice(self.op)
 
     def copy_in(self, b: Bufferizer, whole: Value) -> None:
         part = _subview(b, self.op, whole)
