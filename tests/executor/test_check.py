@@ -85,7 +85,7 @@ def test_what_cannot_be_judged_is_not_called_the_same(original, reason):
 
 
 def test_memory_is_budgeted_before_it_is_allocated():
-    found = check(SUM, SWAPPED_SUM, type="tensor<1000000x1000000xf32>")
+    found = check(SUM, SWAPPED_SUM, {"f": [[10**6, 10**6]] * 2}, type="tensor<?x?xf32>")
     assert found.verdict == "not_checked"
     assert "more memory" in found.reason
 

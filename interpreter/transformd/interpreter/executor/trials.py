@@ -133,7 +133,7 @@ def other_values(
         yield from (replace(base, signs="positive", opposite=n) for n in lone)
         yield from (replace(base, signs="negative", opposite=n) for n in lone[2:])
     if chooses and has_specials:
-        for opposite in (None, *lone[:2]):
+        for opposite in (None, *lone[:1]):
             yield replace(base, special="all_lowest", opposite=opposite)
             yield replace(base, special="all_highest", opposite=opposite)
 
