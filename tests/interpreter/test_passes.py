@@ -82,3 +82,31 @@ def test_an_op_that_mlir_opt_would_see_through_gets_a_hint(name, dialect, hints)
     report = run(payload, name)
     assert "call @size" in report.ir
     assert [hint.code for hint in report.hints] == hints
+
+
+def test_a_mask_that_is_longer_than_its_vector_writes_no_further():
+    payload = """
+    func.func @f(%v: vector<2x[4]xf32>, %m: memref<64x2xf32>) {
+      %c0 = arith.constant 0 : index
+      %c2 = arith.constant 2 : index
+      %c60 = arith.constant 60 : index
+      %t = vector.transpose %v, [1, 0] : vector<2x[4]xf32> to vector<[4]x2xf32>
+      %mask = vector.create_mask %c60, %c2 : vector<[4]x2xi1>
+      vector.transfer_write %t, %m[%c0, %c0], %mask {in_bounds = [true, true]}
+          : vector<[4]x2xf32>, memref<64x2xf32>
+      return
+    }"""
+    passes = ["convert-vector-to-scf{lower-scalable}"]
+    report = api.run(api.Request(payload, entry_point=None, passes=passes, check="on"))
+    assert "vector.transpose" not in report.ir
+    assert report.check.verdict == "same"
+
+
+def test_a_division_by_a_negative_number_cannot_be_lowered():
+    payload = """
+    func.func @f(%n: index) -> index {
+      %0 = affine.apply affine_map<(i) -> (i floordiv -2)>(%n)
+      return %0 : index
+    }"""
+    [error] = run(payload, "lower-affine").diagnostics
+    assert error.message == "division by non-positive value is not supported"

@@ -44,5 +44,6 @@ func.func @nest(%c: i1, %m: memref<6xf32>, %v: f32) -> (index, f32) {
     }
   }
   scf.forall (%i) in (3) { memref.store %sum, %m[%i] : memref<6xf32> }
+  scf.forall () in () { scf.if %c { memref.store %v, %m[%c1] : memref<6xf32> } }
   return %chosen, %sum : index, f32
 }

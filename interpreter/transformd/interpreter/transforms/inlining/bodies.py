@@ -33,7 +33,8 @@ def can_inline(call: Operation, callee: func.Func) -> bool:
     host, ops = call.parent, callee.walk()[:-1]
     if host is None or "no_inline" in call.attributes or callee.no_inline:
         return False
-    if len(callee.body.blocks) > 1 and not _takes_blocks(host):
+    is_straight = len(callee.body.blocks) == 1 and isinstance(callee.body.entry.last, func.Return)
+    if not is_straight and not _takes_blocks(host):
         return False
     if any(Isolated in op.traits for op in ops):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
-from transformd.interpreter.build.regions import splice
+from transformd.interpreter.build.regions import replace_by_block, splice
 from transformd.interpreter.build.rules import folder
 from transformd.interpreter.transforms.loops.parallel import forall_to_parallel
 from transformd.interpreter.transforms.loops.parts import binary, literal
@@ -98,6 +98,12 @@ class _Layout:
                     "failed to legalize operation 'scf.forall' that was explicitly marked illegal",
                     "a loop with shared outputs must be bufferized first",
                 )
+            if not op.rank:
+                inner = op.body.entry.without_terminator()
+                replace_by_block(rewriter, op, op.body.entry)
+                for each in inner:
+                    self._add(each)
+                return
             op = forall_to_parallel(rewriter, op)
         if isinstance(op, scf.Parallel):
             op = _sequential(rewriter, op)

@@ -8,6 +8,7 @@ from transformd.ir.core.types import element_of
 from transformd.ir.define import (
     Op,
     attribute,
+    by_signature,
     has_parent,
     operand,
     operands_of,
@@ -24,7 +25,6 @@ from transformd.ir.define.constraints import (
     SignlessInteger,
 )
 from transformd.ir.define.kinds import Boolean, Int32
-from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.arith.kinds import AtomicKind
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.shaped import verify_alike

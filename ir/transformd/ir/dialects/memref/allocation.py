@@ -25,6 +25,7 @@ from transformd.ir.define import (
     OpFoldResult,
     Symbol,
     attribute,
+    by_signature,
     flag,
     has_parent,
     merge_mixed,
@@ -38,7 +39,6 @@ from transformd.ir.define import (
 )
 from transformd.ir.define.constraints import AnyMemRef, AnyType, Index, MemRef
 from transformd.ir.define.kinds import AnyAttr, FlatSymbolRef, String, SymbolName, TypeValue
-from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.memref.constraints import Alignment
 from transformd.ir.dialects.region_flow import check_edge

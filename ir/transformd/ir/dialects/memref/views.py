@@ -16,10 +16,17 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.traits import Pure
 from transformd.ir.core.types import compatible_shapes
-from transformd.ir.define import Op, OpFoldResult, attribute, operand, operands_of, result_of
+from transformd.ir.define import (
+    Op,
+    OpFoldResult,
+    attribute,
+    by_signature,
+    operand,
+    operands_of,
+    result_of,
+)
 from transformd.ir.define.constraints import AnyMemRef, Index, MemRef
 from transformd.ir.define.kinds import Map
-from transformd.ir.define.op import by_signature
 from transformd.ir.dialects.boxed import OffsetSizeAndStride
 from transformd.ir.dialects.layouts import (
     is_plain,
