@@ -61,23 +61,23 @@ UPDATES_A_CALLS_RESULT = function(f"""%x = {CALL} -> B
 
 TRAPS = {
     "a map reads its init": function("""
-      %s = tensor.cast %b : B to B
-      %r = linalg.map ins(%a : B) outs(%b : B) (%x: i32, %y: i32) {
+      %fixed = arith.constant dense<5> : B
+      %r = linalg.map ins(%a : B) outs(%fixed : B) (%x: i32, %y: i32) {
         %z = arith.addi %x, %y : i32
         linalg.yield %z : i32
       }"""),
     "a generic writes part of its init": function("""
-      %s = tensor.cast %b : B to B
+      %fixed = arith.constant dense<5> : B
       %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i)>],
-          iterator_types = ["parallel"]} ins(%small : S) outs(%b : B) {
+          iterator_types = ["parallel"]} ins(%small : S) outs(%fixed : B) {
       ^bb0(%x: i32, %y: i32):
         linalg.yield %x : i32
       } -> B"""),
     "a masked write is as wide as its tensor": function("""
-      %s = tensor.cast %b : B to B
+      %fixed = arith.constant dense<5> : B
       %v = vector.transfer_read %a[%c0], %k : B, vector<8xi32>
       %mask = vector.create_mask %n : vector<8xi1>
-      %r = vector.transfer_write %v, %b[%c0], %mask : vector<8xi32>, B"""),
+      %r = vector.transfer_write %v, %fixed[%c0], %mask : vector<8xi32>, B"""),
     "a loop reuses a filled buffer": function("""
       %e = tensor.empty() : B
       %base = linalg.fill ins(%k : i32) outs(%e : B) -> B
@@ -141,6 +141,12 @@ TRAPS = {
         %u = linalg.add ins(%whole, %t : B, B) outs(%t : B) -> B
         scf.yield %u : B
       }"""),
+    "an input may be a shifted view of the init": function("""
+      %low = tensor.extract_slice %a[0] [4] [1] : B to S
+      %high = tensor.extract_slice %a[1] [4] [1] : B to S
+      %x = arith.select %p, %low, %high : S
+      %y = linalg.add ins(%x, %small : S, S) outs(%high : S) -> S
+      %r = tensor.insert_slice %y into %b[0] [4] [1] : S into B"""),
     "a long chain of choices": function(
         "%x0 = tensor.cast %a : B to B\n"
         + "".join(
