@@ -147,6 +147,31 @@ TRAPS = {
       %x = arith.select %p, %low, %high : S
       %y = linalg.add ins(%x, %small : S, S) outs(%high : S) -> S
       %r = tensor.insert_slice %y into %b[0] [4] [1] : S into B"""),
+    "one empty tensor is two inits of a loop": function("""
+      %e = tensor.empty() : B
+      %r, %x, %y = scf.for %i = %c0 to %n step %c1 iter_args(%t = %b, %u = %e, %v = %e)
+          -> (B, B, B) {
+        %first = linalg.fill ins(%k : i32) outs(%u : B) -> B
+        %second = linalg.copy ins(%a : B) outs(%v : B) -> B
+        %sum = linalg.add ins(%first, %second : B, B) outs(%t : B) -> B
+        scf.yield %sum, %first, %second : B, B, B
+      }"""),
+    "a region in a cycle of blocks writes an earlier tensor": function("""
+      %base = tensor.splat %k : B
+      cf.br ^again(%c0, %b : index, B)
+    ^again(%i: index, %t: B):
+      %x = tensor.extract %base[%c1] : B
+      %r = tensor.insert %x into %t[%i] : B
+      scf.if %p {
+        %zero = arith.constant 0 : i32
+        %w = tensor.insert %zero into %base[%c1] : B
+        %y = tensor.extract %w[%c0] : B
+        memref.store %y, %log[] : memref<i32>
+      }
+      %next = arith.addi %i, %c1 : index
+      %more = arith.cmpi slt, %next, %n : index
+      cf.cond_br %more, ^again(%next, %r : index, B), ^done
+    ^done:"""),
     "a long chain of choices": function(
         "%x0 = tensor.cast %a : B to B\n"
         + "".join(
