@@ -240,9 +240,11 @@ class _Owner:
 
     def _inherited(self, op: Operation) -> Value | None:
         """A view is owned if what it looks into is. What is loaded from memory is borrowed."""
-        conditions = [self.owned.get(each) for each in _buffers(op.operands)]
-        if not conditions or SubsetOp.of(op):
-            return self._constant_at_top(False)
+        sources = _buffers(op.operands)
+        homes = [each.block for each in sources if each.block]
+        if SubsetOp.of(op) or all(b is not self.block and b.ancestor_of(op) for b in homes):
+            return boolean(self.rewriter, False)
+        conditions = [self.owned.get(each) for each in sources]
         first = conditions[0]
         return first if all(_agree(first, each) for each in conditions) else None
 
@@ -288,9 +290,9 @@ class _Owner:
         rewriter.modified(jump)
         then, otherwise = sides
         common = {
-            buffer: _select(rewriter, test, condition, otherwise[buffer])
-            for buffer, condition in then.items()
-            if buffer in otherwise
+            buffer: _select(rewriter, test, then[buffer], condition)
+            for buffer, condition in otherwise.items()
+            if buffer in then
         }
         self._hand_on(then | otherwise | common)
 
