@@ -1,84 +1,81 @@
-"""Payloads of the kinds that the library of schedules covers, for tests and the benchmark."""
+"""Builds small GPU kernels over two buffers, %a and %b, and scripts that map them."""
 
-from payloads import affine_map, shaped
+from itertools import count
 
-TRANSPOSED = "indexing_maps = [{}]".format(
-    ", ".join(f"affine_map<(m, n, k) -> ({axes})>" for axes in ("m, k", "n, k", "m, n"))
-)
+import scripts
+from transformd.interpreter import api
 
-
-def _function(name, arguments, result, body, element="f32"):
-    listed = ", ".join(f"%{key}: {type}" for key, type in arguments.items())
-    return f"""func.func @{name}({listed}) -> {result} {{
-  %zero = arith.constant {"0.0" if element[0] == "f" else "0"} : {element}
-  %empty = tensor.empty() : {result}
-  %zeros = linalg.fill ins(%zero : {element}) outs(%empty : {result}) -> {result}
-{body}
-  return %result : {result}
-}}
-"""
+TYPE = "memref<64xf32>"
+SHARED = "memref<64xf32, #gpu.address_space<workgroup>>"
+TYPES = {"%shared": SHARED}
+_names = count()
 
 
-def _elementwise(name, inputs, rank, result, op):
-    """`inputs` are (value, type, axes)."""
-    maps = [affine_map(rank, axes) for *_, axes in [*inputs, (range(rank),)]]
-    values, types = (", ".join(each[n] for each in inputs) for n in (0, 1))
-    block = ", ".join(f"%x{n}: f32" for n in range(len(inputs) + 1))
-    return f"""  %{name} = linalg.generic {{indexing_maps = [{", ".join(maps)}],
-      iterator_types = [{", ".join(['"parallel"'] * rank)}]}}
-      ins({values} : {types}) outs(%empty : {result}) {{
-  ^bb0({block}):
-    %y = {op} : f32
-    linalg.yield %y : f32
-  }} -> {result}"""
+def type_of(buffer):
+    return TYPES.get(buffer, TYPE)
 
 
-def contraction(op, left, right, output, *, bias_axis=None, element="f32", name="f"):
-    """With `bias_axis`, a bias and a relu follow, each an op of its own."""
-    a, b, c = (shaped(each, element) for each in (left, right, output))
-    arguments, rank = {"a": a, "b": b}, len(output)
-    made = "result" if bias_axis is None else "sum"
-    lines = [f"  %{made} = linalg.{op} ins(%a, %b : {a}, {b}) outs(%zeros : {c}) -> {c}"]
-    if bias_axis is not None:
-        arguments["bias"] = bias = shaped([output[bias_axis]])
-        terms = [("%sum", c, range(rank)), ("%bias", bias, [bias_axis])]
-        lines.append(_elementwise("biased", terms, rank, c, "arith.addf %x0, %x1"))
-        relu = "arith.maximumf %x0, %zero"
-        lines.append(_elementwise("result", [("%biased", c, range(rank))], rank, c, relu))
-    return _function(name, arguments, c, "\n".join(lines), element)
+def function(body, attributes=""):
+    numbers = "".join(f"%c{n} = arith.constant {n} : index\n" for n in (0, 1, 2, 4, 8, 64))
+    numbers += "%one = arith.constant 1.0 : f32\n"
+    arguments = f"%a: {TYPE} {attributes}, %b: {TYPE} {attributes}"
+    return f"func.func @f({arguments}) {{\n{numbers}{body}return\n}}\n"
 
 
-def matmul(m, n, k, **how):
-    return contraction("matmul", (m, k), (k, n), (m, n), **how)
-
-
-def convolution(layout, size, channels, filters, stride=1, **how):
-    """3x3, with an output of `size` by `size`."""
-    given = (size - 1) * stride + 3
-    shapes = {
-        "nhwc_hwcf": ((1, given, given, channels), (3, 3, channels, filters)),
-        "nhwc_fhwc": ((1, given, given, channels), (filters, 3, 3, channels)),
-        "nchw_fchw": ((1, channels, given, given), (filters, channels, 3, 3)),
-    }[layout]
-    output = (1, filters, size, size) if layout[1] == "c" else (1, size, size, filters)
-    op = f"conv_2d_{layout} {{strides = dense<{stride}> : tensor<2xi64>}}"
-    return contraction(op, *shapes, output, **how)
-
-
-def reduction(shape, axes, combiner="addf", name="f"):
-    a, c = shaped(shape), shaped([n for axis, n in enumerate(shape) if axis not in axes])
-    body = (
-        f"  %result = linalg.reduce {{ arith.{combiner} }} ins(%a : {a}) outs(%zeros : {c}) "
-        f"dimensions = {list(axes)}"
+def launch(body, blocks=1, threads=1, buffers=""):
+    return (
+        f"gpu.launch blocks(%bx, %by, %bz) in (%gx = %c{blocks}, %gy = %c1, %gz = %c1) "
+        f"threads(%tx, %ty, %tz) in (%sx = %c{threads}, %sy = %c1, %sz = %c1) {buffers} {{\n"
+        f"{body}gpu.terminator\n}}\n"
     )
-    return _function(name, {"a": a}, c, body)
 
 
-def chain(*shape, name="f"):
-    t = shaped(shape)
-    steps = [("sum", "add", "%a, %b"), ("product", "mul", "%sum, %b")]
-    body = "\n".join(
-        f"  %{made} = linalg.{op} ins({inputs} : {t}, {t}) outs(%empty : {t}) -> {t}"
-        for made, op, inputs in [*steps, ("result", "max", "%product, %zeros")]
+def forall(size, body, mapping="thread<x>", variable="%i"):
+    entries = ", ".join(f"#gpu.{each}" for each in mapping.split())
+    return f"scf.forall ({variable}) in ({size}) {{\n{body}}} {{mapping = [{entries}]}}\n"
+
+
+def twice(body):
+    return f"scf.for %k{next(_names)} = %c0 to %c2 step %c1 {{\n{body}}}\n"
+
+
+def add(target, source, read="d0", write="d0", variable="%i"):
+    """target[write] = source[read] + 1, where d0 is the variable."""
+    n = next(_names)
+    return (
+        f"%r{n} = affine.apply affine_map<(d0) -> ({read})>({variable})\n"
+        f"%w{n} = affine.apply affine_map<(d0) -> ({write})>({variable})\n"
+        f"%x{n} = memref.load {source}[%r{n}] : {type_of(source)}\n"
+        f"%y{n} = arith.addf %x{n}, %one : f32\n"
+        f"memref.store %y{n}, {target}[%w{n}] : {type_of(target)}\n"
     )
-    return _function(name, {"a": t, "b": t}, t, body)
+
+
+def fill(buffer):
+    return f"linalg.fill ins(%one : f32) outs({buffer} : {type_of(buffer)})\n"
+
+
+def copy(target, source):
+    return f"memref.copy {source}, {target} : {type_of(source)} to {type_of(target)}\n"
+
+
+def double(buffer):
+    operand = f"{buffer} : {type_of(buffer)}"
+    return f"linalg.add ins({buffer}, {operand}, {type_of(buffer)}) outs({operand})\n"
+
+
+def allocate(buffer):
+    return f"{buffer} = memref.alloca() : {type_of(buffer)}\n"
+
+
+def to_threads(size=8, options=""):
+    step = f"gpu.map_nested_forall_to_threads {{}} block_dims = [{size}, 1, 1] {options}"
+    return scripts.match("%op", "gpu.launch") + scripts.step(step)
+
+
+def to_blocks(options, target="gpu.launch"):
+    return scripts.match("%op", target) + scripts.step(f"gpu.map_forall_to_blocks {{}} {options}")
+
+
+def run(payload, steps, **fields):
+    return api.run(api.Request(payload, scripts.schedule(steps), **fields))

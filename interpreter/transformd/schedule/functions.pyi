@@ -20,6 +20,10 @@ class _Affine:
 
         Consumes target."""
 
+class _ApplyPatternsGpu:
+    def eliminate_barriers(self) -> Patterns:
+        """Removes each barrier that orders no two accesses to the same memory."""
+
 class _ApplyPatternsLinalg:
     def decompose_pack_unpack(self) -> Patterns:
         """Spells a pack or unpack of one tile as a transpose between slices."""
@@ -41,6 +45,14 @@ class _ApplyPatternsLinalg:
         """The canonicalization patterns of the ops that tiling makes."""
 
 class _ApplyPatternsMemref:
+    def alloc_to_alloca(self, *, size_limit: int | None = None) -> Patterns:
+        """Puts each static buffer that is freed in its own block on the stack."""
+    def expand_ops(self) -> Patterns:
+        """Spells a memref.reshape to a known rank as a memref.reinterpret_cast."""
+    def expand_strided_metadata(self) -> Patterns:
+        """Spells subviews and reshapes of buffers as arithmetic on offsets, sizes and strides."""
+    def extract_address_computations(self) -> Patterns:
+        """Moves the indices of loads, stores and vector transfers into subviews."""
     def fold_memref_alias_ops(self) -> Patterns:
         """Makes loads and stores address a buffer itself, and not a view of it."""
     def resolve_ranked_shaped_type_result_dims(self) -> Patterns:
@@ -137,6 +149,7 @@ class _ApplyPatternsVector:
         """Unrolls vector.to_elements into rows."""
 
 class _ApplyPatterns:
+    gpu: _ApplyPatternsGpu
     linalg: _ApplyPatternsLinalg
     memref: _ApplyPatternsMemref
     scf: _ApplyPatternsScf
@@ -148,6 +161,8 @@ class _ApplyPatterns:
         """The canonicalization patterns of every dialect."""
 
 class _Bufferization:
+    def buffer_loop_hoisting(self, target: Handle, *, trusted: bool = False) -> None:
+        """Moves the allocations in each target out of the loops that do not carry them."""
     def eliminate_empty_tensors(self, target: Handle, *, trusted: bool = False) -> None:
         """Computes a tensor that starts empty, and is then inserted, in the place that it goes to."""
     def empty_tensor_to_alloc_tensor(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
@@ -180,6 +195,16 @@ class _Func:
         """Reorders the arguments and results of a function and, on request, of its calls.
 
         Consumes module."""
+
+class _Gpu:
+    def map_forall_to_blocks(self, target: Handle, *, grid_dims: Sequence[int] = (), generate_gpu_launch: bool = False, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Gives each iteration of a target's outermost scf.forall to a block of a gpu.launch.
+
+        Consumes target."""
+    def map_nested_forall_to_threads(self, target: Handle, *, block_dims: Sequence[int] = (), sync_after_distribute: bool = True, warp_size: int = 32, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Gives the iterations of each scf.forall in a gpu.launch to its threads, warps or lanes.
+
+        Consumes target."""
 
 class _Loop:
     def coalesce(self, target: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
@@ -265,6 +290,22 @@ class _Match:
     def operation_name(self, operand_handle: Handle, op_names: Sequence[str], *, trusted: bool = False) -> None:
         """Fails unless the op has one of the names."""
 
+class _Memref:
+    def alloca_to_global(self, alloca: Handle, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
+        """Replaces each stack buffer by a new private global.
+
+        Consumes alloca."""
+    def erase_dead_alloc_and_stores(self, target: Handle, *, trusted: bool = False) -> None:
+        """Hands written vectors to their reads, and erases the writes and buffers that none reads."""
+    def make_loop_independent(self, target: Handle, num_loops: int, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Replaces each `memref.alloca` by a view of one whose size `num_loops` loops do not change.
+
+        Consumes target."""
+    def multibuffer(self, target: Handle, factor: int, *, skip_analysis: bool = False, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Makes `factor` copies of each buffer that only loops use, for iterations to take in turn.
+
+        Consumes target."""
+
 class _Param:
     def constant(self, value: Any, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
         """Makes a param of an attribute."""
@@ -272,6 +313,12 @@ class _Param:
 class _Scf:
     def take_assumed_branch(self, target: Handle, *, take_else_branch: bool = False, trusted: bool = False) -> None:
         """Replaces each scf.if by one of its branches."""
+
+class _StructuredGpu:
+    def map_copy_to_threads(self, target: Handle, total_num_threads: int, desired_bit_alignment: int, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
+        """Tiles a linalg.copy or tensor.pad over threads, so that neighbours load adjacent vectors.
+
+        Consumes target."""
 
 class _StructuredHoistPad:
     def __call__(self, target: Handle, num_loops: int, *, transpose: Sequence[int] = (), results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
@@ -282,6 +329,7 @@ class _StructuredHoistPad:
         """Builds the loops that `hoist_pad` would put above a loop, and leaves the pad in place."""
 
 class _Structured:
+    gpu: _StructuredGpu
     hoist_pad: _StructuredHoistPad
     def bufferize_to_allocation(self, target: Handle, *, memory_space: Any | None = None, memcpy_op: str = 'bufferization.materialize_in_destination', alloc_op: str = 'memref.alloc', bufferize_destination_only: bool = False, emit_dealloc: bool = False, results: int | Sequence[str] | None = None, trusted: bool = False) -> tuple[Handle, Handle]:
         """Has each target write into a new allocation, and leaves the ops around it on tensors.
@@ -442,6 +490,12 @@ class _Structured:
 
         Consumes target."""
 
+class _Tensor:
+    def make_loop_independent(self, target: Handle, num_loops: int, *, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
+        """Replaces each pad or empty tensor by a slice of one whose size some loops do not change.
+
+        Consumes target."""
+
 class _Tune:
     def knob(self, name: str, options: Any, *, selected: Any | None = None, results: int | Sequence[str] | None = None, trusted: bool = False) -> Handle:
         """Makes a param of the value that was selected among `options`."""
@@ -453,11 +507,14 @@ class Functions:
     debug: _Debug
     dlti: _Dlti
     func: _Func
+    gpu: _Gpu
     loop: _Loop
     match: _Match
+    memref: _Memref
     param: _Param
     scf: _Scf
     structured: _Structured
+    tensor: _Tensor
     tune: _Tune
     def annotate(self, target: Handle, name: str, param: Handle | None = None, *, trusted: bool = False) -> None:
         """Sets an attribute on each target: to the param's one value, its own value, or `unit`."""

@@ -312,6 +312,39 @@ class Buffer(Answer):
     sites: list[BufferSite] = Field(description="The ops that have a part in it.")
 
 
+class MappedLoop(Answer):
+    """An scf.forall that went to the threads of a block, or to the blocks of a grid."""
+
+    location: Place
+    level: Literal["block", "warpgroup", "warp", "lane", "thread"]
+    sizes: list[int]
+    ids: list[str] = Field(description="The id that each dimension went to, such as `x`.")
+    busy: int = Field(description="How many threads, or blocks, run an iteration.")
+    idle: int
+    iterations: list[list[int] | None] = Field(
+        description="What each of the first 1,024 runs, x fastest. Null for an idle one."
+    )
+    has_barrier: bool = Field(description="A barrier follows it.")
+
+
+class MappingRepair(Answer):
+    kind: Literal["barrier", "one_thread"]
+    op: Text = Field(description="The op that a barrier now precedes, or that one thread runs.")
+    location: Place
+
+
+class GpuMapping(Answer):
+    """What a step did to one gpu.launch. A size that is no constant is null."""
+
+    location: Place
+    over: Literal["blocks", "threads"]
+    grid: list[int | None]
+    block: list[int | None]
+    warp_size: int | None
+    loops: list[MappedLoop]
+    repairs: list[MappingRepair]
+
+
 class Step(Answer):
     name: str
     location: Place
@@ -324,6 +357,7 @@ class Step(Answer):
     results: list[HandleState]
     legality: list[Finding] = Field([], description="Empty for a step that needs no condition.")
     buffers: list[Buffer] = Field([], description="The allocations and copies that it added.")
+    mappings: list[GpuMapping] = Field([], description="The launches that it mapped.")
     time_ms: float
     diff: Text | None = Field(description="A unified diff of the payload, if it changed.")
     ir: Text | None = Field(description="The payload, if not as the last step to end left it.")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from transformd.interpreter.engine.declare import TransformOp
     from transformd.interpreter.engine.interpreter import Interpreter
     from transformd.interpreter.transforms.bufferization.explanations import BufferRecord
+    from transformd.interpreter.transforms.gpu.records import MappingRecord
 
 
 class Step:
@@ -36,6 +37,7 @@ class Step:
         self.findings: Sequence[Finding] = ()
         self.buffers: Sequence[BufferRecord] = ()
         """The allocations and copies that it added, if anything watches the run."""
+        self.mappings: Sequence[MappingRecord] = ()
 
     # Operands and results.
 

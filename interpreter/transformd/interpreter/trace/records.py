@@ -12,6 +12,7 @@ from transformd.ir.core.source import Position
 
 if TYPE_CHECKING:
     from transformd.interpreter.transforms.bufferization.explanations import BufferRecord
+    from transformd.interpreter.transforms.gpu.records import MappingRecord
 
 Outcome = Literal["ok", "silenceable_failure", "definite_failure"]
 
@@ -74,6 +75,7 @@ class StepRecord:
     results: list[HandleState] = field(default_factory=list)
     legality: list[Finding] = field(default_factory=list)
     buffers: Sequence[BufferRecord] = ()
+    mappings: Sequence[MappingRecord] = ()
     time_ms: float = 0.0
     diff: str | None = None
     ir: str | None = None

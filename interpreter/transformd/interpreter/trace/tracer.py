@@ -22,6 +22,7 @@ from transformd.ir.core import DiagnosticError, LimitExceeded, Operation, Value
 from transformd.ir.core.budget import MIB
 
 _MOST_STEPS = 2_000
+_MOST_MAPPED_LOOPS = 200
 _MOST_TARGETS = 100
 _MOST_BUFFERS = 2_000
 _LONGEST_PARAM = 200
@@ -43,6 +44,7 @@ class Tracer(Observer):
         self._running: list[tuple[StepRecord | None, float]] = []
         self._undone: tuple[StepRecord, Snapshot] | None = None
         self._overhead = 0.0
+        self._mapped_loops = 0
         self._compared = self._origins_kept = 0
         self._kept = dict.fromkeys(_MOST_KEPT, 0)
         self._snapshot = self._shown = self._last = self.camera.take()
@@ -76,6 +78,7 @@ class Tracer(Observer):
         record.buffers = step.buffers[:_MOST_BUFFERS]
         if len(step.buffers) > _MOST_BUFFERS:
             self._omit(f"a step's allocations and copies after the first {_MOST_BUFFERS:,}")
+        self._record_mappings(record, step)
         if failure:
             is_silenceable = isinstance(failure, Silenceable)
             record.outcome = "silenceable_failure" if is_silenceable else "definite_failure"
@@ -88,6 +91,14 @@ class Tracer(Observer):
             if isinstance(failure, Silenceable):
                 self._note_failure(step, record, before)
         self._overhead += perf_counter() - now
+
+    def _record_mappings(self, record: StepRecord, step: Step) -> None:
+        for each in step.mappings:
+            self._mapped_loops += len(each.loops)
+            if self._mapped_loops <= _MOST_MAPPED_LOOPS:
+                record.mappings = [*record.mappings, each]
+            else:
+                self._omit(f"GPU mappings after the first {_MOST_MAPPED_LOOPS} loops")
 
     def _note_failure(self, step: Step, record: StepRecord, before: Snapshot) -> None:
         owner = next((each.op.name for each in step.interpreter.steps[-2:-1]), None)

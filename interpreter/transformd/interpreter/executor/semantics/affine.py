@@ -121,7 +121,7 @@ def linearize(op: affine.LinearizeIndex, machine: Machine) -> Run:
     return _on_indices(machine, formula)
 
 
-def _bound(
+def loop_bound(
     machine: Machine, map: AffineMap, operands: Sequence[Value], pick: Callable[..., int]
 ) -> Callable[[], int]:
     evaluate, inputs = map_evaluator(map), machine.integers(operands)
@@ -130,8 +130,8 @@ def _bound(
 
 @rule(affine.For)
 def for_loop(op: affine.For, machine: Machine) -> Run:
-    lower = _bound(machine, op.lower_map, op.lower_operands, max)
-    upper = _bound(machine, op.upper_map, op.upper_operands, min)
+    lower = loop_bound(machine, op.lower_map, op.lower_operands, max)
+    upper = loop_bound(machine, op.upper_map, op.upper_operands, min)
     loop, step = sequential(op, machine, op.body.entry, op.inits), op.step
     first_init = len(op.operands) - len(op.inits)
     return lambda *operands: loop(span(machine, lower(), upper(), step), operands[first_init:])
@@ -154,8 +154,8 @@ def conditional(op: affine.If, machine: Machine) -> Run:
 
 @rule(affine.Parallel)
 def parallel(op: affine.Parallel, machine: Machine) -> Run:
-    lowers = [_bound(machine, map, op.lower_operands, max) for map in op.lower_maps]
-    uppers = [_bound(machine, map, op.upper_operands, min) for map in op.upper_maps]
+    lowers = [loop_bound(machine, map, op.lower_operands, max) for map in op.lower_maps]
+    uppers = [loop_bound(machine, map, op.upper_operands, min) for map in op.upper_maps]
     rows, body = [*zip(lowers, uppers, op.steps, strict=True)], machine.block(op.body.entry)
     kinds = [*zip(op.reductions, op.result_types, strict=True)]
     combiners = [combiner(machine, kind, type) for kind, type in kinds]

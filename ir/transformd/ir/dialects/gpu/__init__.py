@@ -10,6 +10,7 @@ from transformd.ir.dialects.gpu.attributes import (
     address_space_of,
 )
 from transformd.ir.dialects.gpu.ids import (
+    THREAD_IDS,
     BlockDim,
     BlockId,
     GlobalId,
@@ -26,6 +27,7 @@ from transformd.ir.dialects.gpu.launch import Barrier, DynamicSharedMemory, Laun
 
 __all__ = [
     "DIMENSIONS",
+    "THREAD_IDS",
     "AddressSpace",
     "Barrier",
     "BlockDim",

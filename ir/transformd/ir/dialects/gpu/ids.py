@@ -63,3 +63,7 @@ class NumSubgroups(Query, name="gpu.num_subgroups"):
 
 class SubgroupSize(Query, name="gpu.subgroup_size"):
     """The number of threads in a warp."""
+
+
+THREAD_IDS = (ThreadId, GlobalId, LaneId, SubgroupId)
+"""What differs among the threads of a block."""

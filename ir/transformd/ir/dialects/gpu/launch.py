@@ -41,6 +41,14 @@ from transformd.ir.define import (
 from transformd.ir.define.constraints import Index, MemRef, exactly
 from transformd.ir.define.kinds import FlatSymbolRef
 from transformd.ir.dialects.gpu.attributes import DIMENSIONS, AddressSpace
+from transformd.ir.dialects.gpu.ids import (
+    THREAD_IDS,
+    BlockDim,
+    BlockId,
+    GlobalId,
+    GridDim,
+    NumSubgroups,
+)
 from transformd.ir.text import Draft, Parser, Printer
 from transformd.ir.text.draft import Argument
 
@@ -129,6 +137,17 @@ class Launch(Op, name="gpu.launch", traits=(AffineScope, AllocationScope, Recurs
     def buffers(self) -> Sequence[Value]:
         """MLIR's attributions."""
         return self.body.entry.arguments[self._num_indices :]
+
+    def reads_ids(self, *, of_blocks: bool) -> bool:
+        """Whether the body depends on the threads' (or the blocks') ids or number."""
+        own = (
+            [*self.block_ids, *self.grid_dims]
+            if of_blocks
+            else [*self.thread_ids, *self.block_dims]
+        )
+        kinds = (BlockId, GlobalId, GridDim) if of_blocks else (*THREAD_IDS, BlockDim, NumSubgroups)
+        asked = [op.results[0] for op in self.walk() if isinstance(op, kinds)]
+        return any(each.uses for each in own + asked)
 
     @property
     def _num_indices(self) -> int:

@@ -1,0 +1,1 @@
+"""The transform ops of the gpu dialect."""

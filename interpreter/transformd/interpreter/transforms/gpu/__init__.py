@@ -1,0 +1,1 @@
+"""Mapping parallel loops to the blocks and threads of a GPU."""
