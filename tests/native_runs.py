@@ -19,7 +19,8 @@ module attributes {transform.with_named_sequence} {
     transform.structured.lower_pack %pack : (!pack) -> (!transform.op<"tensor.pad">,
       !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
     %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!op) -> !unpack
-    transform.structured.lower_unpack %unpack : (!unpack) -> (!transform.op<"tensor.empty">,
+    transform.structured.lower_unpack %unpack {lowerUnpadLikeWithExtractSlice = false}
+      : (!unpack) -> (!transform.op<"tensor.empty">,
       !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
       !transform.op<"tensor.extract_slice">)
     %f = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op
