@@ -249,3 +249,10 @@ def test_a_rewrite_may_rely_on_what_a_chain_of_insertions_left_alone():
         ).verdict
         == "same"
     )
+
+
+def test_loops_that_carry_a_buffer_along_are_sampled():
+    payload = matmul(515, 520, 130)
+    bufferize = "one-shot-bufferize{bufferize-function-boundaries}"
+    found = compare(payload, transformed(payload, tiling(2, 2, 64), [bufferize]))
+    assert str(found) == "same: long loops ran only their first and last tiles"

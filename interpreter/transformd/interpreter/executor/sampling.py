@@ -157,10 +157,11 @@ def _is_scratch(target: _Target) -> bool:
 
 def _writes(loop: Operation) -> _Writes | None:
     """All that an iteration changes, or None if that cannot be told."""
-    if not all(isinstance(type, RankedTensorType) for type in loop.result_types):
+    tensors = [each for each in loop.results if isinstance(each.type, RankedTensorType)]
+    if not all(each in tensors or _passed_through(each) for each in loop.results):
         return None
     found: _Writes = {}
-    for result in loop.results:
+    for result in tensors:
         if subsets := [*_updates(result)]:
             found[result.index] = subsets
     for effect in effects_within(loop):
@@ -169,6 +170,9 @@ def _writes(loop: Operation) -> _Writes | None:
             continue
         while isinstance(buffer, Value) and loop.defines_inside(buffer):
             op = buffer.op
+            if init := _passed_through(buffer):
+                buffer = init
+                continue
             if op and any(each.kind == "allocate" for each in own_effects(op)):
                 break
             view = ViewLike.of(op)
@@ -181,6 +185,18 @@ def _writes(loop: Operation) -> _Writes | None:
                 return None
             found.setdefault(buffer, []).append(subset)
     return found
+
+
+def _passed_through(value: Value) -> Value | None:
+    """The init of a buffer that a loop carries and never replaces, as after bufferization."""
+    loop = value.op or (value.block.parent if value.block else None)
+    if not (isinstance(loop, ForLoop) and is_buffer(value)):
+        return None
+    number = value.index if value.op else value.index - 1
+    yielded: Value | None = loop.yielded[number]
+    while yielded and yielded.op:
+        yielded = _passed_through(yielded)
+    return loop.inits[number] if yielded is loop.iter_args[number] else None
 
 
 def _updates(result: Value) -> Iterator[Subset | None]:
