@@ -7,6 +7,10 @@ import pytest
 
 from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.interpreter import api
+from transformd.interpreter.crossing import parcels
+from transformd.interpreter.passes.registered.cse import CSE
+from transformd.ir.core import Limits, Unsupported
+from transformd.ir.text import parse
 from transformd.service.delegation import engines, process
 
 TWO_FUNCTIONS = """
@@ -323,9 +327,6 @@ def test_only_the_match_of_a_pdl_script_crosses(run):
 
 
 def test_a_step_that_gives_up_half_way_runs_again_there(run, monkeypatch):
-    from transformd.interpreter.passes.registered.cse import CSE
-    from transformd.ir.core import Unsupported
-
     def giving_up(self, step, op):
         step.rewriter.erase(op.walk()[0].parent)
         raise Unsupported("that is not built", op.location)
@@ -345,6 +346,19 @@ def test_a_crossing_opens_no_file_that_a_location_names(run, tmp_path, name):
         (error,) = run(payload, passes=["tosa-to-arith"]).diagnostics
         assert error.location.position == (secret, 1, 1)
         assert "classified" not in error.message
+
+
+@pytest.mark.parametrize(
+    ("op", "has_raw_strings"),
+    [
+        ('"a.b"() {k = "s", l = #x.y<s>} : () -> ()', False),
+        ('"a.b"() <{k = [#x.y<"s">]}> : () -> ()', True),
+        ('"a.b"() ({ ^bb0(%t: tensor<!x.y<"s">>): }) : () -> ()', True),
+        ('"a.b"() : () -> () loc(fused<#x.y<"s">>["f":1:1])', True),
+    ],
+)
+def test_a_string_that_only_the_tool_can_delimit_is_found(op, has_raw_strings):
+    assert parcels.printed(parse(op), Limits()).has_raw_strings == has_raw_strings
 
 
 def test_an_embedded_script_stays_where_it_was(run, llvm_tool):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -35,6 +36,10 @@ from transformd.ir.text.scanner import ScannedSource
 if TYPE_CHECKING:
     from transformd.interpreter.request import Request
 
+_UNKNOWN_STEP = re.compile(
+    r"(?:custom op|unregistered operation) 'transform\.\S+ (?:is unknown|found)"
+)
+
 
 class Link:
     def __init__(self, tool: Tool, request: Request, log: Log, *, is_replay: bool) -> None:
@@ -56,14 +61,15 @@ class Link:
             return parse(text, name, budget, first_line)
         except (Unsupported, InvalidIR) as error:
             refusal = error
-        is_ours_to_judge = isinstance(refusal, InvalidIR)
-        if is_ours_to_judge and not self._may_be_the_tools_own(refusal):
+        # A project adds transform ops, and another version of MLIR spells some ops otherwise.
+        is_unknown = isinstance(refusal, Unsupported) or _UNKNOWN_STEP.match(str(refusal))
+        if not (is_unknown or self.tool.release.caveat):
             raise refusal
         limits, was_used, self.was_used = self.request.limits, self.was_used, True
         try:
             generic = self.tool.to_generic(text, name, first_line, limits)
         except InvalidIR as error:
-            if is_ours_to_judge and error.diagnostic.message == refusal.diagnostic.message:
+            if isinstance(refusal, InvalidIR) and (not is_unknown or str(error) == str(refusal)):
                 self.was_used = was_used
                 raise refusal from None
             raise
@@ -73,13 +79,6 @@ class Link:
         for op in root.walk():
             budget.charge_op(op.location)
         return root
-
-    def _may_be_the_tools_own(self, error: DiagnosticError) -> bool:
-        """A project adds transform ops, and another version of MLIR may have any name."""
-        message = str(error)
-        if not message.startswith(("custom op", "unregistered operation", "unknown ")):
-            return False
-        return "'transform." in message or self.tool.release.caveat is not None
 
     def verify_input(self, module: Operation) -> None:
         """Has the tool verify the ops that it converted, which are opaque here."""

@@ -22,23 +22,32 @@ from transformd.ir.core import (
 from transformd.ir.core.interned import Interned
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects import func
-from transformd.ir.text import Printer
-
-
-class _Printer(Printer):
-    has_raw_strings = False
-
-    def in_place(self, value: Interned) -> str:
-        text = super().in_place(value)
-        if isinstance(value, OpaqueAttr | OpaqueType) and '"' in text:
-            self.has_raw_strings = True
-        return text
+from transformd.ir.text import print_ir
 
 
 def printed(root: Operation, limits: Limits) -> Generic:
-    printer = _Printer(root, WITH_LOCATIONS, Budget(limits))
-    text = printer.file(root)
-    return Generic(text, printer.has_raw_strings)
+    return Generic(print_ir(root, WITH_LOCATIONS, Budget(limits)), _has_raw_strings(root))
+
+
+def _has_raw_strings(root: Operation) -> bool:
+    found: set[Interned | None] = set()
+    for op in root.walk():
+        blocks = [block for region in op.regions for block in region.blocks]
+        arguments = [argument for block in blocks for argument in block.arguments]
+        found.update(op.attributes.values(), [value.type for value in (*op.results, *arguments)])
+        found.update([each.location.declared for each in (op, *arguments)])
+        found.add(op.properties if isinstance(op, UnknownOp) else None)
+    pending = [*filter(None, found)]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, OpaqueAttr | OpaqueType) and any(
+            isinstance(piece, str) and '"' in piece for piece in (value.spelling, *value.rest)
+        ):
+            return True
+        new = set(value.parts()) - found
+        found |= new
+        pending += new
+    return False
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.engine import OpHandle, Step, TransformOp, consumes, reads_many
 from transformd.interpreter.legality.stated_ranges import StatedRange
 from transformd.interpreter.transforms.extrema import simplify_extrema, simplify_within
-from transformd.ir.core import INDEX, Value
+from transformd.ir.core import INDEX, Operation, Value
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects import affine
@@ -67,6 +67,9 @@ class SimplifyMinMaxAffineOps(TransformOp, name="transform.affine.simplify_min_m
 
     target = consumes(OpHandle)
     syntax = "target attributes ':' type(target)"
+
+    def asks_about(self, step: Step) -> list[Operation]:
+        return [value.op for op in step.ops(self.target) for value in op.operands if value.op]
 
     def apply(self, step: Step) -> None:
         if not simplify_extrema(step.rewriter, _extrema(step, self.target)):
