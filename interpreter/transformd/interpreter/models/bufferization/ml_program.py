@@ -6,10 +6,9 @@ from transformd.interpreter.transforms.bufferization.buffer_types import memref_
 from transformd.interpreter.transforms.bufferization.copies import Copier
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
 from transformd.interpreter.transforms.bufferization.interface import (
-    READS,
     TENSORS,
-    Access,
     Bufferizable,
+    is_tensor,
 )
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
 from transformd.interpreter.transforms.bufferization.reasons import Operand, Reason
@@ -46,6 +45,10 @@ def _global_buffer(b: Bufferizer, op: ml_program.Access, type: Type) -> Value:
     return b.rewriter.create(memref.GetGlobal, symbol=op.target.root, result=held).result
 
 
+def _may_store(op: Operation) -> bool:
+    return isinstance(op, ml_program.Store) or CallLike.of(op) is not None
+
+
 @model_for(ml_program.GlobalLoad)
 class GlobalLoad(Bufferizable):
     op: ml_program.GlobalLoad
@@ -55,24 +58,24 @@ class GlobalLoad(Bufferizable):
 
     def add_copies(self, copier: Copier) -> None:
         """The tensor is the global's own buffer, unless that may change while it is needed."""
-        op = self.op
-        if copier.analysis is None:
+        op, analysis = self.op, copier.analysis
+        if not is_tensor(op.result) or not op.find_global(copier.flow.program.symbols).is_mutable:
             return
-        for reader, start, end in copier.analysis.reads_of(op.result):
-            for writer in copier.analysis.order.within(start, end):
-                if writer is not reader.op and self._may_store(writer, copier.flow):
-                    read = Operand(reader.op, reader.position)
-                    copier.copy_result(
-                        op.result, Reason("conflict", op, Operand(writer, 0), read, op.result)
-                    )
-                    return
-
-    def _may_store(self, other: Operation, flow: Dataflow) -> bool:
-        if isinstance(other, ml_program.Store):
-            return other.target is self.op.target
-        if CallLike.of(other) is None:
-            return False
-        return self.op.find_global(flow.program.symbols).is_mutable
+        if analysis is None:
+            copier.copy_result(op.result, Reason("copy-before-write", op))
+            return
+        for reader, start, end in analysis.reads_of(op.result):
+            for writer in analysis.order.within(start, end, _may_store):
+                is_store = isinstance(writer, ml_program.Store)
+                if is_store and (
+                    writer is reader.op or writer.attributes["global"] is not op.target
+                ):
+                    continue
+                read = Operand(reader.op, reader.position)
+                copier.copy_result(
+                    op.result, Reason("conflict", op, Operand(writer, 0), read, op.result)
+                )
+                return
 
     def bufferize(self, b: Bufferizer) -> None:
         b.replace(self.op, [_global_buffer(b, self.op, self.op.result.type)])
@@ -81,9 +84,6 @@ class GlobalLoad(Bufferizable):
 @model_for(ml_program.GlobalStore)
 class GlobalStore(Bufferizable):
     op: ml_program.GlobalStore
-
-    def access(self, position: int, flow: Dataflow) -> Access:
-        return READS
 
     def bufferize(self, b: Bufferizer) -> None:
         op = self.op

@@ -59,9 +59,13 @@ def _is_buffer_needed(
     aliases, (start, _) = Aliases(Landmarks(rewriter)), order.spans[writer]
     return any(
         aliases.overlap(effect.target, dest) == Overlap.POSSIBLE
-        for op in order.within(start, order.spans[insertion.op][0] - 1)
+        for op in order.within(start, order.spans[insertion.op][0] - 1, _takes_buffer)
         for effect in own_effects(op)
     )
+
+
+def _takes_buffer(op: Operation) -> bool:
+    return any(map(is_buffer, op.operands))
 
 
 def _use_at(analysis: Analysis, op: Operation, position: int) -> Use | None:

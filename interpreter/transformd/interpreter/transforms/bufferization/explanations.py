@@ -139,7 +139,7 @@ def _why_and_help(reason: Reason) -> tuple[str, str | None]:
             )
         case "copy-before-write":
             return (
-                f"{name} writes a tensor, and no analysis was run",
+                f"no analysis was run, so {name} gets a buffer of its own",
                 "drop `copy-before-write`, or take the function out of `no-analysis-func-filter`",
             )
         case "layout":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 from transformd.interpreter.transforms.bufferization.interface import Bufferizable, owner_of
 from transformd.ir.core import Block, Operation, Region, UnknownOp, Value
@@ -25,7 +26,7 @@ class Order:
         self._repeats: dict[Region, bool] = {}
         self._before: dict[tuple[Block, Block | None], set[Block]] = {}
         self._parallel: dict[Block, Operation | None] = {}
-        self._by_start: list[Operation] = []
+        self._passing: dict[Callable[[Operation], bool], list[Operation]] = {}
         self._number(root, 0)
 
     def _number(self, op: Operation, start: int) -> int:
@@ -49,14 +50,14 @@ class Order:
         span = self.spans.get(owner_of(value))
         return -1 if span is None else span[1] if value.op else span[0]
 
-    def within(self, start: int, end: int) -> list[Operation]:
-        """The ops that start in a span."""
-        if not self._by_start:
-            self._by_start = sorted(self.spans, key=self.spans.__getitem__)
-        ops, span_of = self._by_start, self.spans.__getitem__
-        return ops[
-            bisect_left(ops, (start, 0), key=span_of) : bisect_left(ops, (end + 1, 0), key=span_of)
-        ]
+    def within(self, start: int, end: int, test: Callable[[Operation], bool]) -> list[Operation]:
+        """The ops that pass `test` and start in a span. Each op is put to each test only once."""
+        span_of = self.spans.__getitem__
+        if test not in self._passing:
+            self._passing[test] = sorted(filter(test, self.spans), key=span_of)
+        ops = self._passing[test]
+        first = bisect_left(ops, (start, 0), key=span_of)
+        return ops[first : bisect_left(ops, (end + 1, 0), key=span_of)]
 
     def encloses(self, outer: Operation, inner: Operation) -> bool:
         """Whether `inner` lies inside `outer`, and is not `outer` itself."""
