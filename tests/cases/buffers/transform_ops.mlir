@@ -18,8 +18,7 @@ func.func @rotates(%in: memref<4x2xf32>, %lb: index, %ub: index, %step: index) {
 func.func @grows(%lb: index, %ub: index, %step: index, %t: tensor<?xf32>, %f: f32) {
   scf.for %i = %lb to %ub step %step {
     %0 = memref.alloca(%i) {grown} : memref<?xf32>
-    %part = memref.subview %0[1] [5] [1] : memref<?xf32> to memref<5xf32, strided<[1], offset: 1>>
-    "some.use"(%part) : (memref<5xf32, strided<[1], offset: 1>>) -> ()
+    memref.store %f, %0[%lb] : memref<?xf32>
     %1 = "some.view"(%0) : (memref<?xf32>) -> memref<?xf32>
     scf.for %j = %lb to %ub step %step {
       %sum = affine.apply affine_map<(d0, d1) -> (d0 + d1)>(%i, %j)
