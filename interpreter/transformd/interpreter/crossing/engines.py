@@ -125,6 +125,8 @@ class Engines:
 
     def _may_reroute(self, op: Operation) -> bool:
         """Ops that only hold or call other steps stay here."""
+        if _key(op) in self.rerouted:  # a plugin's own pass manager does not ask who should run it
+            return False
         if isinstance(op, PassStep):
             return op.name != "transform-interpreter" and self.link.tool.allows_pass(op.name)
         if isinstance(op, ApplyRegisteredPass):

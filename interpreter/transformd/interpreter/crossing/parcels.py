@@ -35,7 +35,7 @@ def _has_raw_strings(root: Operation) -> bool:
         blocks = [block for region in op.regions for block in region.blocks]
         arguments = [argument for block in blocks for argument in block.arguments]
         found.update(op.attributes.values(), [value.type for value in (*op.results, *arguments)])
-        found.update([each.location.declared for each in (op, *arguments)])
+        found.update([op.location.declared], [each.location.declared for each in arguments])
         found.add(op.properties if isinstance(op, UnknownOp) else None)
     pending = [*filter(None, found)]
     while pending:
