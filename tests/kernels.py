@@ -7,7 +7,7 @@ from transformd.interpreter import api
 
 TYPE = "memref<64xf32>"
 SHARED = "memref<64xf32, #gpu.address_space<workgroup>>"
-TYPES = {"%shared": SHARED}
+TYPES = {"%shared": SHARED, "%large": "memref<16384xf32>"}
 _names = count()
 
 

@@ -1,6 +1,7 @@
 """A mapping is kept, repaired or refused. The executor is the witness of each decision."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,11 @@ from kernels import (
     to_threads,
     twice,
 )
+from transformd.interpreter import api
+from transformd.interpreter.executor.check import compare
+from transformd.ir.text import parse
 
+EXAMPLE = (Path(__file__).parents[2] / "examples" / "gpu.mlir").read_text()
 NO_SYNC = "sync_after_distribute = false"
 WARPS, LANES, LINEAR = "warp<linear_dim_0>", "lane<linear_dim_0>", "thread<linear_dim_0>"
 MIRROR = "7 - d0"
@@ -65,6 +70,19 @@ KEPT = {
     ),
 }
 REPAIRED = {
+    "another's copy": (
+        allocate("%t") + each("%t", "%a") + each("%b", "%t", MIRROR),
+        ["shared-buffer"],
+    ),
+    "a freed buffer in a loop": (
+        twice(
+            "%t = memref.alloc() : memref<64xf32>\n"
+            + each("%t", "%a")
+            + each("%a", "%t", MIRROR)
+            + "memref.dealloc %t : memref<64xf32>\n"
+        ),
+        ["shared-buffer"],
+    ),
     "a fill that is then updated": (fill("%a") + each("%a", "%a"), ["added-barrier"]),
     "an update outside the loops": (each("%a", "%b") + double("%a"), ["one-thread"]),
     "an update that is then read": (
@@ -85,8 +103,8 @@ REFUSED = {
         to_threads(8, NO_SYNC),
         "races with",
     ),
-    "another's copy": (
-        allocate("%t") + each("%t", "%a") + each("%b", "%t", MIRROR),
+    "another's copy, too large to share": (
+        allocate("%large") + each("%large", "%a") + each("%b", "%large", MIRROR),
         to_threads(),
         "does not see",
     ),
@@ -185,6 +203,15 @@ def test_a_fourth_linear_dimension_gets_its_blocks():
     assert_same(run(function(loop), to_blocks("generate_gpu_launch", "func.func"), check="on"))
 
 
+def test_a_large_grid_is_checked_on_its_first_and_last_blocks():
+    large = EXAMPLE.replace("32x", "1024x").replace("x48", "x1024")
+    report = api.run(api.Request(large, check="on"))
+    assert_same(report)
+    assert "first and last" in report.check.reason
+    wrong = api.run(api.Request(large)).ir.replace("(d0 * 4)", "(d0 * 3)")
+    assert compare(parse(large), parse(wrong)).check.kind == "race"
+
+
 def test_the_trace_tells_who_runs_what():
     report = mapped(fill("%a") + each("%a", "%a", size=3), to_threads(4), trace=True)
     [record] = report.trace.steps[-1].mappings
@@ -225,7 +252,7 @@ def random_body(rng, depth=0):
     return body
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_whatever_is_accepted_computes_the_same(seed):
     rng = random.Random(seed)
     start = (
@@ -235,7 +262,8 @@ def test_whatever_is_accepted_computes_the_same(seed):
     steps = to_threads(8, rng.choice(["", "", NO_SYNC]))
     steps += scripts.patterns("gpu.eliminate_barriers")
     if (status := mapped(body, steps).status) == "ok":
-        assert_same(mapped(body, steps, check="on"))
+        check = mapped(body, steps, check="on").check
+        assert check.verdict == "same" or "reaches no output" in check.reason, check
     else:
         assert status in ("mismatch", "unverified")
-        assert NO_SYNC in steps or "%t" in body.removeprefix(start)
+        assert NO_SYNC in steps

@@ -328,8 +328,8 @@ class MappedLoop(Answer):
 
 
 class MappingRepair(Answer):
-    kind: Literal["barrier", "one_thread"]
-    op: Text = Field(description="The op that a barrier now precedes, or that one thread runs.")
+    kind: Literal["barrier", "one_thread", "shared_memory"]
+    op: Text = Field(description="What a barrier now precedes, one thread runs, or all share.")
     location: Place
 
 

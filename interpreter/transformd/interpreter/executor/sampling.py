@@ -20,7 +20,7 @@ from transformd.interpreter.executor.intervals import Interval, Intervals
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.values import Array, Datum, assign, data_of, mask_of, undefined
 from transformd.ir.core import Operation, RankedTensorType, Value
-from transformd.ir.dialects import memref, scf, vector
+from transformd.ir.dialects import gpu, memref, scf, vector
 from transformd.ir.interfaces.effects import effects_within, is_buffer, own_effects
 from transformd.ir.interfaces.loop_like import ForLoop, LoopLike
 from transformd.ir.interfaces.subset import Subset, SubsetOp
@@ -83,11 +83,20 @@ Shorten = Callable[[Sequence[range], Sequence[Datum]], Shortcut | None]
 
 
 def shortener(machine: Machine, loop: Operation) -> Shorten:
-    sampling, model = machine.sampling, LoopLike.of(loop)
-    writes = _writes(loop) if sampling and sampling.applies_to(loop) else None
-    if not (sampling and writes and model and (counters := model.ranges())):
+    model = LoopLike.of(loop) if machine.sampling else None
+    variables = [[each.variable] for each in (model.ranges() if model else None) or ()]
+    return shortener_over(machine, loop, variables, len(variables))
+
+
+def shortener_over(
+    machine: Machine, loop: Operation, variables: Sequence[Sequence[Value]], count: int
+) -> Shorten:
+    """Each variable is given by all of its names. Only the first `count` may be shortened."""
+    sampling = machine.sampling
+    writes = _writes(loop) if sampling and variables and sampling.applies_to(loop) else None
+    if not (sampling and writes):
         return lambda ranges, results: None
-    variables, leading = [each.variable for each in counters], sampling.leading
+    leading = sampling.leading
 
     def shorten(ranges: Sequence[range], results: Sequence[Datum]) -> Shortcut | None:
         if not all(ranges):
@@ -98,14 +107,15 @@ def shortener(machine: Machine, loop: Operation) -> Shorten:
         }
         kept: list[Sequence[int]] = [*ranges]
         bands: list[_Band] = []
-        for number, indices in enumerate(ranges):
+        for number, indices in enumerate(ranges[:count]):
             if len(indices) <= max(leading + 1, 2):
                 continue
             machine.meter.allocate(loop, len(indices), 64, 3)
             machine.meter.charge(40 * ARRAY_OP * sum(map(len, writes.values())))
-            known = {v: Interval(r[0], r[-1]) for v, r in zip(variables, ranges, strict=True)}
+            rows = zip(variables, ranges, strict=True)
+            known = {name: Interval(r[0], r[-1]) for names, r in rows for name in names}
             each = np.arange(len(indices), dtype=float) * indices.step + indices.start
-            known[variables[number]] = Interval(each, each)
+            known |= dict.fromkeys(variables[number], Interval(each, each))
             intervals = Intervals(loop, machine.values, known)
             spans = {t: _spans(intervals, writes[t], shapes[t], len(indices)) for t in writes}
             tiled = [target for target in writes if any(map(_is_tiled, spans[target]))]
@@ -168,8 +178,12 @@ def _writes(loop: Operation) -> _Writes | None:
         buffer, subset = effect.target, effect.subset
         if not effect.changes or (isinstance(buffer, Value) and not is_buffer(buffer)):
             continue
+        if isinstance(effect.op, gpu.Barrier) and isinstance(loop, gpu.Launch):
+            continue  # what the other threads write is among these effects
         while isinstance(buffer, Value) and loop.defines_inside(buffer):
             op = buffer.op
+            if isinstance(loop, gpu.Launch) and buffer in loop.buffers:
+                break
             if init := _passed_through(buffer):
                 buffer = init
                 continue

@@ -103,7 +103,7 @@ def _check(number: int, view: memref.SubView, options: PromoteOptions) -> None:
     if number in options.full and zero_of(element) is None:
         raise CannotApply(f"a full tile is padded with zero, and '{element}' has none")
     if not options.gpu_memory:
-        _bytes_of(element)
+        bytes_of(element)
         return
     if not view.enclosing(func.Func):
         raise CannotApply("GPU memory is allocated in a 'func.func', and there is none around")
@@ -186,7 +186,7 @@ def _bytes_for(
     count = index_constant(rewriter, 1)
     for size in sizes:
         count = create_folded(rewriter, arith.MulI, lhs=count, rhs=size)
-    known, width = constant_int(count), _bytes_of(element)
+    known, width = constant_int(count), bytes_of(element)
     dynamic = []
     if known is None:
         dynamic = [
@@ -201,16 +201,16 @@ def _bytes_for(
     ).results[0]
 
 
-def _bytes_of(element: Type) -> int:
+def bytes_of(element: Type) -> int:
     """How far apart elements lie: LLVM rounds an odd width up to a power of two."""
     match element:
         case IntegerType() | IndexType() | FloatType():
             return 1 << ((max(element.width, 1) - 1) // 8).bit_length()
         case ComplexType():
-            return 2 * _bytes_of(element.element)
+            return 2 * bytes_of(element.element)
         case VectorType() if not element.is_scalable:
             *rows, lanes = element.shape or (1,)
-            return math.prod(rows) * _bytes_of(element.element) << (lanes - 1).bit_length()
+            return math.prod(rows) * bytes_of(element.element) << (lanes - 1).bit_length()
     raise CannotApply(f"the size of '{element}' in bytes is not known")
 
 

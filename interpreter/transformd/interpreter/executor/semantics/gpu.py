@@ -13,6 +13,7 @@ from transformd.interpreter.executor.faults import CannotRun, Fault, Race, Stop,
 from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
 from transformd.interpreter.executor.routines import Routines, Running, Thread, Workgroup
 from transformd.interpreter.executor.rules import Run, rule
+from transformd.interpreter.executor.sampling import shortener_over
 from transformd.interpreter.executor.team_watch import TeamWatch
 from transformd.interpreter.executor.values import Datum
 from transformd.ir.core import DYNAMIC, IntegerType, MemRefType, Operation, Value
@@ -47,6 +48,11 @@ class _Launch:
             if isinstance(each, memref.GetGlobal)
             and gpu.address_space_of(each.result.type) == "workgroup"
         ]
+        names = [[each] for each in (*op.block_ids, *op.thread_ids)]
+        for each in inside:
+            if isinstance(each, gpu.BlockId | gpu.ThreadId):
+                names[each.axis + 3 * isinstance(each, gpu.ThreadId)].append(each.result)
+        self.shorten = shortener_over(machine, op, names, len(op.block_ids))
         self.is_one_block = _awaits_mapping(op, is_grid=True)
         self.is_one_thread = _awaits_mapping(op, is_grid=False)
 
@@ -58,7 +64,12 @@ class _Launch:
             raise Fault(f"has the size {min(sizes)}")
         grid = _ONE if self.is_one_block else sizes[:3]
         size = _ONE if self.is_one_thread else sizes[3:]
-        machine.meter.foresee(math.prod(grid) * math.prod(size) * ARRAY_OP)
+        shortcut = self.shorten([*map(range, grid + size)], ())
+        kept = shortcut.kept[:3] if shortcut else [*map(range, grid)]
+        count = math.prod(map(len, kept))
+        machine.meter.foresee(count * math.prod(size) * ARRAY_OP)
+        if shortcut:
+            shortcut.skip([])
         blocks = TeamWatch(machine.meter, "block")
         threads = TeamWatch(machine.meter, "thread", ", with no barrier in between")
         shared = [machine.values[each] for each in self.outer_shared]
@@ -66,12 +77,14 @@ class _Launch:
             buffer.storage.private_to.append(blocks)  # each block has its own
         private = {each: machine.values[each] for each in self.outer_private}
         machine.watches.append(blocks)
-        for id in machine.paced(_points(grid), math.prod(grid)):
+        for id in machine.paced(_points(kept), count):
             blocks.begin_turn(id)
             self._run_block(Workgroup(id, grid, size, threads), private)
         machine.watches.pop()
         machine.values.pop(Thread, None)
         machine.values.update(private.items())
+        if shortcut:
+            shortcut.require_evidence([])
         return 0 if self.op.token else None
 
     def _run_block(self, group: Workgroup, private: dict[Value, Buffer]) -> None:
@@ -81,7 +94,7 @@ class _Launch:
         group.dynamic_memory = machine.allocate(op, _BYTES, (max(count, 0),))
         machine.watches.append(group.watch)
         running = []
-        for id in _points(group.size):
+        for id in _points([*map(range, group.size)]):
             thread = Thread(id, group, {**self._copies(private, id)})
             own = self._allocate(op.private_buffers, id)
             running.append(
@@ -135,9 +148,9 @@ class _Launch:
         return {value: replace(old, storage=copies[old.storage]) for value, old in buffers.items()}
 
 
-def _points(size: Size) -> Iterator[Size]:
+def _points(ranges: Sequence[Sequence[int]]) -> Iterator[Size]:
     """With x fastest."""
-    return (point[::-1] for point in product(*map(range, size[::-1])))
+    return (point[::-1] for point in product(*ranges[::-1]))
 
 
 def _awaits_mapping(launch: gpu.Launch, *, is_grid: bool) -> bool:

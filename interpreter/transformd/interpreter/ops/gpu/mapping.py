@@ -22,6 +22,11 @@ _REPAIRS = {
         "a barrier was added before {}",
         "without it, threads race on what the code outside the mapped loops reads or writes",
     ),
+    "shared_memory": (
+        "shared-buffer",
+        "the buffer of {} was moved to workgroup memory",
+        "each thread would have had its own, and one reads what another writes",
+    ),
     "one_thread": (
         "one-thread",
         "only the first thread runs {}",

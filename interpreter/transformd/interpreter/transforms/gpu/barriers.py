@@ -94,6 +94,7 @@ def _are_apart(first: Origin, second: Origin) -> bool:
 
 
 def _is_marked_apart(argument: Value) -> bool:
-    function = argument.block and argument.block.parent
-    is_argument = isinstance(function, FunctionLike)
-    return is_argument and "llvm.noalias" in function.argument_attributes(argument.index)
+    function = argument.block.parent if argument.block else None
+    return isinstance(function, FunctionLike) and "llvm.noalias" in function.argument_attributes(
+        argument.index
+    )

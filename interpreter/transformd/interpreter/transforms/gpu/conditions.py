@@ -46,7 +46,7 @@ class _Covered(Condition):
             run, count = len(set(team.shares(nest))), math.prod(each.count for each in nest)
             if run < count:
                 return refuted(f"only {run} of a loop's {count} iterations are run", notes)
-            if not team.is_grid and not team.is_steady(loop):
+            if team.is_aware and not team.is_steady(loop):
                 return unverified("only some threads may reach a mapped loop", notes)
         return PROVED
 
@@ -63,7 +63,8 @@ class _Convergent(Condition):
         for op in self.op.walk():
             if isinstance(op, gpu.Barrier) and (loops := self.team.loops_around(op)):
                 notes = [("the barrier", op.location)]
-                if idle := max(plan.idle for plan in loops if plan.busy or plan.count):
+                shares = len(self.team.shares(loops))
+                if shares and (idle := math.prod(self.team.size) - shares):
                     return refuted(f"{idle} idle threads do not reach a barrier", notes)
                 if not self.team.is_steady(op):
                     return unverified("the way to a barrier depends on the iteration", notes)
@@ -119,5 +120,9 @@ def conditions_of(team: Team, found: Findings) -> Iterator[Condition]:
         f"no {member} reads what another wrote to its own copy of a buffer",
         found.unshared,
         f"each {member} runs an allocation in the launch for itself: allocate "
-        + ("outside it" if team.is_grid else "in `#gpu.address_space<workgroup>`"),
+        + (
+            "outside it"
+            if team.is_grid
+            else "in `#gpu.address_space<workgroup>`, or at most 48 KiB of constant size"
+        ),
     )

@@ -104,7 +104,8 @@ class Distribution:
         """Its place in `basis`, with no mask. The member is idle if that lies outside."""
         if self.is_linear:
             return self.digits(self.unit(self.linear_id(member)))
-        return [member[0] // self.width, *member[1:]]
+        x, y, z = member
+        return [x // self.width, y, z]
 
     def iteration(self, member: Point) -> Point | None:
         """What the member runs."""

@@ -33,7 +33,7 @@ from transformd.ir.core.traits import Pure, RecursiveEffects
 from transformd.ir.dialects import gpu, linalg, memref
 from transformd.ir.interfaces.effects import Effect
 from transformd.ir.interfaces.loop_like import LoopLike
-from transformd.ir.interfaces.region_branch import RegionBranch
+from transformd.ir.interfaces.region_branch import RegionBranch, incoming
 
 _MOST_QUESTIONS = 2_000
 _MOST_VIEW_DEPTH = 8
@@ -53,6 +53,8 @@ class Findings:
     """Two accesses that need a barrier and have none."""
     unshared: Verdict | None = None
     """A read of what another member wrote into its own copy of a buffer."""
+    split: dict[Value, None] = field(default_factory=dict)
+    """The allocations of all such buffers."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +206,8 @@ class Interference:
                     continue
                 if earlier.is_own:
                     self._object("unshared", verdict)
+                    own = self.team.own_buffers(self.aliases, earlier.effect)
+                    self.found.split |= dict.fromkeys(own)
                 elif self.may_sync and self.team.is_convergent(op):
                     self.found.waiting[op] = None
                     pending = _after_barrier(pending)
@@ -301,7 +305,26 @@ def _is_idle(effect: Effect) -> bool:
     return isinstance(op, gpu.Barrier) or (effect.changes and is_copy_to_itself)
 
 
+def _forwarded(value: Value) -> Value:
+    """The one value that loops and branches hand on as this one, if there is just one."""
+    pending, seen, roots = [value], {value}, []
+    while pending:
+        sources = incoming(each := pending.pop())
+        roots += [] if sources else [each]
+        pending += [source for source in sources or () if source not in seen]
+        seen.update(sources or ())
+    is_outer = len(roots) == 1 and _is_visible(roots[0], value)
+    return roots[0] if is_outer else value
+
+
+def _is_visible(source: Value, value: Value) -> bool:
+    """Otherwise it could be the source's value of an earlier iteration."""
+    holder = value.op or (value.block.parent if value.block else None)
+    return holder is not None and not holder.defines_inside(source)
+
+
 def _are_equal(first: Value, second: Value, depth: int) -> bool:
+    first, second = _forwarded(first), _forwarded(second)
     one, other = first.op, second.op
     if first is second or not (one and other) or depth > _MOST_VIEW_DEPTH:
         return first is second

@@ -15,6 +15,7 @@ from transformd.interpreter.transforms.gpu.distribution import (
 from transformd.interpreter.transforms.gpu.ids import leave_to_first_thread, replace_by_ids
 from transformd.interpreter.transforms.gpu.interference import Findings, Interference
 from transformd.interpreter.transforms.gpu.records import MappedLoop, MappingRecord, Repair
+from transformd.interpreter.transforms.gpu.sharing import can_share, share
 from transformd.interpreter.transforms.gpu.team import Team
 from transformd.ir.core import Block, Operation
 from transformd.ir.define.mixed import constant_int
@@ -47,12 +48,12 @@ def wrap_in_launch(rewriter: Rewriter, loop: scf.Forall) -> gpu.Launch:
 
 def map_to_blocks(rewriter: Rewriter, launch: gpu.Launch, plan: Distribution) -> MappingRecord:
     team = Team(launch, plan.team, [plan], is_grid=True)
-    found = _examine(rewriter, team, may_sync=False)
+    found, repairs = _examine(rewriter, team, may_sync=False)
     assert plan.loop.block
     _add_zero(rewriter, launch, plan.loop.block)
     replace_by_ids(rewriter, plan)
     _resize(rewriter, launch, "grid", plan.team)
-    return _record(team, found, None)
+    return _record(team, found, repairs, None)
 
 
 def map_to_threads(
@@ -61,7 +62,7 @@ def map_to_threads(
     loops = [op for op in launch.walk() if isinstance(op, scf.Forall)]
     plans = [distribute_over_threads(loop, size, warp_size) for loop in loops]
     team = Team(launch, size, plans, is_grid=False)
-    found = _examine(rewriter, team, may_sync=may_sync)
+    found, repairs = _examine(rewriter, team, may_sync=may_sync)
     _resize(rewriter, launch, "block", size)
     zero = _add_zero(rewriter, launch, launch.body.entry).results[0]
     for op in found.waiting:
@@ -75,14 +76,24 @@ def map_to_threads(
     for op in launch.walk():
         if isinstance(op, gpu.ThreadId) and size[op.axis] == 1:
             rewriter.replace_uses(op.result, zero)
-    return _record(team, found, warp_size)
+    return _record(team, found, repairs, warp_size)
 
 
-def _examine(rewriter: Rewriter, team: Team, *, may_sync: bool) -> Findings:
-    found = Interference.of(team, judge_of(rewriter).facts.without_shapes(), may_sync=may_sync)
+def _examine(rewriter: Rewriter, team: Team, *, may_sync: bool) -> tuple[Findings, list[Repair]]:
+    """Shares the buffers that need it, plans the other repairs, and states the conditions."""
+    facts = judge_of(rewriter).facts.without_shapes()
+    found, repairs = Interference.of(team, facts, may_sync=may_sync), []
+    while found.split and not team.is_grid and can_share(team, facts.aliases(), found.split):
+        for buffer in found.split:
+            assert buffer.op
+            repairs.append(Repair("shared_memory", buffer.op.name, buffer.location))
+            share(rewriter, team.launch, facts.aliases(), buffer)
+        found = Interference.of(team, facts, may_sync=may_sync)
     for condition in conditions_of(team, found):
         require(rewriter, condition)
-    return found
+    repairs += [Repair("barrier", op.name, op.location) for op in found.waiting]
+    repairs += [Repair("one_thread", op.name, op.location) for op in found.single]
+    return found, repairs
 
 
 def _add_zero(rewriter: Rewriter, launch: gpu.Launch, block: Block) -> Operation:
@@ -105,7 +116,9 @@ def _resize(rewriter: Rewriter, launch: gpu.Launch, group: str, size: Size) -> N
         rewriter.set_operand(launch, launch.positions(f"{group}_{axis}")[0], value)
 
 
-def _record(team: Team, found: Findings, warp_size: int | None) -> MappingRecord:
+def _record(
+    team: Team, found: Findings, repairs: list[Repair], warp_size: int | None
+) -> MappingRecord:
     launch = team.launch
     loops = [
         MappedLoop(
@@ -120,8 +133,13 @@ def _record(team: Team, found: Findings, warp_size: int | None) -> MappingRecord
         )
         for loop, plan in team.plans.items()
     ]
-    repairs = [Repair("barrier", op.name, op.location) for op in found.waiting]
-    repairs += [Repair("one_thread", op.name, op.location) for op in found.single]
     grid, block = ([*map(constant_int, each)] for each in (launch.grid_size, launch.block_size))
-    over = "blocks" if team.is_grid else "threads"
-    return MappingRecord(launch.location, over, grid, block, warp_size, loops, repairs)
+    return MappingRecord(
+        launch.location,
+        "blocks" if team.is_grid else "threads",
+        grid,
+        block,
+        warp_size,
+        loops,
+        repairs,
+    )

@@ -23,7 +23,7 @@ class MappedLoop:
 
 @dataclass(frozen=True)
 class Repair:
-    kind: Literal["barrier", "one_thread"]
+    kind: Literal["barrier", "one_thread", "shared_memory"]
     op: str
     location: Location
 

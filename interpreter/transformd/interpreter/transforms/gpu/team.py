@@ -64,7 +64,7 @@ class Team:
         seen = set(values)
         while values:
             value = values.pop()
-            op = value.op or (value.block and value.block.parent)
+            op = value.op or (value.block.parent if value.block else None)
             if (
                 isinstance(op, gpu.THREAD_IDS)
                 or value in self.launch.thread_ids
@@ -88,6 +88,7 @@ class Team:
         """The allocations behind an effect, if each member has its own copy of them."""
         origins = aliases.origins(effect.target)
         own = [each for each in origins if isinstance(each, Value) and self._is_own(each)]
+        own.sort(key=lambda each: (each.location.index, each.index))
         return own if len(own) == len(origins) else []
 
     def _is_own(self, origin: Value) -> bool:

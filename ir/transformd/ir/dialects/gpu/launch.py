@@ -138,6 +138,15 @@ class Launch(Op, name="gpu.launch", traits=(AffineScope, AllocationScope, Recurs
         """MLIR's attributions."""
         return self.body.entry.arguments[self._num_indices :]
 
+    def add_workgroup_buffer(self, type: MemRefType, location: Location) -> Value:
+        """The caller tells the rewriter."""
+        block, private = self.body.entry, [*self.private_buffers]
+        shared = block.arguments[: len(block.arguments) - len(private)]
+        self.attributes[_WORKGROUP_COUNT] = IntegerAttr(self._num_workgroup_buffers + 1, I64)
+        added = block.add_argument(type, location)
+        block.set_arguments([*shared, added, *private])
+        return added
+
     def reads_ids(self, *, of_blocks: bool) -> bool:
         """Whether the body depends on the threads' (or the blocks') ids or number."""
         own = (
