@@ -35,6 +35,12 @@ func.func @visit(%counts: memref<?x7xi64>, %end: index) {
   }
   return
 }
+func.func @splat(%i: index) -> (tensor<200x100xf32>, f32) {
+  %c = arith.constant dense<1.5> : tensor<200x100xf32>
+  %x = arith.constant 2.0 : f32
+  %changed = tensor.insert %x into %c[%i, %i] : tensor<200x100xf32>
+  return %changed, %x : tensor<200x100xf32>, f32
+}
 func.func @softmax(%a: tensor<2x5xf32>) -> tensor<2x5xf32> {
   %s = linalg.softmax dimension(1) ins(%a : tensor<2x5xf32>) outs(%a : tensor<2x5xf32>)
     -> tensor<2x5xf32>
@@ -78,6 +84,10 @@ def test_every_result_is_kept(functions):
     np.testing.assert_allclose(functions("softmax")(np.ones((2, 5), "f")), 0.2, rtol=1e-6)
 
 
+def test_a_large_splat_is_filled_on_load_and_stays_constant(functions):
+    assert [functions("splat")(i)[0].sum() for i in range(2)] == [30000.5] * 2
+
+
 def test_a_memref_is_changed_in_place_even_through_a_view(functions):
     given, whole = np.arange(24.0).reshape(4, 6), np.zeros((3, 2))
     assert functions("corner")(given, whole.T) is None
@@ -90,6 +100,11 @@ def test_threads_run_each_iteration_once(functions, end):
     functions("visit")(counts, end)
     wanted[1 : max(end, 0) : 3, ::2] = 1
     np.testing.assert_array_equal(counts, wanted)
+
+
+def test_a_function_needs_only_the_symbols_that_it_calls():
+    main = "func.func private @print()\nfunc.func @main() {\n call @print() : () -> ()\n return\n}"
+    assert native.compile(matmul(1, 1, 1) + main)(*[np.full((1, 1), 3, "f")] * 2) == 9
 
 
 def test_a_failure_is_an_exception_with_its_place():

@@ -24,7 +24,7 @@ PAYLOADS = {
     "matmul_transposed": k.contraction(
         f"matmul {k.TRANSPOSED}", (4, 9), (20, 9), (4, 20), element="i32"
     ),
-    "batch_matmul": k.contraction("batch_matmul", (2, 1, 5), (2, 5, 32), (2, 1, 32), bias_axis=2),
+    "batch_matmul": k.contraction("batch_matmul", (2, 3, 5), (2, 5, 32), (2, 3, 32), bias_axis=2),
     "batch_matmul_transposed": k.contraction(
         f"batch_matmul {BATCH_TRANSPOSED}", (2, 3, 5), (2, 9, 5), (2, 3, 9), element="f64"
     ),
@@ -37,6 +37,7 @@ PAYLOADS = {
     "reduce_windows": k.contraction(
         "depthwise_conv_2d_nhwc_hwc", (1, 6, 6, 9), (3, 3, 9), (1, 4, 4, 9)
     ),
+    "reduce_columns.thin": k.matmul(1, 20, 9),
     "reduce_all": k.reduction((1000,), [0]),
     "elementwise": k.chain(3, 37, 11),
 }

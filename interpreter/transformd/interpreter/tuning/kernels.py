@@ -137,7 +137,9 @@ def _contraction(op: Structured) -> Kernel | None:
     used = {dim for each in left.results for dim in each.dims}
     if not found or len(columns - used) != 1 or op.has_index_semantics:
         return None
-    return Kernel(*found, op, op)
+    # With one row or one column, nothing that is packed would be used twice.
+    is_thin = found[0] == "matmul" and 1 in op.static_loop_ranges[-3:-1]
+    return None if is_thin else Kernel(*found, op, op)
 
 
 def _reduction(op: Structured) -> Kernel | None:

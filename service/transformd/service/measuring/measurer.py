@@ -106,7 +106,7 @@ class Measurer:
             point.stage, wanted = "compile", self._workload.signature
             if signature_of(entry_point(self._compiler.read(ir), wanted.name)) != wanted:
                 raise CompileError(f"the script changed the signature of @{wanted.name}")
-            library = self._compiler.emit(ir, "so")
+            library = self._compiler.emit(ir, "so", wanted.name)
             point.stage = "run"
             if not is_alone:
                 (lap,) = self._workload.race([library], 0, request.patience)

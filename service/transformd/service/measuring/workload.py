@@ -67,7 +67,7 @@ class Workload:
 
     @cached_property
     def unscheduled(self) -> bytes:
-        return self.compiler.emit(self.ir, "so")
+        return self.compiler.emit(self.ir, "so", self.signature.name)
 
     def _choose_arguments(self) -> None:
         """Where mixed signs give NaN, as under a square root, any schedule would match."""

@@ -10,13 +10,21 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import api
-from transformd.ir.core import FALSE, UNIT, ArrayAttr, DiagnosticError, DictionaryAttr, Operation
+from transformd.ir.core import (
+    FALSE,
+    UNIT,
+    ArrayAttr,
+    DiagnosticError,
+    DictionaryAttr,
+    Operation,
+    StringAttr,
+)
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects import builtin, func, linalg
 from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
 from transformd.service.delegation.engines import Program
-from transformd.service.native import CompileError, threads
+from transformd.service.native import CompileError, splats, threads
 from transformd.service.native.toolchain import Toolchain, describe
 
 if TYPE_CHECKING:
@@ -26,6 +34,7 @@ Kind = Literal["so", "o", "s", "ll"]
 
 FORALL_PASS = "scf-forall-to-for"
 PIPELINE = f"""\
+symbol-dce,
 convert-elementwise-to-linalg,
 eliminate-empty-tensors,
 one-shot-bufferize{{bufferize-function-boundaries \
@@ -105,25 +114,26 @@ class Compiler:
         found = re.search(r"Host CPU: (\w\S*)", describe(self.tools.require("llc")))
         return found[1] if found else "generic"
 
-    def read(self, ir: str, name: str = "payload") -> Operation:
+    def read(self, ir: str) -> Operation:
         """mlir-opt respells the ops of dialects that are not built in."""
         try:
-            return api.read(ir, name)
+            return api.read(ir, "payload")
         except DiagnosticError:
             generic = self._opt(ir, "--mlir-print-op-generic")
         try:
-            return api.read(generic, name)
+            return api.read(generic, "payload")
         except DiagnosticError as error:
             raise CompileError(str(error)) from error
 
-    def emit(self, ir: str, kind: Kind, name: str = "payload") -> bytes:
+    def emit(self, ir: str, kind: Kind, only: str | None = None) -> bytes:
+        """With `only`, that function and what it calls: the others may need missing symbols."""
         machine = [f"-mcpu={self._cpu}", *([f"-mtriple={self.triple}"] if self.triple else [])]
         if not self.triple:  # without a triple, opt knows of no vector registers
             host = re.search(r"Default target: (\S+)", describe(self.tools.require("llc")))
             machine += [f"-mtriple={host[1]}"] if host else []
         opt, llc = self.tools.require("opt"), self.tools.require("llc")
         as_text = ["-S"] if kind == "ll" else []
-        code = self.tools.run(opt, "-O3", *machine, *as_text, given=self._lower(ir, name))
+        code = self.tools.run(opt, "-O3", *machine, *as_text, given=self._lower(ir, only))
         if kind == "ll":
             return code
         form = f"-filetype={'asm' if kind == 's' else 'obj'}"
@@ -137,7 +147,7 @@ class Compiler:
         signature = signature_of(entry_point(self.read(ir), function))
         with TemporaryDirectory(prefix="transformd-") as folder:
             library = Path(folder, "kernel.so")
-            library.write_bytes(self.emit(ir, "so"))
+            library.write_bytes(self.emit(ir, "so", signature.name))
             return Function(str(library), signature)
 
     def _link(self, code: bytes) -> bytes:
@@ -152,12 +162,12 @@ class Compiler:
             self.tools.run(self.tools.linker(), *flags)
             return library.read_bytes()
 
-    def _lower(self, ir: str, name: str) -> bytes:
-        text, passes = print_ir(self._prepared(ir, name)), self.pipeline
+    def _lower(self, ir: str, only: str | None) -> bytes:
+        text, passes = print_ir(self._prepared(ir, only)), self.pipeline
         if self.threads > 1:
             first, _, rest = passes.partition(FORALL_PASS)
             first, passes = first.rstrip(", \n"), FORALL_PASS + rest
-            root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"), name)
+            root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"))
             threads.outline_loops(root)
             text = print_ir(root)
         lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
@@ -168,20 +178,22 @@ class Compiler:
         code = _COPY_DECLARATION.sub(lambda _: _runtime("copy.ll"), code)
         if "@transformd.launch." in code:
             code = threads.define_launchers(code, self.threads) + _runtime("threads.ll")
-        return code.encode()
+        return splats.fill_on_load(code).encode()
 
-    def _prepared(self, ir: str, name: str) -> Operation:
+    def _prepared(self, ir: str, only: str | None) -> Operation:
         """Public functions get the C interface, and leave their tensor arguments as they were."""
-        root = self.read(ir, name)
+        root = self.read(ir)
         _flatten(root)
         if any(isinstance(op, linalg.Softmax | linalg.Pack | linalg.UnPack) for op in root.walk()):
-            request = api.Request(print_ir(root), _DECOMPOSING, check="off", payload_name=name)
+            request = api.Request(print_ir(root), _DECOMPOSING, check="off")
             report = api.run(request)
             if report.ir is None:
                 raise CompileError(report.diagnostics[-1].message)
-            root = self.read(report.ir, name)
+            root = self.read(report.ir)
         for op in root.walk():
-            if isinstance(op, func.Func) and is_public(op):
+            if isinstance(op, func.Func) and only not in (None, op.sym_name):
+                op.attributes["sym_visibility"] = StringAttr("private")
+            elif isinstance(op, func.Func) and is_public(op):
                 op.attributes["llvm.emit_c_interface"] = UNIT
                 marks = [
                     {WRITABLE: FALSE} | own if isinstance(type, TENSORS) else own
@@ -190,6 +202,7 @@ class Compiler:
                 ]
                 if any(marks):
                     op.attributes["arg_attrs"] = ArrayAttr(tuple(map(DictionaryAttr.of, marks)))
+        splats.defer(root)
         return root
 
     def _run_passes(self, text: str, passes: str, *flags: str) -> str:
