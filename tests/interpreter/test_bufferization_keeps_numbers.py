@@ -172,6 +172,24 @@ TRAPS = {
       %more = arith.cmpi slt, %next, %n : index
       cf.cond_br %more, ^again(%next, %r : index, B), ^done
     ^done:"""),
+    "threads write what may be a tensor from outside": function("""
+      %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%t = %b) -> B {
+        %x = scf.if %q -> S {
+          %own = tensor.splat %k : S
+          scf.yield %own : S
+        } else {
+          scf.yield %small : S
+        }
+        %part = tensor.extract_slice %a[%i] [4] [1] : B to S
+        %y = linalg.copy ins(%part : S) outs(%x : S) -> S
+        scf.forall.in_parallel { tensor.parallel_insert_slice %y into %t[%i] [4] [1] : S into B }
+      }"""),
+    "a function returns a buffer of a vaguer shape": function(
+        "%x = tensor.cast %a : B to tensor<?xi32>\n%r = tensor.cast %x : tensor<?xi32> to B", "g"
+    )
+    + function(f"""%x = {CALL} -> B
+      %r = tensor.insert %k into %x[%c1] : B
+      %s = linalg.add ins(%x, %b : B, B) outs(%b : B) -> B"""),
     "a long chain of choices": function(
         "%x0 = tensor.cast %a : B to B\n"
         + "".join(

@@ -49,7 +49,7 @@ class AllocTensor(Bufferizable):
             return
         source = b.buffer(op.copy) if op.copy else None
         type = b.types.of(op.result)
-        sizes = dynamic_sizes(b.rewriter, source) if source else op.dynamic_sizes
+        sizes = dynamic_sizes(b.rewriter, source, type) if source else op.dynamic_sizes
         reason = b.reasons.get(op) or Reason("requested" if source else "new-tensor", op)
         new = b.allocate(type, sizes, reason)
         if source:

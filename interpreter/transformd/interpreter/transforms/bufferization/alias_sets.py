@@ -58,10 +58,25 @@ def _file(by_length: dict[int, list[Entry]], entry: Entry) -> None:
     insort(by_length.setdefault((entry[1] - entry[0]).bit_length(), []), entry, key=_start)
 
 
+def innermost(first: Entry | None, second: Entry | None) -> Entry | None:
+    """Of two spans that are nested or apart."""
+    return second if first is None or (second is not None and second[0] > first[0]) else first
+
+
 class AliasSet:
     """No write of a set clobbers a read of it, so two sets are checked only against each other."""
 
-    __slots__ = ("first", "last", "members", "racing", "read_only", "reader", "reads", "writes")
+    __slots__ = (
+        "first",
+        "last",
+        "members",
+        "racing",
+        "read_only",
+        "reader",
+        "reads",
+        "threaded",
+        "writes",
+    )
 
     def __init__(self, value: Value, position: int, is_writable: bool) -> None:
         self.members = [value]
@@ -74,6 +89,8 @@ class AliasSet:
         """Any read, even of unspecified elements."""
         self.racing: Use | None = None
         """A write that several threads would make to the one buffer."""
+        self.threaded: Entry | None = None
+        """A write in a parallel loop, with that loop's span. It races if a member lies outside."""
         self.read_only = None if is_writable else value
 
     @property
@@ -89,4 +106,5 @@ class AliasSet:
             self.writes.add(entry)
         self.reader = self.reader or other.reader
         self.racing = self.racing or other.racing
+        self.threaded = innermost(self.threaded, other.threaded)
         self.read_only = self.read_only or other.read_only

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from transformd.interpreter.transforms.bufferization.alias_sets import AliasSet
+from transformd.interpreter.transforms.bufferization.alias_sets import AliasSet, Entry, innermost
 from transformd.interpreter.transforms.bufferization.conflicts import Conflicts
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow, Program, Use
 from transformd.interpreter.transforms.bufferization.explanations import describe, with_explanation
@@ -200,17 +200,32 @@ class Analysis:
         return Reason("read-only", write.op, Operand(write.op, write.position), None, value)
 
     def _race(self, sets: list[AliasSet], write: Use | None) -> Reason | None:
-        read, racing = None, write if write and self._is_racing(write) else None
+        threaded = self._in_parallel_loop(write) if write else None
+        read, racing = None, write if write and threaded and self._writes_outer(write) else None
         for each in sets:
             read, racing = read or each.reader, racing or each.racing
+            threaded = innermost(threaded, each.threaded)
+        if threaded and not racing:
+            start, end, use = threaded
+            racing = use if any(each.first < start or each.last >= end for each in sets) else None
         if read is None or racing is None:
             return None
         writing, reading = Operand(racing.op, racing.position), Operand(read.op, read.position)
-        loop = self.conflicts.racing_loop(racing)
+        loop = self.order.parallel_loop(racing.op.block)
         return Reason("parallel", racing.op, writing, reading, racing.value, loop)
 
-    def _is_racing(self, write: Use) -> bool:
-        return self.options.check_parallel_regions and self.conflicts.racing_loop(write) is not None
+    def _in_parallel_loop(self, write: Use) -> Entry | None:
+        loop = self.order.parallel_loop(write.op.block)
+        if loop is None or loop not in self.order.spans or not self.options.check_parallel_regions:
+            return None
+        start, end = self.order.spans[loop]
+        return start, end, write
+
+    def _writes_outer(self, write: Use) -> bool:
+        """Whether the tensor comes from outside the loop, whatever is decided on the way."""
+        loop_of = self.order.parallel_loop
+        origins = self.flow.origins(write.value)
+        return any(loop_of(origin.block) is not loop_of(write.op.block) for origin in origins)
 
     def _conflict_with(self, sets: list[AliasSet], write: Use | None) -> Reason | None:
         if write:
@@ -258,8 +273,9 @@ class Analysis:
             home.writes.add((start, end, use))
             if use.access.lends:
                 home.reads.add((start, end, use))
-            if self._is_racing(use):
-                home.racing = use
+            if threaded := self._in_parallel_loop(use):
+                home.threaded = innermost(home.threaded, threaded)
+                home.racing = use if self._writes_outer(use) else home.racing
 
     def _join(self, first: Value, second: Value) -> None:
         larger, smaller = self.set_of(first), self.set_of(second)

@@ -156,16 +156,6 @@ class Conflicts:
             seen.update(use.value for use in sources)
         return True
 
-    def racing_loop(self, write: Use) -> Operation | None:
-        """The parallel loop whose threads would all write the one buffer."""
-        loop = self.order.parallel_loop(write.op.block)
-        if loop and any(
-            self.order.parallel_loop(origin.block) is not loop
-            for origin in self.flow.origins(write.value)
-        ):
-            return loop
-        return None
-
 
 def _are_identical(first: Value, second: Value) -> bool:
     return first is second

@@ -19,6 +19,7 @@ from transformd.ir.core import (
     Operation,
     RankedTensorType,
     ShapedType,
+    Type,
     Value,
 )
 from transformd.ir.dialects import bufferization, memref, tensor
@@ -27,13 +28,13 @@ from transformd.ir.rewrite import Point, Rewriter
 _NO_RANK = "copying of unranked tensors is not implemented"
 
 
-def dynamic_sizes(rewriter: Rewriter, value: Value) -> list[Value]:
-    """A `dim` for each `?` of a ranked tensor or memref."""
-    assert isinstance(value.type, ShapedType)
+def dynamic_sizes(rewriter: Rewriter, value: Value, type: Type) -> list[Value]:
+    """A `dim` of a tensor or memref for each `?` of `type`, which may differ from its own."""
+    assert isinstance(type, ShapedType)
     kind = memref.Dim if isinstance(value.type, MemRefType) else tensor.Dim
     return [
         rewriter.create(kind, source=value, index=index_constant(rewriter, axis)).result
-        for axis, size in enumerate(value.type.shape)
+        for axis, size in enumerate(type.shape)
         if size == DYNAMIC
     ]
 
@@ -41,7 +42,7 @@ def dynamic_sizes(rewriter: Rewriter, value: Value) -> list[Value]:
 def sizes_for_allocation(rewriter: Rewriter, value: Value) -> list[Value]:
     """As `dynamic_sizes`, but from the operands of the op that makes `value`, where they tell."""
     if (sizes := result_sizes(rewriter, value)) is None:
-        return dynamic_sizes(rewriter, value)
+        return dynamic_sizes(rewriter, value, value.type)
     pairs = zip(sizes, shaped_type(value).shape, strict=True)
     return [as_value(rewriter, size) for size, stated in pairs if stated == DYNAMIC]
 

@@ -170,7 +170,7 @@ class Bufferizer(Listener):
             return cast(self.rewriter, buffer, wanted)
         is_allocatable = memref.Alloc.symbol_count(wanted) == 0
         plain = wanted if is_allocatable else memref_like(wanted, None, wanted.memory_space)
-        new = self.allocate(plain, dynamic_sizes(self.rewriter, buffer), reason)
+        new = self.allocate(plain, dynamic_sizes(self.rewriter, buffer, plain), reason)
         self.copy(buffer, new, reason)
         return cast_if_needed(self.rewriter, new, wanted)
 

@@ -166,9 +166,11 @@ class Order:
         else:
             spans.append((min(start, end), end))
         if value.op:
-            # mlir-opt lets no two arms of a branch write one buffer, and its copies are kept.
+            # mlir-opt also fears a write in another arm of a branch, or where the arms meet. Its
+            # copies are kept.
             arms = {arm for jump in home.jumps for arm in jump.successors if arm is not home}
-            spans += map(self._span_of, arms)
+            joins = {each for at in blocks for each in at.successors if len(each.jumps) > 1}
+            spans += map(self._span_of, arms | joins)
         return _merged(spans)
 
     def _span_of(self, block: Block) -> Span:
