@@ -38,7 +38,7 @@ def _hoist(rewriter: Rewriter, root: Operation, *, out_of_loops: bool) -> None:
         if tree.above(op.block) is None:
             continue
         fate = Fate(op.results[0], symbols)
-        blocks = {each.block: None for each in (*fate.names, *fate.users)}
+        blocks = dict.fromkeys([name.block for name in fate.names] + [u.block for u in fate.users])
         common = reduce(tree.common, filter(None, blocks))
         found = _outside_loops(tree, op, common) if out_of_loops else _dominator(tree, op, common)
         if not out_of_loops and found and _is_carried_around(fate.names, op, found):

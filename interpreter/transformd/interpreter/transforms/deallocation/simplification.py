@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.transforms.deallocation.allocations import Allocations
 from transformd.interpreter.transforms.deallocation.building import (
@@ -50,7 +52,7 @@ class _Rules:
                         rewriter.modified(user)
         return _keep(rewriter, op, kept)
 
-    def _reached(self, buffer: Value, retained: list[Value], places: list[int]) -> list[int]:
+    def _reached(self, buffer: Value, retained: Sequence[Value], places: list[int]) -> list[int]:
         return [at for at in places if self.allocations.may_be_same(buffer, retained[at])]
 
     def never_retained(self, op: Dealloc, rewriter: Rewriter) -> bool:

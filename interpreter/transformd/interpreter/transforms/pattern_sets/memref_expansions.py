@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from transformd.interpreter.build.indices import affine_apply, index_constant
 from transformd.interpreter.build.shapes import as_index
 from transformd.interpreter.build.slices import all_equal, inline_constants
@@ -78,7 +80,7 @@ def transfer_at_origin(op: vector.TransferRead | vector.TransferWrite, rewriter:
     return True
 
 
-def _has_offset(buffer: Value, indices: list[Value]) -> bool:
+def _has_offset(buffer: Value, indices: Sequence[Value]) -> bool:
     """False also for a start that is known to lie outside, where no view may start."""
     type = buffer.type
     if not isinstance(type, MemRefType) or not strided_layout(type) or all_equal(indices, 0):
@@ -88,7 +90,7 @@ def _has_offset(buffer: Value, indices: list[Value]) -> bool:
 
 
 def _view_from(
-    rewriter: Rewriter, buffer: Value, indices: list[Value], sizes: list[OpFoldResult]
+    rewriter: Rewriter, buffer: Value, indices: Sequence[Value], sizes: list[OpFoldResult]
 ) -> tuple[Value, list[Value]]:
     """The view, and the indices of its first element."""
     assert isinstance(buffer.type, MemRefType)
