@@ -75,8 +75,9 @@ def main() -> int:
                 print(f"{name:32} mlir-opt fails")
                 continue
             found = [ours(payload, inputs.SCHEDULE) for _ in range(options.rounds)]
-            (text, own), (reference, peer) = min(found), min(wanted)
-            is_same = text.strip() == reference.strip()
+            text, own, peer = found[0][0], min(t for _, t in found), min(t for _, t in wanted)
+            # mlir-opt orders the globals of several functions differently from run to run.
+            is_same = any(text.strip() == reference.strip() for reference, _ in wanted)
             has_differed |= not is_same
             print(
                 f"{name:32}{len(text.splitlines()):9,}{own:11.2f}s{peer:9.2f}s{own / peer:7.2f}  "

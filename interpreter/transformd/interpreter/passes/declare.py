@@ -61,6 +61,8 @@ class Pass(Registered):
     anchor: ClassVar[str | type[Operation] | None] = None
     is_cleanup: ClassVar[bool] = False
     """It tidies ops of any dialect, so it crosses to the other tool where some are opaque here."""
+    keeps_valid: ClassVar[bool] = False
+    """No valid input makes its output invalid, so that is verified with the next pass's."""
 
     def __init_subclass__(
         cls, name: str | None = None, anchor: str | type[Operation] | None = None

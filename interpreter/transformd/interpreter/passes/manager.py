@@ -78,7 +78,7 @@ class PassManager:
         try:
             with rewriter.at(Point.before(op) if op.block else rewriter.point, op.location):
                 each.run(step, op)
-            if rewriter.changes != before:
+            if rewriter.changes != before and not each.keeps_valid:
                 self._verify_after(each, op)
         except DiagnosticError as error:
             for instrumentation in self.instrumentations:

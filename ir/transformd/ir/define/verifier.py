@@ -181,8 +181,12 @@ class _Verifier:
         if checks.is_isolated:
             self.visible = set()
         for region in op.regions:
-            for block in region.blocks:
-                self.check_block(op, region, block, depth + 1)
+            if len(region.blocks) == 1:
+                self.visible.difference_update(
+                    self.check_block(op, region, region.entry, depth + 1)
+                )
+            elif region.blocks:
+                self.check_blocks(op, region, depth + 1)
         self.visible = outer
         if checks.schema:
             field_checks.check_implicit_terminators(op, checks.schema)
@@ -203,7 +207,22 @@ class _Verifier:
                     error.diagnostics += other.diagnostics
             sibling = sibling.next
 
-    def check_block(self, parent: Operation, region: Region, block: Block, depth: int) -> None:
+    def check_blocks(self, parent: Operation, region: Region, depth: int) -> None:
+        """A block's values stay in sight for as long as the blocks that follow lie under it."""
+        is_closed = all(to.region is region for each in region.blocks for to in each.successors)
+        dominance = Dominance()
+        above: list[tuple[Block, list[Value]]] = []
+        for block in region.blocks:
+            while above and not (is_closed and dominance.block_dominates(above[-1][0], block)):
+                self.visible.difference_update(above.pop()[1])
+            above.append((block, self.check_block(parent, region, block, depth)))
+        for _, defined in above:
+            self.visible.difference_update(defined)
+
+    def check_block(
+        self, parent: Operation, region: Region, block: Block, depth: int
+    ) -> list[Value]:
+        """Returns the values that it defines, which it leaves in sight."""
         may_lack_terminator = len(region.blocks) == 1 and (
             NoTerminator in parent.traits or isinstance(parent, UnknownOp)
         )
@@ -231,9 +250,9 @@ class _Verifier:
                 visible.add(result)
                 defined.append(result)
             op = op.next
-        visible.difference_update(defined)
         if isinstance(last, Op) and Terminator not in last.traits and not may_lack_terminator:
             raise last.bare_error(f"block with no terminator, has '{last.name}'")
+        return defined
 
 
 def check_dialect_attributes(

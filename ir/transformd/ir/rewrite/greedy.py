@@ -42,6 +42,8 @@ class GreedyDriver(Listener):
         self.max_iterations = max_iterations
         self.max_rewrites = max_rewrites
         self.simplify_region = simplify_region
+        self.starts_from: Callable[[Operation], bool] | None = None
+        """Picks the ops that a sweep tries. The others are tried only once they change."""
         self._worklist: dict[Operation, None] = {}
         self._scope: Operation | None = None
         self._allowed: set[Operation] | None = None
@@ -58,7 +60,10 @@ class GreedyDriver(Listener):
                 constants = _Constants(self.rewriter)
                 self._worklist = {}
                 for op in ops:
-                    if ConstantLike not in op.traits or constants.keep(op):
+                    if ConstantLike in op.traits:
+                        if constants.keep(op):
+                            self._worklist[op] = None
+                    elif self.starts_from is None or self.starts_from(op):
                         self._worklist[op] = None
                 if self.top_down:
                     self._worklist = dict.fromkeys(reversed(self._worklist))

@@ -13,5 +13,7 @@ from transformd.ir.rewrite import GreedyDriver
 class BufferDeallocationSimplificationPass(Pass, name="buffer-deallocation-simplification"):
     """Drops the comparisons of addresses whose outcome is known from each deallocation."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         GreedyDriver(step.rewriter, folder, simplification_rules(step.rewriter)).run(op)

@@ -11,5 +11,7 @@ from transformd.ir.core import Operation
 class LowerDeallocationsPass(Pass, name="bufferization-lower-deallocations"):
     """Spells `bufferization.dealloc` as comparisons of addresses and `memref.dealloc`."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         lower_deallocations(step.rewriter, op)

@@ -12,6 +12,7 @@ class CSE(Pass, name="cse"):
     """Replaces each op by an equal one that dominates it."""
 
     is_cleanup = True
+    keeps_valid = True
 
     def run(self, step: Step, op: Operation) -> None:
         eliminate_common_subexpressions(step.rewriter, op)

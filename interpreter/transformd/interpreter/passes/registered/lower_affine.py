@@ -14,5 +14,7 @@ _TARGETS = ("arith.", "memref.", "scf.", "vector.")
 class LowerAffinePass(Pass, name="lower-affine"):
     """Replaces affine ops by arith, memref, scf and vector ops."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         convert(step.rewriter, op, RULES, lambda each: each.name.startswith(_TARGETS))

@@ -11,6 +11,8 @@ from transformd.ir.core import Operation
 class OwnershipBasedBufferDeallocationPass(Pass, name="ownership-based-buffer-deallocation"):
     """Ends each block with a `bufferization.dealloc` of the buffers that it owns."""
 
+    keeps_valid = True
+
     private_function_dynamic_ownership: bool = False
 
     def run(self, step: Step, op: Operation) -> None:

@@ -22,14 +22,14 @@ class LiveBuffers:
                     self._trace(value, op.block)
 
     def on_entry(self, block: Block) -> list[Value]:
-        """Block arguments first, then results, each in a fixed order."""
+        """In mlir-opt's order: arguments by position, the later block first; then results."""
         return sorted(self._live.get(block, ()), key=self._rank)
 
     def _rank(self, value: Value) -> tuple[bool, int, int]:
         assert value.block
         if value.op:
             return True, self._places[value.op], value.index
-        return False, value.index, self._places[value.block]
+        return False, value.index, -self._places[value.block]
 
     def _trace(self, value: Value, start: Block) -> None:
         """Marks each block on the way back from a use to the definition."""

@@ -170,7 +170,7 @@ class _Owner:
                 return
         if call := CallLike.of(op):
             self._call(call)
-        elif any(map(is_buffer, op.results)) or any(map(is_buffer, op.operands)):
+        elif _has_buffer(op):
             self.rewriter.set_before(op)
             self._effects(op)
             for result in op.results:
@@ -338,6 +338,10 @@ def _buffers(values: Sequence[Value]) -> list[Value]:
     return [value for value in values if is_buffer(value)]
 
 
+def _has_buffer(op: Operation) -> bool:
+    return any(map(is_buffer, op.operands)) or any(map(is_buffer, op.results))
+
+
 def _select(rewriter: Rewriter, test: Value, first: Value, second: Value) -> Value:
     op = rewriter.create(arith.Select, condition=test, true_value=first, false_value=second)
     return op.result
@@ -369,7 +373,7 @@ def _may_do_anything(op: Operation) -> bool:
     if op.own_effects != ANY_EFFECTS or RecursiveEffects in op.traits:
         return False
     is_described = op.effects() != ANY_EFFECTS or MemoryEffects.of(op) or CallLike.of(op)
-    return not is_described and any(map(is_buffer, [*op.operands, *op.results]))
+    return not is_described and _has_buffer(op)
 
 
 def _refuse_unclear(op: Operation) -> None:
