@@ -45,7 +45,10 @@ class Aliases:
         if first is None or second is None:
             other = first or second
             return Overlap.UNKNOWN if other is None or self._escapes(other) else Overlap.NONE
-        pairs = product(self.origins(first), self.origins(second))
+        some, others = self.origins(first), self.origins(second)
+        if some & others - {None}:
+            return Overlap.POSSIBLE
+        pairs = product(some, others)
         return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
 
     def _escapes(self, buffer: Value | str) -> bool:
@@ -75,6 +78,9 @@ class Aliases:
             seen = set(pending)
             while pending:
                 value = pending.pop()
+                if isinstance(value, Value) and value is not buffer and value in self._origins:
+                    found |= self._origins[value]
+                    continue
                 sources = self._sources(value) if isinstance(value, Value) else [value]
                 found.update(each for each in sources if each is value)
                 pending += [each for each in sources if each not in seen]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from transformd.interpreter.analysis.aliases import Aliases, Origin
 from transformd.interpreter.analysis.buffer_flow import view_base
+from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.ir.core import Value
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import is_buffer
@@ -25,15 +26,22 @@ class _Source(NamedTuple):
 class Allocations(Aliases):
     """It assumes nothing of callers or callees: any two arguments may be one buffer."""
 
+    def __init__(self, landmarks: Landmarks) -> None:
+        super().__init__(landmarks)
+        self._known: dict[Value, _Source] = {}
+
     def _returned(self, call: CallLike, result: Value) -> list[Origin]:
         return [None]
 
     def _source(self, buffer: Value) -> _Source:
         base = view_base(buffer)
-        origins = self.origins(base)
-        values = [each for each in origins if isinstance(each, Value) and is_buffer(each)]
-        is_traced = len(values) == len(origins)
-        return _Source(base, origins, is_traced, is_traced and all(each.op for each in values))
+        if base not in self._known:
+            origins = self.origins(base)
+            values = [each for each in origins if isinstance(each, Value) and is_buffer(each)]
+            is_traced = len(values) == len(origins)
+            is_fresh = is_traced and all(each.op for each in values)
+            self._known[base] = _Source(base, origins, is_traced, is_fresh)
+        return self._known[base]
 
     def are_same(self, first: Value, second: Value) -> bool | None:
         """None where that is not known before the program runs."""
