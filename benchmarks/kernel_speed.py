@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from kernels import convolution, matmul
+from linalg_kernels import convolution, matmul
 from servers import TRANSFORMD
 from transformd.service.measuring.measurer import Measurer
 from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse

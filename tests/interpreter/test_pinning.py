@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kernels import matmul
+from linalg_kernels import matmul
 from scripts import ALIASES, LINALG_OPS, main, sequence
 from servers import EXAMPLES
 from transformd.interpreter import api

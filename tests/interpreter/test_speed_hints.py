@@ -1,6 +1,6 @@
 import pytest
 
-from kernels import chain, matmul
+from linalg_kernels import chain, matmul
 from scripts import ALIASES, main
 from transformd.interpreter import api
 

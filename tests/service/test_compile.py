@@ -5,7 +5,7 @@ import ctypes
 import numpy as np
 import pytest
 
-from kernels import matmul
+from linalg_kernels import matmul
 from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.service import native
 from transformd.service.native.compiler import Compiler
@@ -105,6 +105,17 @@ def test_threads_run_each_iteration_once(functions, end):
 def test_a_function_needs_only_the_symbols_that_it_calls():
     main = "func.func private @print()\nfunc.func @main() {\n call @print() : () -> ()\n return\n}"
     assert native.compile(matmul(1, 1, 1) + main)(*[np.full((1, 1), 3, "f")] * 2) == 9
+
+
+def test_a_long_function_is_compiled_in_parts(cli):
+    t = "tensor<3xf32>"
+    adds = "".join(
+        f"%x{n + 1} = linalg.add ins(%x{n}, %x0 : {t}, {t}) outs(%x{n} : {t}) -> {t}\n"
+        for n in range(20)
+    )
+    text = f"func.func @f(%x0: {t}) -> {t} {{\n{adds}return %x20 : {t}\n}}"
+    assert native.compile(text)(np.arange(3, dtype="f")).tolist() == [0, 21, 42]
+    assert cli("compile", "p.mlir", "--emit=ll", files={"p.mlir": text})[1].count("define") > 20
 
 
 def test_a_failure_is_an_exception_with_its_place():

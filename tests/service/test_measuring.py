@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-import kernels as k
+import linalg_kernels as k
 from scripts import ALIASES, main
 from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
 from transformd.interpreter import api

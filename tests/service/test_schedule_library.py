@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-import kernels as k
+import linalg_kernels as k
 from transformd.interpreter import api
 from transformd.interpreter.executor.execution import execute, find_function
 from transformd.interpreter.tuning import driver, kernels, library

@@ -24,7 +24,7 @@ from transformd.ir.dialects import builtin, func, linalg
 from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
 from transformd.service.delegation.engines import Program
-from transformd.service.native import CompileError, splats, threads
+from transformd.service.native import CompileError, nests, splats, threads
 from transformd.service.native.toolchain import Toolchain, describe
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
 }
 """
 _COPY_DECLARATION = re.compile(r"^declare void @memrefCopy\(.*$", re.MULTILINE)
+_OUTLINED = re.compile(rf"^define (void @{re.escape(threads.TASK)}.*) \{{$", re.MULTILINE)
 _CPU = re.compile(r"(?:([\w.]+(?:-[\w.]+)+):)?(\w[\w.-]*)", re.ASCII)
 _INLINE_ASSEMBLY = re.compile(r'\basm (?:[a-z]+ )*"')
 
@@ -163,18 +164,22 @@ class Compiler:
             return library.read_bytes()
 
     def _lower(self, ir: str, only: str | None) -> bytes:
-        text, passes = print_ir(self._prepared(ir, only)), self.pipeline
-        if self.threads > 1:
+        root, passes = self._prepared(ir, only), self.pipeline
+        text = print_ir(root)
+        if FORALL_PASS in passes and (self.threads > 1 or nests.crowded(root)):
             first, _, rest = passes.partition(FORALL_PASS)
             first, passes = first.rstrip(", \n"), FORALL_PASS + rest
             root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"))
-            threads.outline_loops(root)
+            nests.outline(root)
+            if self.threads > 1:
+                threads.outline_loops(root)
             text = print_ir(root)
         lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
         translate = self.tools.require("mlir-translate")
         code = self.tools.run(translate, "--mlir-to-llvmir", given=lowered).decode()
         if self._is_for_strangers and _INLINE_ASSEMBLY.search(code):
             raise CompileError("inline assembly is not allowed here, since it can include files")
+        code = _OUTLINED.sub(r"define internal \1 noinline {", code)
         code = _COPY_DECLARATION.sub(lambda _: _runtime("copy.ll"), code)
         if "@transformd.launch." in code:
             code = threads.define_launchers(code, self.threads) + _runtime("threads.ll")

@@ -16,6 +16,9 @@ from transformd.ir.core.traits import ConstantLike
 from transformd.ir.dialects import arith, func, scf
 from transformd.ir.rewrite import Point, Rewriter
 
+TASK = "transformd.task."
+"""Starts the name of each function that was outlined."""
+
 _LAUNCHER = re.compile(r"^declare void @transformd\.launch\.(\d+)\(i64,? ?(.*)\).*$", re.MULTILINE)
 _TYPE = re.compile(r"(?:[^,{}]|\{[^{}]*\})+")
 
@@ -51,11 +54,11 @@ def _outline(b: Rewriter, loop: scf.Forall, home: func.Func, number: int) -> Non
     b.erase(loop.in_parallel)
     b.inline_block(loop.body.entry, Point.end(body), variables)
     b.insert(func.Return())
-    captured = _capture(b, body)
+    captured = capture(b, body)
 
     type = FunctionType(tuple(body.argument_types), ())
     b.set_before(home)
-    b.create(func.Func, sym_name=_task(number), function_type=type, body=Region([body]))
+    b.create(func.Func, sym_name=f"{TASK}{number}", function_type=type, body=Region([body]))
     launcher = f"transformd.launch.{number}"
     b.create(
         func.Func, sym_name=launcher, function_type=type, sym_visibility="private", body=Region()
@@ -65,7 +68,7 @@ def _outline(b: Rewriter, loop: scf.Forall, home: func.Func, number: int) -> Non
     b.erase(loop)
 
 
-def _capture(b: Rewriter, body: Block) -> list[Value]:
+def capture(b: Rewriter, body: Block) -> list[Value]:
     """Gives `body` its own copy of each constant that it uses, and an argument for all else."""
     inside = dict.fromkeys(inner for op in body for inner in op.walk())
     blocks = {body, *(block for op in inside for region in op.regions for block in region.blocks)}
@@ -79,10 +82,6 @@ def _capture(b: Rewriter, body: Block) -> list[Value]:
             captured.append(value)
         b.replace_uses(value, local, inside.__contains__)
     return captured
-
-
-def _task(number: int | str) -> str:
-    return f"transformd.task.{number}"
 
 
 def define_launchers(llvm_ir: str, threads: int) -> str:
@@ -102,8 +101,7 @@ def define_launchers(llvm_ir: str, threads: int) -> str:
             f"  call void @transformd.parallel(ptr @transformd.entry.{number}, ptr %context, "
             f"i64 %count, i64 {threads})\n  ret void\n}}\n"
             f"define internal void @transformd.entry.{number}(ptr %context, i64 %i) {{\n"
-            f"{places}{loads}  call void @{_task(number)}(i64 %i{values})\n  ret void\n}}"
+            f"{places}{loads}  call void @{TASK}{number}(i64 %i{values})\n  ret void\n}}"
         )
 
-    hidden = llvm_ir.replace(f"define void @{_task('')}", f"define internal void @{_task('')}")
-    return _LAUNCHER.sub(launcher, hidden)
+    return _LAUNCHER.sub(launcher, llvm_ir)
