@@ -70,6 +70,10 @@ KEPT = {
     ),
 }
 REPAIRED = {
+    "a fill before a loop with idle lanes": (
+        fill("%a") + each("%a", "%b", size=4, mapping=LANES),
+        ["added-barrier"],
+    ),
     "another's copy": (
         allocate("%t") + each("%t", "%a") + each("%b", "%t", MIRROR),
         ["shared-buffer"],
@@ -161,10 +165,11 @@ def test_a_right_mapping_is_proved(name):
 @pytest.mark.parametrize("name", REPAIRED)
 def test_code_outside_the_loops_is_repaired(name):
     body, hints = REPAIRED[name]
-    report = mapped(body, to_threads(), check="on")
+    steps = to_threads(64 if "lane" in body else 8)
+    report = mapped(body, steps, check="on")
     assert_same(report)
     assert sorted(hint.code for hint in report.hints) == hints
-    assert mapped(body, to_threads(), check="off").ir == report.ir
+    assert mapped(body, steps, check="off").ir == report.ir
 
 
 @pytest.mark.parametrize("name", REFUSED)

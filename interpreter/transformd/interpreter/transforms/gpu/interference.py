@@ -199,8 +199,12 @@ class Interference:
 
     def _meet(self, op: Operation, uses: list[_Use], pending: _Pending) -> _Pending:
         for later in uses:
-            for earlier in [*pending] if later.effect.changes else _writes(pending):
-                if later.is_own and (later.effect.changes or not earlier.is_own):
+            if later.is_own and later.effect.changes:
+                continue
+            rivals = [use for use in pending if use.effect.changes or later.effect.changes]
+            while rivals:
+                earlier = rivals.pop()
+                if later.is_own and not earlier.is_own:
                     continue
                 if (verdict := self._collision(earlier, later)) is None:
                     continue
@@ -208,16 +212,19 @@ class Interference:
                     self._object("unshared", verdict)
                     own = self.team.own_buffers(self.aliases, earlier.effect)
                     self.found.split |= dict.fromkeys(own)
-                elif self.may_sync and self.team.is_convergent(op):
-                    self.found.waiting[op] = None
-                    pending = _after_barrier(pending)
-                    break
+                elif self.may_sync and not _is_since(place := self._meeting_point(op), earlier):
+                    self.found.waiting[place] = None
+                    pending, rivals = (_after_barrier(each, place) for each in (pending, rivals))
                 else:
                     self._object("unordered", verdict)
-                    pending.remove(earlier)
         if not self._is_replaying:
             pending += [use for use in uses if not use.is_own or self._is_partial(use.effect)]
         return pending
+
+    def _meeting_point(self, op: Operation) -> Operation:
+        """The nearest op around `op`, or itself, in front of which all members can wait."""
+        *inner, outermost = op, *self.team.holders(op)
+        return next(filter(self.team.is_convergent, inner), outermost)
 
     def _is_partial(self, effect: Effect) -> bool:
         """Whether it writes only some members' copies of a buffer."""
@@ -279,13 +286,14 @@ def _in(op: Operation, use: _Use) -> bool:
     return op.contains(use.statement)
 
 
-def _writes(pending: _Pending) -> _Pending:
-    return [use for use in pending if use.effect.changes]
+def _is_since(op: Operation, use: _Use) -> bool:
+    """Whether it happened in the present run of `op`."""
+    return op.contains(use.carried_by or use.statement)
 
 
-def _after_barrier(pending: _Pending) -> _Pending:
+def _after_barrier(pending: _Pending, before: Operation | None = None) -> _Pending:
     """No barrier brings a write into another member's copy."""
-    return [use for use in pending if use.is_own]
+    return [use for use in pending if use.is_own or (before and _is_since(before, use))]
 
 
 def _in_order(op: Operation | None, first: Access, second: Access) -> Formula:
