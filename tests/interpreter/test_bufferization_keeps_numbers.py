@@ -174,14 +174,13 @@ TRAPS = {
     ^done:"""),
     "threads write what may be a tensor from outside": function("""
       %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%t = %b) -> B {
-        %x = scf.if %q -> S {
-          %own = tensor.splat %k : S
-          scf.yield %own : S
-        } else {
-          scf.yield %small : S
+        %y = scf.execute_region -> S {
+          cf.br ^next(%small : S)
+        ^next(%x: S):
+          %part = tensor.extract_slice %a[%i] [4] [1] : B to S
+          %copy = linalg.copy ins(%part : S) outs(%x : S) -> S
+          scf.yield %copy : S
         }
-        %part = tensor.extract_slice %a[%i] [4] [1] : B to S
-        %y = linalg.copy ins(%part : S) outs(%x : S) -> S
         scf.forall.in_parallel { tensor.parallel_insert_slice %y into %t[%i] [4] [1] : S into B }
       }"""),
     "a function returns a buffer of a vaguer shape": function(

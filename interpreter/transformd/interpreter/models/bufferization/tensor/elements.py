@@ -88,15 +88,10 @@ class Empty(_Allocating):
         return False
 
     def bufferize(self, b: Bufferizer) -> None:
-        op = self.op
-        if not op.is_used:
-            b.rewriter.erase(op)
-        elif b.options.dialect_filter:  # which may leave the allocation on tensors
-            b.rewriter.replace(op, [self.new_tensor(b)])
+        if self.op.is_used:
+            b.rewriter.replace(self.op, [self.new_tensor(b)])
         else:
-            type = op.results[0].type
-            held = memref_like(type, None, b.types.default_space(type, op))
-            b.replace(op, [b.allocate(held, op.operands, Reason("new-tensor", op))])
+            b.rewriter.erase(self.op)
 
 
 @model_for(tensor.FromElements)
