@@ -7,7 +7,8 @@ import pytest
 
 from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.interpreter import api
-from transformd.interpreter.crossing import parcels
+from transformd.interpreter.crossing import parcels, pipelines
+from transformd.interpreter.crossing.merging import Merge
 from transformd.interpreter.passes.registered.cse import CSE
 from transformd.ir.core import Limits, Unsupported
 from transformd.ir.text import parse
@@ -381,3 +382,81 @@ def test_navigation_sees_what_only_the_other_tool_knows(run):
         'transform.debug.emit_remark_at %both, "function" : !op',
     )
     assert [line for _, line, _ in said(run(script=text))] == [2, 14]
+
+
+def test_a_neighbour_that_turns_out_to_convert_hides_no_miscompile(run):
+    vector = "vector<8x8xf32>"
+    payload = FUSED_WRONGLY.replace(
+        "@main()", f"@main(%z: {vector}, %q: memref<{vector}>)"
+    ).replace(
+        "// NEARBY",
+        f"%t = vector.transpose %z, [1, 0] : {vector} to {vector}\n"
+        f"memref.store %t, %q[] : memref<{vector}>",
+    )
+    for_avx = """transform.apply_patterns to %g {
+      transform.apply_patterns.vector.lower_transpose avx2_lowering_strategy = true } : !op"""
+    report = run(payload, script(FUNCTIONS, applying("affine-loop-fusion"), for_avx))
+    assert (report.status, said(report)[0][1]) == ("mismatch", 4)
+    report = run(
+        payload, script(FUNCTIONS, applying("affine-loop-normalize"), for_avx), strict=True
+    )
+    assert (report.status, "llvm.inline_asm" in report.ir) == ("ok", True)
+
+
+def test_a_pass_that_turns_out_to_convert_hides_no_miscompile(run, monkeypatch):
+    monkeypatch.setattr(pipelines, "is_conversion", lambda name: False)  # as for a project's own
+    report = run(FUSED_WRONGLY, passes=["affine-loop-fusion", "convert-arith-to-llvm"])
+    assert (report.status, report.check.first_bad_step.name) == ("mismatch", "affine-loop-fusion")
+    report = run(passes=["scf-for-to-while", "convert-arith-to-llvm"], strict=True)
+    assert [outcome for _, outcome in outcomes(report)] == ["tested", "assumed"]
+
+
+def test_target_code_elsewhere_excuses_no_untested_function(run):
+    report = run(TOSA + "llvm.func @done() { llvm.return }", passes=["canonicalize"])
+    assert [hint.code for hint in report.hints] == ["unchecked-crossing"]
+
+
+def test_a_walk_over_ops_that_share_a_location_misses_none(run):
+    matmul = """linalg.matmul ins(%a, %b : memref<16x4xf32>, memref<4x8xf32>)
+      outs(%c : memref<16x8xf32>) loc(unknown)\n"""
+    arguments = "%a: memref<16x4xf32>, %b: memref<4x8xf32>, %c: memref<16x8xf32>"
+    payload = f"func.func @f({arguments}) {{\n{matmul * 3}return }}"
+    text = script(
+        matching("linalg.matmul", "%all"),
+        "transform.foreach %all : !op { ^bb0(%one: !op):",
+        "transform.nvgpu.rewrite_matmul_as_mma_sync %one : (!op) -> () }",
+    )
+    assert run(payload, text, check="off").ir == run(payload, text, "mlir-opt", check="off").ir
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "target", "pairs"),
+    [
+        ("aab", "ab", None, [0, 2]),
+        ("abb", "bb", None, [1, 2]),
+        ("aaa", "aa", 1, [0, 2]),
+        ("ab", "bab", None, [None, 0, 1]),
+        ("aaa", "aaaa", 1, [0, None, 1, 2]),
+    ],
+)
+def test_ops_that_look_alike_are_told_apart(old, new, target, pairs):
+    def module(operands):
+        ops = "".join(f'"my.use"(%{each}) : (i1) -> () loc(unknown)\n' for each in operands)
+        root = parse(f"func.func @f(%a: i1, %b: i1) {{\n{ops}return }}")
+        return root, [op for op in root.walk() if op.name == "my.use"]
+
+    (before, was), (after, now) = module(old), module(new)
+    merge = Merge(before, after, [] if target is None else [was[target]])
+    assert [was.index(merge.kept[op]) if op in merge.kept else None for op in now] == pairs
+
+
+def test_what_all_crossings_print_counts_against_one_limit(run, monkeypatch):
+    real = process.run
+    monkeypatch.setattr(process, "run", lambda *given: real(*given)._replace(output="x" * 6000))
+    text = script(FUNCTIONS, KEEPING_HANDLES, matching("scf.for", "%loops"), KEEPING_HANDLES)
+    statuses = [run(script=text, limits=Limits(output_bytes=n)).status for n in (10_000, 20_000)]
+    assert statuses == ["limit", "ok"]
+
+
+def test_the_whole_engine_refuses_to_pin(run):
+    assert run(script=script(), engine="mlir-opt", pin=True).status == "unsupported"

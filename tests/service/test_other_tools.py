@@ -2,13 +2,14 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from servers import PAYLOAD, SCRIPT, running_server, wait_until
+from servers import PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
 from transformd.interpreter import api
 from transformd.service.delegation import children, engines
 from transformd.service.escapes import unescape
@@ -70,6 +71,7 @@ def test_a_server_takes_bytecode_sweeps_and_keeps_its_tool_loaded(llvm_tool, byt
         first = server.post("/v1/transform", files=form, data=options | {"trace": "true"}).json()
         assert [step["engine"] for step in first["steps"]][-2:] == ["builtin", "mlir-opt"]
         assert first["tool"]["version"].startswith("22.")
+        assert server.get("/v1/version").json()["tool"] == first["tool"]
         for _ in range(3):
             assert (
                 server.post("/v1/transform", files=form, data=options).json()["ir"] == first["ir"]
@@ -171,9 +173,9 @@ def test_another_version_is_named_and_what_it_lacks_is_refused(launcher, cli):
 
 
 def test_an_attribute_that_another_version_would_drop_is_refused(launcher):
-    forgetful = """if sys.argv[-1].startswith("/"):
-        text = open(sys.argv[-1]).read().replace("<{unsignedCmp}>", "")
-        open(sys.argv[-1], "w").write(text)"""
+    forgetful = """if "-o" in sys.argv and sys.argv[-3].startswith("/"):
+        text = open(sys.argv[-3]).read().replace("<{unsignedCmp}>", "")
+        open(sys.argv[-3], "w").write(text)"""
     loop = "func.func @f(%n: i8) { scf.for unsigned %i = %n to %n step %n : i8 {}\nreturn }"
     request = api.Request(loop, entry_point=None, passes=["scf-for-to-while"])
     report = engines.run(request, "auto", launcher("21.1.8", forgetful))
@@ -224,3 +226,59 @@ def test_iree_opt_lowers_stablehlo_for_a_builtin_schedule(tmp_path):
         api.Request(STABLEHLO, script), "auto", engines.Program("iree-opt", str(listed))
     )
     assert "scf.for" in report.ir
+
+
+def test_a_wrapper_that_tells_no_version_serves(llvm_tool, tmp_path):
+    wrapper = tmp_path / "our-opt"
+    wrapper.write_text(
+        '#!/bin/sh\n[ "$1" = --version ] && exec echo our-opt 1.0\n'
+        f'exec {llvm_tool("mlir-opt")} "$@"\n'
+    )
+    wrapper.chmod(0o700)
+    with running_server("--workers", "1", "--mlir-opt", str(wrapper)) as server:
+        assert server.get("/v1/version").json()["tool"] == {"name": "our-opt", "version": "unknown"}
+        for engine in ("auto", "mlir-opt"):
+            job = {"payload": "func.func @f() { return }", "passes": ["convert-to-llvm"]}
+            job |= {"engine": engine, "entry_point": None}
+            assert "llvm.func @f" in server.post("/v1/transform", json=job).json()["ir"]
+
+
+INTEGRATION_TEST = """
+// RUN: mlir-opt %s -transform-interpreter -test-transform-dialect-erase-schedule \\
+// RUN:   -one-shot-bufferize=bufferize-function-boundaries -buffer-deallocation-pipeline \\
+// RUN:   -convert-bufferization-to-memref -test-lower-to-llvm \\
+// RUN: | mlir-runner -e main -entry-point-result=f32 | FileCheck %s
+// CHECK: 4.200000e+01
+func.func @main() -> f32 {
+  %a = arith.constant dense<2.0> : tensor<7x7xf32>
+  %b = arith.constant dense<3.0> : tensor<7x7xf32>
+  %c = arith.constant dense<0.0> : tensor<7x7xf32>
+  %d = linalg.matmul ins(%a, %b : tensor<7x7xf32>, tensor<7x7xf32>)
+    outs(%c : tensor<7x7xf32>) -> tensor<7x7xf32>
+  %last = arith.constant 6 : index
+  %x = tensor.extract %d[%last, %last] : tensor<7x7xf32>
+  return %x : f32
+}
+!op = !transform.any_op
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %matmul = transform.structured.match ops{["linalg.matmul"]} in %root : (!op) -> !op
+    %tiled, %loops:2 = transform.structured.tile_using_for %matmul tile_sizes [2, 0, 4]
+      : (!op) -> (!op, !op, !op)
+    transform.yield
+  }
+}
+"""
+
+
+def test_the_real_lit_runs_an_integration_test(llvm_tool, tmp_path):
+    tools = {name: llvm_tool(name) for name in ("mlir-runner", "FileCheck")}
+    tools["mlir-opt"] = f"{shlex.join(TRANSFORMD)} opt --mlir-opt={llvm_tool('mlir-opt')}"
+    (tmp_path / "lit.cfg.py").write_text(
+        "import lit.formats\nconfig.name, config.suffixes = 'ours', ['.mlir']\n"
+        f"config.test_format, config.substitutions = lit.formats.ShTest(), {[*tools.items()]}\n"
+    )
+    (tmp_path / "matmul.mlir").write_text(INTEGRATION_TEST)
+    command = [sys.executable, "-c", "from lit.main import main; main()", "-v", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, "PASS: ours :: matmul.mlir" in done.stdout) == (0, True), done.stdout

@@ -23,11 +23,8 @@ SLOW = {
     ),
 }
 HANGS_IN_CSE = """#!/bin/bash
-[[ $* == *--version* ]] && exec echo 'LLVM version 22.1.0'
-[[ $* == *--show-dialects* ]] && exec echo 'Available Dialects: builtin'
 [[ $* == *--cse* ]] && exec sleep 100
-while [[ $1 != -o ]]; do shift || exit; done
-echo 'module {}' > "$2"
+echo 'module {}' > "${@: -1}"
 """
 
 

@@ -41,7 +41,7 @@ class _Job(api.Job):
         probe: checking.Probe | None = None,
     ) -> None:
         super().__init__(request, probe)
-        self.link = Link(tool, request, self.log, is_replay=probe is not None)
+        self.link = Link(tool, request, self.log, self.budget, is_replay=probe is not None)
         self.engines = Engines(self.link, rerouted)
         self._early_check: Check | None = None
 
@@ -52,7 +52,7 @@ class _Job(api.Job):
         return self.link.parse(text, name, budget, first_line)
 
     def print(self, root: Operation) -> str:
-        return self.link.print(root, self.budget)
+        return self.link.print(root)
 
     def schedule(self, stages: Sequence[Stage]) -> Callable[[PassManager, Operation], None]:
         leaves = plan(stages, self.link.tool)

@@ -502,5 +502,6 @@ class Version(BaseModel):
     version: str
     mlir: int = 22
     engines: list[str]
+    tool: Tool | None = Field(default=None, description="The server's mlir-opt, and its version.")
     assembly: bool = Field(default=False, description="Whether /v1/compile is on.")
     measure: bool = Field(default=False, description="Whether /v1/measure is on.")

@@ -45,7 +45,7 @@ class Engines:
         self.is_ending = False
         """Whether the script that now runs is the last thing that the request does."""
         self._stays_here = False
-        self._ahead: dict[Operation, tuple[Taken, bool]] = {}
+        self._ahead: dict[Operation, Taken] = {}
         self._settled: Exception | None = None
 
     @contextmanager
@@ -59,7 +59,7 @@ class Engines:
     def apply(self, step: Step) -> None:
         op = step.op
         if op in self._ahead:
-            self._conclude(step, *self._ahead.pop(op))
+            self._conclude(step, self._ahead.pop(op))
         elif self._stays_here or (isinstance(op, PassStep) and op.manager.author):
             op.apply(step)
         elif self._crosses(op, lambda: self._survey(step)):
@@ -162,10 +162,12 @@ class Engines:
             self.link.before_conversion()
         is_watched = self.link.request.trace or step.interpreter.is_probing
         group = [op] if is_alone or is_watched else self._neighbours(step, survey)
-        crossing = Crossing(self.link, self.root, step, group, converts=converts)
-        taken = crossing.run(is_last=self._ends_run(step, group[-1]))
-        self._ahead = dict.fromkeys(group[1:], (taken, converts))
-        self._conclude(step, taken, converts)
+        for together in (group, [op]):
+            crossing = Crossing(self.link, self.root, step, together, converts=converts)
+            if taken := crossing.run(is_last=self._ends_run(step, together[-1])):
+                self._ahead = dict.fromkeys(together[1:], taken)
+                return self._conclude(step, taken)
+        raise AssertionError("one step always crosses")
 
     def _tidies_first(self, op: Operation, survey: Survey) -> bool:
         """Where both engines can clean up, the builtin one goes first: it has fewer faults."""
@@ -203,7 +205,7 @@ class Engines:
             op.next and op.next.next is None for op in (*outer, last)
         )
 
-    def _conclude(self, step: Step, taken: Taken, converts: bool) -> None:
+    def _conclude(self, step: Step, taken: Taken) -> None:
         op, step.engine = step.op, "mlir-opt"
         for handle in op.results:
             step.bind(handle, taken.payloads.get(handle, ()))
@@ -211,7 +213,7 @@ class Engines:
             step.outlived = taken.stale
         if op.changes_payload():
             target = next(iter(_targets(step)), self.root)
-            testing.record(step, target, taken.results[op], is_conversion=converts)
+            testing.record(step, target, taken.results[op], is_conversion=_converts(op, Survey()))
         if taken.failure:
             step.rewriter.changes += 1  # its finding is about a rewrite that was made
             raise taken.failure

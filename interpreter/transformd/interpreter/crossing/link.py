@@ -42,7 +42,10 @@ _UNKNOWN_STEP = re.compile(
 
 
 class Link:
-    def __init__(self, tool: Tool, request: Request, log: Log, *, is_replay: bool) -> None:
+    def __init__(
+        self, tool: Tool, request: Request, log: Log, budget: Budget, *, is_replay: bool
+    ) -> None:
+        self.budget = budget
         self.tool, self.request, self.log, self.is_replay = tool, request, log, is_replay
         self.whole = Location(Source(request.payload_name, "", request.first_line))
         self.libraries = Libraries()
@@ -91,16 +94,17 @@ class Link:
     def read(self, generic: str, at: Location) -> Operation:
         return read_generic(generic, at, self.request.limits, self.tool.release.caveat)
 
-    def print(self, root: Operation, budget: Budget) -> str:
+    def print(self, root: Operation) -> str:
         """The tool prints the ops that it alone has a custom form for."""
         if self.final_text is None:
             if not (self.request.printing.bytecode or self._has_ops_of_the_tool(root)):
-                return print_ir(root, self.request.printing, budget)
+                return print_ir(root, self.request.printing, self.budget)
             outcome = self.run(self.printed(root), is_final=True)
             if outcome.ir is None:
                 raise self.failure(InvalidIR, outcome.diagnostics)
             self._hint(outcome)
-            return outcome.ir
+            self.final_text = outcome.ir
+        self.budget.charge_output(len(self.final_text), self.whole)
         return self.final_text
 
     def _has_ops_of_the_tool(self, root: Operation) -> bool:
@@ -203,9 +207,15 @@ class Link:
         warned = {_gist(each) for each in self.log.diagnostics if each.severity == "warning"}
         # Its verifier sees the script too, and repeats a warning after every pass.
         self.log.diagnostics += [each for each in outcome.diagnostics if _gist(each) not in warned]
-        self.log.output.append(outcome.output)
+        self.take_output(outcome)
         self._hint(outcome)
         self._has_opaque_ops = None
+
+    def take_output(self, outcome: Outcome) -> None:
+        """The kernel limits one run of the tool, and this the sum of all."""
+        said = sum(len(each.message) for each in outcome.diagnostics)
+        self.budget.charge_output(len(outcome.output) + said, self.whole)
+        self.log.output.append(outcome.output)
 
     def _hint(self, outcome: Outcome) -> None:
         for hint in outcome.hints:

@@ -1,13 +1,14 @@
 """Makes the payload equal to what came back, and keeps each op that is still there.
 
 Running steps hold ops, and the trace holds names, so the payload cannot just be swapped. An old op
-is paired with a new one of its kind and location, and takes over its contents. The result is right
-whatever is paired.
+is paired with a new one of its kind and location, and takes over its contents. The payload is right
+whatever is paired, but a running `foreach` goes on with the old ops, so each needs its true pair.
 """
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Collection
 from itertools import zip_longest
 
 from transformd.ir.core import Block, Operation, Region, UnknownOp, Value
@@ -17,8 +18,10 @@ from transformd.ir.rewrite import Point, Rewriter
 
 
 class Merge:
-    def __init__(self, old: Operation, new: Operation) -> None:
-        self.old, self.new = old, new
+    """`targets` are the old ops that the steps were applied to."""
+
+    def __init__(self, old: Operation, new: Operation, targets: Collection[Operation] = ()) -> None:
+        self.old, self.new, self._targets = old, new, set(targets)
         self.kept: dict[Operation, Operation] = {}
         """For each new op that has a pair, the old op."""
         self._values: dict[Value, Value] = {}
@@ -74,9 +77,20 @@ class Merge:
         waiting: dict[object, deque[Operation]] = {}
         for op in old:
             waiting.setdefault(_key(op), deque()).append(op)
-        for op in new:
-            if like := waiting.get(_key(op)):
+        arrivals = [(_key(op), op) for op in new]
+        to_come = Counter(key for key, _ in arrivals)
+        for key, op in arrivals:
+            like = waiting.get(key, deque())
+            while len(like) > to_come[key] and self._is_doubtful(like[0], op):
+                like.popleft()  # it was erased
+            is_added = 0 < len(like) < to_come[key] and self._is_doubtful(like[0], op)
+            to_come[key] -= 1
+            if like and not is_added:
                 self._pair(like.popleft(), op)
+
+    def _is_doubtful(self, old: Operation, new: Operation) -> bool:
+        """Where ops that look alike have become more or fewer, whether this is where they did."""
+        return old in self._targets or [*map(self._values.get, new.operands)] != old.operands
 
     def _update(self, rewriter: Rewriter, old: Operation, new: Operation) -> None:
         if _contents(old) != _contents(new):

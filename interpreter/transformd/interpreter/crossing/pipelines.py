@@ -151,9 +151,11 @@ class Passes:
         is_watched = self.link.request.trace or self.manager.instrumentations
         group = [first] if is_watched else self._neighbours(rest, survey)
         crossing = _Crossing(self, group, converts=converts, is_last=len(group) == len(rest))
-        for number, leaf in enumerate(group):
-            self.manager.run([_Foreign.of(leaf.stage.name, crossing, number)], self.root)
-        return len(group)
+        done = 0
+        while done < len(crossing.group):
+            self.manager.run([_Foreign.of(group[done].stage.name, crossing, done)], self.root)
+            done += 1
+        return done
 
     def _neighbours(self, rest: Sequence[Leaf], survey: Survey) -> list[Leaf]:
         """A conversion ends what can be tested, so it never goes with the passes before it."""
@@ -187,7 +189,7 @@ def _converts(leaf: Leaf, survey: Survey) -> bool:
 
 
 class _Crossing:
-    """The first of its steps does the work of all."""
+    """The first of its steps does the work of all, unless they must cross apart to be tested."""
 
     def __init__(self, passes: Passes, group: list[Leaf], *, converts: bool, is_last: bool) -> None:
         self.link, self.root, self.group = passes.link, passes.root, group
@@ -200,7 +202,11 @@ class _Crossing:
             if self.converts:
                 self.link.before_conversion()
             self.results = self._cross(step)
-        testing.record(step, self.root, self.results[number], is_conversion=self.converts)
+            if not self.results:
+                self.group = self.group[:1]
+                self.results = self._cross(step)
+        converts = is_conversion(self.group[number].stage.name)
+        testing.record(step, self.root, self.results[number], is_conversion=converts)
 
     def _cross(self, step: Step) -> Sequence[testing.Result]:
         link, root, count = self.link, self.root, len(self.group)
@@ -216,6 +222,8 @@ class _Crossing:
                 raise link.failure(Definite, outcome.diagnostics)
             merge = Merge(root, link.read(outcome.ir, step.op.location))
             whole = link.test(merge, converts=self.converts)
+            if whole.has_converted and not self.converts and count > 1:
+                return ()
             results = testing.results_of_steps(count, whole, lambda n: self._test_first(sent, n))
             merge.apply(step.rewriter)
         link.relay(outcome)

@@ -66,7 +66,8 @@ class Crossing:
         self.stale: dict[Value, Invalidation] = {}
         self.capacity = _USUAL_LENGTH
 
-    def run(self, *, is_last: bool) -> Taken:
+    def run(self, *, is_last: bool) -> Taken | None:
+        """None if nothing was done, since the steps must cross apart to be tested."""
         link, root = self.link, self.root
         try:
             if is_last and link.may_end_with(is_conversion=self.converts) and self._end_run():
@@ -90,7 +91,7 @@ class Crossing:
             script = Script(root, self.sent_ops, self.patterns, self.operands)
             return link.end_with(self._call(sent, script, is_final=True))
 
-    def _cross(self) -> Taken:
+    def _cross(self) -> Taken | None:
         link, root, step = self.link, self.root, self.step
         sent = link.printed(root)
         link.require_intact(root, sent)
@@ -103,15 +104,17 @@ class Crossing:
             if len(self.group) == 1 and (step.interpreter.is_probing or link.request.trace):
                 script, outcome = self._attempt(sent, suppresses=True)
             if outcome.ir is None:
-                link.log.output.append(outcome.output)
+                link.take_output(outcome)
                 raise link.failure(Definite, errors)
             emitted = {(each.message, each.location.position) for each in outcome.diagnostics}
             silenced = [d for d in errors if (d.message, d.location.position) not in emitted]
             failure = link.failure(Silenceable, silenced) if silenced else None
         returned = link.read(outcome.ir, step.op.location)
         marked = script.take_marks(returned)
-        merge = Merge(root, returned)
+        merge = Merge(root, returned, self._targets())
         whole = link.test(merge, converts=self.converts, is_trusted=self._is_trusted)
+        if whole.has_converted and not self.converts and len(self.group) > 1:
+            return None
         results = testing.results_of_steps(
             len(self.group), whole, lambda count: self._test_first(sent, count)
         )

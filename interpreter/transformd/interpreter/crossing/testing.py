@@ -24,6 +24,8 @@ class Result(NamedTuple):
     verdict: Verdict
     check: Check | None = None
     op: Operation | None = None
+    has_converted: bool = False
+    """Some function was left out of the test, since it became target code."""
 
     @property
     def is_wrong(self) -> bool:
@@ -31,7 +33,7 @@ class Result(NamedTuple):
 
 
 TRUSTING = Result(Verdict("trusted"))
-CONVERSION = Result(Verdict("assumed", CONVERTED))
+CONVERSION = Result(Verdict("assumed", CONVERTED), has_converted=True)
 UNCHANGED = Result(Verdict("proved", "it changed nothing"))
 OVERTAKEN = Result(Verdict("assumed", "a later step of its crossing went wrong"))
 
@@ -62,14 +64,15 @@ def test(
         side.functions[key] for side in (old, new) for key in converted if key in side.functions
     ]
     with without_bodies(sides):
-        check = compare(
-            before, after, given, REQUESTED_WORK if is_requested else DEFAULT_WORK
-        ).check
+        work = REQUESTED_WORK if is_requested else DEFAULT_WORK
+        finding = compare(before, after, given, work, is_brief=not is_requested)
+    check = finding.check
     if check.verdict == "different":
         wrong = next(f for (name, _), f in old.functions.items() if name == check.function)
         return Result(refuted(str(check.reason)), check, wrong)
-    if converted or (is_any and check.verdict == "not_checked"):
-        return CONVERSION
+    if converted or ((is_any or converts) and check.verdict == "not_checked"):
+        gaps = [why for function, why in finding.untested.items() if not _target_ops(function)]
+        return CONVERSION._replace(verdict=Verdict("assumed", gaps[0])) if gaps else CONVERSION
     return Result(Verdict("tested" if check.verdict == "same" else "assumed", check.reason), check)
 
 
@@ -88,7 +91,10 @@ def results_of_steps(count: int, whole: Result, first: Callable[[int], Result]) 
 
 
 def record(step: Step, target: Operation, result: Result, *, is_conversion: bool) -> None:
-    """Lists the outcome in the answer. A refuted step ends the run, as any does."""
+    """Lists the outcome in the answer. A refuted step ends the run, as any does.
+
+    `is_conversion` is for a step that exists to convert. A clean-up after one is not such a step.
+    """
     condition = Condition(result.op or target, _CLAIM)
     if result.check and result.check.kind:
         condition.kind = result.check.kind

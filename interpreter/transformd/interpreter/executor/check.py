@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from transformd.interpreter.executor.faults import OverBudget, Stop
 from transformd.interpreter.executor.fingerprints import Fingerprints
@@ -30,6 +30,8 @@ _MOST_REMARKS = 3
 class Finding:
     check: Check
     witness: Witness | None = None
+    untested: Mapping[func.Func, str] = field(default_factory=dict)
+    """For each function of the original that changed and could not be tested, why."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,14 @@ class Witness:
 
 
 def compare(
-    before: Operation, after: Operation, shapes: Shapes | None = None, work: int = DEFAULT_WORK
+    before: Operation,
+    after: Operation,
+    shapes: Shapes | None = None,
+    work: int = DEFAULT_WORK,
+    *,
+    is_brief: bool = False,
 ) -> Finding:
+    """If it `is_brief`, code that was only rearranged is tried on fewer kinds of values."""
     old, new, shapes = Payload(before), Payload(after), shapes or {}
     names = {name for name, _ in old.functions}
     gaps = [f"`shapes` names @{name}, which is no function" for name in shapes if name not in names]
@@ -64,7 +72,7 @@ def compare(
         for key, function in old.functions.items()
         if key not in new.functions and function.sym_visibility != "private"
     ]
-    return _Comparison(old, new, shapes, Meter(work)).run(gaps)
+    return _Comparison(old, new, shapes, Meter(work, is_brief=is_brief)).run(gaps)
 
 
 def compare_function(
@@ -183,6 +191,7 @@ class _Comparison:
         keys = sorted(self.pairs, key=lambda key: self.pairs[key][0] not in helpers)
         changed = {key: None for key in keys if self._has_changed(*self.pairs[key])}
         tester.shares = max(len(changed), 1)
+        untested: dict[func.Func, str] = {}
         for key in keys:
             before, after = self.pairs[key]
             is_helper = before in helpers and key[0] not in tester.shapes
@@ -199,7 +208,7 @@ class _Comparison:
                 if is_helper:
                     self.open[before] = stop.with_traceback(None)
                 else:
-                    gaps.append(f"@{before.sym_name}: {stop.describe()}")
+                    untested[before] = f"@{before.sym_name}: {stop.describe()}"
                 continue
             if found and is_helper and not _is_wrong_for_any_caller(before):
                 self.open[before] = found
@@ -208,13 +217,14 @@ class _Comparison:
         if found := self._with_overlaps({self.pairs[key][0] for key in changed}):
             return found
         for helper, outcome in self.open.items():
-            if helper.body.entry in tester.ran and not gaps:
+            if helper.body.entry in tester.ran and not (gaps or untested):
                 continue
             if isinstance(outcome, Finding):
                 return outcome
-            gaps.append(f"@{helper.sym_name}: {outcome.describe()}")
-        if gaps:
-            return Finding(Check("not_checked", _listed(gaps)))
+            untested[helper] = f"@{helper.sym_name}: {outcome.describe()}"
+        if gaps or untested:
+            reason = _listed([*gaps, *untested.values()])
+            return Finding(Check("not_checked", reason), untested=untested)
         agreement = tester.agreement()
         return Finding(agreement if changed else replace(agreement, reason="no function changed"))
 

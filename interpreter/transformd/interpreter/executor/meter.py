@@ -19,7 +19,9 @@ _CACHED_BYTES = 1 << 21
 
 
 class Meter:
-    def __init__(self, work: int, most_bytes: int = MOST_BYTES) -> None:
+    def __init__(self, work: int, most_bytes: int = MOST_BYTES, *, is_brief: bool = False) -> None:
+        self.is_brief = is_brief
+        """Whether to leave out the trials that only a change of arithmetic can fail."""
         self.left = self._granted = work
         self._most_bytes = most_bytes
         self._one_off = 0

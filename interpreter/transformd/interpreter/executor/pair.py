@@ -75,6 +75,7 @@ class Pair:
         self._evidence: list[Trial] = []
         self._doubt: str | None = None
         self._shrunk: Pair | None = None
+        self._is_brief = meter.is_brief and trials.is_rearranged(*self._reached)
 
     @property
     def is_sampled(self) -> bool:
@@ -125,10 +126,21 @@ class Pair:
             raise OverBudget(f"differs in a way that it cannot confirm: {check.reason}") from stop
 
     def _search(self, shapes: Sequence[Sequence[int]] | None) -> tuple[Check, Trial] | None:
+        if self._is_brief:
+            with suppress(NoEvidence):  # a branch may need one of the values that were left out
+                found = self.first_difference(shapes)
+                if found or self._evidence:
+                    return found or self._require_coverage(shapes)
+            self._is_brief = False
         if found := self.first_difference(shapes):
             return found
         if not self._evidence:
             raise CannotRun(self._doubt)
+        return self._require_coverage(shapes)
+
+    def _require_coverage(
+        self, shapes: Sequence[Sequence[int]] | None
+    ) -> tuple[Check, Trial] | None:
         if found := self._require_all_ran(shapes):
             return found
         self._require_all_reach()
@@ -153,7 +165,11 @@ class Pair:
             self.old.thin_out()
             self.new.thin_out()
         for trial in chain(
-            trials.other_signs(self.before, first, lambda: self._can_afford(self.latest_work)),
+            trials.other_signs(
+                self.before,
+                first,
+                lambda: not self._is_brief and self._can_afford(self.latest_work),
+            ),
             trials.other_sizes(
                 self.before, self.after, template, sizes, first, cost, meter, self._original
             ),
@@ -174,7 +190,8 @@ class Pair:
     def _affordable_values(self, costs: dict[Trial, int]) -> Iterator[Trial]:
         """At the largest sizes that were tried, while they leave room for other functions."""
         largest = max(costs, key=lambda trial: sum(map(math.prod, trial.shapes)))
-        for trial in trials.other_values(*self._reached, largest):
+        brief = trials.orders(self._reached[0], largest)
+        for trial in brief if self._is_brief else trials.other_values(*self._reached, largest):
             if self._can_afford(costs[largest]):
                 yield trial
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from transformd.interpreter.executor.disturbance import holds_numbers
 from transformd.interpreter.executor.faults import Fault
 from transformd.interpreter.executor.inputs import Signs, Trial
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
@@ -19,8 +21,11 @@ from transformd.interpreter.executor.sizes import (
     repair,
     replaced,
 )
-from transformd.ir.core import FloatType, Operation
+from transformd.ir.core import I1, FloatType, Operation, Value
+from transformd.ir.core.traits import ConstantLike, Elementwise
 from transformd.ir.core.types import element_of
+from transformd.ir.interfaces.subset import SubsetOp
+from transformd.ir.interfaces.view_like import ViewLike
 
 _SIGNS: tuple[Signs, ...] = ("negative", "mixed", "positive")
 _CHOICE = re.compile(r"arith\.(max|min|cmp|and|or)|vector\..*reduction|func\.call|tf\.(Max|Relu)")
@@ -123,8 +128,7 @@ def other_values(
     has_specials = has_specials and not any("winograd" in op.name for op in ops)
     if has_specials:
         yield from (replace(base, special=special) for special in ("infinities", "nans"))
-    if chooses:
-        yield from (replace(base, spread=spread) for spread in ("rising", "falling"))
+    yield from orders([*before, *after], base)
     if chooses or any(_NARROWING.match(op.name) for op in ops):
         yield replace(base, spread="broad")
     if any(map(_multiplies_up, before)):
@@ -136,6 +140,45 @@ def other_values(
         for opposite in (None, *lone[:1]):
             yield replace(base, special="all_lowest", opposite=opposite)
             yield replace(base, special="all_highest", opposite=opposite)
+
+
+def is_rearranged(before: Sequence[Operation], after: Sequence[Operation]) -> bool:
+    """Whether two sides do the same to numbers, and differ only in indices and control flow."""
+    return _arithmetic(before) == _arithmetic(after)
+
+
+def _arithmetic(functions: Sequence[Operation]) -> Counter[object]:
+    """Each op that makes a number, with what makes each of its operands."""
+    return Counter(
+        (*_kind(op), *(_kind(each.op) for each in op.operands if holds_numbers(each)))
+        for function in functions
+        for op in function.walk(expand=True)
+        if any(map(_is_number, op.results)) and _kind(op) and ConstantLike not in op.traits
+    )
+
+
+def _is_number(value: Value) -> bool:
+    """A test of indices does not count."""
+    if value.type is I1 and value.op:
+        return any(map(holds_numbers, value.op.operands))
+    return holds_numbers(value)
+
+
+def _kind(op: Operation | None) -> tuple[object, ...]:
+    """What a loop, a block or a slice only hands on has no kind."""
+    if op is None or op.regions or ViewLike.of(op):
+        return ()
+    if SubsetOp.of(op) and sum(map(holds_numbers, op.operands)) == 1:
+        return ()
+    types = (element_of(type) for type in op.result_types)
+    is_exact = ConstantLike in op.traits or Elementwise in op.traits
+    return op.name, frozenset(op.attributes.items() if is_exact else ()), *types
+
+
+def orders(functions: Sequence[Operation], base: Trial) -> Iterator[Trial]:
+    """A maximum hides most of its operands, so one that is lost shows only if it is the largest."""
+    if any(_has(each, _CHOICE) for each in functions):
+        yield from (replace(base, spread=spread) for spread in ("rising", "falling"))
 
 
 def describe(trial: Trial) -> str:

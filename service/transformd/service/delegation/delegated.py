@@ -50,7 +50,7 @@ class Delegation:
 
     def _run(self) -> None:
         request = self.request
-        for name in ("target", "devices", "knobs"):
+        for name in ("target", "devices", "knobs", "pin"):
             if getattr(request, name):
                 advice = "write the values into the IR, or run that part with the builtin engine"
                 raise Unsupported(f"mlir-opt cannot take `{name}`", field_location(name), advice)

@@ -66,7 +66,7 @@ def run(
         others = [_holding(child.file(), each) for each in libraries]
         flags = _preloading([*map(path_of, others)], flags) if others else flags
         source = [path_of(given)] if is_ours else []
-        code = child.run([*_ALWAYS, *flags, "-o", path_of(ir), *source])
+        code = child.run([*_ALWAYS, *flags, *source, "-o", path_of(ir)])
         said = unguarded(_read(child.stderr))
         if code not in (0, 1):
             raise _crash(code, said, at, limits)

@@ -11,8 +11,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from transformd.interpreter.support import Engine, OpSupport, dialects
 from transformd.service import op_table
 from transformd.service.decoding import Malformed
+from transformd.service.delegation.mlir_opt import MlirOpt
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
-from transformd.service.schemas import Version
+from transformd.service.schemas import Tool, Version
 from transformd.service.workers.pool import NoWorker
 
 router = APIRouter()
@@ -36,9 +37,11 @@ async def readyz(request: Request) -> dict[str, str]:
 async def get_version(request: Request) -> Version:
     """The release, the MLIR version that it speaks, and the engines that this server has."""
     settings = Dispatcher.of(request).settings
+    release = MlirOpt(settings.mlir_opt).release if settings.mlir_opt else None  # `serve` has asked
     return Version(
         version=version("transformd"),
         engines=["builtin", "mlir-opt"][: 1 + (settings.mlir_opt is not None)],
+        tool=Tool.model_validate(release) if release else None,
         assembly=settings.generates_code,
         measure=settings.measure,
     )
