@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from transformd.interpreter.build.indices import affine_apply, index_constant
 from transformd.interpreter.build.shapes import as_index
 from transformd.interpreter.build.slices import all_equal, inline_constants
+from transformd.interpreter.legality.conditions import Assumption
+from transformd.interpreter.legality.judge import require
 from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.core.affine_expr import Symbol
 from transformd.ir.define import OpFoldResult
@@ -69,6 +71,8 @@ def transfer_at_origin(op: vector.TransferRead | vector.TransferWrite, rewriter:
     type = op.base.type
     if op.is_masked or not isinstance(type, MemRefType) or not _has_offset(op.base, op.indices):
         return False
+    if not op.is_in_bounds:
+        require(rewriter, Assumption(op, "it starts inside its buffer, as a subview must"))
     kind = memref.ExtractStridedMetadata
     parts = rewriter.insert(kind([op.base], kind.part_types(type)))
     sizes = [
