@@ -59,6 +59,16 @@ def test_random_programs_keep_their_numbers_and_leak_nothing(seed):
     assert behaviour(after(text, *SCHEDULES[seed % len(SCHEDULES)])) == (numbers, 0)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_the_pipeline_gives_what_its_parts_give_one_by_one(seed):
+    """Its clean-ups look only at what deallocation changed. Lowering alone guards addresses."""
+    text = program(seed)
+    parts = [OWNERSHIP, "canonicalize", "buffer-deallocation-simplification", LOWERING, "cse"]
+    one_by_one, whole = after(text, "canonicalize", *parts, "canonicalize"), after(text, PIPELINE)
+    for name in ("memref.dealloc", "bufferization.clone", "call @dealloc_helper"):
+        assert whole.count(name) == one_by_one.count(name)
+
+
 def test_the_random_programs_leak_to_begin_with():
     assert behaviour(program(0))[1]
 

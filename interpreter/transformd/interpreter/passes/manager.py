@@ -46,6 +46,8 @@ class PassManager:
         self.signatures: Signatures = set() if signatures is None else signatures
         self.author = author
         self._verified: tuple[Operation, int] | None = None
+        self._suspects: dict[str, None] = {}
+        """The passes that have changed the IR since it was last verified."""
 
     def run(self, passes: Sequence[Pass | Nest], op: Operation) -> None:
         for each in passes:
@@ -78,8 +80,11 @@ class PassManager:
         try:
             with rewriter.at(Point.before(op) if op.block else rewriter.point, op.location):
                 each.run(step, op)
-            if rewriter.changes != before and not each.keeps_valid:
-                self._verify_after(each, op)
+            if rewriter.changes != before:
+                self._suspects[each.name] = None
+                was_valid = self._verified is not None and self._verified[0] is op
+                if not (was_valid and each.keeps_valid):
+                    self.verify(op)
         except DiagnosticError as error:
             for instrumentation in self.instrumentations:
                 instrumentation.after_pass_failed(each, op, error)
@@ -90,17 +95,16 @@ class PassManager:
     def verify(self, op: Operation) -> None:
         """Does nothing if `op` was the last to be verified, and nothing has changed since."""
         rewriter = self.interpreter.rewriter
-        if self._verified != (op, rewriter.changes):
-            verify(op, self.signatures, rewriter.budget, symbol_uses=op.parent is None)
-            self._verified = op, rewriter.changes
-
-    def _verify_after(self, each: Pass, op: Operation) -> None:
+        if self._verified == (op, rewriter.changes):
+            return
         try:
-            self.verify(op)
+            verify(op, self.signatures, rewriter.budget, symbol_uses=op.parent is None)
         except InvalidIR as error:
-            blame = f"the IR does not verify after the pass '{each.name}'"
-            error.diagnostic.help = error.diagnostic.help or blame
+            if names := " or ".join(f"'{name}'" for name in self._suspects):
+                blame = f"the IR does not verify after the pass {names}"
+                error.diagnostic.help = error.diagnostic.help or blame
             raise
+        self._verified, self._suspects = (op, rewriter.changes), {}
 
 
 class PassStep(TransformOp):

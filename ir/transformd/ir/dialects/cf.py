@@ -47,7 +47,7 @@ class Jump(Op, traits=(Pure, Terminator)):
     """Passes control, and values, to one of its successors."""
 
     def successor_operands(self) -> Sequence[range]:
-        """Unless overridden, each variadic operand field serves one successor."""
+        """By default each variadic operand field serves one successor."""
         return [self.positions(each.name) for each in self.schema.operands if each.arity == "many"]
 
     def drop_operands(self, positions: Collection[int]) -> None:
@@ -77,14 +77,14 @@ class Jump(Op, traits=(Pure, Terminator)):
 
     def verify(self) -> None:
         for index, span in enumerate(self.successor_operands()):
-            block, passed = self.successors[index], [self.operands[at].type for at in span]
+            block, passed = self.successors[index], self.operands[span.start : span.stop]
             if len(passed) != len(block.arguments):
                 raise self.bare_error(
                     f"branch has {len(passed)} operands for successor #{index}, "
                     f"but target block has {len(block.arguments)}"
                 )
-            for argument, type in zip(block.arguments, passed, strict=True):
-                if argument.type is not type:
+            for argument in block.arguments:
+                if argument.type is not passed[argument.index].type:
                     raise self.bare_error(
                         f"type mismatch for bb argument #{argument.index} of successor #{index}"
                     )
@@ -101,6 +101,9 @@ class Branch(Jump, name="cf.br"):
     dest = successor()
     syntax = f"{_edge('dest', 'dest_operands')} attributes"
 
+    def successor_operands(self) -> Sequence[range]:
+        return (range(len(self.operands)),)
+
 
 class CondBranch(Jump, name="cf.cond_br"):
     """Goes to one of two blocks."""
@@ -114,6 +117,10 @@ class CondBranch(Jump, name="cf.cond_br"):
     syntax = f"""condition ['weights' '(' ^branch_weights ')']
         ',' {_edge("true_dest", "true_dest_operands")}
         ',' {_edge("false_dest", "false_dest_operands")} attributes"""
+
+    def successor_operands(self) -> Sequence[range]:
+        middle = 1 + len(self.true_dest_operands)
+        return range(1, middle), range(middle, len(self.operands))
 
     def verify(self) -> None:
         super().verify()

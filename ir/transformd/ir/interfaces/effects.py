@@ -40,7 +40,7 @@ class MemoryEffects(Interface):
 
 
 def is_buffer(value: Value) -> bool:
-    return isinstance(value.type, MemRefType | UnrankedMemRefType)
+    return isinstance(value.type, (MemRefType, UnrankedMemRefType))
 
 
 def own_effects(op: Operation) -> Iterator[Effect]:

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from transformd.ir.core import FloatType, floats
@@ -110,6 +111,7 @@ maximum_number = _extremum(max, keeps_nan=False)
 minimum_number = _extremum(min, keeps_nan=False)
 
 
+@lru_cache(256)  # each sweep asks again about the constants that it could not convert
 def convert_exactly(source: FloatType, target: FloatType, bits: int) -> int | None:
     """The same number in another format, if it has that number."""
     value = exact(bits, source)

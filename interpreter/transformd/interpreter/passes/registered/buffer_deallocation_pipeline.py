@@ -28,8 +28,6 @@ from transformd.ir.core import Operation
 
 
 class _CanonicalizeOwnership(Canonicalizer):
-    keeps_valid = True
-
     def run(self, step: Step, op: Operation) -> None:
         tidy_deallocations(step.rewriter, op, patterns, top_down=True)
 

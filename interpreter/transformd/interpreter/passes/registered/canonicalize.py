@@ -24,6 +24,7 @@ class Canonicalizer(Pass, name="canonicalize"):
     """Applies every fold and canonicalization pattern until none applies."""
 
     is_cleanup = True
+    keeps_valid = True
 
     top_down: bool = True
     max_iterations: int = 10

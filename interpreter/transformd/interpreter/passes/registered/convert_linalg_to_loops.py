@@ -11,5 +11,7 @@ from transformd.ir.core import Operation
 class ConvertLinalgToLoopsPass(Pass, name="convert-linalg-to-loops"):
     """Writes out each linalg op on buffers as scf.for loops."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         lower_linalg(step.rewriter, op, "for")

@@ -12,5 +12,7 @@ from transformd.ir.core import Operation
 class ExpandStridedMetadataPass(Pass, name="expand-strided-metadata"):
     """Spells subviews and reshapes of buffers as arithmetic on offsets, sizes and strides."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         apply_in_one_sweep(step.rewriter, op, EXPAND)

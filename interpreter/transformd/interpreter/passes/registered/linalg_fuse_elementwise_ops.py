@@ -28,6 +28,8 @@ _CLEANUP.on(tensor.Cast)(cast_into_init)
 class LinalgElementwiseOpFusionPass(Pass, name="linalg-fuse-elementwise-ops"):
     """Fuses each elementwise linalg.generic into its one user, through reshapes."""
 
+    keeps_valid = True
+
     def run(self, step: Step, op: Operation) -> None:
         fusion = RuleTable()
         fusion.on(linalg.Generic)(Fuser())

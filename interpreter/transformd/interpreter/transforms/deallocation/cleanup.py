@@ -7,7 +7,7 @@ from transformd.ir.core import I1, Operation
 from transformd.ir.dialects import bufferization, memref
 from transformd.ir.rewrite import GreedyDriver, Rewriter, RuleTable
 
-_CONCERNED = (
+_CONCERNED = {
     bufferization.Clone,
     bufferization.Dealloc,
     memref.Alloc,
@@ -15,7 +15,7 @@ _CONCERNED = (
     memref.ExtractAlignedPointerAsIndex,
     memref.ExtractStridedMetadata,
     memref.ReinterpretCast,
-)
+}
 
 
 def tidy_deallocations(
@@ -28,7 +28,7 @@ def tidy_deallocations(
 
 
 def _is_concerned(op: Operation) -> bool:
-    if isinstance(op, _CONCERNED) or op.successors:
+    if type(op) in _CONCERNED or op.successors:
         return True
     for value in op.results:
         if value.type is I1:

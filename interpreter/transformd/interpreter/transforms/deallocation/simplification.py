@@ -23,14 +23,19 @@ from transformd.ir.rewrite import Point, Rewriter, RuleTable
 def simplification_rules(rewriter: Rewriter) -> RuleTable:
     """They remember where buffers come from, so they serve one run."""
     rules, table = _Rules(Allocations(Landmarks(rewriter))), RuleTable(canonical_patterns(Dealloc))
-    for rule in (rules.retained_for_sure, rules.never_retained, rules.apart, rules.always_owned):
-        table.on(Dealloc)(rule)
+    table.on(Dealloc)(rules.simplify)
     return table
 
 
 class _Rules:
     def __init__(self, allocations: Allocations) -> None:
         self.allocations = allocations
+
+    def simplify(self, op: Dealloc, rewriter: Rewriter) -> bool:
+        if not op.results:
+            return self.apart(op, rewriter)
+        rules = self.retained_for_sure, self.never_retained, self.apart, self.always_owned
+        return any(rule(op, rewriter) for rule in rules)
 
     def _with_partners(self, op: Dealloc) -> list[tuple[Entry, list[int]]]:
         partners = self.allocations.partners(op.memrefs, op.retained)
