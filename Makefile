@@ -41,11 +41,12 @@ refresh: .venv/development
 	$(BIN)/transformd ops > docs/ops.md
 	$(BIN)/python -m transformd.schedule.stubs > interpreter/transformd/schedule/functions.pyi
 
-# The playground's targets need Node 20 or later, and its tests need Chromium.
+# The playground's targets need Node 20 or later, and its tests need what .ci/run installs.
 playground: playground/node_modules
 	cd playground && npm run --silent format && npm run --silent build
 
-lint-playground: playground/node_modules
+lint-playground: playground/node_modules .venv/development
+	cd playground && PATH="$(CURDIR)/$(BIN):$$PATH" npm run --silent schema
 	cd playground && npm run --silent lint && npm run --silent types && npm run --silent fresh
 
 test-playground: playground/node_modules .venv/development

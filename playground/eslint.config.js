@@ -4,6 +4,7 @@ import typescript from "typescript-eslint";
 const markupSinks = /^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML)$/;
 
 export default typescript.config(
+  { ignores: ["src/api/schema.d.ts"] },
   js.configs.recommended,
   { files: ["scripts/*.js"], languageOptions: { globals: { URL: "readonly" } } },
   {

@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { runOnEachChange } from "./state/runs";
 import { start } from "./state/scenes";
+import { watchSweeps } from "./state/sweeps";
 import "./styles/index.css";
 import { App } from "./ui/App";
 
@@ -8,6 +9,7 @@ const root = document.getElementById("app") ?? document.body;
 try {
   await start();
   runOnEachChange();
+  watchSweeps();
   render(<App />, root);
 } catch (error) {
   root.textContent = "The playground did not load. Check the server, and reload the page.";

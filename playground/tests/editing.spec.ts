@@ -1,6 +1,6 @@
 import type { Request, Route } from "@playwright/test";
 import { readFileSync } from "node:fs";
-import { expect, script, test } from "./playground";
+import { expect, matmul, script, test, tile } from "./playground";
 
 test("it opens on a tiling that has run, and follows an edit", async ({ app }) => {
   await expect(app.listing).toContainText("step %c32");
@@ -58,10 +58,10 @@ test("on a small laptop, a mismatch leaves room for its diff, which can wrap", a
   app,
   page,
 }) => {
-  await page.setViewportSize({ width: 1280, height: 680 });
+  await page.setViewportSize({ width: 1280, height: 720 });
   await app.choose("Catch a miscompile");
   await expect(app.verdict).toContainText("Different numbers");
-  expect((await app.listing.boundingBox())?.height).toBeGreaterThan(100);
+  expect((await app.listing.boundingBox())?.height).toBeGreaterThan(12 * 19); // lines;
   const overflow = () =>
     app.listing.locator(".cm-scroller").evaluate((box) => box.scrollWidth - box.clientWidth);
   expect(await overflow()).toBeGreaterThan(0);
@@ -130,7 +130,7 @@ test("one request is in flight, and the newest draft goes next", async ({ app, p
   await page.clock.resume();
   await expect(app.verdict).toContainText("Same numbers");
   await expect(app.listing).toContainText("step %c16");
-  expect([...new Set(sent)]).toEqual(["4", "16"]); // after a slow run, the check is sent apart
+  expect([...new Set(sent)]).toEqual(["4", "16"]);
 });
 
 test("a slow run gives way to a newer draft", async ({ app, page }) => {
@@ -152,7 +152,8 @@ test("a large payload shows its steps before its check", async ({ app, page }) =
   });
   await app.replace("payload", '"tile" = 32', `// ${"x".repeat(20_000)}\n"tile" = 16`);
   await expect(app.listing).toContainText("step %c16");
-  await expect(page.getByRole("status")).toContainText("Checking the numbers");
+  await expect(page.getByRole("status")).toContainText(/^Proved.*Testing the numbers/);
+  await expect(app.button("Copy the result")).toBeEnabled();
   expect((await check).request().postDataJSON()).not.toHaveProperty("trace");
   await (await check).continue();
   await expect(app.verdict).toContainText("Same numbers");
@@ -162,13 +163,12 @@ test("a large payload shows its steps before its check", async ({ app, page }) =
 test("a mismatch that is found after the steps still opens on its step", async ({ app, page }) => {
   await app.choose("Catch a miscompile");
   await expect(app.verdict).toContainText("Different numbers");
-  // As if no step were known to be unsound, so that only the full check finds it.
+  // As if the step had no condition, so that only the test finds it.
   await page.route("**/v1/transform", (route) =>
     route.continue({ postData: route.request().postData()?.replace('"auto"', '"off"') }),
   );
   await app.replace("script", "[0.0 :", "[0xFF800000 :");
   await expect(app.verdict).toContainText("Same numbers");
-  await app.replace("payload", "func.func", `// ${"x".repeat(20_000)}\nfunc.func`);
   await app.replace("script", "[0xFF800000 :", "[9.0 :");
   await expect(app.verdict).toContainText("To blame: step 2, pad");
   await expect(app.listing).toContainText("9.000000e+00");
@@ -193,4 +193,68 @@ test("files open as they were saved, and the result downloads", async ({ app, pa
   await app.button("Download the result").click();
   const chunks = await (await (await download).createReadStream()).toArray();
   expect(chunks.join("")).toContain("step %c7");
+});
+
+test("a test that runs out of time leaves the result", async ({ page, start }) => {
+  await page.route("**/v1/transform", (route) => {
+    const body = route.request().postDataJSON() as { check: string };
+    // Reading this many ops takes well over the millisecond.
+    const slow = {
+      payload: Array.from({ length: 500 }, (_, n) => matmul(8, `f${n}`)).join(""),
+      timeout_ms: 1,
+    };
+    return route.continue({ postData: body.check === "on" ? { ...body, ...slow } : body });
+  });
+  const app = await start({
+    payload: matmul(8),
+    script: script(tile("tile_sizes [4]", 1)),
+    check: "on",
+  });
+  await expect(app.verdict).toContainText(/^Proved.*The numbers were not tested: .*limit/);
+  expect(await app.copied("Copy the result")).toContain("step %c4");
+});
+
+test("an edit ends the test of the draft before it", async ({ app, page }) => {
+  const isTest = (request: Request) => !request.postData()?.includes('"trace"');
+  await page.route("**/v1/transform", (route) =>
+    isTest(route.request()) ? undefined : route.continue(),
+  );
+  const held = page.waitForRequest((request) => request.method() === "POST" && isTest(request));
+  await app.replace("payload", '"tile" = 32', '"tile" = 8');
+  await held;
+  const dropped = page.waitForEvent("requestfailed");
+  await app.replace("payload", '"tile" = 8', '"tile" = 16');
+  expect(await dropped).toBe(await held);
+  await expect(app.listing).toContainText("step %c16");
+});
+
+test("while an edit runs, the older result looks stale and cannot be had", async ({
+  app,
+  page,
+}) => {
+  const held = new Promise<Route>(
+    (resolve) => void page.route("**/v1/transform", resolve, { times: 1 }),
+  );
+  await app.replace("payload", '"tile" = 32', '"tile" = 16');
+  await expect(app.button("Copy the result")).toBeDisabled();
+  await expect(app.button("Download the result")).toBeDisabled();
+  await expect(app.listing).toHaveCSS("opacity", "0.5");
+  await (await held).continue();
+  expect(await app.copied("Copy the result")).toContain("step %c16");
+});
+
+test("an empty payload earns no green verdict", async ({ start }) => {
+  const app = await start({ payload: "// nothing yet\n", check: "on" });
+  await expect(app.verdict).toContainText("No payload");
+  await expect(app.verdict).not.toHaveClass(/good/);
+});
+
+test("the entry point's hint works", async ({ app, page }) => {
+  await app.tab("Options");
+  await page.getByLabel("Entry point").fill("");
+  await expect(page.getByLabel("Entry point")).toHaveAttribute(
+    "placeholder",
+    /^empty: run no script/,
+  );
+  await expect(app.steps).toHaveText(["Input", "Result"]);
 });

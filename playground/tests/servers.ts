@@ -1,10 +1,13 @@
 /** Real servers on loopback, for tests. */
 
 import { expect } from "@playwright/test";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, request, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { connect, type AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 export interface Running {
   url: string;
@@ -16,10 +19,15 @@ async function listen(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-export async function startService(variables: Record<string, string> = {}): Promise<Running> {
+async function freePort(): Promise<number> {
   const probe = createServer();
   const port = await listen(probe);
   await once(probe.close(), "close");
+  return port;
+}
+
+export async function startService(variables: Record<string, string> = {}): Promise<Running> {
+  const port = await freePort();
   const flags = ["--port", String(port), "--workers", "1", "--log-level", "error"];
   const env = { ...process.env, ...variables };
   const service = spawn("transformd", ["serve", ...flags], { env, stdio: "inherit" });
@@ -45,4 +53,36 @@ export async function startProxy(upstream: string, prefix: string): Promise<Runn
   });
   const port = await listen(proxy);
   return { url: `http://127.0.0.1:${port}${prefix}`, stop: () => proxy.close() };
+}
+
+/** deploy/nginx.conf in front of `upstream`, with TLS and a certificate of its own making. */
+export async function startNginx(upstream: string): Promise<Running> {
+  const [folder, port] = [mkdtempSync(join(tmpdir(), "nginx-")), await freePort()];
+  const [key, certificate, settings] = ["key.pem", "certificate.pem", "nginx.conf"].map((name) =>
+    join(folder, name),
+  ) as [string, string, string];
+  const asked = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1";
+  execFileSync("openssl", [...asked.split(" "), "-keyout", key, "-out", certificate], {
+    stdio: "pipe",
+  });
+  const text = readFileSync("../deploy/nginx.conf", "utf8")
+    .replaceAll(" /tmp/", ` ${folder}/`)
+    .replace("transformd:8000", new URL(upstream).host)
+    .replace(
+      /listen .*;/,
+      `listen 127.0.0.1:${port} ssl; ssl_certificate ${certificate}; ssl_certificate_key ${key};`,
+    );
+  writeFileSync(settings, text);
+  const flags = ["-e", "stderr", "-c", settings, "-g", "daemon off; master_process off;"];
+  const nginx = spawn("/usr/sbin/nginx", flags, { stdio: "inherit" });
+  nginx.on("exit", () => rmSync(folder, { recursive: true }));
+  const isUp = () => {
+    const socket = connect(port, "127.0.0.1");
+    return once(socket, "connect").then(
+      () => !!socket.destroy(),
+      () => false,
+    );
+  };
+  await expect.poll(isUp, { intervals: [100] }).toBe(true);
+  return { url: `https://127.0.0.1:${port}/`, stop: () => nginx.kill() };
 }

@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { deflateSync } from "node:zlib";
-import { expect, Playground, script, test } from "./playground";
+import { readFileSync } from "node:fs";
+import { deflateSync, inflateSync } from "node:zlib";
+import { decodeLink } from "../src/state/links";
+import { expect, Playground, test } from "./playground";
 
 // Made by the first release. It must open in every later one: never change it.
 const VERSION_1 =
@@ -25,6 +27,25 @@ test("a link of version 1 opens with all that it holds", async ({ page, service 
   await expect(app.chosenStep).toContainText("tile_using_for");
   await expect(page.getByRole("tab", { name: "Sweep", selected: true })).toBeVisible();
   await expect(page.getByLabel("laptop", { exact: true })).toBeChecked();
+});
+
+test("links that the first release's page made open whole", async ({ page, service }) => {
+  const { links } = JSON.parse(readFileSync("tests/released/first.json", "utf8")) as {
+    links: Record<"step" | "sweep", string>;
+  };
+  const app = new Playground(page);
+  for (const [link, shows] of [
+    [links.step, "%size = 48"],
+    [links.sweep, "%m = 64"],
+  ] as const) {
+    await page.goto(service.url + link);
+    await expect(app.step(shows)).toBeVisible();
+    const made = JSON.parse(
+      inflateSync(Buffer.from(link.slice(4), "base64url")).toString(),
+    ) as Record<string, unknown>;
+    expect(await decodeLink(new URL(await app.copied("Share")).hash)).toMatchObject(made);
+  }
+  await expect(page.locator("figcaption b")).toHaveText(["laptop", "server"]);
 });
 
 test("a new link brings back the draft and the step", async ({ app, page, context }) => {
@@ -62,52 +83,6 @@ test("a link opens as mail leaves it, and keeps the draft that it replaces", asy
   await page.goto(`${service.url}${VERSION_1.replace("-", "%2D%0D%0A ")}).`);
   await expect(app.tiling).toContainText("step 8 // last 4");
   await app.choose("Draft: Tile as the hardware says (@matmul)");
-  await expect(app.listing).toContainText("step %c48");
-});
-
-test("typing outlasts a file opened over it, and the whole course", async ({ app, page }) => {
-  await app.replace("script", "transform.yield", "transform.yield // mine");
-  await app.open("script", script("// first"));
-  await app.open("script", script("// second"));
-  await expect(app.editor("script")).toContainText("// second");
-  await expect(page.locator("option", { hasText: "Draft:" })).toHaveCount(1);
-
-  await page.route("**/v1/transform", () => {}); // no answer is needed
-  while (await app.button("Next example").isEnabled()) {
-    await app.button("Next example").click();
-    await app.editor("script").getByRole("textbox").press("x");
-  }
-  await page.reload();
-  const menu = page.getByRole("combobox", { name: "Example" });
-  await menu.selectOption(await menu.locator("option").last().getAttribute("value"));
-  await expect(app.editor("script")).toContainText("// mine");
-});
-
-test("a closed tab's draft outlasts another tab's saving", async ({
-  app,
-  page,
-  context,
-  service,
-}) => {
-  const other = new Playground(await context.newPage());
-  await other.page.goto(service.url);
-  await other.replace("payload", '"tile" = 32', '"tile" = 48');
-  await other.page.goto("about:blank");
-  await page.reload();
-  await app.choose("Draft: Tile as the hardware says");
-  await expect(app.listing).toContainText("step %c48");
-});
-
-test("edits outlast a reload, and other examples", async ({ app, page }) => {
-  await app.replace("payload", '"tile" = 32', '"tile" = 48');
-  await page.reload();
-  await expect(app.listing).toContainText("step %c48");
-
-  await app.choose("Find ops with handles");
-  await app.replace("script", "starts here", "begins here");
-  await app.choose("A blank page");
-  await page.reload();
-  await app.choose("Draft: Tile as the hardware says");
   await expect(app.listing).toContainText("step %c48");
 });
 

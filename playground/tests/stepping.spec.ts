@@ -1,4 +1,4 @@
-import { expect, script, test } from "./playground";
+import { expect, matmul, script, test, tile } from "./playground";
 
 test("a step marks its line, shows its diff and lights its handles", async ({ app, page }) => {
   await page.getByRole("option", { name: /^1 match/ }).click();
@@ -59,11 +59,14 @@ test("a failed run opens on the failing step", async ({ app, page }) => {
 test("a mismatch names the element and the step", async ({ app }) => {
   await app.choose("Catch a miscompile");
   await expect(app.verdict).toContainText(/result 0 at \[0\] is 0\.0 and was -.*step 2, pad/);
-  await expect(app.chosenStep).toContainText("changed the numbers");
+  await expect(app.chosenStep).toContainText("refuted");
+  await expect(app.reasons).toContainText(/witness.*turns -1 into 0/);
   await app.page.getByRole("option", { name: "Where it ended" }).click();
   await expect(app.button("Download the result")).toHaveCount(0);
 
-  await app.replace("script", "[0.0", "[0xFF800000");
+  await app.replace("script", "[0.0", "[-inf");
+  await expect(app.problems).toContainText(/help.*0xFF800000/);
+  await app.replace("script", "[-inf", "[0xFF800000");
   await expect(app.verdict).toContainText("Same numbers");
 });
 
@@ -75,4 +78,46 @@ test("a phone needs no sideways scrolling, and keeps the verdict in view", async
   await app.listing.scrollIntoViewIfNeeded();
   await expect(app.verdict).toBeInViewport({ ratio: 1 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+
+  const [steps, tiles] = [
+    await page.locator(".steps").boundingBox(),
+    await app.tiling.boundingBox(),
+  ];
+  expect(tiles?.y).toBeCloseTo((steps?.y ?? 0) + (steps?.height ?? 0), 0);
+  expect(await app.button("Copy the result").boundingBox()).toMatchObject({
+    width: 44,
+    height: 44,
+  });
+});
+
+test("tiles are drawn as the IR has them", async ({ start }) => {
+  const tiled = (...step: Parameters<typeof tile>) =>
+    start({ payload: matmul(100), script: script(tile(...step)) });
+  const { tiling } = await tiled("tile_sizes [32, [4], 0]", 2);
+  await expect(tiling).toContainText("d1 = 0 to 100 step 4 × vscale");
+  await expect(tiling).toContainText(/tiles counted at run time.*32×\[4\]×100/);
+  await expect(tiling).not.toContainText("touches");
+
+  await tiled("tile_sizes [128]", 1);
+  await expect(tiling).toContainText("d0 = 0 to 100 step 128");
+
+  await tiled("num_threads [48]", 1, "forall");
+  await expect(tiling).toContainText(
+    /14 of 48 threads idle.*d0 in \(48\) \/\/ 3 each, last 1, 14 idle/,
+  );
+});
+
+test("a tiling that alternatives undid is not drawn", async ({ start }) => {
+  const region = (size: number, then = "") => `{
+    ^bb0(%scope: !op):
+      %op = transform.structured.match ops{["linalg.matmul"]} in %scope : (!op) -> !op
+      ${tile(`tile_sizes [${size}]`, 1).replace("%matmul", "%op")}
+      ${then}
+    }`;
+  const body = `%f = transform.get_parent_op %matmul : (!op) -> !op
+    transform.alternatives %f : !op ${region(2, 'transform.match.operation_name %tile ["none"] : !op')}, ${region(4)}`;
+  const app = await start({ payload: matmul(8), script: script(body), step: 4 });
+  await expect(app.chosenStep).toContainText("tile_using_for");
+  await expect(app.tiling).toContainText("0 to 8 step 4");
+  await expect(app.button("Next tiling")).toHaveCount(0);
 });

@@ -5,41 +5,49 @@
 
 import { DEFAULT_ENTRY_POINT, type Draft } from "../state/draft";
 import { knobNames, withoutComments } from "../state/mlir-text";
-import { BadField } from "./client";
+import { knobJson, type Knobs } from "./knobs";
+import { typedJson } from "./typed-json";
+import type { CompileRequest, MeasureRequest, SweepRequest, TransformRequest } from "./types";
 
-type Fields = Record<string, string | false>;
+/** Each field of a request as JSON text, or false to leave it out. */
+type Fields<Request> = { [Name in keyof Request]?: string | false };
 
 const quote = JSON.stringify;
 
-const isObject = (value: unknown) => value instanceof Object && !Array.isArray(value);
-const JSON_FIELDS = {
-  target: { fits: isObject, wanted: 'a JSON object such as {"CPU": {"tile": 32}}, or #dlti text' },
-  devices: {
-    fits: (value: unknown) => Array.isArray(value) && value.every(isObject),
-    wanted: 'a JSON list such as [{"name": "/device:GPU:0"}]',
-  },
-  shapes: { fits: isObject, wanted: 'a JSON object such as {"matmul": [[8, 8], [8, 4], []]}' },
-};
+export function transformBody(
+  draft: Draft,
+  asks: Pick<TransformRequest, "trace" | "pin"> = {},
+): string {
+  return object<TransformRequest>({ ...single(draft), ...quoted(asks) });
+}
 
-export function transformBody(draft: Draft, trace: boolean): string {
-  // A value for a knob that was edited away would make the request invalid.
-  const knobs = Object.entries(draft.knobs).filter(([name]) =>
-    [draft.script, draft.payload].some((text) => knobNames(text).includes(name)),
-  );
-  return object({
+export function compileBody(draft: Draft, asks: Pick<CompileRequest, "emit" | "cpu">): string {
+  return object<CompileRequest>({ ...single(draft), ...quoted(asks) });
+}
+
+export function measureBody(
+  draft: Draft,
+  points: Knobs[],
+  asks: Pick<MeasureRequest, "baselines" | "seconds" | "patience">,
+): string {
+  return object<MeasureRequest>({
     ...common(draft),
     target: target(draft.target),
-    knobs: knobs.length > 0 && quote(Object.fromEntries(knobs)),
-    trace: trace && "true",
+    points: `[${points.map((each) => knobs(each)).join()}]`,
+    ...quoted(asks),
   });
 }
 
 /** `targets` maps a name to a target's text. An empty text leaves the payload's own in force. */
-export function sweepBody(draft: Draft, targets: Record<string, string>): string {
+export function sweepBody(draft: Draft, targets: Record<string, string>, fixed: Knobs): string {
   const named = Object.entries(targets).map(
     ([name, text]) => [name, target(text) || "{}"] as const,
   );
-  return object({ ...common(draft), targets: object(Object.fromEntries(named)) });
+  return object<SweepRequest>({
+    ...common(draft),
+    targets: object(Object.fromEntries(named)),
+    knobs: knobs(fixed, (json) => `[${json}]`),
+  });
 }
 
 export function curlCommand(draft: Draft, url: string, hasToken: boolean): string {
@@ -49,10 +57,22 @@ export function curlCommand(draft: Draft, url: string, hasToken: boolean): strin
     "-H 'Content-Type: application/json' --data-binary @- <<'JSON'",
   ];
   // The quotes stop all expansion, and no line of valid JSON reads JSON.
-  return `${words.join(" \\\n  ")}\n${transformBody(draft, false)}\nJSON\n`;
+  return `${words.join(" \\\n  ")}\n${transformBody(draft)}\nJSON\n`;
 }
 
-function common(draft: Draft): Fields {
+function single(draft: Draft): Fields<TransformRequest | CompileRequest> {
+  // A value for a knob that was edited away would make the request invalid.
+  const declared = Object.entries(draft.knobs).filter(([name]) =>
+    [draft.script, draft.payload].some((text) => knobNames(text).includes(name)),
+  );
+  return {
+    ...common(draft),
+    target: target(draft.target),
+    knobs: declared.length > 0 && knobs(Object.fromEntries(declared)),
+  };
+}
+
+function common(draft: Draft): Fields<Omit<SweepRequest, "knobs" | "targets">> {
   const entryPoint = draft.entryPoint.trim().replace(/^@/, "");
   const hasScript =
     draft.script.trim() !== "" || draft.payload.includes("transform.named_sequence");
@@ -62,36 +82,31 @@ function common(draft: Draft): Fields {
     script: draft.script.trim() !== "" && quote(draft.script),
     entry_point: runs !== DEFAULT_ENTRY_POINT && quote(runs),
     passes: draft.passes.trim() !== "" && quote([draft.passes.trim()]),
-    devices: json("devices", draft.devices),
-    shapes: json("shapes", draft.shapes),
+    devices: typedJson("devices", draft.devices),
+    shapes: typedJson("shapes", draft.shapes),
     check: quote(draft.check),
     strict: draft.strict && "true",
   };
 }
 
 function target(text: string): string | false {
-  return withoutComments(text).trimStart().startsWith("#") ? quote(text) : json("target", text);
+  const isDlti = withoutComments(text).trimStart().startsWith("#");
+  return isDlti ? quote(text) : typedJson("target", text);
 }
 
-function json(field: keyof typeof JSON_FIELDS, typed: string): string | false {
-  const text = withoutComments(typed); // the editors comment a line out with //
-  if (!text.trim()) return false;
-  const { fits, wanted } = JSON_FIELDS[field];
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch (error) {
-    const { message } = error as Error;
-    const [, line = 0, column = 0] = /line (\d+) column (\d+)/.exec(message) ?? [];
-    const at = { file: field, line: Number(line), column: Number(column) };
-    throw new BadField(`\`${field}\` is not valid JSON: ${message}`, at);
-  }
-  if (!fits(value))
-    throw new BadField(`\`${field}\` must be ${wanted}`, { file: field, line: 1, column: 1 });
-  return text.trim();
+function knobs(values: Knobs, wrap = (json: string) => json): string {
+  const entries = Object.entries(values).map(
+    ([name, value]) => `${quote(name)}: ${wrap(knobJson(value))}`,
+  );
+  return `{${entries.join(", ")}}`;
 }
 
-function object(fields: Fields): string {
-  const given = Object.entries(fields).filter(([, text]) => text);
+function quoted<Request extends object>(asks: Request): Fields<Request> {
+  const entries = Object.entries(asks).map(([name, value]) => [name, quote(value)]);
+  return Object.fromEntries(entries) as Fields<Request>;
+}
+
+function object<Request>(fields: Fields<Request>): string {
+  const given = Object.entries<string | false | undefined>(fields).filter(([, text]) => text);
   return `{\n${given.map(([name, text]) => `${quote(name)}: ${text}`).join(",\n")}\n}`;
 }

@@ -1,93 +1,42 @@
 /** Calls the service. Addresses are relative, so that the page works behind a path prefix. */
 
-import type { Answer, Location, Op, Point } from "./types";
-
-/** Why there is no answer, in words. */
-export class Trouble extends Error {
-  constructor(
-    readonly kind: "down" | "busy" | "token" | "refused" | "stopped",
-    readonly title: string,
-    message: string,
-  ) {
-    super(message);
-  }
-
-  static of(error: unknown): Trouble {
-    if (error instanceof Trouble) return error;
-    if (error instanceof DOMException && error.name === "AbortError")
-      return new Trouble("stopped", "Stopped", "The run was stopped before it ended.");
-    return new Trouble("down", "The server cannot be reached", "Your work is still here.");
-  }
-}
-
-/** A fault in the user's JSON, found before it is sent. */
-export class BadField extends Trouble {
-  constructor(
-    message: string,
-    readonly location: Location,
-  ) {
-    super("refused", "The input is not valid", message);
-  }
-
-  /** As the server reports a fault, so that this one shows in its editor too. */
-  asAnswer(): Answer {
-    const { message, location } = this;
-    return {
-      status: "invalid",
-      diagnostics: [{ severity: "error", message, location, notes: [], help: null }],
-      check: {
-        verdict: "not_checked",
-        reason: null,
-        function: null,
-        wrong_elements: null,
-        total_elements: null,
-        example: null,
-        first_bad_step: null,
-      },
-      engine: "builtin",
-      output: "",
-      hints: [],
-      queries: [],
-      knobs: [],
-      trace_omits: [],
-      tilings: null,
-      steps: null,
-      ir: null,
-      ir_before: null,
-      ir_after: null,
-      ir_at_failure: null,
-    };
-  }
-}
+import { parseWithKnobs } from "./knobs";
+import { errorOf, Trouble } from "./trouble";
+import type { Answer, Compiled, Measured, Op, Point, Version } from "./types";
 
 export interface Call {
   token: string;
   signal?: AbortSignal;
 }
 
-export async function transform(body: string, call: Call): Promise<Answer> {
-  return (await (await send("v1/transform", call, body)).json()) as Answer;
-}
-
-export async function ops(call: Call): Promise<Op[]> {
-  return (await (await send("v1/ops", call)).json()) as Op[];
-}
+export const transform = (body: string, call: Call) => ask<Answer>("v1/transform", call, body);
+export const compile = (body: string, call: Call) => ask<Compiled>("v1/compile", call, body);
+export const measure = (body: string, call: Call) => ask<Measured>("v1/measure", call, body);
+export const ops = (call: Call) => ask<Op[]>("v1/ops", call);
+export const version = (call: Call) => ask<Version>("v1/version", call);
 
 /** Yields points as the server ends them. */
 export async function* sweep(body: string, call: Call): AsyncGenerator<Point[]> {
   const response = await send("v1/sweep", call, body);
   if (!response.ok || !response.body) {
-    const { diagnostics } = (await response.json()) as Answer;
-    const error = diagnostics.find((each) => each.severity === "error");
-    throw new Trouble("refused", "The sweep cannot start", error?.message ?? "");
+    const why = errorOf((await response.json()) as Answer);
+    throw new Trouble("refused", "The sweep cannot start", why);
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
+  let [rest, received, total] = ["", 0, 1];
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop() ?? "";
-    yield lines.map((line) => JSON.parse(line) as Point);
+    const points = lines.map((line) => parseWithKnobs(line) as Point);
+    [received, total] = [received + points.length, points[0]?.total ?? total];
+    yield points;
   }
+  if (received < total)
+    throw new Trouble("down", "The server cannot be reached", "The sweep was cut short.");
+}
+
+async function ask<Body>(path: string, call: Call, body?: string): Promise<Body> {
+  return parseWithKnobs(await (await send(path, call, body)).text()) as Body;
 }
 
 async function send(path: string, { token, signal }: Call, body?: string): Promise<Response> {

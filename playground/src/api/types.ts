@@ -1,117 +1,37 @@
-/** The parts of the service's answers that the page reads. service/schemas.py defines them. */
+/** The page's names for the service's schemas. scripts/schema.js generates those. */
 
-export type Status = "ok" | "invalid" | "failed" | "mismatch" | "unsupported" | "limit";
-export type KnobValue = boolean | number | string;
+import type { KnobValue } from "./knobs";
+import type { components } from "./schema";
 
-export interface Location {
-  file: string;
-  line: number;
-  column: number;
-}
+type Schemas = components["schemas"];
 
-export interface Diagnostic {
-  severity: "error" | "warning" | "remark" | "note";
-  message: string;
-  location: Location | null;
-  written_at?: Location | null;
-  notes: Diagnostic[];
-  help: string | null;
-  code?: string;
-}
+export type Buffer = Schemas["Buffer"];
+export type Check = Schemas["Check"];
+export type Compiled = Schemas["CompileResponse"];
+export type Diagnostic = Schemas["Diagnostic"];
+export type Finding = Schemas["Finding"];
+export type Handle = Schemas["HandleState"];
+export type InputOp = Schemas["InputOp"];
+export type Launch = Schemas["GpuMapping"];
+export type Location = Schemas["Location"];
+export type Measured = Schemas["MeasureResponse"];
+export type Measurement = Schemas["Measurement"];
+export type Op = Schemas["OpSupport"];
+export type Step = Schemas["Step"];
+export type TiledLoop = Schemas["TiledLoop"];
+export type Tiling = Schemas["Tiling"];
+export type Version = Schemas["Version"];
 
-export interface Check {
-  verdict: "same" | "different" | "not_checked";
-  reason: string | null;
-  function: string | null;
-  wrong_elements: number | null;
-  total_elements: number | null;
-  example: { output: string; index: number[]; before: string; after: string } | null;
-  first_bad_step: { name: string; location: Location | null } | null;
-}
+export type CompileRequest = Schemas["CompileRequest"];
+export type MeasureRequest = Schemas["MeasureRequest"];
+export type SweepRequest = Schemas["SweepRequest"];
+export type TransformRequest = Schemas["TransformRequest"];
 
-export interface Handle {
-  name: string;
-  kind: "op" | "value" | "param";
-  count: number;
-  targets: { text: string; line: number | null; origin: Location | null }[];
-  is_invalidated: boolean;
-}
-
-export interface Step {
-  name: string;
-  location: Location | null;
-  depth: number;
-  outcome: "ok" | "silenceable_failure" | "definite_failure";
-  message: string | null;
-  consumed: string[];
-  operands: Handle[];
-  results: Handle[];
-  diff: string | null;
-  ir: string | null;
-}
-
-export interface Query {
-  keys: string[];
-  location: Location | null;
-  source: "target" | "payload" | "devices" | "none";
-  value: string | null;
-}
-
-export interface Knob {
-  name: string;
-  options: KnobValue[] | null;
-  selected: KnobValue | null;
-}
-
-export interface Tiling {
-  op: string;
-  location: Location | null;
-  step: number;
-  step_location: Location | null;
-  iterators: string[];
-  extents: (number | null)[];
-  is_static: boolean[];
-  sizes: (number | null)[];
-  loops: { op: string; dimension: number }[];
-  tile_bytes: number | null;
-  fits: string | null;
-  caches: Record<string, number>;
-}
-
-export interface Answer {
-  status: Status;
-  ir: string | null;
-  output: string;
-  engine: "builtin" | "mlir-opt";
-  diagnostics: Diagnostic[];
-  hints: Diagnostic[];
-  check: Check;
-  queries: Query[];
-  knobs: Knob[];
-  tilings: Tiling[] | null;
-  steps: Step[] | null;
-  ir_before: string | null;
-  ir_after: string | null;
-  ir_at_failure: string | null;
-  trace_omits: string[];
-}
-
-export interface Point {
-  index: number;
-  total: number;
-  knobs: Record<string, KnobValue>;
-  target: string | null;
-  status: Status;
-  check: Check;
-  tilings: Tiling[];
-  diagnostics: Diagnostic[];
-}
-
-export interface Op {
-  name: string;
-  summary: string;
-  usage: string | null;
-  constraints: string[];
-  consumes: string[];
-  engine: "builtin" | "mlir-opt" | null;
-}
+// The client keeps a knob's digits where a double would round them.
+type With<Schema, Fields> = Omit<Schema, keyof Fields> & Fields;
+export type Knob = With<
+  Schemas["Knob"],
+  { options: KnobValue[] | null; selected: KnobValue | null }
+>;
+export type Answer = With<Schemas["TransformResponse"], { knobs: Knob[] }>;
+export type Point = With<Schemas["Point"], { knobs: Record<string, KnobValue> }>;

@@ -4,15 +4,19 @@ import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/sea
 import type { Extension, Text } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
 import type { Location } from "../api/types";
+import { phrases } from "../ui/phrases";
 
 export function basics(label: string): Extension {
   const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content;
   return [
     EditorView.cspNonce.of(nonce ?? ""),
     EditorView.contentAttributes.of({ "aria-label": label }),
-    EditorView.scrollHandler.of(
-      (view, { head }, { y }) => y === "center" && scrollInside(view, head),
-    ),
+    EditorView.scrollHandler.of((view, { head }, { y, yMargin }) => {
+      if (y === "center") scrollInside(view, head);
+      else if (y === "start" && !yMargin) view.scrollDOM.scrollTop = view.lineBlockAt(head).top;
+      else return false;
+      return true;
+    }),
     highlightSpecialChars({ addSpecialChars: /\u00a0/ }),
     highlightSelectionMatches(),
     search({ top: true }),
@@ -22,17 +26,34 @@ export function basics(label: string): Extension {
 
 /** Brings a line into the editor's view, and leaves the page where it is. */
 export function reveal(view: EditorView, line: number): void {
-  const { doc } = view.state;
-  const { from } = doc.line(Math.max(1, Math.min(line, doc.lines)));
-  view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  view.dispatch({ effects: EditorView.scrollIntoView(startOf(view, line), { y: "center" }) });
 }
 
-function scrollInside(view: EditorView, position: number): true {
+export function scrollToTop(view: EditorView, line: number): void {
+  const top = EditorView.scrollIntoView(startOf(view, line), { y: "start", yMargin: 0 });
+  view.dispatch({ effects: top });
+}
+
+function startOf({ state: { doc } }: EditorView, line: number): number {
+  return doc.line(Math.max(1, Math.min(line, doc.lines))).from;
+}
+
+/** For a plain click on the text, and not the end of a drag that selects some. */
+export function onClick(act: (view: EditorView, position: number) => void): Extension {
+  return EditorView.domEventObservers({
+    click(event, view) {
+      const position = view.posAtCoords(event);
+      if (position !== null && event.detail === 1 && view.state.selection.main.empty)
+        act(view, position);
+    },
+  });
+}
+
+function scrollInside(view: EditorView, position: number): void {
   const { top, bottom } = view.lineBlockAt(position);
   const { scrollTop, clientHeight } = view.scrollDOM;
   if (top < scrollTop || bottom + 2 * view.defaultLineHeight > scrollTop + clientHeight)
     view.scrollDOM.scrollTop = top - clientHeight / 4;
-  return true;
 }
 
 /** The word at a location, whose column counts code points. */
@@ -59,6 +80,12 @@ export function lastLineOfOp(doc: Text, first: number): number {
   )
     last += 1;
   return last;
+}
+
+export function prose(message: string): (Node | string)[] {
+  return phrases(message).map(({ text, kind }) =>
+    kind === "code" ? element("code", "", text) : text,
+  );
 }
 
 export function element(

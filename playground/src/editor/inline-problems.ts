@@ -4,7 +4,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { Decoration, WidgetType, type EditorView } from "@codemirror/view";
 import type { Problem } from "../trace/problems";
 import { clipped } from "../ui/words";
-import { element, lastLineOfOp, rangeAt } from "./basics";
+import { element, lastLineOfOp, prose, rangeAt } from "./basics";
 import { layer } from "./layer";
 
 const MOST_SHOWN = 500;
@@ -35,7 +35,7 @@ class Message extends WidgetType {
       `inline-problem ${this.kind}`,
       element("b", "", this.kind),
       " ",
-      this.text,
+      ...(this.kind === "remark" ? [this.text] : prose(this.text)),
     );
   }
 }

@@ -29,6 +29,7 @@ const language = StreamLanguage.define({
   },
   languageData: {
     commentTokens: { line: "//" },
+    indentOnInput: /^\s*\}$/,
     closeBrackets: { brackets: ["(", "[", "{", '"'] },
   },
 });

@@ -1,17 +1,27 @@
 /** All that a user has typed or chosen. Share links and the browser's storage hold it. */
 
-import type { KnobValue } from "../api/types";
+import { isKnobValue, type Knobs, type KnobValue } from "../api/knobs";
 
 export const DEFAULT_ENTRY_POINT = "__transform_main";
 export const SOURCES = ["payload", "script", "target", "devices"] as const;
 export const CHECKS = ["on", "auto", "off"] as const;
-export const VIEWS = ["ir", "diff", "sweep", "output"] as const;
+export const VIEWS = ["ir", "diff", "sweep", "assembly", "output"] as const;
+const PANES = [...SOURCES, "result"] as const;
 
 export type Source = (typeof SOURCES)[number];
 export type View = (typeof VIEWS)[number];
 
+export type Pane = (typeof PANES)[number];
+
+/** A pane's first line in view, and the text in its search panel. */
+export interface Viewport {
+  line: number;
+  find: string;
+}
+export type Viewports = Partial<Record<Pane, Viewport>>;
+
 export interface Draft extends Record<Source, string> {
-  knobs: Record<string, KnobValue>;
+  knobs: Knobs;
   passes: string;
   entryPoint: string;
   shapes: string;
@@ -26,6 +36,10 @@ export interface Scene {
   step: number | null;
   view: View | null;
   sweepTargets: string[];
+  /** The key of the op that is followed. */
+  op: string | null;
+  opSearch: string;
+  viewports: Viewports;
 }
 
 /** Reads what came from outside. A missing field gets the default of version 1 of the links. */
@@ -38,7 +52,7 @@ export function readScene(given: unknown): Scene {
     return withUnixLines(value);
   };
   const knobs = Object.entries(record(draft.knobs ?? {})).filter(
-    (knob): knob is [string, KnobValue] => typeof knob[1] !== "object",
+    (knob): knob is [string, KnobValue] => isKnobValue(knob[1]),
   );
   return {
     draft: {
@@ -57,7 +71,30 @@ export function readScene(given: unknown): Scene {
     step: Number.isInteger(scene.step) ? (scene.step as number) : null,
     view: VIEWS.find((each) => each === scene.view) ?? null,
     sweepTargets: Array.isArray(scene.sweepTargets) ? scene.sweepTargets.map(String) : [],
+    op: typeof scene.op === "string" ? scene.op : null,
+    opSearch: typeof scene.opSearch === "string" ? scene.opSearch : "",
+    viewports: readViewports(record(scene.viewports ?? {})),
   };
+}
+
+function readViewports(given: Record<string, unknown>): Viewports {
+  const entries = PANES.filter((pane) => given[pane]).map((pane) => {
+    const { line, find } = record(given[pane]);
+    const viewport = {
+      line: Number.isInteger(line) ? (line as number) : 1,
+      find: typeof find === "string" ? find : "",
+    };
+    return [pane, viewport] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+export function isSameDraft(one: Draft, other: Draft): boolean {
+  const { knobs, ...plain } = one;
+  return (
+    Object.entries(plain).every(([name, value]) => other[name as keyof Draft] === value) &&
+    JSON.stringify(knobs) === JSON.stringify(other.knobs)
+  );
 }
 
 /** As the editors hold text, so that their lines are the server's. */

@@ -3,7 +3,7 @@
 type Area = "localStorage" | "sessionStorage";
 
 // Several servers may share an origin, each behind its own prefix.
-const key = (name: string) => `transformd:${location.pathname}:${name}`;
+export const key = (name: string) => `transformd:${location.pathname}:${name}`;
 
 export function recall(area: Area, name: string): string | null {
   try {
@@ -11,6 +11,10 @@ export function recall(area: Area, name: string): string | null {
   } catch {
     return null;
   }
+}
+
+export function forget(area: Area, name: string): void {
+  if (recall(area, name) !== null) window[area].removeItem(key(name));
 }
 
 /** Whether it was kept. If not, the older value is gone too, so that it cannot pass for this one. */

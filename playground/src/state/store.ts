@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Location } from "../api/types";
-import { readScene, SOURCES, type Draft, type Source, type View } from "./draft";
+import { readScene, SOURCES, type Draft, type Source, type View, type Viewports } from "./draft";
 import { recall } from "./storage";
 
 export const draft = signal(readScene({ draft: {} }).draft);
@@ -12,8 +12,17 @@ export const token = signal(recall("sessionStorage", "token") ?? "");
 /** null leaves the choice to the page. */
 export const chosenStep = signal<number | null>(null);
 export const chosenView = signal<View | null>(null);
+/** The key of the op of the input whose history the panes show. */
+export const followedKey = signal<string | null>(null);
+export const opSearch = signal("");
+export const viewports = signal<Viewports>({});
 
-/** The sample targets that a sweep tries beside the draft's. */
+/** Counts the scenes that were loaded. What a pane holds of the one before is void. */
+export const loads = signal(0);
+/** Counts the user's choices of what to look at. Panes scroll for those, and not for an edit. */
+export const moves = signal(0);
+
+/** The targets that a sweep tries: the names of samples, and `own`. */
 export const sweepTargets = signal<string[]>([]);
 
 export type InputTab = Exclude<Source, "script"> | "options";

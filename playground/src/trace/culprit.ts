@@ -8,13 +8,21 @@ export function culprit({ status, steps, check, diagnostics }: Answer): number |
   // The steps around a failed one fail with it, and began before it.
   const lastFailed = (test: (step: Step) => boolean) =>
     steps.findLastIndex((step) => step.outcome !== "ok" && test(step));
+  const objected = (outcome: string) =>
+    steps.findLastIndex(({ legality }) => legality.some((each) => each.outcome === outcome));
   const guesses =
-    status === "mismatch"
-      ? [steps.findIndex((step) => isBlamed(step) && step.diff), steps.findIndex(isBlamed)]
-      : [
-          lastFailed((step) => step.message === error?.message),
-          lastFailed((step) => step.depth === 0),
-        ];
+    status === "unverified"
+      ? [objected("unverified")]
+      : status === "mismatch"
+        ? [
+            objected("refuted"),
+            steps.findIndex((step) => isBlamed(step) && step.diff),
+            steps.findIndex(isBlamed),
+          ]
+        : [
+            lastFailed((step) => step.message === error?.message),
+            lastFailed((step) => step.depth === 0),
+          ];
   return guesses.find((number) => number >= 0) ?? null;
 }
 

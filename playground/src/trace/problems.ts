@@ -12,7 +12,10 @@ export interface Problem {
 
 const ORDER: Problem["kind"][] = ["error", "warning", "hint", "remark", "note"];
 
-export function problemsOf({ diagnostics, hints }: Answer): Problem[] {
+export function problemsOf({
+  diagnostics,
+  hints,
+}: Pick<Answer, "diagnostics" | "hints">): Problem[] {
   return [
     ...diagnostics.map((each) => problem(each)),
     // The page asked for the trace, not the user, and the verdict says that there is none.

@@ -5,16 +5,22 @@ import type { Answer, Step } from "../api/types";
 
 export const INPUT = -1;
 
+export interface Text {
+  text: string;
+  /** Runs of lines: the number of the input op that they came from, then their count. */
+  origins: number[];
+}
+
 export interface Change {
-  before: string;
-  after: string;
+  before: Text;
+  after: Text;
 }
 
 export class Timeline {
   readonly steps: Step[];
   /** The position of the result, after the last step. */
   readonly end: number;
-  private readonly input: string;
+  private readonly input: Text;
   /** The steps in the order that they ended, which is the order of their diffs. */
   private readonly ended: Step[] = [];
   /** For each step, how many had ended when it began, and when it had ended itself. */
@@ -26,7 +32,7 @@ export class Timeline {
   ) {
     this.steps = answer.steps ?? [];
     this.end = this.steps.length;
-    this.input = answer.ir_before ?? payload;
+    this.input = { text: answer.ir_before ?? payload, origins: answer.origins_before };
     const open: [Step, [number, number]][] = [];
     const closeTo = (depth: number) => {
       for (const [step, span] of open.splice(depth).reverse()) span[1] = this.ended.push(step);
@@ -45,16 +51,18 @@ export class Timeline {
     if (position === INPUT) return { before: this.input, after: this.input };
     const span = this.spans[position];
     if (span) return { before: this.after(span[0]), after: this.after(span[1]) };
-    const { ir, ir_after, ir_at_failure } = this.answer;
-    return { before: this.input, after: ir_after ?? ir_at_failure ?? ir ?? this.after(this.end) };
+    const { ir, ir_after, ir_at_failure, origins_after: origins } = this.answer;
+    const text = ir_after ?? ir_at_failure ?? ir;
+    return { before: this.input, after: text === null ? this.after(this.end) : { text, origins } };
   }
 
   /** A long trace keeps the diffs of its later steps, and not their text. */
-  private after(count: number): string {
+  private after(count: number): Text {
     const steps = this.ended.slice(0, count);
     const whole = steps.findLastIndex((step) => step.ir !== null);
-    let text = steps[whole]?.ir ?? this.input;
+    let text = steps[whole]?.ir ?? this.input.text;
     for (const { diff } of steps.slice(whole + 1)) text = (diff && applyPatch(text, diff)) || text;
-    return text;
+    const last = steps.findLast(({ diff, origins }) => diff ?? origins);
+    return { text, origins: last ? (last.origins ?? []) : this.input.origins };
   }
 }

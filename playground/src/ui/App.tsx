@@ -1,4 +1,5 @@
 import { isOutdated } from "../state/runs";
+import { Aside } from "./Aside";
 import { dropFiles } from "./files";
 import { Header } from "./Header";
 import { InputPane, ScriptPane } from "./Inputs";
@@ -7,7 +8,6 @@ import { Problems } from "./Problems";
 import { Result } from "./Result";
 import { Splitter } from "./Splitter";
 import { Steps } from "./Steps";
-import { Tilings } from "./Tilings";
 import { Verdict } from "./Verdict";
 
 export function App() {
@@ -30,7 +30,7 @@ export function App() {
           <Problems />
           <div class="story">
             <Steps />
-            <Tilings />
+            <Aside />
           </div>
           <Splitter label="Height of the steps" axis="y" />
           <Result />

@@ -1,12 +1,22 @@
 /** The course, and what acts on the whole draft. */
 
 import { curlCommand } from "../api/bodies";
-import { course, lesson, load, openBlank, openLesson, shareLink } from "../state/scenes";
+import { course, lesson } from "../state/course";
+import {
+  deleteDraft,
+  openBlank,
+  openEntry,
+  openLesson,
+  openShelved,
+  shareLink,
+} from "../state/scenes";
 import { shelf } from "../state/shelf";
 import { keep, recall } from "../state/storage";
-import { draft, notice, token } from "../state/store";
+import { draft, token } from "../state/store";
 import { IconButton } from "./Icon";
-import { copy } from "./Notices";
+import { copyMade } from "./Notices";
+
+const WHEN = new Intl.DateTimeFormat([], { dateStyle: "short", timeStyle: "medium" });
 
 const page = document.documentElement;
 page.style.colorScheme = recall("localStorage", "theme") ?? "";
@@ -16,14 +26,6 @@ function switchTheme(): void {
   const next = (page.style.colorScheme || preferred) === "dark" ? "light" : "dark";
   page.style.colorScheme = next === preferred ? "" : next;
   keep("localStorage", "theme", page.style.colorScheme);
-}
-
-async function copyMade(make: () => string | Promise<string>, done: string): Promise<void> {
-  try {
-    await copy(await make(), done);
-  } catch (error) {
-    notice.value = { text: (error as Error).message, isError: true };
-  }
 }
 
 const curl = () =>
@@ -74,9 +76,10 @@ function Examples() {
   const onChange = ({ currentTarget: menu }: { currentTarget: HTMLSelectElement }) => {
     const { value } = menu;
     menu.value = String(at); // the choice may leave the lesson as it is, and so not redraw the menu
-    const kept = shelf.value.find((_, index) => value === `kept-${index}`);
+    const kept = shelf.value.find(({ id }) => value === `kept-${id}`);
     if (value === "blank") openBlank();
-    else if (kept) load(kept.scene, true);
+    else if (value === "delete") void (confirm("Delete this draft for good?") && deleteDraft());
+    else if (kept) openShelved(kept);
     else open(value === "reset" ? at : Number(value));
   };
   return (
@@ -99,9 +102,15 @@ function Examples() {
         <optgroup label="Your work">
           {at >= 0 && <option value="reset">This example, afresh</option>}
           <option value="blank">A blank page</option>
-          {shelf.value.map(({ title }, index) => (
-            <option value={`kept-${index}`}>Draft: {title}</option>
-          ))}
+          {openEntry.value && <option value="delete">Delete this draft…</option>}
+          {shelf.value
+            .filter(({ id }) => id !== openEntry.value?.id)
+            .map(({ id, title, savedAt }) => (
+              <option key={id} value={`kept-${id}`}>
+                Draft: {title}
+                {savedAt > 0 && ` · ${WHEN.format(savedAt)}`}
+              </option>
+            ))}
         </optgroup>
       </select>
       <IconButton

@@ -36,3 +36,30 @@ export function IconButton(props: {
     </button>
   );
 }
+
+export function Pager(props: {
+  noun: string;
+  at: number;
+  length: number;
+  onTurn: (to: number) => void;
+}) {
+  const { noun, at, length, onTurn } = props;
+  if (length < 2) return null;
+  return (
+    <div class="tools">
+      <IconButton
+        icon="previous"
+        label={`Previous ${noun}`}
+        disabled={at === 0}
+        onClick={() => onTurn(at - 1)}
+      />
+      {at + 1}/{length}
+      <IconButton
+        icon="next"
+        label={`Next ${noun}`}
+        disabled={at === length - 1}
+        onClick={() => onTurn(at + 1)}
+      />
+    </div>
+  );
+}

@@ -1,6 +1,7 @@
 /** A control for each choice that the script leaves open. */
 
-import type { Knob, KnobValue } from "../api/types";
+import { isSameKnob, knobText, typedKnob, type KnobValue } from "../api/knobs";
+import type { Knob } from "../api/types";
 import { shown } from "../state/runs";
 import { draft, edit } from "../state/store";
 
@@ -40,34 +41,29 @@ function Control({ name, options, selected }: Knob) {
         type="text"
         size={8}
         aria-label={label}
-        value={String(current ?? "")}
-        onChange={(event) => turn(typed(event.currentTarget.value))}
+        value={knobText(current ?? "")}
+        onChange={(event) => turn(typedKnob(event.currentTarget.value.trim()))}
       />
     );
   if (options.length > MOST_BUTTONS)
     return (
       <select
         aria-label={label}
-        value={options.findIndex((each) => each === current)}
+        value={options.findIndex((each) => isSameKnob(each, current))}
         onChange={(event) => turn(options[Number(event.currentTarget.value)])}
       >
         {options.map((option, at) => (
-          <option value={at}>{String(option)}</option>
+          <option value={at}>{knobText(option)}</option>
         ))}
       </select>
     );
   return (
     <div class="choices" role="group" aria-label={label}>
       {options.map((option) => (
-        <button aria-pressed={option === current} onClick={() => turn(option)}>
-          {String(option)}
+        <button aria-pressed={isSameKnob(option, current)} onClick={() => turn(option)}>
+          {knobText(option)}
         </button>
       ))}
     </div>
   );
-}
-
-function typed(text: string): KnobValue {
-  if (text === "true" || text === "false") return text === "true";
-  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
 }

@@ -18,6 +18,14 @@ export async function copy(text: string, done: string): Promise<void> {
   }
 }
 
+export async function copyMade(make: () => string | Promise<string>, done: string): Promise<void> {
+  try {
+    await copy(await make(), done);
+  } catch (error) {
+    notice.value = { text: (error as Error).message, isError: true };
+  }
+}
+
 export function Notice() {
   const current = notice.value;
   const dismiss = () => (notice.value = null);

@@ -1,5 +1,6 @@
 import { DEFAULT_ENTRY_POINT, type Draft } from "../state/draft";
 import { draft, edit } from "../state/store";
+import { LABELS } from "./phrases";
 
 export function hasOptions({ passes, shapes, entryPoint, check, strict }: Draft): boolean {
   return !!(passes || shapes) || entryPoint !== DEFAULT_ENTRY_POINT || check !== "on" || strict;
@@ -9,22 +10,22 @@ export function Options() {
   const { check, strict } = draft.value;
   return (
     <div class="options">
-      <Field name="passes" label="Passes after the script" hint="canonicalize, cse" />
-      <Field name="entryPoint" label="Entry point" hint="none: run no script" />
+      <Field name="passes" label={LABELS.passes} hint="canonicalize, cse" />
+      <Field name="entryPoint" label={LABELS.entry_point} hint="empty: run no script" />
       <label>
-        Check the numbers
+        {LABELS.check}
         <select
           value={check}
           onChange={(event) => edit({ check: event.currentTarget.value as Draft["check"] })}
         >
-          <option value="on">always</option>
-          <option value="auto">only after a step that may be unsound</option>
-          <option value="off">never</option>
+          <option value="on">prove each step, then test the numbers</option>
+          <option value="auto">prove each step</option>
+          <option value="off">trust every step</option>
         </select>
       </label>
-      <Field name="shapes" label="Sizes for the check" hint='{"matmul": [[8, 8], [8, 4], []]}' />
+      <Field name="shapes" label={LABELS.shapes} hint='{"matmul": [[8, 8], [8, 4], []]}' />
       <label>
-        Fail on any hint
+        {LABELS.strict}
         <input type="checkbox" checked={strict} onChange={() => edit({ strict: !strict })} />
       </label>
     </div>

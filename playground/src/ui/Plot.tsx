@@ -1,72 +1,41 @@
-/** One target's points, from the smallest tile to the largest, against the sizes of its caches. */
+/** Points in a row on a logarithmic scale, against lines such as the sizes of caches. */
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Point, Tiling } from "../api/types";
-import { shown } from "../state/runs";
-import { bytes, clipped } from "./words";
+import type { Point } from "../api/types";
+import type { Chart } from "./charts";
 
-const [LEFT, RIGHT, TOP, FLOOR, HEIGHT] = [58, 8, 8, 176, 196];
+const [LEFT, RIGHT, TOP, FLOOR, HEIGHT] = [62, 8, 12, 172, 196];
+const LANE = FLOOR + 15; // for points with no value, which must not pass for small ones
+const MOST_TICKS = 6;
 
-interface Props {
+interface Props extends Chart {
   name: string;
-  target: string;
-  points: Point[];
-  isPlotted: (tiling: Tiling) => boolean;
   onChoose: (point: Point) => void;
 }
 
-interface Dot {
-  point: Point;
-  /** The largest of the point's plotted tilings. */
-  tiling?: Tiling;
-  size: number;
-}
-
-export function Plot({ name, target, points, isPlotted, onChoose }: Props) {
+export function Plot({ name, dots, rules, scale, onChoose }: Props) {
   const [figure, width] = useWidth();
-  const [pointed, setPointed] = useState<Dot["point"] | null>(null);
-  const dots = points
-    .map<Dot>((point) => {
-      const [tiling] = point.tilings
-        .filter(isPlotted)
-        .sort((a, b) => (b.tile_bytes ?? 0) - (a.tile_bytes ?? 0));
-      return { point, tiling, size: tiling?.tile_bytes ?? 0 };
-    })
-    .sort((a, b) => a.size - b.size || a.point.index - b.point.index);
-  const caches = Object.entries(dots.at(-1)?.tiling?.caches ?? {}).filter(([, size]) => size > 0);
-  const powers = [...dots.map(({ size }) => size), ...caches.map(([, size]) => size)]
-    .filter(Boolean)
-    .map(Math.log2);
-  const [low, high] = powers.length
-    ? [Math.ceil(Math.min(...powers)) - 1, Math.floor(Math.max(...powers)) + 1]
-    : [0, 0];
-  const stride = Math.ceil((high - low) / 6);
-  const ticks = Array.from(
-    { length: stride && Math.floor((high - low) / stride) + 1 },
-    (_, at) => 2 ** (low + at * stride),
-  );
-  const y = (size: number) =>
-    size ? FLOOR - ((FLOOR - TOP) * (Math.log2(size) - low)) / (high - low) : FLOOR + 10;
+  const [pointed, setPointed] = useState<Point | null>(null);
+  const values = [...dots, ...rules].flatMap(({ value }) => value || []);
+  const ticks = ticksAround(values, scale.rungs);
+  const [low, high] = [Math.log(ticks[0] ?? 1), Math.log(ticks.at(-1) ?? 2)];
+  const y = (value: number | null) =>
+    value ? FLOOR - ((FLOOR - TOP) * (Math.log(value) - low)) / (high - low) : LANE;
   const pitch = (width - LEFT - RIGHT) / dots.length;
 
   // The dots rise to the right, which leaves room at the upper left and the lower right.
-  const labelPlace = (size: number) =>
-    size < (dots[dots.length >> 1]?.size ?? 0)
+  const labelPlace = (value: number) =>
+    value < (dots[dots.length >> 1]?.value ?? 0)
       ? { x: width - RIGHT, y: 13, "text-anchor": "end" }
       : { x: LEFT + 4, y: -4 };
 
-  const current = dots.find(({ point }) => isCurrent(point, target));
-  const told = dots.find(({ point }) => point === pointed) ?? current;
+  const told = dots.find(({ point }) => point === pointed) ?? dots.find((dot) => dot.isCurrent);
   const onKeyDown = (event: KeyboardEvent) => {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = move && dots[told ? dots.indexOf(told) + move : 0];
     if (next) setPointed(next.point);
     if (event.key === "Enter" && told) onChoose(told.point);
   };
-  const level = ({ point, tiling }: Dot) =>
-    point.status !== "ok"
-      ? "failed"
-      : `level-${caches.findIndex(([cache]) => cache === tiling?.fits)}`;
   return (
     <figure
       class="plot"
@@ -76,38 +45,46 @@ export function Plot({ name, target, points, isPlotted, onChoose }: Props) {
       onKeyDown={onKeyDown}
     >
       <figcaption aria-live="polite">
-        <b>{name}</b> {told && describe(told)}
+        <b>{name}</b> {told?.words}
       </figcaption>
       <svg width={width} height={HEIGHT} aria-hidden="true" onMouseLeave={() => setPointed(null)}>
-        {ticks.map((size) => (
-          <g class="tick" transform={`translate(0 ${y(size)})`}>
+        {ticks.map((value) => (
+          <g class="tick" transform={`translate(0 ${y(value)})`}>
             <line x1={LEFT} x2={width - RIGHT} />
             <text x={LEFT - 6} y={4}>
-              {bytes(size)}
+              {scale.format(value)}
             </text>
           </g>
         ))}
-        {caches.map(([cache, size], at) => (
-          <g class={`cache level-${at}`} transform={`translate(0 ${y(size)})`}>
+        {dots.some(({ value }) => !value) && (
+          <g class="tick lane">
+            <text x={LEFT - 6} y={LANE + 4}>
+              {scale.lane}
+            </text>
+          </g>
+        )}
+        {rules.map(({ name, value }, at) => (
+          <g class={`rule level-${at}`} transform={`translate(0 ${y(value)})`}>
             <line x1={LEFT} x2={width - RIGHT} />
-            <text {...labelPlace(size)}>
-              {cache}, {bytes(size)}
+            <text {...labelPlace(value)}>
+              {name}, {scale.format(value)}
             </text>
           </g>
         ))}
         {dots.map((dot, at) => (
           <g
-            class={`point ${level(dot)} ${dot === current ? "current" : ""} ${dot === told ? "told" : ""}`}
+            class={`point ${dot.kind} ${dot.isCurrent ? "current" : ""} ${dot === told ? "told" : ""}`}
             transform={`translate(${LEFT + pitch * (at + 0.5)} 0)`}
             onMouseEnter={() => setPointed(dot.point)}
             onClick={() => onChoose(dot.point)}
           >
             <rect x={-pitch / 2} width={pitch} height={HEIGHT} />
-            {dot.point.status === "ok" ? (
-              <circle cy={y(dot.size)} r={Math.max(2, Math.min(5, pitch / 2.5))} />
+            {dot.kind === "failed" ? (
+              <path d={`M-4 ${y(dot.value) - 4}l8 8m0-8-8 8`} />
             ) : (
-              <path d={`M-4 ${y(dot.size) - 4}l8 8m0-8-8 8`} />
+              <circle cy={y(dot.value)} r={Math.max(2, Math.min(5, pitch / 2.5))} />
             )}
+            {dot.kind === "best" && <text y={y(dot.value) - 9}>best</text>}
           </g>
         ))}
       </svg>
@@ -115,29 +92,17 @@ export function Plot({ name, target, points, isPlotted, onChoose }: Props) {
   );
 }
 
-function isCurrent({ knobs }: Point, target: string): boolean {
-  const run = shown.value;
-  return (
-    run?.draft.target === target &&
-    run.answer.knobs.every(({ name, selected }) => (knobs[name] ?? selected) === selected)
+/** Evenly spaced rungs, from one below all values to one above them. */
+function ticksAround(values: number[], rungs: number[]): number[] {
+  if (!values.length) return [];
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const first = Math.max(
+    0,
+    rungs.findLastIndex((rung) => rung < least),
   );
-}
-
-function describe({ point, tiling, size }: Dot): string {
-  const knobs = Object.entries(point.knobs).map(([name, value]) => `${name}=${value}`);
-  const error = point.diagnostics.find(({ severity }) => severity === "error");
-  const fit = tiling?.fits
-    ? `fits ${tiling.fits}`
-    : Object.keys(tiling?.caches ?? {}).length
-      ? "fits no cache"
-      : "no cache sizes given";
-  const tile =
-    tiling && size
-      ? [`tile ${tiling.sizes.map((each) => each ?? "?").join("×")}`, bytes(size), fit]
-      : ["no tile of known size"];
-  const verdict = point.check.verdict === "same" ? "same numbers" : "not checked";
-  const outcome = error ? [`${point.status}: ${clipped(error.message, 120)}`] : [...tile, verdict];
-  return [knobs.join(" "), ...outcome].filter(Boolean).join(" · ");
+  const span = rungs.findLastIndex((rung) => rung <= most) + 1 - first;
+  const stride = Math.ceil(span / MOST_TICKS);
+  return rungs.slice(first, first + span + stride).filter((_, at) => at % stride === 0);
 }
 
 function useWidth() {

@@ -1,10 +1,10 @@
 /** The run's diagnostics and hints. Each leads to its line. */
 
 import { useMemo } from "preact/hooks";
-import type { Location } from "../api/types";
-import { latest, trouble } from "../state/runs";
+import { isCurrent, latest, trouble } from "../state/runs";
 import { goTo, sourceOf } from "../state/store";
 import { problemsOf, type Problem } from "../trace/problems";
+import { Place, Prose } from "./Prose";
 import { clipped, count } from "./words";
 
 const MOST_LISTED = 200;
@@ -12,9 +12,22 @@ const MOST_LISTED = 200;
 export function Problems() {
   const run = latest.value;
   const problems = useMemo(() => (run ? problemsOf(run.answer) : []), [run]);
-  if (!problems.length || trouble.value) return null;
+  if (trouble.value) return null;
+  return <ProblemList label="Diagnostics" problems={problems} isStale={!isCurrent.value} />;
+}
+
+export function ProblemList({
+  label,
+  problems,
+  isStale,
+}: {
+  label: string;
+  problems: Problem[];
+  isStale?: boolean;
+}) {
+  if (!problems.length) return null;
   return (
-    <ul class="problems" aria-label="Diagnostics">
+    <ul class={isStale ? "problems stale" : "problems"} aria-label={label}>
       {problems.slice(0, MOST_LISTED).map((problem) => (
         <Entry {...problem} />
       ))}
@@ -27,17 +40,20 @@ export function Problems() {
 
 function Entry({ kind, message, help, at, notes }: Problem) {
   const follow = () => at && sourceOf(at) && getSelection()?.type !== "Range" && goTo(at);
+  const words = clipped(message, 2000);
   return (
     <li>
       <div class={`problem ${kind}`} onClick={follow}>
         <b>{kind}</b>
-        <span class="message">{clipped(message, 2000)}</span>
+        <span class="message">{kind === "remark" ? words : <Prose text={words} />}</span>
         <Place at={at} />
       </div>
       {help && (
         <div class="problem help">
           <b>help</b>
-          <span class="message">{help}</span>
+          <span class="message">
+            <Prose text={help} />
+          </span>
         </div>
       )}
       {notes.length > 0 && (
@@ -48,17 +64,5 @@ function Entry({ kind, message, help, at, notes }: Problem) {
         </ul>
       )}
     </li>
-  );
-}
-
-export function Place({ at }: { at: Location | null }) {
-  if (!at) return null;
-  const text = at.line ? `${at.file}:${at.line}` : at.file;
-  return sourceOf(at) ? (
-    <button class="link place" onClick={() => goTo(at)}>
-      {text}
-    </button>
-  ) : (
-    <span class="quiet place">{text}</span>
   );
 }

@@ -4,29 +4,31 @@ import { useMemo } from "preact/hooks";
 import { isWrapped, Listing } from "../editor/Listing";
 import type { View } from "../state/draft";
 import { isOutdated, shown } from "../state/runs";
-import { position, step, timeline, view } from "../state/selection";
+import { followed, position, step, timeline, view } from "../state/selection";
 import { chosenView } from "../state/store";
+import { sweep } from "../state/sweeps";
 import { plainRows } from "../trace/rows";
 import { INPUT } from "../trace/timeline";
-import { download } from "./files";
+import { Assembly } from "./Assembly";
+import { Export } from "./Export";
 import { IconButton } from "./Icon";
-import { copy } from "./Notices";
 import { Payload } from "./Payload";
 import { Sweep } from "./Sweep";
 import { Tabs } from "./Tabs";
 
 export function Result() {
   const answer = shown.value?.answer;
+  const isSweeping = sweep.value && sweep.value.stage !== "ended";
   const tabs: { id: View; title: string; hasContent?: boolean }[] = [
     { id: "ir", title: "IR" },
     { id: "diff", title: "Diff" },
-    { id: "sweep", title: "Sweep", hasContent: !!answer?.knobs.length },
+    { id: "sweep", title: isSweeping ? "Sweeping…" : "Sweep", hasContent: !!answer?.knobs.length },
+    { id: "assembly", title: "Assembly" },
     { id: "output", title: "Printed", hasContent: !!answer?.output },
   ];
   const isPayload = view.value === "ir" || view.value === "diff";
   // Only a result that passed is handed out.
-  const ir =
-    isPayload && position.value === timeline.value?.end && !isOutdated.value ? answer?.ir : null;
+  const ir = isPayload && position.value === timeline.value?.end ? answer?.ir : null;
   return (
     <section class="pane result" aria-label="Output">
       <div class="bar">
@@ -36,7 +38,12 @@ export function Result() {
           current={view.value}
           onChoose={(id) => (chosenView.value = id)}
         />
-        {answer && isPayload && <span class="quiet">{caption(answer.ir !== null)}</span>}
+        {answer && isPayload && (
+          <span class="quiet">
+            {caption(answer.ir !== null)}
+            {followed.value && `, for ${followed.value.label ?? followed.value.name}`}
+          </span>
+        )}
         <div class="tools">
           {view.value !== "sweep" && (
             <IconButton
@@ -47,18 +54,7 @@ export function Result() {
             />
           )}
           {ir != null && (
-            <>
-              <IconButton
-                icon="copy"
-                label="Copy the result"
-                onClick={() => void copy(ir, "Copied the result.")}
-              />
-              <IconButton
-                icon="download"
-                label="Download the result"
-                onClick={() => download("result.mlir", ir)}
-              />
-            </>
+            <Export what="the result" file="result.mlir" text={isOutdated.value ? null : ir} />
           )}
         </div>
       </div>
@@ -67,6 +63,8 @@ export function Result() {
           <Payload />
         ) : view.value === "sweep" ? (
           <Sweep />
+        ) : view.value === "assembly" ? (
+          <Assembly />
         ) : (
           <Printed text={answer?.output ?? ""} />
         )}
@@ -77,6 +75,7 @@ export function Result() {
 
 function caption(hasResult: boolean): string {
   const isDiff = view.value === "diff";
+  if (isOutdated.value) return "from an earlier run";
   if (position.value === INPUT)
     return shown.value?.answer.ir_before ? "the input, as parsed" : "the input";
   if (step.value)
@@ -86,12 +85,9 @@ function caption(hasResult: boolean): string {
 }
 
 function Printed({ text }: { text: string }) {
-  const listing = useMemo(
-    () => ({ rows: plainRows(text), pointers: () => [], focus: { row: 0 } }),
-    [text],
-  );
+  const rows = useMemo(() => plainRows({ text, origins: [] }), [text]);
   return text ? (
-    <Listing {...listing} />
+    <Listing rows={rows} />
   ) : (
     <p class="empty">
       What <code>transform.print</code> writes shows here.

@@ -1,9 +1,10 @@
 /** What surrounds the target's editor: samples to start from, and what the script asked. */
 
-import { shown } from "../state/runs";
-import { course, overwrite } from "../state/scenes";
+import { course } from "../state/course";
+import { isOutdated, shown } from "../state/runs";
+import { overwrite } from "../state/scenes";
 import { draft } from "../state/store";
-import { Place } from "./Problems";
+import { Place } from "./Prose";
 
 const MOST_QUERIES = 50;
 
@@ -31,7 +32,8 @@ export function Queries() {
   const queries = [...new Map(all.map((query) => [JSON.stringify(query), query])).values()];
   if (!queries.length) return null;
   return (
-    <ul class="queries" aria-label="Queries">
+    <ul class={isOutdated.value ? "queries stale" : "queries"} aria-label="Queries">
+      {isOutdated.value && <li class="behind">These answers are from an earlier run.</li>}
       {queries.slice(0, MOST_QUERIES).map(({ keys, value, source, location }) => (
         <li>
           <code>

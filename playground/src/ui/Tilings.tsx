@@ -1,25 +1,23 @@
 /** The tiling nearest to the chosen step: its space, its loops, and what a tile touches. */
 
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Tiling } from "../api/types";
-import { shown } from "../state/runs";
-import { position } from "../state/selection";
-import { axesOf, countTiles, extentText, mayEndPartial, type Axis } from "../trace/axes";
-import { IconButton } from "./Icon";
+import type { TiledLoop, Tiling } from "../api/types";
+import { follow, inputOps, position } from "../state/selection";
+import { axesOf, countTiles, extentText, mayEndPartial, tileText, type Axis } from "../trace/axes";
+import { Pager } from "./Icon";
 import { Space } from "./Space";
 import { bytes, count } from "./words";
 
-export function Tilings() {
-  const tilings = shown.value?.answer.tilings ?? [];
-  const [paged, setPaged] = useState<{ tilings: Tiling[]; position: number; at: number } | null>(
-    null,
-  );
+export function Tilings({ heading, tilings }: { heading: ComponentChildren; tilings: Tiling[] }) {
+  const [page, setPage] = useState<number>();
   const nearest = tilings.findLast(({ step }) => step <= position.value) ?? tilings[0];
-  const isPaged = paged?.tilings === tilings && paged.position === position.value;
-  const at = isPaged ? paged.at : tilings.findIndex(({ step }) => step === nearest?.step);
+  const first = tilings.findIndex(({ step }) => step === nearest?.step);
+  const at = Math.min(page ?? first, tilings.length - 1);
   const tiling = tilings[at];
   if (!tiling) return null;
-  const page = (to: number) => setPaged({ tilings, position: position.value, at: to });
+  const op = inputOps.value[tiling.input_op ?? -1];
+  const idle = idleThreads(tiling.loops);
   const axes = axesOf(tiling);
   const tiles = countTiles(axes);
   const isBound = axes.some(({ isTiled, isStatic }) => isTiled && !isStatic);
@@ -32,41 +30,36 @@ export function Tilings() {
       ? `${tiles.partial.toLocaleString("en")} of them partial`
       : "";
   return (
-    <section class="pane tilings" aria-label="Tiling">
+    <section class="pane aside" aria-label="Tiling">
       <div class="bar">
-        <h2>Tiles</h2>
+        {heading}
         <span class="quiet">
-          {tiling.op}, step {tiling.step + 1}
+          <button class="link" title="Follow this op" onClick={() => follow(op)}>
+            {op?.title ?? tiling.op}
+          </button>
+          , step {tiling.step + 1}
         </span>
-        {tilings.length > 1 && (
-          <div class="tools">
-            <IconButton
-              icon="previous"
-              label="Previous tiling"
-              disabled={at === 0}
-              onClick={() => page(at - 1)}
-            />
-            {at + 1}/{tilings.length}
-            <IconButton
-              icon="next"
-              label="Next tiling"
-              disabled={at === tilings.length - 1}
-              onClick={() => page(at + 1)}
-            />
-          </div>
-        )}
+        <Pager noun="tiling" at={at} length={tilings.length} onTurn={setPage} />
       </div>
       <div class="picture">
         <Space axes={axes} label={`An iteration space of ${axes.map(extentText).join(" by ")}`} />
         <ul class="legend">
           <li class="whole">{total}</li>
           {partial && <li class="partial">{partial}</li>}
+          {idle && <li class="idle">{idle}</li>}
           <Footprint {...tiling} />
         </ul>
         <Nest tiling={tiling} axes={axes} />
       </div>
     </section>
   );
+}
+
+function idleThreads(loops: TiledLoop[]): string | null {
+  const parallel = loops.filter(({ op }) => op === "scf.forall");
+  const all = parallel.reduce((total, { trips }) => total * (trips ?? NaN), 1);
+  const busy = parallel.reduce((total, { trips, idle }) => total * ((trips ?? NaN) - idle), 1);
+  return busy < all ? `${(all - busy).toLocaleString("en")} of ${count(all, "thread")} idle` : null;
 }
 
 function Footprint({ tile_bytes, fits, caches }: Tiling) {
@@ -85,9 +78,10 @@ function Footprint({ tile_bytes, fits, caches }: Tiling) {
 }
 
 function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
-  const loops = tiling.loops.flatMap(({ op, dimension }) =>
-    axes[dimension] ? { op, ...axes[dimension] } : [],
-  );
+  const loops = tiling.loops.flatMap((loop) => {
+    const axis = axes[loop.dimension];
+    return axis ? { ...loop, ...axis } : [];
+  });
   // One scf.forall walks several dimensions.
   const opens = loops.map(({ op }, at) => op !== "scf.forall" || op !== loops[at - 1]?.op);
   const indent = (at: number) => "  ".repeat(opens.slice(0, at).filter(Boolean).length);
@@ -98,18 +92,33 @@ function Nest({ tiling, axes }: { tiling: Tiling; axes: Axis[] }) {
           <span class="syntax-op">
             {opens[at] ? indent(at) + loop.op : indent(at).slice(2) + " ".repeat(loop.op.length)}
           </span>
-          {` ${loop.name} = 0 to ${extentText(loop)} step `}
-          <span class="syntax-number">{loop.size ?? "?"}</span>
+          {isCounted(loop) ? ` ${loop.name} in ` : ` ${loop.name} = 0 to ${extentText(loop)} step `}
+          <span class="syntax-number">
+            {isCounted(loop) ? `(${loop.trips ?? "?"})` : (loop.step ?? "?")}
+            {loop.is_scalable && " × vscale"}
+          </span>
           <span class="quiet">{remark(loop)}</span>
         </div>
       ))}
       {indent(loops.length)}
-      <span class="syntax-op">{tiling.op}</span> {axes.map(({ size }) => size ?? "?").join("×")}
+      <span class="syntax-op">{tiling.op}</span> {tileText(axes)}
     </pre>
   );
 }
 
-function remark({ isReduction, isStatic, rest }: Axis): string {
-  const facts = [isReduction && "reduces", isStatic && rest > 0 && `last ${rest}`].filter(Boolean);
+/** Whether the loop numbers its tiles, and does not step through the dimension. */
+function isCounted({ op, step }: TiledLoop): boolean {
+  return op === "scf.forall" && step === 1;
+}
+
+function remark(loop: TiledLoop & Axis): string {
+  const { isReduction, isStatic, rest, size, idle, mapping } = loop;
+  const facts = [
+    isCounted(loop) && `${size ?? "?"} each`,
+    isReduction && "reduces",
+    isStatic && rest > 0 && `last ${rest}`,
+    idle > 0 && `${idle} idle`,
+    mapping?.replace(/^#gpu\./, ""),
+  ].filter(Boolean);
   return facts.length ? ` // ${facts.join(", ")}` : "";
 }

@@ -2,25 +2,29 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Trouble } from "../api/client";
+import type { Trouble } from "../api/trouble";
 import type { Answer, Check } from "../api/types";
+import { withoutComments } from "../state/mlir-text";
 import {
   isCurrent,
   isOutdated,
   isRunning,
+  isTesting,
   latest,
   runAfter,
   shown,
   stop,
   trouble,
+  type Run,
 } from "../state/runs";
 import { blamed, choose } from "../state/selection";
-import { keep } from "../state/storage";
-import { sourceOf, token } from "../state/store";
+import { sourceOf } from "../state/store";
+import { weakest } from "../trace/legality";
 import { problemsOf } from "../trace/problems";
 import { Icon, type IconName } from "./Icon";
-import { Place } from "./Problems";
-import { sentence, shortName } from "./words";
+import { Place, Prose } from "./Prose";
+import { TokenForm } from "./TokenForm";
+import { count, sentence, shortName } from "./words";
 
 const SLOW_MS = 1500;
 
@@ -31,23 +35,23 @@ interface Words {
 }
 
 export function Verdict() {
-  const isSlow = useSlowness(isRunning.value);
+  const [isSlow, isTestSlow] = [useSlowness(isRunning.value), useSlowness(isTesting.value)];
   const { tone, title, detail } = words(isSlow);
-  const isBehind = !trouble.value && (!isCurrent.value || tone === "waiting");
+  const isBehind = !trouble.value && (!isCurrent.value || isTesting.value || tone === "waiting");
+  const mayRunAgain = trouble.value ?? latest.value?.untested;
   return (
     <div class={`verdict ${tone}`} role="status" aria-busy={isBehind || isRunning.value}>
       <Icon name={isBehind ? "waiting" : tone} />
       <div>
         <strong>{title}</strong> <span>{detail}</span>
       </div>
-      {isSlow && <button onClick={stop}>Stop</button>}
-      {!isSlow &&
-        trouble.value &&
-        (trouble.value.kind === "token" ? (
-          <TokenForm />
-        ) : (
-          <button onClick={() => runAfter(0)}>Run again</button>
-        ))}
+      {isSlow || isTestSlow ? (
+        <button onClick={stop}>Stop</button>
+      ) : trouble.value?.kind === "token" ? (
+        <TokenForm />
+      ) : (
+        mayRunAgain && <button onClick={() => runAfter(0)}>Run again</button>
+      )}
     </div>
   );
 }
@@ -55,9 +59,8 @@ export function Verdict() {
 function words(isSlow: boolean): Words {
   const run = latest.value;
   if (trouble.value && !isSlow) return ofTrouble(trouble.value);
-  if (run?.awaitsCheck && (isCurrent.value || !isSlow))
-    return { tone: "waiting", title: "Checking the numbers…", detail: "The script has run." };
-  return run && !isSlow ? ofAnswer(run.answer) : { tone: "waiting", title: "Running…", detail: "" };
+  if (!run || isSlow) return { tone: "waiting", title: "Running…", detail: "" };
+  return run.answer.status === "ok" ? ofResult(run) : ofFailure(run.answer);
 }
 
 function useSlowness(isBusy: boolean): boolean {
@@ -71,8 +74,8 @@ function useSlowness(isBusy: boolean): boolean {
   return isBusy && isSlow;
 }
 
-function ofTrouble({ kind, title, message }: Trouble): Words {
-  const again = kind === "down" || kind === "busy" ? " The page keeps trying." : "";
+function ofTrouble({ kind, title, message, mayPass }: Trouble): Words {
+  const again = mayPass ? " The page keeps trying." : "";
   return {
     tone: kind === "down" || kind === "refused" ? "bad" : "unsure",
     title,
@@ -80,28 +83,70 @@ function ofTrouble({ kind, title, message }: Trouble): Words {
   };
 }
 
-function ofAnswer(answer: Answer): Words {
-  const { status, check, engine } = answer;
-  const by = engine === "mlir-opt" ? " mlir-opt ran this, so there are no steps." : "";
-  if (status === "mismatch")
-    return { tone: "bad", title: "Different numbers", detail: <Difference {...check} /> };
-  if (status === "ok" && check.verdict === "same")
+function ofResult({ draft, answer, awaitsTest, untested }: Run): Words {
+  const { check, legality, engine, steps } = answer;
+  if (!withoutComments(draft.payload).trim())
+    return { tone: "unsure", title: "No payload", detail: "Paste or open the IR to transform." };
+  const outcome = weakest(legality) ?? "proved";
+  const those = count(legality.filter((each) => each.outcome === outcome).length, "condition");
+  const proviso = legality.find(
+    (each) => each.outcome === "proved" && each.detail?.includes("`shapes`"),
+  );
+  const proof = {
+    proved: `Each step is right ${proviso?.detail ?? "for every input"}.`,
+    tested: `${those} could not be proved, and held on test inputs.`,
+    assumed: `It rests on ${those} that a step assumes.`,
+    trusted: `It rests on ${those} taken on trust.`,
+  }[outcome as string];
+  const isTraced = engine === "builtin" || !!steps;
+  const by = isTraced ? "" : " mlir-opt ran this, so there are no steps.";
+  if (check.verdict === "same") {
+    const found = check.reason
+      ? `The script ran, and ${check.reason}.`
+      : "Test inputs gave the same results before and after.";
     return {
       tone: "good",
       title: "Same numbers",
-      detail: check.reason
-        ? `The script ran, and ${check.reason}.${by}`
-        : `The payload gave the same results before and after, on test inputs.${by}`,
+      detail: <Prose text={`${isTraced ? proof : ""} ${found}${by}`} />,
     };
-  if (status === "ok")
+  }
+  if (draft.check === "off" || !isTraced)
     return {
       tone: "unsure",
       title: "Not checked",
-      detail: `The run succeeded, but ${check.reason}.${by}`,
+      detail: <Prose text={`The run succeeded, but ${check.reason}.${by}`} />,
     };
-  const titles = {
+  const why = untested ?? (draft.check === "on" && check.reason);
+  const test = awaitsTest
+    ? " Testing the numbers too…"
+    : why
+      ? ` The numbers were not tested: ${why}.`
+      : "";
+  return {
+    tone: outcome === "proved" || outcome === "tested" ? "good" : "unsure",
+    title: sentence(outcome).slice(0, -1),
+    detail: <Prose text={proof + test} />,
+  };
+}
+
+function ofFailure(answer: Answer): Words {
+  const { status, check, engine, steps, legality } = answer;
+  if (status === "mismatch")
+    return { tone: "bad", title: "Different numbers", detail: <Difference {...check} /> };
+  const open = legality.find(({ outcome }) => outcome === "unverified");
+  if (status === "unverified" && open)
+    return {
+      tone: "unsure",
+      title: "Not verified",
+      detail: (
+        <>
+          {blamed.value === null ? shortName(open.step) : <BlamedStep />} is right only if{" "}
+          <Prose text={open.condition} />. That could not be proved, so there is no result.
+        </>
+      ),
+    };
+  const titles: Partial<Record<Answer["status"], string>> = {
     invalid: "The input is not valid",
-    failed: "The script failed",
     unsupported: "Not supported",
     limit: "Past a limit",
   };
@@ -110,7 +155,7 @@ function ofAnswer(answer: Answer): Words {
   const isBlamed = !isOlder && blamed.value !== null;
   return {
     tone: "bad",
-    title: titles[status],
+    title: titles[status] ?? "The script failed",
     detail: (
       <>
         {status === "limit" && error && `${sentence(error.message)} `}
@@ -124,8 +169,7 @@ function ofAnswer(answer: Answer): Words {
             It stopped at <BlamedStep />.{" "}
           </>
         )}
-        {check.verdict === "same" ? "The numbers are the same." : "Nothing was checked."}
-        {by}
+        {engine === "mlir-opt" && !steps && "mlir-opt ran this, so there are no steps."}
         {isOlder && " The steps and IR below are from an earlier run."}
       </>
     ),
@@ -151,7 +195,7 @@ function Difference({
         </>
       ) : (
         <>
-          In <code>@{check.function}</code>, {reason}.
+          In <code>@{check.function}</code>, <Prose text={reason ?? ""} />.
         </>
       )}{" "}
       {first_bad_step && (
@@ -167,29 +211,5 @@ function BlamedStep() {
     <button class="link" onClick={() => choose(number)}>
       step {number + 1}, {shortName(shown.value?.answer.steps?.[number]?.name ?? "")}
     </button>
-  );
-}
-
-function TokenForm() {
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    token.value = (new FormData(event.target as HTMLFormElement).get("token") as string).trim();
-    keep("sessionStorage", "token", token.value);
-    runAfter(0);
-  };
-  return (
-    <form onSubmit={submit}>
-      <input
-        type="password"
-        name="token"
-        aria-label="Token"
-        placeholder="Token"
-        autocomplete="off"
-        required
-        pattern="[ -~]+"
-        title="A token is ASCII text."
-      />
-      <button class="primary">Use token</button>
-    </form>
   );
 }

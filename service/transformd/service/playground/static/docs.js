@@ -1,2 +1,2 @@
 /* Generated from playground/ by `make playground`. Licences: LICENSES.txt. */
-var e=await(await fetch("openapi.json")).json();SwaggerUIBundle({dom_id:"#docs",spec:{...e,servers:[{url:new URL(".",location.href).href.slice(0,-1)}]},validatorUrl:null});
+var t=["headers","Authorization"],a=(s,{React:o})=>n=>{let{request:e}=n,r=e.hasIn(t)?e.setIn(t,"Bearer YOUR_TOKEN"):e;return o.createElement(s,{...n,request:r})},c=await(await fetch("openapi.json")).json();SwaggerUIBundle({dom_id:"#docs",spec:{...c,servers:[{url:new URL(".",location.href).href.slice(0,-1)}]},validatorUrl:null,plugins:[{wrapComponents:{curl:a}}]});
