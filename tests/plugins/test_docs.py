@@ -9,13 +9,20 @@ from pathlib import Path
 
 import pytest
 
+from transformd import plugin
+from transformd.interpreter.engine.handles import ParamType, misfit
+from transformd.ir.core import I64
 from transformd.plugin import SURFACE
 
 ROOT = Path(__file__).parents[2]
 
 
+def _page(name):
+    return (ROOT / "docs" / name).read_text()
+
+
 def blocks(page, *languages):
-    text = (ROOT / "docs" / page).read_text()
+    text = _page(page)
     return re.findall(rf"^```(?:{'|'.join(languages)})\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
@@ -58,3 +65,15 @@ def test_examples_import_only_the_surface():
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     ours = {module for module in modules if module.startswith("transformd.")}
     assert ours and all(module.startswith(SURFACE) for module in ours), ours
+
+
+def test_the_page_lists_real_constraints_and_kinds():
+    rows = re.findall(r"^\| `(constraints|kinds)`, for (.*)", _page("extending.md"), re.MULTILINE)
+    assert len(rows) == 2
+    for module, row in rows:
+        assert set(re.findall(r"`(\w+)`", row)) <= set(dir(getattr(plugin, module)))
+
+
+def test_a_param_refuses_a_python_number_by_name():
+    for type in (ParamType(), ParamType(I64)):
+        assert "IntegerAttr(1)" in misfit(type, [4])[0]

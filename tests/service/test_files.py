@@ -142,3 +142,14 @@ def test_ctrl_c_ends_a_sweep_with_its_processes(cli):
         wait_until(psutil.Process(command.pid).children)
         command.send_signal(signal.SIGINT)
         assert (command.stderr.read(), command.wait()) == (b"", -signal.SIGINT)  # no writer is left
+
+
+@pytest.mark.parametrize("command", ["run --pin", "tune --pin", "schedules -o"])
+def test_a_script_whose_name_was_forgotten_replaces_no_payload(cli, tmp_path, command):
+    script = "transform.named_sequence @__transform_main(%r: !transform.any_op) { transform.yield }"
+    whole = f"module attributes {{transform.with_named_sequence}} {{\n{script}\n}}"
+    for payload in ("func.func @f() { return }", f"func.func @f() {{ return }}\n{whole}", "notes"):
+        code, _, errors = cli(*command.split(), "a", "b", files={"a": payload, "b": whole})
+        assert (code, "not just a script" in errors) == (2, True)
+        assert (tmp_path / "a").read_text() == payload
+    assert cli("run", "--pin", "a", "b", files={"a": whole})[0] == 0

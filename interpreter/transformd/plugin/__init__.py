@@ -53,7 +53,14 @@ from transformd.ir.define.dialect import Dialect
 from transformd.ir.define.interface import Interface, model_for
 from transformd.ir.define.registry import attribute_parser, constant_materializer, type_parser
 from transformd.ir.rewrite import Point, Rewriter, RuleTable
-from transformd.plugin.declare import apply_patterns, handle_type, meaning, pattern_set, run_region
+from transformd.plugin.declare import (
+    apply_patterns,
+    constant,
+    handle_type,
+    meaning,
+    pattern_set,
+    run_region,
+)
 
 SURFACE = (
     "transformd.plugin",
@@ -92,6 +99,7 @@ __all__ = [
     "apply_patterns",
     "attribute",
     "attribute_parser",
+    "constant",
     "constant_materializer",
     "constraints",
     "consumes",

@@ -9,11 +9,12 @@ from types import new_class
 from typing import Any, TypeVar
 
 from transformd.interpreter.build.rules import folder
+from transformd.interpreter.canonical.numbers.elements import create_filled, filled
 from transformd.interpreter.engine import Entity, Step
 from transformd.interpreter.engine.handles import CheckedHandleType
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.ops.core.patterns import PatternSet
-from transformd.ir.core import Operation, Region, Type
+from transformd.ir.core import FloatAttr, FloatType, Operation, Region, Type, Value, element_of
 from transformd.ir.define import registry
 from transformd.ir.define.constraints import Constraint, exactly
 from transformd.ir.rewrite import GreedyDriver, Rewriter, RuleTable
@@ -50,6 +51,16 @@ def pattern_set(name: str, summary: str = "") -> RuleTable:
 def apply_patterns(rewriter: Rewriter, root: Operation, *tables: RuleTable) -> bool:
     """Folds and rewrites inside `root` until nothing applies. Returns whether that converged."""
     return GreedyDriver(rewriter, folder, RuleTable(*tables)).run(root)
+
+
+def constant(rewriter: Rewriter, number: float, type: Type) -> Value:
+    """An `arith.constant`: the number, or a vector or a static tensor that is filled with it."""
+    element = element_of(type)
+    bits = FloatAttr.of(number, element).bits if isinstance(element, FloatType) else int(number)
+    is_exact = isinstance(element, FloatType) or bits == number
+    if not is_exact or filled(type, bits) is None:
+        raise ValueError(f"there is no constant {number} of the type {type}")
+    return create_filled(rewriter, type, bits)
 
 
 def run_region(step: Step, region: Region, *arguments: Iterable[Entity]) -> list[list[Any]]:

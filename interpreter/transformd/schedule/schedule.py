@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -62,8 +63,9 @@ class Schedule(Functions):
         target: Mapping[str, Any] | str | None = None,
         diffs: bool = True,
     ) -> None:
-        if not isinstance(payload, str):
-            raise TypeError(f"the payload is the text of the IR, and not {payload!r}")
+        if not isinstance(payload, str) or re.fullmatch(r"[^\n]+\.mlir", payload):
+            advice = "`Path(...).read_text()` reads a file"
+            raise TypeError(f"the payload is the text of the IR, and not {payload!r}: {advice}")
         if check not in ("auto", "off"):
             raise ValueError("check is 'auto' or 'off'; `compare()` runs the payload")
         request = api.Request(

@@ -120,7 +120,9 @@ def misfit(type: Type, payload: Sequence[Any]) -> tuple[str, Operation | None] |
     return None
 
 
-def _param_misfit(holds: IntegerType | str, param: Attribute) -> str | None:
+def _param_misfit(holds: IntegerType | str, param: object) -> str | None:
+    if not isinstance(param, Attribute):  # from a plugin, which mypy may never have seen
+        return f"a param holds attributes, such as `IntegerAttr(1)`, and not {param!r}"
     if holds == "affine_map" and not isinstance(param, AffineMap):
         return f"expected affine map attribute, got {param}"
     if holds == "type" and not isinstance(param, TypeAttr):

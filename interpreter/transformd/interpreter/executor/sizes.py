@@ -29,6 +29,9 @@ from transformd.ir.core import (
 from transformd.ir.core.affine_expr import Binary, Constant
 from transformd.ir.core.affine_map import AffineMap
 from transformd.ir.core.types import ContainerType
+from transformd.ir.dialects import scf, tensor
+from transformd.ir.dialects.linalg.relayout import Relayout
+from transformd.ir.interfaces.loop_like import LoopLike
 
 _MOST_REPAIRS = 40
 _LARGEST_TILE = 1 << 14
@@ -97,15 +100,14 @@ def largest_tile(function: Operation) -> int:
         for type in op.result_types:
             if isinstance(type, VectorType):
                 found += _open_shape(type)
-        if op.name in ("scf.for", "scf.forall", "scf.parallel"):
-            found += map(_known, op.steps)  # type: ignore[attr-defined]
-        if op.name in ("scf.forall", "tensor.pad"):
-            found += map(_known, getattr(op, "upper_bounds", ()))
-            found += [n for t in op.result_types if op.name == "tensor.pad" for n in _open_shape(t)]
-        if op.name in ("linalg.pack", "linalg.unpack"):
-            found += map(_known, op.tiles)  # type: ignore[attr-defined]
-        if op.name == "affine.for":
-            found.append(op.step)  # type: ignore[attr-defined]
+        if loop := LoopLike.of(op):
+            found += [_known(each.step) for each in loop.ranges() or ()]
+        if isinstance(op, scf.Forall):  # its threads may share a size among them
+            found += map(_known, op.upper_bounds)
+        elif isinstance(op, tensor.Pad):
+            found += _open_shape(op.result.type)
+        elif isinstance(op, Relayout):
+            found += map(_known, op.tiles)
         if op.dialect == "affine" and isinstance(map_ := op.attributes.get("map"), AffineMap):
             nodes = (node for expr in map_.results for node in expr.walk())
             found += [abs(node.value) for node in nodes if isinstance(node, Constant)]

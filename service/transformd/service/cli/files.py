@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _SOURCE_SUFFIXES = (".mlir", ".mlirbc", ".py", ".td", ".test", ".ll", ".c", ".cpp", ".h", ".npy")
 _REPORT_STARTS = (b"<?xml", b"<testsuite", b'{"', b"{\n", b"[")
 _SOURCE_STARTS = (b"//", b"#", b"!", b"module", b"func.func", b"transform.", b'"builtin.module"')
+_PAYLOAD_STARTS = (b"func.func", b'"func.func"', b"llvm.func", b"gpu.module", b"ML\xefR")
 
 _inputs: dict[object, str] = {}
 
@@ -96,6 +97,17 @@ def check_output(path: str, *, payload: str | None = None, is_report: bool = Fal
 def write_text(path: str, text: str, *, payload: str | None = None) -> None:
     """`payload` is the one input that this output may replace: the file that it was made from."""
     write_bytes(path, text.encode(errors="surrogateescape"), payload=payload)
+
+
+def check_script_output(path: str) -> None:
+    """A script replaces only a script, so `--pin` with its name forgotten loses no payload."""
+    check_output(path)
+    if not is_stream(path) and os.path.exists(path):
+        with open(path, "rb") as stream:
+            lines = [line.strip() for line in stream]
+        is_script = any(b"transform." in line for line in lines)
+        if any(line.startswith(_PAYLOAD_STARTS) for line in lines) or (lines and not is_script):
+            raise Clash(f"the script {path} would overwrite a file that is not just a script")
 
 
 def write_report(path: str, content: str | bytes) -> None:

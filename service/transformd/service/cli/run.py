@@ -78,7 +78,7 @@ def _check_outputs(options: Namespace) -> None:
     pinned = [options.pin] if options.pin else []
     outputs.require_distinct([*reports, *pinned, *written])
     for path in pinned:
-        files.check_output(path)
+        files.check_script_output(path)
     for path in reports:
         files.check_output(path, is_report=True)
     is_report = options.json and not options.output_dir

@@ -21,6 +21,8 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("payload", nargs="?")
     parser.add_argument("-o", "--output", default="-", metavar="FILE")
     options = parser.parse_args(arguments)
+    files.protect(filter(None, [options.payload]))
+    files.check_script_output(options.output)
     if options.payload is None:
         files.write_text(options.output, library.bundle(library.FAMILIES))
         return 0

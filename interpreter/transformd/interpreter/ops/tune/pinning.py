@@ -170,48 +170,56 @@ class Script:
                 return SymbolRefAttr(self.add(callee, call and call.callees.get((op, callee))))
         return value
 
-    def _pin(self, b: Rewriter, op: Operation, runs: Sequence[Run]) -> None:
+    def _pin(self, rewriter: Rewriter, op: Operation, runs: Sequence[Run]) -> None:
         """A query or a selection that varies is answered by the payload, and stays."""
         outcomes = {(run.results, run.has_failed) for run in runs}
         if isinstance(op, TuneAlternatives):
             if len({results for results, _ in outcomes}) == 1 and runs[0].results:
-                _select(b, op, runs[0].results[0][0], any(run.has_failed for run in runs))
+                _select(rewriter, op, runs[0].results[0][0], any(run.has_failed for run in runs))
         elif len(outcomes) == 1:
             if runs[0].has_failed:
-                _require_equal(b, _number(b, 0), _number(b, 1))
-            replace_with_constants(b, op, runs[0].results)
+                _require_equal(rewriter, _number(rewriter, 0), _number(rewriter, 1))
+            replace_with_constants(rewriter, op, runs[0].results)
         elif isinstance(op, ConstrainParams):
-            self._tabulate(b, op, [run for run in runs if not run.has_failed])
+            self._tabulate(rewriter, op, [run for run in runs if not run.has_failed])
 
-    def _tabulate(self, b: Rewriter, op: Operation, runs: Sequence[Run]) -> None:
+    def _tabulate(self, rewriter: Rewriter, op: Operation, runs: Sequence[Run]) -> None:
         """Looks the results up by the operands. It fails, as `op` did, where it finds none."""
         outputs = [*op.result_types, _type("!transform.param<i64>")]
         table = Block(op.operand_types)
         found = []
         for run in runs:
             case = Block(op.operand_types)
-            with b.at(Point.end(case)):
+            with rewriter.at(Point.end(case)):
                 for argument, values in zip(case.arguments, run.given, strict=True):
-                    _require_equal(b, argument, _constants(b, values, argument.type))
+                    _require_equal(rewriter, argument, _constants(rewriter, values, argument.type))
                 results = zip(run.results, op.result_types, strict=True)
-                b.insert(Yield([*(_constants(b, *each) for each in results), _number(b, 1)]))
-            with b.at(Point.end(table)):
-                found.append(_include(b, self.define(_sequence(case)), table.arguments, outputs))
-        with b.at(Point.end(table)):
+                rewriter.insert(
+                    Yield(
+                        [*(_constants(rewriter, *each) for each in results), _number(rewriter, 1)]
+                    )
+                )
+            with rewriter.at(Point.end(table)):
+                found.append(
+                    _include(rewriter, self.define(_sequence(case)), table.arguments, outputs)
+                )
+        with rewriter.at(Point.end(table)):
             columns = zip(zip(*found, strict=True), outputs, strict=True)
-            b.insert(Yield([b.insert(MergeHandles(c, [type])).results[0] for c, type in columns]))
+            rewriter.insert(
+                Yield([rewriter.insert(MergeHandles(c, [type])).results[0] for c, type in columns])
+            )
         name = self.define(_sequence(table))
-        *answers, marker = _include(b, name, op.operands, outputs, "suppress")
-        matches = b.insert(NumAssociations([marker], [marker.type])).results[0]
-        _require_equal(b, matches, _number(b, 1))
-        b.replace(op, answers)
+        *answers, marker = _include(rewriter, name, op.operands, outputs, "suppress")
+        matches = rewriter.insert(NumAssociations([marker], [marker.type])).results[0]
+        _require_equal(rewriter, matches, _number(rewriter, 1))
+        rewriter.replace(op, answers)
 
 
-def replace_with_constants(b: Rewriter, op: Operation, results: Params) -> None:
+def replace_with_constants(rewriter: Rewriter, op: Operation, results: Params) -> None:
     """For an op whose results are all params."""
-    b.set_before(op)
+    rewriter.set_before(op)
     pairs = zip(results, op.result_types, strict=True)
-    b.replace(op, [_constants(b, values, type) for values, type in pairs])
+    rewriter.replace(op, [_constants(rewriter, values, type) for values, type in pairs])
 
 
 def _selection(step: Step, op: TuneAlternatives) -> Params:
@@ -224,7 +232,7 @@ def _selection(step: Step, op: TuneAlternatives) -> Params:
     return ((chosen,),) if chosen and is_valid else ()
 
 
-def _select(b: Rewriter, op: TuneAlternatives, chosen: Attribute, has_failed: bool) -> None:
+def _select(rewriter: Rewriter, op: TuneAlternatives, chosen: Attribute, has_failed: bool) -> None:
     """A region that fails stays one, since what follows a failure inside it must not run."""
     assert isinstance(chosen, IntegerAttr)
     if has_failed:
@@ -233,33 +241,41 @@ def _select(b: Rewriter, op: TuneAlternatives, chosen: Attribute, has_failed: bo
         return
     block = op.regions[chosen.value].entry
     for inner in block.without_terminator():
-        b.move(inner, Point.before(op))
-    b.replace(op, list(block.terminator.operands))
+        rewriter.move(inner, Point.before(op))
+    rewriter.replace(op, list(block.terminator.operands))
 
 
-def _constants(b: Rewriter, values: Iterable[Attribute], type: Type) -> Value:
-    made = [b.insert(ParamConstant((), [type], {"value": each})).results[0] for each in values]
+def _constants(rewriter: Rewriter, values: Iterable[Attribute], type: Type) -> Value:
+    made = [
+        rewriter.insert(ParamConstant((), [type], {"value": each})).results[0] for each in values
+    ]
     if not made:  # the second part of one value is empty
         zero = IntegerAttr(0, getattr(type, "holds", None) or I64)
-        one = _constants(b, [zero], type)
-        split = b.create(SplitHandle, handle=one, parts=[type] * 2, fail_on_payload_too_small=False)
+        one = _constants(rewriter, [zero], type)
+        split = rewriter.create(
+            SplitHandle, handle=one, parts=[type] * 2, fail_on_payload_too_small=False
+        )
         return split.results[1]
-    return made[0] if len(made) == 1 else b.insert(MergeHandles(made, [type])).results[0]
+    return made[0] if len(made) == 1 else rewriter.insert(MergeHandles(made, [type])).results[0]
 
 
-def _number(b: Rewriter, number: int) -> Value:
-    return _constants(b, [IntegerAttr(number, I64)], _type("!transform.param<i64>"))
+def _number(rewriter: Rewriter, number: int) -> Value:
+    return _constants(rewriter, [IntegerAttr(number, I64)], _type("!transform.param<i64>"))
 
 
-def _require_equal(b: Rewriter, param: Value, reference: Value) -> None:
-    b.create(MatchParamCmpI, param=param, reference=reference, predicate="eq")
+def _require_equal(rewriter: Rewriter, param: Value, reference: Value) -> None:
+    rewriter.create(MatchParamCmpI, param=param, reference=reference, predicate="eq")
 
 
 def _include(
-    b: Rewriter, name: str, given: Sequence[Value], outputs: list[Type], mode: str = "propagate"
+    rewriter: Rewriter,
+    name: str,
+    given: Sequence[Value],
+    outputs: list[Type],
+    mode: str = "propagate",
 ) -> list[Value]:
     target = SymbolRefAttr(name)
-    return b.create(
+    return rewriter.create(
         Include, target=target, failure_propagation_mode=mode, arguments=given, yielded=outputs
     ).results
 
