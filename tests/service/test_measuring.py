@@ -135,7 +135,8 @@ def test_a_model_is_tuned_kernel_by_kernel(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("transformd.service.measuring.search.Tuner._final", lambda *_: [])
     model = k.matmul(4, 16, 9, name="a") + k.matmul(4, 16, 9, name="b") + k.reduction((9, 64), [1])
     knobs = [
-        f"--knob={each}" for each in ("rows=4", "vectors=2", "panels=0", "lanes=8", "l1_percent=25")
+        f"--knob={each}"
+        for each in ("rows=4", "vectors=2", "panels=0", "unroll=0", "lanes=8", "l1_percent=25")
     ]
     flags = "--seconds=600", *knobs, "--pin=pinned.mlir", "-obest.mlir"
     code, out, _ = cli("tune", "m.mlir", *flags, files={"m.mlir": model})

@@ -10,7 +10,7 @@ from typing import Any
 
 from transformd.interpreter.tuning.knobs import KnobValue
 
-MOST_POINTS_TRIED_IN_FULL = 128
+MOST_POINTS_TRIED_IN_FULL = 256
 _MOST_REPEATS = 8
 
 Point = tuple[int, ...]

@@ -149,6 +149,8 @@ module attributes {transform.with_named_sequence} {
     %contract = transform.param.constant #arith.fastmath<contract> -> !transform.any_param
     transform.annotate %arithmetic "fastmath" = %contract : !op, !transform.any_param
     transform.annotate %row "rows" : !op
+    %depth = transform.get_parent_op %row : (!op) -> !op
+    transform.annotate %depth "depth" : !op
 
     transform.include @peel failures(propagate) (%tiles) : (!op) -> ()
     transform.include @tidy failures(propagate) (%scope) : (!op) -> ()
@@ -184,6 +186,17 @@ module attributes {transform.with_named_sequence} {
     ^bb0(%loop: !op):
       transform.apply_licm to %loop : !op
       transform.loop.hoist_loop_invariant_subsets %loop : !op
+    }
+    transform.tune.alternatives<"unroll"> selected_region = 1 {
+    }, {
+      // By four, or fully where the sum has fewer steps.
+      %twice = transform.merge_handles %contract, %contract : !transform.any_param
+      transform.foreach %twice : !transform.any_param {
+      ^bb0(%unused: !transform.any_param):
+        %sums = transform.structured.match ops{["scf.for"]} attributes {depth} in %scope : (!op) -> !op
+        %none_once_unrolled = transform.num_associations %sums : (!op) -> !int
+        transform.loop.unroll %sums {factor = 2} : !op
+      }
     }
     transform.include @tidy failures(propagate) (%scope) : (!op) -> ()
     transform.yield
