@@ -19,19 +19,38 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 SOURCE_FOLDERS = ("ir", "interpreter")
 
 _SETUP = """
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 from mypyc.build import mypycify
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
+
+
+class InParallel(build_ext):
+    def build_extensions(self):
+        compile = self.compiler.compile
+
+        def compile_each(sources, **options):
+            jobs = [pool.submit(compile, [source], **options) for source in sources]
+            return [name for job in jobs for name in job.result()]
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            self.compiler.compile, self.parallel = compile_each, True
+            super().build_extensions()
+
 
 flags = ["--explicit-package-bases", "--no-site-packages", "--ignore-missing-imports"]
 extensions = mypycify(
     [*flags, "--follow-imports=silent", *{files!r}],
     opt_level="1",
     debug_level="0",
+    multi_file=True,
     group_name="transformd.ir.hot",
 )
 for each in extensions:  # or calls within the library would go through its symbol table
     each.extra_compile_args.append("-fvisibility=hidden")
-setup(name="transformd", packages=[], ext_modules=extensions)
+setup(name="transformd", packages=[], ext_modules=extensions, cmdclass={{"build_ext": InParallel}})
 """
 
 

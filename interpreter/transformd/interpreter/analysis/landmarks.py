@@ -65,8 +65,9 @@ class Landmarks(Listener):
 
     def _note(self, op: Operation) -> None:
         for attribute in op.attributes.values():
-            for name in _names_in(attribute):
-                self._mentions.setdefault(name, {})[op] = None
+            if type(attribute) is SymbolRefAttr or type(attribute) is ArrayAttr:
+                for name in _names_in(attribute):
+                    self._mentions.setdefault(name, {})[op] = None
         if not op.results and (model := Precondition.of(op)) and model.is_assertion:
             self._assertions.setdefault(_isolating(op), {})[op] = None
 
@@ -76,7 +77,11 @@ class Landmarks(Listener):
         else:
             self._note(op)
 
-    modified = restructured = inserted
+    def modified(self, op: Operation) -> None:
+        self.inserted(op)
+
+    def restructured(self, op: Operation) -> None:
+        self.inserted(op)
 
 
 def _names_in(attribute: Attribute) -> list[str]:

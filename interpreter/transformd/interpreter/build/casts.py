@@ -56,9 +56,9 @@ def is_certain_cast(source: MemRefType, target: MemRefType) -> bool:
 def uncast(value: Value) -> Value | None:
     """The source of the cast that made `value`, if that cast only forgets."""
     maker = value.op
-    if isinstance(maker, _CASTS) and refines(maker.source.type, value.type):
-        return maker.source
-    return None
+    if maker is None or len(maker.operands) != 1 or not isinstance(maker, _CASTS):
+        return None
+    return maker.source if refines(maker.source.type, value.type) else None
 
 
 def cast(rewriter: Rewriter, value: Value, type: Type) -> Value:
@@ -78,7 +78,7 @@ def replace_by_cast(rewriter: Rewriter, op: Operation, value: Value) -> None:
 
 def absorb_tensor_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(cast(x)) -> cast(op(x)), for casts that only forget"""
-    if not any(isinstance(value.op, tensor.Cast) for value in op.operands):
+    if not any(type(value.op) is tensor.Cast for value in op.operands):
         return False
     sources = [(value.defined_by(tensor.Cast) and uncast(value)) or value for value in op.operands]
     if sources == op.operands:

@@ -40,7 +40,11 @@ def all_equal(entries: Sequence[OpFoldResult], number: int) -> bool:
 
 
 def has_constant_operand(op: Operation) -> bool:
-    return any(value.op and ConstantLike in value.op.traits for value in op.operands)
+    for value in op.operands:
+        maker = value.op
+        if maker is not None and not maker.operands and ConstantLike in maker.traits:
+            return True
+    return False
 
 
 def inline_constants(entries: Sequence[OpFoldResult], least: int = 0) -> tuple[OpFoldResult, ...]:

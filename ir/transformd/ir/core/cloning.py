@@ -31,8 +31,8 @@ class IRMapping:
             [values.get(value, value) for value in op.operands] if operands is None else operands,
             op.result_types if result_types is None else result_types,
             op.attributes.copy(),
-            [self.clone_region(region) for region in op.regions],
-            [self.blocks.get(block, block) for block in op.successors],
+            [self.clone_region(region) for region in op.regions] if op.regions else (),
+            [self.blocks.get(block, block) for block in op.successors] if op.successors else (),
             op.location,
         )
         if isinstance(op, UnknownOp) and isinstance(copy, UnknownOp):
@@ -45,6 +45,8 @@ class IRMapping:
     def clone_region(self, region: Region) -> Region:
         copy = Region(deferred=region.deferred)
         copy.is_implied = region.is_implied
+        if not region.blocks:
+            return copy
         for block in region.blocks:
             self.blocks[block] = new = copy.add(Block())
             for argument in block.arguments:

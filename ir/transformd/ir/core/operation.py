@@ -43,7 +43,7 @@ class Value(Generic[T_co]):
 
     @property
     def block(self) -> Block | None:
-        return self.op.block if self.op else None
+        return None if self.op is None else self.op.block
 
     @property
     def location(self) -> Location:
@@ -66,7 +66,9 @@ class Value(Generic[T_co]):
 
 def constant_of(value: Value) -> Attribute | None:
     op = value.op
-    return op.attributes.get("value") if op and ConstantLike in op.traits else None
+    if op is None or op.operands or ConstantLike not in op.traits:
+        return None
+    return op.attributes.get("value")
 
 
 class BlockArgument(Value):
@@ -123,9 +125,12 @@ class Operation:
         for value in self.operands:
             uses = value.uses
             uses[self] = uses.get(self, 0) + 1
-        self.results: list[Value] = []
-        for type in result_types:
-            self.results.append(Value(type, self, len(self.results)))
+        types = tuple(result_types)
+        self.results: list[Value]
+        if len(types) == 1:  # nearly always, and a list that grew would take room for four
+            self.results = [Value(types[0], self, 0)]
+        else:
+            self.results = [Value(type, self, index) for index, type in enumerate(types)]
         self.attributes = {} if attributes is None else attributes
         self.regions: tuple[Region, ...] = tuple(regions)
         for region in self.regions:
@@ -157,7 +162,7 @@ class Operation:
         for region in self.regions:
             for block in region.blocks:
                 op = block.first
-                while op:
+                while op is not None:
                     if own := op.effects():
                         found |= own
                         if found == ANY_EFFECTS:
@@ -232,7 +237,7 @@ class Operation:
     def contains(self, other: Operation) -> bool:
         """Whether `other` is this op or lies inside it."""
         op: Operation | None = other
-        while op and op is not self:
+        while op is not None and op is not self:
             op = op.parent
         return op is self
 
@@ -306,10 +311,10 @@ class Operation:
     @final
     def replace_operand(self, old: Value, new: Value) -> None:
         """Puts `new` in every slot that holds `old`."""
-        count, at = old.uses.pop(self), -1
+        count, at, operands = old.uses.pop(self), -1, self.operands
         for _ in range(count):
-            at = self.operands.index(old, at + 1)
-            self.operands[at] = new
+            at = operands.index(old, at + 1)
+            operands[at] = new
         new.uses[self] = new.uses.get(self, 0) + count
 
     @final
@@ -335,11 +340,11 @@ class Operation:
         block, previous, following = self.block, self.previous, self.next
         if block is None:
             return
-        if previous:
+        if previous is not None:
             previous.next = following
         else:
             block.first = following
-        if following:
+        if following is not None:
             following.previous = previous
         else:
             block.last = previous
@@ -376,7 +381,7 @@ def _collect(op: Operation, found: list[Operation], expand: bool, parents_first:
             region.expand()
         for block in region.blocks:
             inner = block.first
-            while inner:
+            while inner is not None:
                 if inner.regions:
                     _collect(inner, found, expand, parents_first)
                 else:
@@ -448,13 +453,13 @@ class Block:
 
     def insert(self, op: OpT, before: Operation | None = None) -> OpT:
         """Links in a detached op; at the end by default."""
-        previous = before.previous if before else self.last
+        previous = self.last if before is None else before.previous
         op.block, op.previous, op.next, op._order = self, previous, before, 0
-        if previous:
+        if previous is not None:
             previous.next = op
         else:
             self.first = op
-        if before:
+        if before is not None:
             before.previous = op
         else:
             self.last = op
@@ -492,7 +497,10 @@ class Region:
 
     def add(self, block: Block, index: int | None = None) -> Block:
         block.region = self
-        self.blocks.insert(len(self.blocks) if index is None else index, block)
+        if index is None:
+            self.blocks.append(block)
+        else:
+            self.blocks.insert(index, block)
         return block
 
     def take_blocks(self) -> list[Block]:

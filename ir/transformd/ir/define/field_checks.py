@@ -39,9 +39,12 @@ def check_signature(op: Operation, schema: Schema) -> None:
         verify_elementwise(op)
 
 
-def check_regions_and_successors(op: Operation, schema: Schema) -> None:
+def check_region_and_successor_counts(op: Operation, schema: Schema) -> None:
     _check_count(op, "successor", schema.successors, len(op.successors))
     _check_count(op, "region", schema.regions, len(op.regions))
+
+
+def check_region_shapes(op: Operation, schema: Schema) -> None:
     for number, region in enumerate(op.regions):
         field, count = schema.regions[min(number, len(schema.regions) - 1)], len(region.blocks)
         if region.deferred:
@@ -75,7 +78,7 @@ def check_implicit_terminators(op: Operation, schema: Schema) -> None:
 
 
 def _check_count(op: Operation, role: Role, fields: Sequence[Field[Any]], count: int) -> None:
-    fixed = sum(field.arity == "one" for field in fields)
+    fixed = len([field for field in fields if field.arity == "one"])
     if fixed == len(fields) and count != fixed:
         if role == "region" and fixed > 1:
             raise op.error(f"expected {fixed} regions")

@@ -33,6 +33,12 @@ class Field(Generic[V_co]):
         self.role = role
         self.arity = arity
 
+    def named(self, name: str) -> Self:
+        """A copy, since one field may stand in several classes."""
+        field = object.__new__(type(self))
+        vars(field).update(vars(self), name=name)
+        return field
+
     if TYPE_CHECKING:
 
         @overload
@@ -68,6 +74,11 @@ class AttributeField(Field[V_co]):
         self.stored = stored
         is_absent = default is None or kind is Unit
         self.default_attribute: Attribute | None = None if is_absent else kind.encode(default)
+
+    def named(self, name: str) -> Self:
+        field = super().named(name)
+        field.key = self.key or name
+        return field
 
 
 class MixedField(ValueField[tuple[OpFoldResult, ...]]):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from transformd.ir.core import attributes as a
@@ -53,7 +55,7 @@ def integer(type: t.IntegerType | t.IndexType) -> Kind[int]:
     return Kind(
         "index attribute" if type is t.INDEX else f"{type.width}-bit signless integer attribute",
         lambda attribute: isinstance(attribute, a.IntegerAttr) and attribute.type is type,
-        lambda attribute: attribute.value,
+        attrgetter("value"),
         lambda value: a.IntegerAttr(value, type),
         lambda p: p.attribute(type),
         lambda p, attribute: str(attribute.value),
@@ -77,7 +79,7 @@ def dense_array(type: t.IntegerType) -> Kind[tuple[int, ...]]:
     return Kind(
         f"{type} dense array attribute",
         accepts,
-        lambda attribute: attribute.values,
+        attrgetter("values"),
         lambda values: a.dense_array_of(type, tuple(values)),
         parse,
         lambda p, array: f"[{', '.join([a.spell_scalar(n, type) for n in array.values])}]",
@@ -86,10 +88,14 @@ def dense_array(type: t.IntegerType) -> Kind[tuple[int, ...]]:
 
 
 def array_of(item: Kind[V], description: str) -> Kind[tuple[V, ...]]:
+    @lru_cache(maxsize=256)  # rules read the same few arrays again and again
+    def decoded(array: a.ArrayAttr) -> tuple[V, ...]:
+        return tuple(map(item.decode, array.elements))
+
     return Kind(
         description,
         lambda array: isinstance(array, a.ArrayAttr) and all(map(item.accepts, array.elements)),
-        lambda array: tuple(map(item.decode, array.elements)),
+        attrgetter("elements") if item.decode is unchanged else decoded,
         lambda values: a.ArrayAttr(tuple(map(item.encode, values))),
         starts=lambda p: p.token == "[",
     )

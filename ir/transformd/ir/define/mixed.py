@@ -13,8 +13,15 @@ OpFoldResult = int | Value
 def merge_mixed(static: Sequence[int], dynamic: Sequence[Value]) -> tuple[OpFoldResult, ...]:
     if not dynamic:
         return tuple(static)
-    rest = iter(dynamic)
-    return tuple([next(rest) if entry == DYNAMIC else entry for entry in static])
+    merged: list[OpFoldResult] = []
+    used = 0
+    for entry in static:
+        if entry == DYNAMIC:
+            merged.append(dynamic[used])
+            used += 1
+        else:
+            merged.append(entry)
+    return tuple(merged)
 
 
 def split_mixed(entries: Sequence[OpFoldResult]) -> tuple[tuple[int, ...], list[Value]]:
@@ -31,7 +38,7 @@ def split_mixed(entries: Sequence[OpFoldResult]) -> tuple[tuple[int, ...], list[
 
 def constant_int(index: OpFoldResult) -> int | None:
     """The signed value of a literal or of a scalar constant."""
-    if isinstance(index, int):
+    if not isinstance(index, Value):
         return index
     found = constant_of(index)
-    return found.signed if isinstance(found, IntegerAttr) else None
+    return found.signed if found is not None and isinstance(found, IntegerAttr) else None

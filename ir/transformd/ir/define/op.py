@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from transformd.ir.core import (
     UNKNOWN,
@@ -13,22 +12,55 @@ from transformd.ir.core import (
     Operation,
     Symbols,
 )
-from transformd.ir.core.operation import OpT
 from transformd.ir.core.traits import NO_EFFECTS, Effects, Pure, Trait
 from transformd.ir.define import building, registry
-from transformd.ir.define.fields import AttributeField, Field, Role
+from transformd.ir.define.fields import Field, MixedField, Role
 from transformd.ir.define.schema import Schema
 
 if TYPE_CHECKING:
     from transformd.ir.text import Draft, Parser, Printer
 
+MethodT = TypeVar("MethodT", bound=Callable[..., object])
+
 signature_checks: set[object] = set()
 
 
-def by_signature(verify: Callable[[OpT], None]) -> Callable[[OpT], None]:
-    """Marks a `verify` that reads only types and attributes: it runs once for like ops."""
-    signature_checks.add(verify)
-    return verify
+def by_signature(method: MethodT) -> MethodT:
+    """Marks a `verify` or `print` that reads only types and attributes: it runs once for like ops.
+
+    Such a `print` may also spell the names of the operands. Such a `verify_regions` may also read
+    the types of each block's arguments, and the kind and operand types of its terminator.
+    """
+    signature_checks.add(method)
+    return method
+
+
+class _Unbuilt:
+    """Stands for a class's schema or one of its fields, until one of them is first read.
+
+    A job declares hundreds of ops and meets a dozen, so the others cost only their classes.
+    """
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, op: Op | None, kind: type[Op]) -> Any:
+        _build_schema(kind)
+        return getattr(kind if op is None else op, self.name)
+
+
+def _build_schema(kind: type[Op]) -> None:
+    sizers: dict[Role, bool] = {
+        "operand": kind.operand_group_sizes is not Op.operand_group_sizes,
+        "result": kind.result_group_sizes is not Op.result_group_sizes,
+    }
+    fields = [field.named(name) for name, field in kind._declared.items()]
+    schema = Schema(fields, [role for role, own in sizers.items() if own])
+    for each in (*fields, *schema.attributes):
+        setattr(kind, each.name, property(schema.getter(each)))
+    kind.schema = schema
 
 
 class Op(Operation):
@@ -42,29 +74,26 @@ class Op(Operation):
     syntax: ClassVar[str | None] = None
     default_dialect: ClassVar[str] = ""
     """The dialect whose prefix the ops directly inside may omit."""
+    _declared: ClassVar[dict[str, Field[Any]]] = {}
 
     def __init_subclass__(
         cls, name: str | None = None, traits: Iterable[Trait] = (), effects: Effects | None = None
     ) -> None:
-        bases = [base for base in cls.__bases__ if issubclass(base, Op)]
-        cls.traits = frozenset(traits).union(*(base.traits for base in bases))
+        cls.traits, fields = frozenset(traits), dict[str, Field[Any]]()
+        for base in cls.__bases__:
+            if issubclass(base, Op):
+                cls.traits |= base.traits
+                fields |= base._declared
         if effects is not None or Pure in cls.traits:
             cls.own_effects = effects or NO_EFFECTS
-        fields = {key: field for base in bases for key, field in base.schema.fields.items()}
         for key, declared in vars(cls).items():
             if isinstance(declared, Field):
                 assert not hasattr(Op, key) and key != "name", f"{key} is taken: rename the field"
-                field = fields[key] = copy(declared)
-                field.name = key
-                if isinstance(field, AttributeField):
-                    field.key = field.key or key
-        sizers: dict[Role, bool] = {
-            "operand": cls.operand_group_sizes is not Op.operand_group_sizes,
-            "result": cls.result_group_sizes is not Op.result_group_sizes,
-        }
-        cls.schema = Schema(fields.values(), [role for role, own in sizers.items() if own])
-        for each in (*fields.values(), *cls.schema.attributes):
-            setattr(cls, each.name, property(cls.schema.getter(each)))
+                fields[key] = declared
+        cls._declared = fields
+        arrays = [a.name for f in fields.values() if type(f) is MixedField for a in f.attributes]
+        for key in ("schema", *fields, *arrays):
+            setattr(cls, key, _Unbuilt(key))
         if name:
             cls.name = name
             registry.register("op", registry.ops, name, cls)

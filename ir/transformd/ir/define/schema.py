@@ -83,9 +83,9 @@ class Schema:
         fixed_before = all(each.arity == "one" for each in group[:index])
         if fixed_before and (field.arity == "one" or field is group[-1]):
             end = index + 1 if field.arity == "one" else None
-            return lambda op: _all_of(op, role)[index:end]
+            return _range_getter(role, index, end)
         if key:
-            return lambda op: _segment(_all_of(op, role), op.attributes[key].values, index)
+            return _segment_getter(role, key, index)
         return lambda op: _segment(_all_of(op, role), tuple(self.sizes(op, role)), index)
 
     def getter(self, field: Field[Any]) -> Callable[[Any], Any]:
@@ -98,7 +98,7 @@ class Schema:
             return items
         index = group.index(field)
         if any(each.arity != "one" for each in group[: index + 1]):
-            return lambda op: next(iter(items(op)), None)
+            return lambda op: found[0] if (found := items(op)) else None
         return _single_getter(field.role, index)
 
     def infer(
@@ -132,6 +132,26 @@ def _segment(items: list[Any], sizes: tuple[int, ...], index: int) -> list[Any]:
     for before in range(index):
         start += sizes[before]
     return items[start : start + sizes[index]]
+
+
+def _range_getter(role: str, start: int, end: int | None) -> Callable[[Operation], list[Any]]:
+    def last_operands(op: Operation) -> list[Any]:
+        return op.operands[start:]
+
+    def others(op: Operation) -> list[Any]:
+        return _all_of(op, role)[start:end]
+
+    return last_operands if role == "operand" and end is None else others
+
+
+def _segment_getter(role: str, key: str, index: int) -> Callable[[Operation], list[Any]]:
+    is_operand = role == "operand"
+
+    def read(op: Operation) -> list[Any]:
+        sizes: Any = op.attributes[key]
+        return _segment(op.operands if is_operand else op.results, sizes.values, index)
+
+    return read
 
 
 def _single_getter(role: str, index: int) -> Callable[[Operation], Any]:

@@ -23,6 +23,7 @@ from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Termi
 from transformd.ir.define import field_checks, registry
 from transformd.ir.define.op import Op, signature_checks
 from transformd.ir.define.schema import Schema
+from transformd.ir.define.signature import Signature, signature_of, with_region_ends
 
 AttributeCheck = Callable[[Operation, str, Attribute], None]
 
@@ -35,8 +36,8 @@ argument_attribute_checks: dict[str, AttributeCheck] = {}
 """The same, for an attribute of a function's argument."""
 
 
-Signatures = set[tuple[object, ...]]
-"""Those found valid. A signature is an op's kind, types and attributes."""
+Signatures = set[Signature]
+"""Those found valid."""
 
 
 def verify(
@@ -66,8 +67,10 @@ class _Checks:
         self.of_traits = [trait.verify for trait in traits if trait.verify]
         self.is_terminator = Terminator in kind.traits
         self.is_isolated = Isolated in kind.traits
+        self.is_symbol_table = SymbolTable in kind.traits
         self.verifies_each = kind.verify is not Op.verify and kind.verify not in signature_checks
         self.verifies_regions = kind.verify_regions is not Op.verify_regions
+        self.verifies_ends = kind.verify_regions in signature_checks
         self.schema: Schema | None = None
         self.uses_symbols = False
         if issubclass(kind, Op):
@@ -77,20 +80,6 @@ class _Checks:
 
 _checks_for: Final = Memo(_Checks)
 _MISREADINGS: Final = (AssertionError, AttributeError, LookupError, TypeError, ValueError)
-
-
-def _signature(op: Operation) -> tuple[object, ...]:
-    parts: list[object] = [type(op), len(op.operands)]
-    for region in op.regions:
-        parts.append(region.deferred)
-    for value in op.operands:
-        parts.append(value.type)
-    for value in op.results:
-        parts.append(value.type)
-    for key, attribute in op.attributes.items():
-        parts.append(key)
-        parts.append(attribute)
-    return tuple(parts)
 
 
 class _Verifier:
@@ -139,16 +128,18 @@ class _Verifier:
         else:
             check_dialect_attributes(op, op.attributes, attribute_checks)
             if op.regions:
-                self.check_regions(op, checks, depth)
+                self.check_regions(op, checks, (), depth)
 
     def check_declared(self, op: Operation, schema: Schema, checks: _Checks, depth: int) -> None:
-        if op.regions or op.successors or schema.regions or schema.successors:
-            field_checks.check_regions_and_successors(op, schema)
-        signature = _signature(op)
+        signature = signature_of(op)
         is_new = signature not in self.known
+        if is_new or op.successors or schema.successors:
+            field_checks.check_region_and_successor_counts(op, schema)
+        if op.regions:
+            field_checks.check_region_shapes(op, schema)
         # A deferred region follows from the signature.
         has_body = bool(op.regions) and not op.regions[0].deferred
-        if is_new or has_body:
+        if is_new or (has_body and op.attributes):
             check_dialect_attributes(op, op.attributes, attribute_checks)
         if is_new:
             try:
@@ -160,7 +151,7 @@ class _Verifier:
             field_checks.check_block_counts(op, schema)
         for check in checks.of_traits:
             check(op)
-        if op.next and checks.is_terminator:
+        if op.next is not None and checks.is_terminator:
             raise op.error("must be the last operation in the parent block")
         if is_new or checks.verifies_each:
             op.verify()
@@ -170,11 +161,13 @@ class _Verifier:
             if checks.verifies_regions:
                 op.verify_regions()
         elif is_new or has_body:
-            self.check_regions(op, checks, depth)
+            self.check_regions(op, checks, signature, depth)
         if is_new:
             self.known.add(signature)
 
-    def check_regions(self, op: Operation, checks: _Checks, depth: int) -> None:
+    def check_regions(
+        self, op: Operation, checks: _Checks, signature: Signature, depth: int
+    ) -> None:
         if depth > self.most_depth and not op.regions[0].is_implied:
             self.budget.check_nesting(depth, op.location)
         outer, doubts = self.visible, len(self.doubtful)
@@ -190,9 +183,13 @@ class _Verifier:
         self.visible = outer
         if checks.schema:
             field_checks.check_implicit_terminators(op, checks.schema)
-        if SymbolTable in op.traits:
+        if checks.is_symbol_table:
             _check_distinct_symbols(op)
-        op.verify_regions()
+        if not checks.verifies_ends:
+            op.verify_regions()
+        elif (ends := with_region_ends(signature, op)) not in self.known:
+            op.verify_regions()
+            self.known.add(ends)
         if checks.is_isolated and len(self.doubtful) > doubts:
             self.check_dominance(doubts)
 
@@ -223,16 +220,13 @@ class _Verifier:
         self, parent: Operation, region: Region, block: Block, depth: int
     ) -> list[Value]:
         """Returns the values that it defines, which it leaves in sight."""
-        may_lack_terminator = len(region.blocks) == 1 and (
-            NoTerminator in parent.traits or isinstance(parent, UnknownOp)
-        )
         last = block.last
-        if last is None and not may_lack_terminator:
+        if last is None and not _may_lack_terminator(parent, region):
             raise parent.bare_error("empty block: expect at least a terminator")
         visible, defined = self.visible, list(block.arguments)
         visible.update(defined)
         op = block.first
-        while op:
+        while op is not None:
             if op.successors:
                 _check_successors(op, region)
             try:
@@ -250,9 +244,17 @@ class _Verifier:
                 visible.add(result)
                 defined.append(result)
             op = op.next
-        if isinstance(last, Op) and Terminator not in last.traits and not may_lack_terminator:
+        if last is None or Terminator in last.traits or _may_lack_terminator(parent, region):
+            return defined
+        if isinstance(last, Op):
             raise last.bare_error(f"block with no terminator, has '{last.name}'")
         return defined
+
+
+def _may_lack_terminator(parent: Operation, region: Region) -> bool:
+    return len(region.blocks) == 1 and (
+        NoTerminator in parent.traits or isinstance(parent, UnknownOp)
+    )
 
 
 def check_dialect_attributes(

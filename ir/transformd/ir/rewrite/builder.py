@@ -83,7 +83,8 @@ class Builder:
 
     def set_before(self, op: Operation) -> None:
         """Builds in front of `op`, with its location."""
-        self.point, self.location = Point.before(op), op.location
+        assert op.block is not None
+        self.point, self.location = Point(op.block, op), op.location
 
     def at(self, point: Point, location: Location | None = None) -> InsertionGuard:
         """For a `with` block that builds elsewhere."""
@@ -127,7 +128,7 @@ class Builder:
 
 def _depth(op: Operation) -> int:
     depth, outer = 0, op.parent
-    while outer:
+    while outer is not None:
         depth, outer = depth + 1, outer.parent
     return depth
 

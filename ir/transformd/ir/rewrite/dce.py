@@ -3,20 +3,47 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Final
 
 from transformd.ir.core import Operation, Region, UnknownOp, Value
 from transformd.ir.core.dominance import reverse_postorder
-from transformd.ir.core.traits import ALLOCATES, READS, Pure, Terminator
+from transformd.ir.core.traits import ALLOCATES, READS, Pure, RecursiveEffects, Terminator
 from transformd.ir.rewrite.rewriter import Rewriter
 
-_HARMLESS = READS | ALLOCATES
+_HARMLESS: Final = READS | ALLOCATES
+_REMOVABLE: Final[dict[object, bool]] = {}
+"""For the kinds of op whose traits settle it."""
 
 
 def is_removable(op: Operation) -> bool:
     """Whether `op` could go once its results are unused."""
-    if Terminator in op.traits or isinstance(op, UnknownOp):
-        return False
-    return Pure in op.traits or op.effects() <= _HARMLESS
+    kind = type(op)
+    known = _REMOVABLE.get(kind)
+    if known is None:
+        if Terminator in op.traits or isinstance(op, UnknownOp):
+            known = _REMOVABLE[kind] = False
+        elif Pure in op.traits:
+            known = _REMOVABLE[kind] = True
+        elif RecursiveEffects in op.traits and kind.effects is Operation.effects:
+            return _holds_only_harmless(op)
+        else:
+            return op.effects() <= _HARMLESS
+    return known
+
+
+def _holds_only_harmless(op: Operation) -> bool:
+    """Stops at the first write, where `effects` would read the whole loop nest."""
+    for region in op.regions:
+        for block in region.blocks:
+            inner = block.last
+            while inner is not None:
+                if RecursiveEffects in inner.traits and type(inner).effects is Operation.effects:
+                    if not _holds_only_harmless(inner):
+                        return False
+                elif not inner.effects() <= _HARMLESS:
+                    return False
+                inner = inner.previous
+    return True
 
 
 def is_dead(op: Operation) -> bool:
@@ -25,14 +52,16 @@ def is_dead(op: Operation) -> bool:
 
 def eliminate_dead_code(rewriter: Rewriter, root: Operation) -> None:
     """Erases the dead ops inside `root`, and those that die with them."""
-    pending = root.walk()[:-1]
-    inside = set(pending)
+    pending = root.walk()
+    pending.pop()
     while pending:
         op = pending.pop()
-        if op.block and is_dead(op):
-            used = [value.op for each in op.walk() for value in each.operands]
+        if op.block is not None and is_dead(op):
+            for each in op.walk():
+                for value in each.operands:
+                    if value.op is not None and value.op is not root and root.contains(value.op):
+                        pending.append(value.op)
             rewriter.erase(op)
-            pending += [each for each in used if each in inside]
 
 
 def erase_unreachable_blocks(rewriter: Rewriter, region: Region) -> bool:

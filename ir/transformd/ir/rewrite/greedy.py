@@ -47,45 +47,61 @@ class GreedyDriver(Listener):
         self._worklist: dict[Operation, None] = {}
         self._scope: Operation | None = None
         self._allowed: set[Operation] | None = None
+        self._erased: list[Operation] | None = None
 
     def run(self, root: Operation) -> bool:
         """Rewrites everything inside `root`. Returns whether that converged."""
-        self._scope, self._allowed = root, None
+        self._scope, self._allowed, self._erased = root, None, []
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
             for _ in range(self.max_iterations):
-                ops = self._ops_inside(root)
-                # An op that never runs may use its own result, which no rule expects.
-                if self._simplify_regions(erase_unreachable_blocks, [root, *ops]):
-                    ops = self._ops_inside(root)
-                constants = _Constants(self.rewriter)
-                self._worklist = {}
-                for op in ops:
-                    if ConstantLike in op.traits:
-                        if constants.keep(op):
-                            self._worklist[op] = None
-                    elif self.starts_from is None or self.starts_from(op):
-                        self._worklist[op] = None
-                if self.top_down:
-                    self._worklist = dict.fromkeys(reversed(self._worklist))
+                holders = self._start_sweep(root)
                 changed = self._drain()
                 if self.simplify_region:
                     if changed:  # A change in place leaves what it stopped using off the worklist.
                         eliminate_dead_code(self.rewriter, root)
-                    changed |= self._simplify_regions(self.simplify_region, [root, *ops])
+                    changed |= self._simplify_regions(self.simplify_region, holders)
                 if not changed:
                     return True
         return False
 
+    def _start_sweep(self, root: Operation) -> list[Operation]:
+        """Gathers the constants and fills the worklist. Returns the ops that have regions."""
+        ops = self._ops_inside(root)
+        holders = [root, *[op for op in ops if op.regions]]
+        # An op that never runs may use its own result, which no rule expects.
+        if self._simplify_regions(erase_unreachable_blocks, holders):
+            ops = self._ops_inside(root)
+            holders = [root, *[op for op in ops if op.regions]]
+        constants, worklist = _Constants(self.rewriter), self._worklist
+        worklist.clear()
+        for op in ops:
+            if not op.operands and ConstantLike in op.traits:
+                if constants.keep(op):
+                    worklist[op] = None
+            elif self.starts_from is None or self.starts_from(op):
+                worklist[op] = None
+        if self.top_down:
+            self._worklist = dict.fromkeys(reversed(worklist))
+        self._release_erased()
+        return holders
+
+    def _release_erased(self) -> None:
+        """An op and its results point at each other, so only the collector would free them."""
+        if self._erased:
+            for op in self._erased:
+                op.results = []
+            self._erased.clear()
+
     def run_on(self, ops: Iterable[Operation]) -> bool:
         """Rewrites only `ops` and what is made from them. Returns whether anything changed."""
         self._worklist = dict.fromkeys(ops)
-        self._scope, self._allowed = None, set(self._worklist)
+        self._scope, self._allowed, self._erased = None, set(self._worklist), None
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
             return self._drain()
 
     def run_in_place(self, root: Operation) -> bool:
         """As `run`, in one pass that changes nothing outside `root`: constants are not gathered."""
-        self._scope, self._allowed, self._worklist = root, None, {}
+        self._scope, self._allowed, self._erased, self._worklist = root, None, None, {}
         for op in root.walk()[:-1]:
             self.modified(op)
         with self.rewriter.listening(self), self.rewriter.at(self.rewriter.point):
@@ -107,7 +123,9 @@ class GreedyDriver(Listener):
         if most is None:
             most = _REWRITES_PER_OP * (len(worklist) + 100)
         while worklist and rewrites < most:
-            rewrites += self._rewrite(worklist.popitem()[0])
+            if self._rewrite(worklist.popitem()[0]):
+                rewrites += 1
+                self._release_erased()
         return rewrites > 0
 
     def _rewrite(self, op: Operation) -> bool:
@@ -115,7 +133,8 @@ class GreedyDriver(Listener):
         if is_dead(op):
             rewriter.erase(op)
             return True
-        if ConstantLike in op.traits and not self.patterns.for_op(op):
+        patterns = self.patterns.for_op(op)
+        if not patterns and not op.operands and ConstantLike in op.traits:
             return False
         rewriter.set_before(op)
         folded = self.folder.fold(op, rewriter)
@@ -125,7 +144,7 @@ class GreedyDriver(Listener):
         if folded and (values := self.folder.as_values(op, folded, rewriter)):
             rewriter.replace(op, values)
             return True
-        for pattern in self.patterns.for_op(op):  # noqa: SIM110 (a generator costs more)
+        for pattern in patterns:  # noqa: SIM110 (a generator costs more)
             if pattern(op, rewriter):
                 return True
         return False
@@ -142,21 +161,21 @@ class GreedyDriver(Listener):
             if op in self._allowed:
                 self._worklist[op] = None
             return
-        chain: list[Operation] = []
+        scope, worklist = self._scope, self._worklist
+        if scope is None or not scope.contains(op):
+            return
         current: Operation | None = op
-        while current is not self._scope:
-            if current is None:
-                return
-            chain.append(current)
+        while current is not None and current is not scope:
+            worklist[current] = None
             current = current.parent
-        for each in chain:
-            self._worklist[each] = None
 
     def erasing(self, op: Operation) -> None:
         for value in op.operands:
-            if value.op and len(value.uses) <= 2:
+            if value.op is not None and len(value.uses) <= 2:
                 self.modified(value.op)
         self._worklist.pop(op, None)
+        if self._erased is not None:
+            self._erased.append(op)
 
 
 class _Constants:
@@ -170,7 +189,7 @@ class _Constants:
     def keep(self, op: Operation) -> bool:
         """Hoists `op`, or replaces it by its twin and returns False."""
         region = constant_home(op)
-        key = region, op.dialect, op.attributes.get("value"), op.results[0].type
+        key = region, type(op), op.attributes.get("value"), op.results[0].type
         twin = self.first.setdefault(key, op)
         if twin is not op:
             self.rewriter.replace(op, twin.results)

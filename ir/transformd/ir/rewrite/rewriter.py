@@ -59,7 +59,7 @@ class Rewriter(Builder):
     def replace_uses(
         self, old: Value, new: Value, where: Callable[[Operation], bool] | None = None
     ) -> None:
-        if old is new:
+        if old is new or not old.uses:
             return
         for user in old.users:
             if where is None or where(user):
@@ -87,10 +87,11 @@ class Rewriter(Builder):
         return new
 
     def erase(self, op: Operation) -> None:
-        for region in reversed(op.regions):
-            for block in reversed(region.blocks):
-                while block.last:
-                    self.erase(block.last)
+        if op.regions:
+            for region in reversed(op.regions):
+                for block in reversed(region.blocks):
+                    while block.last is not None:
+                        self.erase(block.last)
         for listener in self.listeners:
             listener.erasing(op)
         self._step_aside(op)
@@ -120,8 +121,8 @@ class Rewriter(Builder):
         """Moves every op of `block`, its terminator too, to `point`, and erases the block."""
         for old, new in zip(block.arguments, arguments, strict=True):
             self.replace_uses(old, new)
-        for op in block:
-            self.move(op, point)
+        while block.first is not None:
+            self.move(block.first, point)
         self.erase_block(block)
 
     # Blocks and regions. Listeners hear `restructured`, of the op that holds them.

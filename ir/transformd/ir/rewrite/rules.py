@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any, Final, TypeVar
 
 from transformd.ir.core import Attribute, Operation, Type, Value, constant_of
 from transformd.ir.core.traits import Commutative
@@ -22,6 +23,8 @@ Root = type[Operation] | type[Interface]
 
 Rule = TypeVar("Rule", bound=Callable[..., object])
 
+_BENEFIT: Final = itemgetter(0)
+
 
 class RuleTable:
     """Rules for a base class serve its subclasses. Higher `benefit` goes first, then the older.
@@ -34,11 +37,14 @@ class RuleTable:
         self._load = load
         self.rules: list[tuple[tuple[Root, ...], int, Any]] = []
         self._by_kind: dict[type[Operation], list[Any]] = {}
+        # A step joins tables anew each time that it runs, so each keeps its own part of the answer.
+        self._own_by_kind: dict[type[Operation], list[tuple[int, Any]]] = {}
 
     def on(self, *kinds: Root, benefit: int = 1) -> Callable[[Rule], Rule]:
         def register(rule: Rule) -> Rule:
             self.rules.append((kinds, benefit, rule))
             self._by_kind.clear()
+            self._own_by_kind.clear()
             return rule
 
         return register
@@ -46,15 +52,22 @@ class RuleTable:
     def for_op(self, op: Operation) -> list[Any]:
         found = self._by_kind.get(type(op))
         if found is None:
-            ranked = sorted(self._matching(op), key=lambda entry: -entry[0])
-            found = self._by_kind[type(op)] = list(dict.fromkeys(rule for _, rule in ranked))
+            ranked = self._matching(op)
+            ranked.sort(key=_BENEFIT, reverse=True)
+            found = self._by_kind[type(op)] = list({rule: None for _, rule in ranked})
         return found
 
     def _matching(self, op: Operation) -> list[tuple[int, Any]]:
-        if self._load:
-            self._load(op.dialect)
-        own = [(benefit, rule) for kinds, benefit, rule in self.rules if _is_one_of(op, kinds)]
-        return own + [entry for table in self._included for entry in table._matching(op)]
+        own = self._own_by_kind.get(type(op))
+        if own is None:
+            if self._load:
+                self._load(op.dialect)
+            own = [(benefit, rule) for kinds, benefit, rule in self.rules if _is_one_of(op, kinds)]
+            self._own_by_kind[type(op)] = own
+        found = own.copy()
+        for table in self._included:
+            found.extend(table._matching(op))
+        return found
 
 
 def _is_one_of(op: Operation, kinds: tuple[Root, ...]) -> bool:
@@ -83,7 +96,9 @@ class Folder:
                 return True
             if found:
                 return [found] if isinstance(found, (Value, Attribute)) else found
-        return Commutative in op.traits and _move_constants_last(op, rewriter)
+        return (
+            len(op.operands) > 1 and Commutative in op.traits and _move_constants_last(op, rewriter)
+        )
 
     def as_values(
         self, op: Operation, folded: Sequence[Folded], rewriter: Rewriter

@@ -26,8 +26,12 @@ class Names:
         self._name_regions(root.regions)
 
     def _name_regions(self, regions: Sequence[Region]) -> None:
+        if not regions:
+            return
         counters = self._next_value, self._next_argument, self._next_conflict
         for region in reversed(regions):
+            if region.deferred is not None and not self._generic:
+                continue
             outer, self._added = self._added, []
             self._name_regions(self._name_region(region))
             self._taken.difference_update(self._added)
@@ -47,7 +51,7 @@ class Names:
                 if hint:
                     values[argument] = self._claim(hint)
         for number, block in enumerate(region.blocks):
-            self.labels[block] = f"^bb{number}"
+            self.labels[block] = f"^bb{number}" if number else "^bb0"
             for argument in block.arguments:
                 if argument in values:
                     continue
@@ -57,7 +61,7 @@ class Names:
                     values[argument] = self._claim(f"arg{self._next_argument}")
                     self._next_argument += 1
             op = block.first
-            while op:
+            while op is not None:
                 if op.results:
                     self._name_results(op)
                 if op.regions:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
+from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -14,10 +15,16 @@ from transformd.ir.core.memo import Memo
 from transformd.ir.core.traits import Isolated
 from transformd.ir.core.types import spell_result_types
 from transformd.ir.define import Op, OpFoldResult
+from transformd.ir.define.op import signature_checks
+from transformd.ir.define.signature import Signature, signature_of
 from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
 from transformd.ir.text.naming import Names
 from transformd.ir.text.resources import spell_metadata
 from transformd.ir.text.syntax_printer import printer_for
+from transformd.ir.text.syntax_tree import flatten, read_syntax
+
+_LONGEST_TEMPLATE: Final = 1000
+_MOST_TEMPLATES: Final = 20_000
 
 
 def print_ir(
@@ -39,9 +46,32 @@ class _Form:
         self.default_dialect = declared.default_dialect
         self.defaults = {field.key: field.default_attribute for field in declared.schema.attributes}
         self.segments = set(declared.schema.segments.values())
+        self.follows_signature = declared.print in signature_checks
+        if declared.syntax is not None:
+            self.follows_signature = not (
+                declared.schema.regions
+                or declared.schema.successors
+                or any(each.kind == "directive" for each in flatten(read_syntax(declared.syntax)))
+            )
 
 
-_forms = Memo(_Form)
+_forms: Final = Memo(_Form)
+
+
+class _Template:
+    """The text of all ops of one signature: `texts`, and the operands that stand between them."""
+
+    def __init__(self, marked: str) -> None:
+        pieces = marked.split("\0")
+        self.texts = pieces[::2]
+        self.operands = [int(each) for each in pieces[1::2]]
+
+    def fill(self, op: Operation, names: dict[Value, str]) -> str:
+        parts = [self.texts[0]]
+        for number, position in enumerate(self.operands):
+            parts.append(names[op.operands[position]])
+            parts.append(self.texts[number + 1])
+        return "".join(parts)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -58,6 +88,7 @@ class Printer(AliasSpeller):
         self.names = self.naming.values
         self._default_dialect = "builtin"
         self._is_generic, self._shows_locations = options.generic, options.debug_info
+        self._templates: dict[Signature, _Template | None] = {}
         self._borrower = AliasSpeller(self.aliases, borrows=True)
         self._trailing = AliasSpeller(self.aliases)  # its aliases may be defined after their use
 
@@ -71,6 +102,7 @@ class Printer(AliasSpeller):
         late = [each for each in aliases.names if each not in self.spelled]
         if is_stale:
             budget.output_bytes = spent
+            self._templates.clear()
             for speller in (self, self._borrower, self._trailing):
                 speller.forget()
         head = self.definitions(early)
@@ -176,8 +208,8 @@ class Printer(AliasSpeller):
                 lines.append(outer + self._header(block))
             op, last = block.first, block.last
             end = last if implicit and last and _is_bare(last) else None
-            while op and op is not end:
-                lines.append(indent + self.operation(op))
+            while op is not None and op is not end:
+                lines.append(self._line(indent, op))
                 op = op.next
         lines.append(outer + "}")
         self.indent, self._default_dialect = outer, dialect
@@ -196,21 +228,45 @@ class Printer(AliasSpeller):
     # Operations.
 
     def operation(self, op: Operation) -> str:
+        return self._line("", op)
+
+    @final
+    def _line(self, indent: str, op: Operation) -> str:
         before, self.aliases.location = self.budget.output_bytes, op.location
         location = self._location(op) if self._shows_locations else ""
         form = _forms[type(op)]
-        if form.custom and not self._is_generic:
+        if form.custom is not None and not self._is_generic:
             name = form.short_name if form.dialect == self._default_dialect else form.name
-            text = name + form.custom(op, self)
+            rest = self._like_others(op, form) if form.follows_signature else form.custom(op, self)
         else:
-            text = self._generic(op)
-        if len(op.results) == 1:
-            text = f"{self.names[op.results[0]]} = {text}"
-        elif op.results:
-            text = f"{self.naming.definitions[op]} = {text}"
-        text += location
+            name, rest = "", self._generic(op)
+        if op.results:
+            is_single = len(op.results) == 1
+            defined = self.names[op.results[0]] if is_single else self.naming.definitions[op]
+            text = f"{indent}{defined} = {name}{rest}{location}"
+        else:
+            text = f"{indent}{name}{rest}{location}"
         self.budget.output_bytes = before  # the ops inside are part of `text`
-        self.budget.charge_output(len(text) + len(self.indent), op.location)
+        self.budget.charge_output(len(text) - len(indent) + len(self.indent), op.location)
+        return text
+
+    @final
+    def _like_others(self, op: Operation, form: _Form) -> str:
+        """A model repeats its layers. The second op of a signature leaves a template."""
+        signature, names = signature_of(op), self.names
+        template = self._templates.get(signature)
+        if template is not None:
+            return template.fill(op, names)
+        assert form.custom
+        text = form.custom(op, self)
+        if signature not in self._templates:
+            if len(self._templates) < _MOST_TEMPLATES:
+                self._templates[signature] = None
+        elif len(text) < _LONGEST_TEMPLATE and "\0" not in text:
+            self.names = {value: f"\0{at}\0" for at, value in enumerate(op.operands)}
+            if len(self.names) == len(op.operands):
+                self._templates[signature] = _Template(form.custom(op, self))
+            self.names = names
         return text
 
     def unlocated(self, op: Operation) -> str:

@@ -35,7 +35,7 @@ def slice_already_there(op: tensor.ExtractSlice, rewriter: Rewriter) -> Value | 
 @patterns.on(tensor.ExtractSlice)
 def slice_of_constant_box(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(x, constants) -> cast(extract_slice(x, numbers))"""
-    box = more_static_box(op, op.source.type.shape)
+    box = more_static_box(op, op.source.type.shape) if has_constant_operand(op) else None
     if box is None:
         return False
     new = rewriter.insert(new_slice(tensor.ExtractSlice, [op.source], box, [_part_type(op, box)]))
@@ -46,7 +46,7 @@ def slice_of_constant_box(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
 @patterns.on(tensor.ExtractSlice)
 def slice_of_cast(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(cast(x)) -> extract_slice(x)"""
-    source = uncast(op.source)
+    source = uncast(op.operands[0])
     if source is None or has_constant_operand(op):
         return False
     box = StridedBox.of(op)
@@ -84,7 +84,7 @@ def insertion_without_effect(op: tensor.InsertSlice, rewriter: Rewriter) -> Valu
 @patterns.on(tensor.Insertion)
 def insertion_at_constant_box(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(x, constants) -> insert_slice(cast(x), numbers)"""
-    box = more_static_box(op, op.dest.type.shape)
+    box = more_static_box(op, op.dest.type.shape) if has_constant_operand(op) else None
     if box is None:
         return False
     _reinsert(rewriter, op, _cast_source(rewriter, op, _part_type(op, box)), op.dest, box)

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Final
+
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.analysis.subsets import Span, are_disjoint
 from transformd.interpreter.build.casts import absorb_tensor_casts, skip_memref_casts, uncast
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.transfers import box_extents, is_unmasked, starts_at_origin
 from transformd.interpreter.build.vectors import mask_state
-from transformd.ir.core import DYNAMIC, constant_of
+from transformd.ir.core import DYNAMIC, Operation, constant_of
+from transformd.ir.core.dominance import is_graph
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
+
+_USERS_A_STEP: Final = 8
 
 
 def _are_apart(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -27,12 +32,39 @@ def _are_apart(first: vector.Transfer, second: vector.Transfer) -> bool:
     unpermuted = ((Extent(1),) * rank + extents_of(first.vector_type))[-rank:]
     starts = zip(map(constant_int, first.indices), map(constant_int, second.indices), strict=True)
     reaches = zip(box_extents(first), box_extents(second), unpermuted, strict=False)
-    axes = [
-        [Span.fixed(at, max(extent.size for extent in extents)) for at in (one, other)]
+    return any(
+        one is not None
+        and other is not None
+        and not any(each.scalable for each in extents)
+        and abs(one - other) >= max(each.size for each in extents)
         for (one, other), extents in zip(starts, reaches, strict=True)
-        if one is not None and other is not None and not any(each.scalable for each in extents)
-    ]
-    return are_disjoint([one for one, _ in axes], [other for _, other in axes])
+    )
+
+
+def _writes_behind(op: vector.Transfer) -> Iterator[vector.TransferWrite]:
+    """The writes that made the op's base, newest first, while one may have the op's indices.
+
+    Unrolled code has chains of thousands. Such a write would use each of those indices, so the
+    walk ends once it has cost as much as a look at their users, if that look finds none.
+    """
+    write = op.base.defined_by(vector.TransferWrite)
+    if write is None or op.is_masked:
+        return
+    rarest = min(op.indices, key=lambda index: len(index.uses), default=None)
+    steps = len(rarest.uses) // _USERS_A_STEP if rarest else -1
+    while write:
+        if rarest and not steps and not any(_may_repeat(user, op) for user in rarest.uses):
+            return
+        yield write
+        write, steps = write.base.defined_by(vector.TransferWrite), steps - 1
+
+
+def _may_repeat(earlier: Operation, op: vector.Transfer) -> bool:
+    if earlier is op or not isinstance(earlier, vector.TransferWrite):
+        return False
+    block = op.block
+    is_ordered = block and block.region and earlier.block is block and not is_graph(block.region)
+    return not (is_ordered and op.is_before(earlier)) and _same_lanes(earlier, op)
 
 
 def _same_lanes(first: vector.Transfer, second: vector.Transfer) -> bool:
@@ -114,13 +146,11 @@ def read_of_cast(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 @folds.on(vector.TransferRead)
 def read_of_written(op: vector.TransferRead, rewriter: Rewriter) -> Folded | None:
     """read(write(v, t, p), p) -> v, past the writes that lie elsewhere"""
-    base = op.base
-    while (write := base.defined_by(vector.TransferWrite)) and not op.is_masked:
+    for write in _writes_behind(op):
         if write.is_in_bounds and _same_lanes(write, op) and _masks_agree(write, op):
             return write.value
         if not _are_apart(write, op):
             break
-        base = write.base
     return None
 
 
@@ -159,7 +189,7 @@ def read_of_written_box(op: vector.TransferRead, rewriter: Rewriter) -> bool:
 def overwritten_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, write(w, t, p), p) -> write(v, t, p), past the writes that lie elsewhere"""
     later = op
-    while (write := later.base.defined_by(vector.TransferWrite)) and not op.is_masked:
+    for write in _writes_behind(op):
         if _same_lanes(write, op) and write.mask is op.mask:
             rewriter.set_operand(later, 1, write.base)
             return True

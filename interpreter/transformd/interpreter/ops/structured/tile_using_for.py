@@ -28,9 +28,9 @@ from transformd.interpreter.transforms.tiling import (
     Nest,
     StructuredTiling,
     Tiling,
-    tile,
     tiling_of,
 )
+from transformd.interpreter.transforms.tiling.replay import Replayer
 from transformd.ir.core import Operation
 from transformd.ir.define import OpFoldResult, attribute
 from transformd.ir.define.kinds import BoolArray, I64Array
@@ -77,7 +77,14 @@ class TileUsingFor(
         targets = step.ops(self.target)
         step.require_innermost_first(targets)
         rows = step.one_per_target(self.sizes, targets)
-        nests = [self._tile(step, op, row) for op, row in zip(targets, rows, strict=True)]
+        marked = zip(self.scalable_sizes, self.sizes, strict=False)
+        scalable, replayer = [flag and isinstance(size, int) for flag, size in marked], Replayer()
+        nests = [
+            _tile(
+                step, _tiling_for(step, op, row), ForNest(row, self.interchange, scalable), replayer
+            )
+            for op, row in zip(targets, rows, strict=True)
+        ]
         for row, nest in zip(rows, nests, strict=True):
             if len(nest.loops) < len(self.loops):
                 self._hint_on_zero(step, row, len(nest.loops))
@@ -101,20 +108,19 @@ class TileUsingFor(
                 "0 and drop its result, or give a size that is not 0",
             )
 
-    def _tile(self, step: Step, op: Operation, sizes: Sequence[OpFoldResult]) -> Nest:
-        tiling = tiling_of(op)
-        if tiling is None:
-            raise step.fail(
-                "only ops implementing TilingInterface are supported",
-                untileable(op),
-            ).note("target op", op.location)
-        if len(sizes) > (rank := len(tiling.iterators())):
-            raise step.fail(
-                f"too many tiles provided, expected at most {rank} found {len(sizes)}"
-            ).note("target op", op.location)
-        marked = zip(self.scalable_sizes, self.sizes, strict=False)
-        scalable = [flag and isinstance(size, int) for flag, size in marked]
-        return _tile(step, tiling, ForNest(sizes, self.interchange, scalable))
+
+def _tiling_for(step: Step, op: Operation, sizes: Sequence[OpFoldResult]) -> Tiling[Any]:
+    tiling = tiling_of(op)
+    if tiling is None:
+        raise step.fail(
+            "only ops implementing TilingInterface are supported",
+            untileable(op),
+        ).note("target op", op.location)
+    if len(sizes) > (rank := len(tiling.iterators())):
+        raise step.fail(
+            f"too many tiles provided, expected at most {rank} found {len(sizes)}"
+        ).note("target op", op.location)
+    return tiling
 
 
 class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTracking,)):
@@ -128,7 +134,7 @@ class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTra
     def apply_to(self, step: Step, target: linalg.Structured) -> Sequence[Entity]:
         tiling = _Measured(step.rewriter, target)
         sizes = [int(constant_int(extent) is None) for extent in tiling.measured]
-        return [_tile(step, tiling, ForNest(sizes)).tile.op]
+        return [_tile(step, tiling, ForNest(sizes), Replayer()).tile.op]
 
 
 class _Measured(StructuredTiling):
@@ -143,9 +149,9 @@ class _Measured(StructuredTiling):
         return self.measured
 
 
-def _tile(step: Step, tiling: Tiling[Any], loops: ForNest) -> Nest:
+def _tile(step: Step, tiling: Tiling[Any], loops: ForNest, replayer: Replayer) -> Nest:
     with refusals(step, tiling.op):
         require_legal_tiling(step, tiling, loops)
-        nest = tile(step.rewriter, tiling, loops)
+        nest = replayer.tile(step.rewriter, tiling, loops)
     step.rewriter.replace(tiling.op, nest.results)
     return nest

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from mypy_extensions import mypyc_attr
+
 from transformd.interpreter.analysis.accumulations import carrying_loops
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.build.indices import affine_apply, as_value
@@ -23,6 +25,7 @@ _LAST_INDEX = Dim(0) - 1
 _COUNT_UP_TO = Symbol(0) + 1
 
 
+@mypyc_attr(native_class=False)
 class StructuredTiling(Tiling[linalg.Structured]):
     def extents(self) -> Sequence[int]:
         return self.op.static_loop_ranges

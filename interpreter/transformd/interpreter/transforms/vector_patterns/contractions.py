@@ -76,7 +76,7 @@ def _multiply_into(
         and isinstance(acc.type, VectorType)
         and isinstance(acc.type.element, FloatType)
     ):
-        total = rewriter.create(vector.FMA, lhs=lhs, rhs=rhs, acc=acc).result
+        total = rewriter.insert(vector.FMA([lhs, rhs, acc], [lhs.type])).results[0]
         return select(rewriter, mask, total, acc) if mask else total
     return combine(rewriter, kind, _multiply(rewriter, lhs, rhs), acc, mask)
 

@@ -43,7 +43,9 @@ def extract(rewriter: Rewriter, source: Value, *position: OpFoldResult) -> Value
 
 
 def insert(rewriter: Rewriter, value: Value, dest: Value, *position: OpFoldResult) -> Value:
-    return rewriter.create(vector.Insert, value=value, dest=dest, position=position).result
+    static, dynamic = split_mixed(position)
+    attributes: dict[str, Attribute] = {"static_position": dense_array_of(I64, static)}
+    return rewriter.insert(vector.Insert([value, dest, *dynamic], [dest.type], attributes)).result
 
 
 def strided_slice(

@@ -33,6 +33,7 @@ class MapOp(Op, traits=(Pure,)):
         draft.operands["inputs"] = dims + symbols
         draft.attributes = p.optional_dictionary() | {"map": map}
 
+    @by_signature
     def print(self, p: Printer) -> str:
         return f" {spell_inputs(p, self.map, self.operands)}{p.attributes(self, ('map',))}"
 

@@ -127,6 +127,7 @@ class MappedProduct(Einsum):
         parse_maps(p, draft)
         super().parse(p, draft)
 
+    @by_signature
     def print(self, p: Printer) -> str:
         maps = self.attributes["indexing_maps"]
         text = "" if self.has_default_maps else f" indexing_maps = {p(maps)}"

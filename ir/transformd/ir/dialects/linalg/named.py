@@ -140,6 +140,7 @@ class Named(Implied, Segmented):
             body.add(recipe.build(draft.location))
         draft.regions["body"] = [body]
 
+    @by_signature
     def print(self, p: Printer) -> str:
         return self._print_operands(p)
 

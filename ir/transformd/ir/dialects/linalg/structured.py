@@ -21,7 +21,15 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.traits import READS, WRITES, Effects, Pure, RecursiveEffects, Terminator
-from transformd.ir.define import Op, attribute, operands_of, region, result_of, results_of
+from transformd.ir.define import (
+    Op,
+    attribute,
+    by_signature,
+    operands_of,
+    region,
+    result_of,
+    results_of,
+)
 from transformd.ir.define import constraints as c
 from transformd.ir.define.kinds import Int64
 from transformd.ir.define.verifier import attribute_checks
@@ -131,6 +139,7 @@ class Structured(DestinationStyle, traits=(RecursiveEffects,)):
     def is_speculatable(self) -> bool:
         return self.has_tensor_semantics and all(op.is_speculatable() for op in self.payload)
 
+    @by_signature
     def verify_regions(self) -> None:
         for block in self.regions[0].blocks:
             if not isinstance(block.last, Yield):
@@ -185,6 +194,7 @@ class Yield(Op, name="linalg.yield", traits=(Pure, Terminator)):
             p.expect(":")
             draft.types["values"] = p.types()
 
+    @by_signature
     def print(self, p: Printer) -> str:
         if not self.operands:
             return p.attributes(self)

@@ -74,6 +74,10 @@ class For(CountedLoop, ForLoop, name="scf.for"):
         return (self.upper_bound,)
 
     @property
+    def rank(self) -> int:
+        return 1
+
+    @property
     def steps(self) -> Sequence[Value]:
         return (self.step,)
 
@@ -110,17 +114,17 @@ class For(CountedLoop, ForLoop, name="scf.for"):
 
     def print(self, p: Printer) -> str:
         lower, upper, step, *inits = self.operands
-        variable, *carried = self.body.entry.arguments
-        text = (
-            f"{' unsigned' * self.is_unsigned} {p.value(variable)} = {p.value(lower)} "
-            f"to {p.value(upper)} step {p.value(step)}"
-        )
+        region, names = self.regions[0], p.names
+        variable, *carried = region.entry.arguments
+        text = f" {names[variable]} = {names[lower]} to {names[upper]} step {names[step]}"
         if inits:
             text += f" iter_args{p.assignments(carried, inits)} -> ({p.types_of(inits)})"
         if variable.type is not INDEX:
             text += f"  : {p(variable.type)}"
-        body = p.region(self.body, arguments=False, implicit=True)
-        return f"{text} {body}{p.attributes(self, ('unsignedCmp',))}"
+        text += f" {p.region(region, arguments=False, implicit=True)}"
+        if not self.attributes:
+            return text
+        return f"{' unsigned' * self.is_unsigned}{text}{p.attributes(self, ('unsignedCmp',))}"
 
     @by_signature
     def verify(self) -> None:
@@ -131,6 +135,7 @@ class For(CountedLoop, ForLoop, name="scf.for"):
         if len(self.init_args) != len(self.results):
             raise self.error("mismatch in number of loop-carried values and defined values")
 
+    @by_signature
     def verify_regions(self) -> None:
         check_carried(self, self.iter_args, self.init_args, self.yielded, self.results)
         if self.body.entry.argument_types[:1] != [self.step.type]:

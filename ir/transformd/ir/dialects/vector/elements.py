@@ -11,6 +11,7 @@ from transformd.ir.core.traits import WRITES, Pure
 from transformd.ir.define import (
     Op,
     attribute,
+    by_signature,
     mixed_indices,
     operand,
     operands_of,
@@ -147,6 +148,7 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
             len(extents_of(self.result.type)) + len(self.static_position) == self.source.type.rank
         )
 
+    @by_signature
     def verify(self) -> None:
         whole, result = self.source.type, self.result.type
         verify_element(self, "operand", whole)
@@ -178,6 +180,7 @@ class Insert(_Stored, Positioned, name="vector.insert"):
         """Whether the value has the shape of its place. MLIR checks only the rank."""
         return self.value.type is Extract.part(self.dest.type, len(self.static_position))
 
+    @by_signature
     def verify(self) -> None:
         whole, part, indices = self.dest.type, self.value.type, len(self.position)
         verify_element(self, "source operand", part)

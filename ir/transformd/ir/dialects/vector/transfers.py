@@ -22,6 +22,7 @@ from transformd.ir.core.affine_expr import Constant
 from transformd.ir.core.traits import NO_EFFECTS, READS, WRITES, Effects
 from transformd.ir.define import (
     attribute,
+    by_signature,
     operand,
     operands_of,
     optional_operand,
@@ -250,6 +251,7 @@ class TransferRead(Transfer, name="vector.transfer_read", effects=READS):
         base, vector = cls._parse_tail(p, draft, 1)
         draft.types |= {"padding": [base.element], "result": [vector]}
 
+    @by_signature
     def print(self, p: Printer) -> str:
         return (
             f" {p.value(self.base)}[{p.values(self.indices)}], {p.value(self.padding)}"
@@ -300,6 +302,7 @@ class TransferWrite(Transfer, name="vector.transfer_write", effects=WRITES):
         draft.types["value"] = [vector]
         draft.types["result"] = [base] if isinstance(base, RankedTensorType) else []
 
+    @by_signature
     def print(self, p: Printer) -> str:
         return (
             f" {p.value(self.value)}, {p.value(self.base)}[{p.values(self.indices)}]"
