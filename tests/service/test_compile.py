@@ -154,3 +154,37 @@ def test_without_llvm_it_says_what_to_install(cli, monkeypatch, command):
     monkeypatch.setenv("PATH", "")
     code, _, said = cli(*command.split(), "p.mlir", files={"p.mlir": PAYLOAD})
     assert code == 7 and "apt-get install mlir-22-tools llvm-22" in said
+
+
+def test_what_mlir_opt_would_clean_up_or_bufferize_wrongly_is_right():
+    payload = """func.func @main(%a: tensor<4xi32>) -> (i32, tensor<4xi32>) {
+      %k1 = arith.constant 1 : i32
+      %k3 = arith.constant 3 : i32
+      %k20 = arith.constant 20 : i32
+      %r:3 = scf.while (%n = %k1, %sum = %k1) : (i32, i32) -> (i32, i32, i32) {
+        %go = arith.cmpi slt, %n, %k20 : i32
+        %v = scf.if %go -> i32 {
+          %t = arith.muli %n, %k3 : i32
+          scf.yield %t : i32
+        } else { scf.yield %k1 : i32 }
+        scf.condition(%go) %sum, %v, %v : i32, i32, i32
+      } do { ^bb0(%s: i32, %next: i32, %term: i32):
+        %more = arith.addi %s, %term : i32
+        scf.yield %next, %more : i32, i32
+      }
+      %init = arith.constant dense<600> : tensor<4xi32>
+      %m = linalg.map ins(%a : tensor<4xi32>) outs(%init : tensor<4xi32>) (%x: i32, %old: i32) {
+        %y = arith.addi %x, %old : i32
+        linalg.yield %y : i32
+      }
+      return %r#0, %m : i32, tensor<4xi32>
+    }"""
+    total, mapped = native.compile(payload)(np.arange(4, dtype=np.int32))
+    assert (total, mapped.tolist()) == (1 + 3 + 9 + 27, [600, 601, 602, 603])
+
+
+def test_a_failure_to_bufferize_quotes_its_op():
+    with pytest.raises(native.CompileError, match=r"not bufferized\n.*my\.op"):
+        native.compile(
+            'func.func @f(%a: tensor<4xf32>) {\n"my.op"(%a) : (tensor<4xf32>) -> ()\nreturn }'
+        )

@@ -23,6 +23,7 @@ from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects import builtin, func, linalg
 from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
+from transformd.service.delegation import engines
 from transformd.service.delegation.engines import Program
 from transformd.service.native import CompileError, nests, splats, threads
 from transformd.service.native.toolchain import Toolchain, describe
@@ -33,16 +34,19 @@ if TYPE_CHECKING:
 Kind = Literal["so", "o", "s", "ll"]
 
 FORALL_PASS = "scf-forall-to-for"
-PIPELINE = f"""\
+# The builtin engine runs these, since mlir-opt's clean-ups and bufferization can change results.
+_TO_BUFFERS = """\
 symbol-dce,
 convert-elementwise-to-linalg,
 eliminate-empty-tensors,
-one-shot-bufferize{{bufferize-function-boundaries \
-function-boundary-type-conversion=identity-layout-map}},
+one-shot-bufferize{bufferize-function-boundaries \
+function-boundary-type-conversion=identity-layout-map},
 canonicalize, cse, canonicalize,
 func.func(buffer-loop-hoisting, promote-buffers-to-stack),
 buffer-deallocation-pipeline,
-convert-bufferization-to-memref,
+convert-bufferization-to-memref"""
+PIPELINE = f"""\
+{_TO_BUFFERS},
 {FORALL_PASS},
 convert-linalg-to-loops,
 func.func(lower-vector-mask, lower-vector-multi-reduction),
@@ -166,10 +170,14 @@ class Compiler:
     def _lower(self, ir: str, only: str | None) -> bytes:
         root, passes = self._prepared(ir, only), self.pipeline
         text = print_ir(root)
+        if passes.startswith(ours := f"{_without_anchor(_TO_BUFFERS)}, "):
+            text, passes = self._bufferized(text), passes.removeprefix(ours)
+            root = self.read(text)
         if FORALL_PASS in passes and (self.threads > 1 or nests.crowded(root)):
             first, _, rest = passes.partition(FORALL_PASS)
             first, passes = first.rstrip(", \n"), FORALL_PASS + rest
-            root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"))
+            if first:
+                root = self.read(self._run_passes(text, first, "--mlir-print-op-generic"))
             nests.outline(root)
             if self.threads > 1:
                 threads.outline_loops(root)
@@ -209,6 +217,17 @@ class Compiler:
                     op.attributes["arg_attrs"] = ArrayAttr(tuple(map(DictionaryAttr.of, marks)))
         splats.defer(root)
         return root
+
+    def _bufferized(self, text: str) -> str:
+        passes = [f"builtin.module({_without_anchor(_TO_BUFFERS)})"]
+        request = api.Request(text, entry_point=None, passes=passes, check="off")
+        report = engines.run(request, "auto", self.other_engine)
+        if report.ir is None:
+            error = next(each for each in report.diagnostics if each.severity == "error")
+            at = error.location.position  # in a text that no user has seen, so it is quoted
+            quoted = text.split("\n")[at.line - 1].strip() if at and at.line else ""
+            raise CompileError(f"{error.message}\n{quoted}".strip())
+        return report.ir
 
     def _run_passes(self, text: str, passes: str, *flags: str) -> str:
         return self._opt(text, f"--pass-pipeline=builtin.module({passes})", *flags)
