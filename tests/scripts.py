@@ -53,3 +53,12 @@ def schedule(body):
 
 def run(script, **fields):
     return api.run(api.Request(PAYLOAD, ALIASES + script, check="off", **fields))
+
+
+def answer(payload, steps, **fields):
+    """The status, or for `ok`, the weakest outcome."""
+    report = api.run(api.Request(payload, schedule(steps), **fields))
+    assert report.status in ("ok", "mismatch", "unverified"), report.diagnostics
+    if report.status != "ok":
+        return report.status
+    return min((each.outcome for each in report.legality), default="nothing to prove")

@@ -5,19 +5,10 @@ import pytest
 import payloads
 import scripts
 from payloads import around, generic_op
-from scripts import LINALG_OPS, match, step
+from scripts import LINALG_OPS, answer, match, step
 from transformd.interpreter import api
 
 NEGATIVE_INFINITY = "0xFF800000"
-
-
-def answer(payload, steps, **fields):
-    """The status, or for `ok`, the weakest outcome."""
-    report = api.run(api.Request(payload, scripts.schedule(steps), **fields))
-    assert report.status in ("ok", "mismatch", "unverified"), report.diagnostics
-    if report.status != "ok":
-        return report.status
-    return min((each.outcome for each in report.legality), default="nothing to prove")
 
 
 def reduced(body, element="f32", before=""):
@@ -93,60 +84,6 @@ def test_a_maximum_that_starts_from_the_padding_value_ignores_it(start, expected
 def test_padding_must_not_become_a_divisor_of_zero(operands, multiples, value, expected):
     body = f"%t = arith.divsi {operands} : i32  %s = arith.addi %t, %o : i32"
     assert answer(reduced(body, "i32"), pad(value, "i32", multiples)) == expected
-
-
-T = "tensor<?xf32>"
-ADD = f"linalg.add ins(%x, %x : {T}, {T}) outs(%x : {T}) -> {T}"
-LENGTH = (
-    f"%c0 = arith.constant 0 : index  %c8 = arith.constant 8 : index  %n = tensor.dim %x, %c0 : {T}"
-)
-VECTORIZE = LINALG_OPS + "transform.structured.vectorize %op vector_sizes [8] : !op"
-
-
-def kernel(body, visibility=""):
-    return f"func.func {visibility} @f(%x: {T}) -> {T} {{\n{LENGTH}\n{body}\nreturn %r : {T}\n}}\n"
-
-
-def guarded(test):
-    branches = f"{{ %s = {ADD}  scf.yield %s : {T} }} else {{ scf.yield %x : {T} }}"
-    return kernel(f"%ok = arith.cmpi {test} : index  %r = scf.if %ok -> {T} {branches}")
-
-
-def caller(size, name):
-    return f"""func.func @{name}(%s: tensor<{size}xf32>) -> {T} {{
-      %x = tensor.cast %s : tensor<{size}xf32> to {T}
-      %r = func.call @f(%x) : ({T}) -> {T}
-      return %r : {T} }}"""
-
-
-JUMP = f"""%ok = arith.cmpi sgt, %n, %c8 : index  cf.cond_br %ok, ^long, ^short
-  ^long: return %x : {T}  ^short: %r = {ADD}"""
-ADDRESS = f"func.func @h() {{ %p = func.constant @f : ({T}) -> {T}  return }}"
-
-
-@pytest.mark.parametrize(
-    ("payload", "expected"),
-    [
-        (guarded("ule, %n, %c8"), "proved"),
-        (guarded("sgt, %c8, %n"), "proved"),
-        (guarded("ne, %n, %c8"), "unverified"),
-        (kernel(JUMP), "proved"),
-        (kernel(f"%r = {ADD}", "private") + caller(8, "g") + caller(3, "h"), "proved"),
-        (kernel(f"%r = {ADD}", "private") + caller(8, "g") + caller(9, "h"), "mismatch"),
-        (kernel(f"%r = {ADD}") + caller(8, "g"), "unverified"),
-        (kernel(f"%r = {ADD}", "private") + caller(8, "g") + ADDRESS, "unverified"),
-    ],
-    ids=["if", "if, turned", "no bound", "jump", "calls", "a long call", "public", "address taken"],
-)
-def test_an_extent_is_bounded_by_what_leads_to_the_op(payload, expected):
-    assert answer(payload, VECTORIZE) == expected
-
-
-@pytest.mark.parametrize(("lanes", "expected"), [("[4]", "proved"), ("4", "unverified")])
-def test_a_scalable_tile_needs_a_scalable_vector(lanes, expected):
-    steps = LINALG_OPS + step("structured.tile_using_for {} tile_sizes [[4]]", 2)
-    steps += f"transform.structured.vectorize %x#0 vector_sizes [{lanes}] : !op"
-    assert answer(kernel(f"%r = {ADD}"), steps) == expected
 
 
 @pytest.mark.parametrize(("size", "expected"), [("?", "assumed"), (13, "mismatch")])

@@ -11,9 +11,9 @@ from itertools import product
 
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
-from transformd.ir.core import Operation, ShapedType, Value
+from transformd.ir.core import Operation, ShapedType, UnknownOp, Value
 from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
-from transformd.ir.dialects import gpu
+from transformd.ir.dialects import builtin, gpu, memref
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import Effect, MemoryEffects, is_buffer, own_effects
 from transformd.ir.interfaces.region_branch import exits, incoming
@@ -39,6 +39,9 @@ class Aliases:
         self.landmarks = landmarks
         self._origins: dict[Value, set[Origin]] = {}
         self._passed: dict[tuple[Origin, Origin], Overlap] = {}
+        self._escaping: dict[tuple[Origin, Operation | None], bool] = {}
+        self.has_effects: dict[Operation, bool] = {}
+        """For each function that was asked about."""
 
     def overlap(self, first: Value | str | None, second: Value | str | None) -> Overlap:
         """Each is the target of an effect."""
@@ -51,22 +54,43 @@ class Aliases:
         pairs = product(some, others)
         return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
 
-    def _escapes(self, buffer: Value | str) -> bool:
-        """Whether an op that may touch any memory can know of it."""
-        names = list(self.origins(buffer))
+    def _escapes(self, buffer: Value | str, callee: Operation | None = None) -> bool:
+        """Whether an op that may touch any memory can know of it, other than through `callee`."""
+        for origin in self.origins(buffer):
+            if (origin, callee) not in self._escaping:
+                self._escaping[origin, callee] = False  # a recursive call shows nothing new
+                self._escaping[origin, callee] = (
+                    not isinstance(origin, Value)
+                    or self._is_handed_out(origin, callee)
+                    or self._was_known(origin)
+                )
+            if self._escaping[origin, callee]:
+                return True
+        return False
+
+    def _is_handed_out(self, origin: Value, callee: Operation | None) -> bool:
+        names, seen = [origin], {origin}
         for name in names:
-            if not isinstance(name, Value) or gpu.address_space_of(name.type) == "workgroup":
+            if gpu.address_space_of(name.type) == "workgroup":
                 return True
             for user in name.uses:
-                if (launch := user.enclosing(gpu.Launch)) and not launch.defines_inside(name):
-                    return True  # to the other threads, which act at a barrier
-                access = SubsetOp.of(user)
-                if user.effects() == ANY_EFFECTS and not user.regions:
+                call = CallLike.of(user) if callee else None
+                if _publishes(user, name) and not (call and self.landmarks.callee(call) is callee):
                     return True
-                if access and access.is_insertion and access.part is name:
-                    return True
-                names += [each for each in _made_from(user) if each not in names]
+                fresh = [each for each in _made_from(user) if each not in seen]
+                seen.update(fresh)
+                names += fresh
         return False
+
+    def _was_known(self, origin: Value) -> bool:
+        """Whether it is an argument that other threads have too, or that escaped in a caller."""
+        function = origin.block.parent if origin.block and is_function_argument(origin) else None
+        if function is None:
+            return False
+        return self.landmarks.has_barrier(function) or any(
+            self._escapes(call.arguments()[origin.index], function)
+            for call in self.landmarks.calls(function)
+        )
 
     def origins(self, buffer: Value | str | None) -> set[Origin]:
         if not isinstance(buffer, Value):
@@ -153,6 +177,17 @@ class Aliases:
 
         calls = self.landmarks.calls(values[0].block.parent)
         return [(call.op, at(call, first), at(call, second)) for call in calls]
+
+
+def _publishes(user: Operation, buffer: Value) -> bool:
+    """Whether ops that do not take the buffer may reach it, once `user` has run."""
+    if (launch := user.enclosing(gpu.Launch)) and not launch.defines_inside(buffer):
+        return True  # to the other threads, which act at a barrier
+    if isinstance(user, memref.ExtractAlignedPointerAsIndex | builtin.UnrealizedConversionCast):
+        return not all(map(is_buffer, user.results))
+    if access := SubsetOp.of(user):
+        return access.is_insertion and access.part is buffer
+    return user.effects() == ANY_EFFECTS and (isinstance(user, UnknownOp) or not user.regions)
 
 
 def _made_from(user: Operation) -> list[Value]:

@@ -81,6 +81,15 @@ def negation(formula: Formula) -> Formula:
     return join(map(negation, formula.parts))
 
 
+def implies(given: Formula, then: Formula) -> Formula:
+    return any_of([negation(given), then])
+
+
+def weight(formula: Formula) -> int:
+    """How many inequalities it has."""
+    return 1 if isinstance(formula, Form) else sum(map(weight, formula.parts))
+
+
 def is_plainly_false(formula: Formula, given: Sequence[Form] = ()) -> bool:
     """Whether, in each of its cases, two of its inequalities contradict each other.
 

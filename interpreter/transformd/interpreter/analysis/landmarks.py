@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from transformd.interpreter.analysis.value_bounds import Precondition
 from transformd.ir.core import ArrayAttr, Attribute, Operation, StringAttr, SymbolRefAttr, Symbols
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated
+from transformd.ir.dialects import gpu
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.rewrite import Listener, Rewriter
 
@@ -23,6 +22,7 @@ class Landmarks(Listener):
         self._symbols = Symbols()
         self._mentions: dict[str, dict[Operation, None]] = {}
         self._assertions: dict[Operation | None, dict[Operation, None]] = {}
+        self._with_barriers: set[Operation | None] = set()
 
     def calls(self, function: Operation) -> list[CallLike]:
         models = map(CallLike.of, self._users(function))
@@ -39,13 +39,21 @@ class Landmarks(Listener):
         name = call.callee()
         return self._symbols.lookup(call.op, name) if isinstance(name, str) else None
 
-    def assertions_before(self, op: Operation) -> Iterator[Operation]:
-        """Those that lie ahead of it in its block, or in a block around it."""
+    def assertions_in(self, function: Operation) -> list[Operation]:
+        self._survey(function)
+        return [op for op in self._assertions.get(function, ()) if function.contains(op)]
+
+    def checks_beside(self, op: Operation) -> list[Operation]:
+        """The assertions of its function, and its calls of functions that have some."""
+        root, own = self._survey(op), _isolating(op)
+        holders = [each for each in self._assertions if each and root.contains(each)]
+        calls = [call.op for each in holders for call in self.calls(each)]
+        return [*self.assertions_in(own), *filter(own.contains, calls)] if own else []
+
+    def has_barrier(self, op: Operation) -> bool:
+        """Whether the function that it is, or is in, waits for other threads."""
         self._survey(op)
-        for assertion in self._assertions.get(_isolating(op), ()):
-            peer = assertion.block.ancestor_of(op) if assertion.block else None
-            if peer and assertion.is_before(peer):
-                yield assertion
+        return (op if Isolated in op.traits else _isolating(op)) in self._with_barriers
 
     def _users(self, function: Operation) -> list[Operation]:
         root = self._survey(function)
@@ -56,7 +64,7 @@ class Landmarks(Listener):
         *_, root = inside, *inside.ancestors()
         if root is not self._root:
             self._root, self._symbols = root, Symbols()
-            self._mentions, self._assertions = {}, {}
+            self._mentions, self._assertions, self._with_barriers = {}, {}, set()
             for op in root.walk():
                 self._note(op)
             if self not in self._rewriter.listeners:
@@ -68,8 +76,10 @@ class Landmarks(Listener):
             if type(attribute) is SymbolRefAttr or type(attribute) is ArrayAttr:
                 for name in _names_in(attribute):
                     self._mentions.setdefault(name, {})[op] = None
-        if not op.results and (model := Precondition.of(op)) and model.is_assertion:
+        if is_assertion(op):
             self._assertions.setdefault(_isolating(op), {})[op] = None
+        if isinstance(op, gpu.Barrier):
+            self._with_barriers.add(_isolating(op))
 
     def inserted(self, op: Operation) -> None:
         if Isolated in op.traits:  # its ops may have come along unannounced
@@ -82,6 +92,11 @@ class Landmarks(Listener):
 
     def restructured(self, op: Operation) -> None:
         self.inserted(op)
+
+
+def is_assertion(op: Operation) -> bool:
+    model = None if op.results else Precondition.of(op)
+    return model is not None and model.is_assertion
 
 
 def _names_in(attribute: Attribute) -> list[str]:

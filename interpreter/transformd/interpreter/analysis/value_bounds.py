@@ -6,23 +6,29 @@ reading.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
 from typing import ClassVar, NamedTuple
 
 from transformd.interpreter.analysis.formulas import (
+    FALSE,
     TRUE,
     Formula,
     all_of,
+    any_of,
     at_most,
     equal,
     is_never_negative,
     less,
+    negation,
+    weight,
 )
 from transformd.interpreter.analysis.linear_forms import Form, unknown
 from transformd.ir.core import (
     DYNAMIC,
+    I1,
     INDEX,
     AffineMap,
     IntegerType,
@@ -33,6 +39,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Operator, Symbol
 from transformd.ir.core.symbols import symbol_name
+from transformd.ir.core.traits import Elementwise
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.interface import Interface
 from transformd.ir.define.mixed import constant_int
@@ -44,6 +51,8 @@ from transformd.ir.interfaces.region_branch import RegionBranch
 # Values further back than this are taken as unknown, which keeps a question cheap.
 _MOST_DEPTH = 40
 _MOST_VALUES = 2_000
+# A larger formula goes behind an unknown, or a chain of `xori` would double it at each link.
+_MOST_WEIGHT = 24
 
 
 class Size(NamedTuple):
@@ -104,6 +113,8 @@ class BoundsReader:
         self._forms: dict[Value | Size, Form] = {}
         self._derived: dict[Hashable, Form] = {}
         self._outer: tuple[BoundsReader, Sequence[Operation]] | None = None
+        self._truths: dict[Value, Formula] = {}
+        self._doubts = 0
         self._depth = 0
         self._values_read = 0
 
@@ -123,7 +134,7 @@ class BoundsReader:
             self._depth += 1
             self._values_read += 1
             is_near = self._depth <= _MOST_DEPTH and self._values_read <= _MOST_VALUES
-            found = self._read(quantity) if is_near else None
+            found = self._read(quantity) if is_near or _is_literal(quantity) else None
             self._forms[quantity] = found or self._opaque(quantity)
             self._depth -= 1
         return self._forms[quantity]
@@ -137,9 +148,23 @@ class BoundsReader:
         return [self.form(Size(value, axis)) for axis in range(value.type.rank)]
 
     def truth(self, value: Value) -> Formula:
-        model = ValueBounds.of(value.op)
-        found = model.truth(self, value) if model else None
-        return less(self.form(value), 0) if found is None else found  # true reads as -1
+        form = self.form(value)
+        found = self._stated_truth(value)
+        return less(form, 0) if found is None else found  # true reads as -1
+
+    def _stated_truth(self, value: Value) -> Formula | None:
+        if value in self._forms or self._outer is None:
+            return self._truths.get(value)
+        return self._outer[0]._stated_truth(value)
+
+    @contextmanager
+    def perhaps(self) -> Iterator[None]:
+        """For reading ops that may never run, so that nothing follows from their being defined."""
+        self._doubts += 1
+        try:
+            yield
+        finally:
+            self._doubts -= 1
 
     def vscale(self) -> Form:
         return self.once("vscale", lambda: unknown([Form(1)], name="vscale"))
@@ -170,9 +195,14 @@ class BoundsReader:
             return self._size(*quantity)
         if (known := constant_int(quantity)) is not None:
             return Form(known)
+        owner = _owner(quantity)
+        model = ValueBounds.of(quantity.op) if quantity.type is I1 else None
+        if model and (test := model.truth(self, quantity)) is not None:
+            if weight(test) <= _MOST_WEIGHT:
+                self._truths[quantity] = test
+            return chosen([(test, Form(-1)), (negation(test), Form(0))])
         if quantity.type is not INDEX and not self.is_thorough:
             return None
-        owner = _owner(quantity)
         if (model := self._model(owner)) and (found := model.value(self, quantity)):
             return found
         if not quantity.op and (loop := LoopLike.of(owner)):
@@ -190,6 +220,9 @@ class BoundsReader:
             return found
         if isinstance(op := value.op, DestinationStyle) and len(op.inits) == len(op.results):
             return self.form(Size(op.inits[value.index], axis))
+        if self.is_thorough and op and Elementwise in op.traits:
+            shaped = [each for each in op.operands if isinstance(each.type, ShapedType)]
+            return self.form(Size(shaped[0], axis)) if shaped else None
         return self._merged(value, lambda each: Size(each, axis))
 
     def _model(self, op: Operation | None) -> ValueBounds | None:
@@ -228,19 +261,31 @@ class BoundsReader:
         branch = RegionBranch.of(value.op)
         if branch is None or LoopLike.of(owner):
             return None
-        return self.one_of([measure(each) for each in branch.sources(value)])
+        with self.perhaps():
+            options = self.forms([measure(each) for each in branch.sources(value)])
+            guards = self._guards(branch, value) if self.is_thorough else []
+        if options and len(guards) == len(options):
+            return chosen([*zip(guards, options, strict=True)], is_exact=False)
+        return unknown(choices=options, is_exact=False) if options else None
 
-    def one_of(self, options: Sequence[Quantity]) -> Form | None:
-        return unknown(choices=self.forms(options), is_exact=False) if options else None
+    def _guards(self, branch: RegionBranch, value: Value) -> list[Formula]:
+        """For each source of a result, when the region that yields it runs."""
+        model = self._model(value.op)
+        blocks = [edge.origin.block for edge in branch.edges() if value in edge.inputs]
+        regions = [b.region for b in blocks if b and b.region and b.parent is value.op]
+        found = [model.entering(self, region) for region in regions if model]
+        return [each for each in found if each is not None]
 
     def _carried(self, loop: ForLoop, number: int, measure: Measure) -> Form | None:
         """The initial form, if an iteration that starts with it also ends with it."""
         initial = self.form(measure(loop.inits[number]))
-        settled = self._forms
-        self._forms = settled | {measure(loop.iter_args[number]): initial}
-        if self.form(measure(loop.yielded[number])) == initial:
-            return initial
-        self._forms = settled
+        settled = self._forms, self._truths
+        self._forms = self._forms | {measure(loop.iter_args[number]): initial}
+        self._truths = self._truths.copy()
+        with self.perhaps():
+            if self.form(measure(loop.yielded[number])) == initial:
+                return initial
+        self._forms, self._truths = settled
         return None
 
     # Arithmetic.
@@ -250,8 +295,8 @@ class BoundsReader:
             if isinstance(expr, Binary):
                 rhs = read(expr.rhs)
                 found = self.combine(expr.operator, read(expr.lhs), rhs)
-                if rhs.terms and expr.operator not in ("+", "*"):  # or the map is undefined
-                    found.newest.definition = rhs - 1
+                if rhs.terms and expr.operator not in ("+", "*") and not self._doubts:
+                    found.newest.definition = rhs - 1  # or the map is undefined
                 return found
             if isinstance(expr, Constant):
                 return Form(expr.value)
@@ -308,9 +353,25 @@ class BoundsReader:
         return self._derived[key]
 
 
+def chosen(cases: Sequence[tuple[Formula, Form]], *, is_exact: bool = True) -> Form:
+    """The form of a case whose formula holds. One of them always does."""
+    options = [form for test, form in cases if test != FALSE] or [cases[0][1]]
+    found = unknown(choices=options, is_exact=is_exact)
+    if found not in options:
+        found.newest.definition = any_of(all_of([test, equal(found, form)]) for test, form in cases)
+    return found
+
+
 def is_function_argument(value: Value) -> bool:
     function = _owner(value)
     return isinstance(function, FunctionLike) and value.block is function.body.entry
+
+
+def _is_literal(quantity: Value | Size) -> bool:
+    if isinstance(quantity, Value):
+        return constant_int(quantity) is not None
+    type = quantity.value.type
+    return isinstance(type, ShapedType) and type.shape[quantity.axis] != DYNAMIC
 
 
 def _owner(value: Value) -> Operation | None:

@@ -52,8 +52,12 @@ def effects_of(aliases: Aliases, op: Operation, depth: int = 0) -> Iterator[Effe
         call = CallLike.of(effect.op)
         callee = aliases.landmarks.callee(call) if call and depth < _MOST_CALL_DEPTH else None
         if callee and callee.regions[0].blocks:
-            inside = (op for block in callee.regions[0].blocks for op in block)
-            if not any(True for each in inside for _ in effects_of(aliases, each, depth + 1)):
+            if callee not in aliases.has_effects:
+                aliases.has_effects[callee] = True  # what a recursive function sees of itself
+                inside = (op for block in callee.regions[0].blocks for op in block)
+                found = (True for each in inside for _ in effects_of(aliases, each, depth + 1))
+                aliases.has_effects[callee] = any(found)
+            if not aliases.has_effects[callee]:
                 continue
         if effect.kind != "allocate":
             yield effect

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.analysis.formulas import TRUE, any_of, less
+from transformd.interpreter.analysis.formulas import TRUE, less
 from transformd.interpreter.analysis.linear_forms import Form, unknown
 from transformd.interpreter.analysis.structured import fill_value, reduction_combiner
 from transformd.interpreter.analysis.value_bounds import BoundsReader
@@ -105,11 +105,11 @@ class _Added:
             if value not in moving and not isinstance(value.op, linalg.Index):
                 reader.define(value, real.form(value))
         for inner in risky:
-            fault = any_of(traps(reader, inner))
-            if fault == any_of(traps(real, inner)):  # a real iteration would have trapped too
+            faults = [*traps(reader, inner)]
+            if faults == [*traps(real, inner)]:  # a real iteration would have trapped too
                 continue
-            found = question.search(fault)
-            if found != "impossible":
+            answers = map(question.search, faults)
+            if found := next((each for each in answers if each != "impossible"), None):
                 notes = [("the op that may trap", inner.location)]
                 if isinstance(found, str):
                     return unverified(f"'{inner.name}' may be undefined on the padding", notes)

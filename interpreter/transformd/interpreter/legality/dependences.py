@@ -78,6 +78,12 @@ class Search:
         """
         meetings = meetings or Meetings(self.aliases, (), TRUE)
         known: dict[tuple[int, int], Access] = {}
+        kinds: dict[int, str | None] = {}
+
+        def kind(effect: Effect) -> str | None:
+            if id(effect) not in kinds:
+                kinds[id(effect)] = update_kind(effect)
+            return kinds[id(effect)]
 
         def access(side: int, effect: Effect) -> Access:
             if (side, id(effect)) not in known:
@@ -90,11 +96,12 @@ class Search:
         for one, other in conflicts(self.aliases, *sides):
             if self.is_over:
                 return
-            if keeps_updates_whole and (kind := update_kind(one)) and kind == update_kind(other):
+            if keeps_updates_whole and kind(one) and kind(one) == kind(other):
                 continue
             first, second = access(0, one), access(1, other)
-            if (order := swaps(first, second)) != FALSE:
-                self.try_pair(first, second, all_of([order, meetings.of(first, second)]))
+            meeting = meetings.of(first, second)
+            order = FALSE if meeting == FALSE else swaps(first, second)
+            self.try_pair(first, second, all_of([order, meeting]))
 
     def try_pair(self, first: Access, second: Access, event: Formula) -> bool:
         """Whether `event` is impossible."""

@@ -32,7 +32,7 @@ from transformd.interpreter.legality.conditions import (
 from transformd.interpreter.legality.dependences import Search
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.models.bounds.linalg import iteration, loop_extents
-from transformd.ir.core import AffineMap
+from transformd.ir.core import DYNAMIC, AffineMap, Operation
 from transformd.ir.dialects import linalg
 from transformd.ir.interfaces.effects import Effect, is_buffer
 
@@ -129,6 +129,21 @@ class Reorderable(Condition):
         if commutes(op, runs.search.question.facts.solver):
             return None
         return unverified(f"{meeting} in the other order, and the body is no plain reduction")
+
+
+class StaysWhole(Condition):
+    """For a loop of an op that has no partial results, as a softmax has none along its axis."""
+
+    way_out = "give that loop size 0, or apply `structured.decompose_interface` first"
+
+    def __init__(self, op: Operation, loop: int, step: int | None, extent: int) -> None:
+        super().__init__(op, f"one thread takes the whole of loop {loop}")
+        self.step, self.extent = step, extent
+
+    def decide(self, facts: Facts) -> Verdict:
+        if self.step is None or self.extent == DYNAMIC:
+            return unverified()
+        return refuted(f"each thread reduces just its own {self.step} of {self.extent} elements")
 
 
 def touches_memory(op: linalg.Structured) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import takewhile
 
 from transformd.interpreter.analysis.formulas import (
@@ -75,8 +76,10 @@ class Jammable(Condition):
         ]
         together = all_of([at_most(earlier + step, later), equal(*groups)])
 
+        schedule = cache(self._schedule)
+
         def swaps(first: Access, second: Access) -> Formula:
-            ours, theirs = self._schedule(first), self._schedule(second)
+            ours, theirs = (schedule(each.effect.op, each.reader) for each in (first, second))
             depth = min(len(ours), len(theirs))
             for at in range(
                 0, depth, 2
@@ -89,18 +92,18 @@ class Jammable(Condition):
         pair.compare(swaps, keeps_updates_whole=True)
         return search.verdict
 
-    def _schedule(self, access: Access) -> list[Form]:
+    def _schedule(self, access: Operation, reader: BoundsReader) -> list[Form]:
         """By turns, which part of a body the access is in, and the iteration if that is a loop."""
         found, loop = [], self.op
         while True:
-            holder = loop.regions[0].entry.ancestor_of(access.effect.op)
+            holder = loop.regions[0].entry.ancestor_of(access)
             assert holder
             is_loop = isinstance(holder, type(self.op))
             loops = [op for op in loop.regions[0].entry if isinstance(op, type(self.op))]
             found.append(Form(2 * sum(op.is_before(holder) for op in loops) + is_loop))
             if not is_loop:
                 return found
-            found += _point(access.reader, loop := holder)
+            found += _point(reader, loop := holder)
 
 
 class Fusible(Condition):

@@ -13,24 +13,36 @@ from transformd.interpreter.analysis.formulas import (
     all_of,
     at_most,
     equal,
+    implies,
     is_plainly_false,
     less,
 )
+from transformd.interpreter.analysis.landmarks import is_assertion
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.subsets import spans_of
-from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition, ValueBounds
+from transformd.interpreter.analysis.value_bounds import (
+    BoundsReader,
+    Precondition,
+    Size,
+    ValueBounds,
+)
 from transformd.interpreter.legality.conditions import PROVED, Verdict
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.solver import Solution, Unsolved
 from transformd.ir.core import Block, IndexType, IntegerType, Operation, Region, ShapedType, Value
+from transformd.ir.core.dominance import Dominance, immediate_dominators
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects.function_like import FunctionLike
+from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.loop_like import LoopLike
+from transformd.ir.interfaces.region_branch import RegionBranch
 from transformd.ir.interfaces.subset import SubsetOp
 
 _MOST_CALL_PATHS = 64
 _MOST_CALL_DEPTH = 6
 _MOST_REMEMBERED = 200
+_MOST_CHECKS = 200
+_NEARBY_OPS = 16
 
 
 class Question:
@@ -40,11 +52,14 @@ class Question:
         self.facts, self.op = facts, op
         self.reader = BoundsReader(is_thorough=True)
         self.uses_shapes = False
+        self._nearby: Formula | None = None
         self._settings: list[Formula] | None = None
 
     def search(self, event: Formula, *shown: Form) -> Solution | Unsolved:
         """A way for `event` to happen. The solution has values for `shown` too."""
         if is_plainly_false(event):
+            return "impossible"
+        if self._settings is None and self._is_ruled_out_nearby(event):
             return "impossible"
         if self._settings is None:
             found = list(islice(self._reaching(self.reader, self.op, 0), _MOST_CALL_PATHS + 1))
@@ -62,6 +77,18 @@ class Question:
             best = best if answer == "impossible" else "unknown"
         return best
 
+    def _is_ruled_out_nearby(self, event: Formula) -> bool:
+        """Most questions need no more than this, whatever the size of the function."""
+        op, reader = self.op, self.reader
+        if self._nearby is None:
+            ahead = (peer for each in (op, *op.ancestors()) for peer in _just_before(each))
+            asserted = [precondition(reader, each) for each in ahead if is_assertion(each)]
+            self._nearby = all_of([path_to(reader, op, op.enclosing(FunctionLike)), *asserted])
+        whole = all_of([event, self._nearby])
+        if is_plainly_false(whole):
+            return True
+        return self._nearby != TRUE and self.facts.solver.solve(whole) == "impossible"
+
     @property
     def proof(self) -> Verdict:
         """The verdict once every search has come out impossible."""
@@ -70,7 +97,7 @@ class Question:
     def _reaching(self, reader: BoundsReader, op: Operation, depth: int) -> Iterator[Formula]:
         """What holds when `op` runs: one formula for each chain of calls that leads to it."""
         landmarks, function = self.facts.landmarks, op.enclosing(FunctionLike)
-        asserted = [precondition(reader, each) for each in landmarks.assertions_before(op)]
+        asserted = self._asserted(reader, op)
         here = all_of([path_to(reader, op, function), *asserted, *self._remembered(reader, op)])
         if function is None:
             yield here
@@ -91,6 +118,36 @@ class Question:
                 ]
                 for setting in self._reaching(caller, call.op, depth + 1):
                     yield all_of([here, *passed, setting])
+
+    def _asserted(self, reader: BoundsReader, op: Operation) -> Iterator[Formula]:
+        """What follows from having got past the assertions on the way to `op`."""
+        dominance, count = Dominance(), 0
+        for check in self.facts.landmarks.checks_beside(op):
+            holders = (each for each in _ifs_around(check) if _leads(each, op, dominance))
+            branch = next(holders, None)
+            if branch is None:
+                continue
+            if (count := count + 1) > _MOST_CHECKS:
+                yield reader.undecidable()
+                return
+            with reader.perhaps():
+                found = implies(path_to(reader, check, branch), self._passed(reader, check))
+            yield found
+
+    def _passed(self, reader: BoundsReader, check: Operation) -> Formula:
+        """For an assertion, or a call of a function whose first block has some."""
+        if (call := CallLike.of(check)) is None:
+            return precondition(reader, check)
+        landmarks, inner = self.facts.landmarks, BoundsReader(is_thorough=True)
+        callee = landmarks.callee(call)
+        assert callee
+        entry = callee.regions[0].entry
+        for argument, value in zip(entry.arguments, call.arguments(), strict=True):
+            for own, given in zip(_quantities(argument), _measures(reader, value), strict=True):
+                inner.define(own, given)
+        asserted = [each for each in landmarks.assertions_in(callee) if each.block is entry]
+        with inner.perhaps():
+            return all_of([precondition(inner, each) for each in asserted[:_MOST_CHECKS]])
 
     def _stated_sizes(self, reader: BoundsReader, function: FunctionLike) -> Formula | None:
         """Shapes that the function's type rules out would prove anything, so they are ignored."""
@@ -120,11 +177,43 @@ def _pinned(inputs: list[Form], given: list[Form]) -> Formula:
     return all_equal(inputs, given)
 
 
-def _measures(reader: BoundsReader, value: Value) -> list[Form]:
+def _quantities(value: Value) -> list[Value | Size]:
     """Its sizes, or the number that it is."""
     if isinstance(value.type, ShapedType):
-        return reader.sizes(value)
-    return [reader.form(value)] if isinstance(value.type, IndexType | IntegerType) else []
+        return [Size(value, axis) for axis in range(value.type.rank)]
+    return [value] if isinstance(value.type, IndexType | IntegerType) else []
+
+
+def _measures(reader: BoundsReader, value: Value) -> list[Form]:
+    return reader.forms(_quantities(value))
+
+
+def _just_before(op: Operation) -> Iterator[Operation]:
+    if not isinstance(op, FunctionLike):
+        for _ in range(_NEARBY_OPS):
+            if op.previous is None:
+                return
+            yield (op := op.previous)
+
+
+def _ifs_around(op: Operation) -> Iterator[Operation]:
+    """The op, and each op around it whose running decides whether it runs."""
+    yield op
+    while (holder := op.parent) and RegionBranch.of(holder) and not LoopLike.of(holder):
+        if any(len(region.blocks) > 1 for region in holder.regions):
+            return
+        yield (op := holder)
+
+
+def _leads(first: Operation, op: Operation, dominance: Dominance) -> bool:
+    """Whether `first` has run to its end, whenever `op` starts."""
+    home = first.block
+    for peer in (op, *op.ancestors()) if home else ():
+        if peer.block is home:
+            return first.is_before(peer)
+        if home and peer.block and peer.block.region is home.region:
+            return dominance.block_dominates(home, peer.block)
+    return False
 
 
 def path_to(reader: BoundsReader, op: Operation, start: Operation | None) -> Formula:
@@ -139,12 +228,15 @@ def path_to(reader: BoundsReader, op: Operation, start: Operation | None) -> For
 
 
 def _jumps_to(reader: BoundsReader, block: Block) -> Iterator[Formula]:
-    seen = set()
-    while block.region and block is not block.region.entry:
-        if list(block.jumps.values()) != [1] or block in seen:
-            yield reader.undecidable()
-            return
+    seen: set[Block] = set()
+    dominators: dict[Block, Block] = {}
+    while block.region and block is not block.region.entry and block not in seen:
         seen.add(block)
+        if list(block.jumps.values()) != [1]:
+            yield reader.undecidable()
+            dominators = dominators or immediate_dominators(block.region)
+            block = dominators.get(block, block)
+            continue
         [jump] = block.jumps
         model = ValueBounds.of(jump)
         taken = model.branching(reader, jump.successors.index(block)) if model else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, any_of, negation
+from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, negation
 from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition
 from transformd.interpreter.legality.conditions import PROVED, Condition, Verdict, unverified
 from transformd.interpreter.legality.extents import BOUND_IT
@@ -43,6 +43,8 @@ class Speculatable(Condition):
         reader = question.reader
         if (is_empty := negation(entering(reader, loop, self.region))) == FALSE:
             return PROVED
-        fault = any_of(each for op in self.ops for each in traps(reader, op))
-        found = question.search(all_of([is_empty, fault]))
-        return question.proof if found == "impossible" else unverified()
+        # One at a time, since each takes for granted that what it is computed from is defined.
+        for fault in (each for op in self.ops for each in traps(reader, op)):
+            if question.search(all_of([is_empty, fault])) != "impossible":
+                return unverified()
+        return question.proof

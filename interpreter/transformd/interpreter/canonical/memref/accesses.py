@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from transformd.interpreter.build.casts import skip_memref_casts, uncast
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.ir.core import MemRefType
+from transformd.ir.core import MemRefType, Value
 from transformd.ir.dialects import bufferization, memref, tensor
 from transformd.ir.dialects.shaped import shapes_agree
 from transformd.ir.rewrite import Rewriter
+
+# Each load looks at every use of its buffer. This keeps the time linear.
+_MOST_USES = 256
 
 folds.on(
     memref.Load, memref.Prefetch, memref.AtomicRMW, memref.DmaStart, memref.DmaWait, memref.Dealloc
@@ -40,11 +43,20 @@ def copy_without_effect(op: memref.Copy, rewriter: Rewriter) -> bool:
     return True
 
 
+def _is_only_read(buffer: Value) -> bool:
+    if len(buffer.uses) > _MOST_USES:
+        return False
+    from transformd.interpreter.analysis.buffer_flow import names_of
+
+    users = (user for name in names_of(buffer) for user in name.uses)
+    return all(user.effects() <= {"read"} for user in users)
+
+
 @patterns.on(memref.Load)
 def load_of_tensor(op: memref.Load, rewriter: Rewriter) -> bool:
-    """load(to_buffer(t)) -> extract(t)"""
+    """load(to_buffer(t)) -> extract(t), if nothing writes the buffer"""
     maker = op.memref.defined_by(bufferization.ToBuffer)
-    if maker is None:
+    if maker is None or not (maker.read_only or _is_only_read(op.memref)):
         return False
     rewriter.replace_with(op, tensor.Extract, tensor=maker.tensor, indices=op.indices)
     return True

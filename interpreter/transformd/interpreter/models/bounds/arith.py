@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.analysis.formulas import (
@@ -12,6 +13,7 @@ from transformd.interpreter.analysis.formulas import (
     any_of,
     at_most,
     equal,
+    implies,
     is_never_negative,
     less,
     negation,
@@ -22,8 +24,10 @@ from transformd.interpreter.analysis.value_bounds import (
     Precondition,
     Size,
     ValueBounds,
+    chosen,
 )
-from transformd.ir.core import I1, INDEX, IntegerAttr, IntegerType, Value
+from transformd.ir.core import I1, INDEX, IndexType, IntegerAttr, IntegerType, Value
+from transformd.ir.core.affine_expr import Operator
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import arith
 from transformd.ir.dialects.arith.arithmetic import IntegerBinary
@@ -58,22 +62,92 @@ class FloorDivision(ValueBounds):
         return reader.combine("floordiv", lhs, rhs)
 
 
-@model_for(arith.DivSI, arith.DivUI, arith.CeilDivSI, arith.CeilDivUI, arith.RemSI, arith.RemUI)
-class Division(ValueBounds):
+def _provided(test: Formula, form: Form) -> Form:
+    """`form` where `test` holds, and else anything."""
+    if test == TRUE:
+        return form
+    found = unknown(is_exact=False)
+    found.newest.definition = implies(test, equal(found, form))
+    return found
+
+
+@model_for(arith.DivUI)
+class UnsignedQuotient(ValueBounds):
+    is_beyond_mlir = True
+    operator: ClassVar[Operator] = "floordiv"
+
+    def value(self, reader: BoundsReader, value: Value) -> Form:
+        lhs, rhs = reader.forms(self.op.operands)
+        is_plain = all_of([at_most(0, lhs), at_most(0, rhs)])
+        found = _provided(is_plain, reader.combine(self.operator, lhs, rhs))
+        if is_plain != TRUE and self.operator == "mod" and (rhs.literal or 0) > 0:
+            found.newest.lowers, found.newest.uppers = [Form(0)], [rhs - 1]
+        return found
+
+
+@model_for(arith.CeilDivUI)
+class UnsignedCeiling(UnsignedQuotient):
+    operator = "ceildiv"
+
+
+@model_for(arith.RemUI)
+class UnsignedRemainder(UnsignedQuotient):
+    operator = "mod"
+
+
+@model_for(arith.CeilDivSI)
+class SignedCeiling(ValueBounds):
+    is_beyond_mlir = True
+
+    def value(self, reader: BoundsReader, value: Value) -> Form:
+        lhs, rhs = reader.forms(self.op.operands)
+        return _provided(at_most(0, rhs), reader.combine("ceildiv", lhs, rhs))
+
+
+@model_for(arith.DivSI)
+class SignedQuotient(ValueBounds):
+    """It rounds towards zero."""
+
+    is_beyond_mlir = True
+    operator: ClassVar[Operator] = "floordiv"
+
+    def value(self, reader: BoundsReader, value: Value) -> Form:
+        lhs, rhs = reader.forms(self.op.operands)
+        plain, mirrored = (reader.combine(self.operator, lhs * sign, rhs) for sign in (1, -1))
+        found = chosen([(at_most(0, lhs), plain), (less(lhs, 0), mirrored * -1)])
+        return _provided(at_most(0, rhs), found)
+
+
+@model_for(arith.RemSI)
+class SignedRemainder(SignedQuotient):
+    operator = "mod"
+
+
+@model_for(arith.ShLI)
+class LeftShift(ValueBounds):
     is_beyond_mlir = True
 
     def value(self, reader: BoundsReader, value: Value) -> Form | None:
-        op = self.op
-        lhs, rhs = reader.forms(op.operands)
-        if not is_never_negative(rhs):
+        form, amount = reader.forms(self.op.operands)
+        bits = amount.literal
+        if bits is None or not 0 <= bits < INDEX.width:
             return None
-        if not (is_never_negative(lhs) or isinstance(op, arith.CeilDivSI)):
-            is_bounded = isinstance(op, arith.RemUI) and rhs.literal
-            return unknown([Form(0)], [rhs - 1], is_exact=False) if is_bounded else None
-        if isinstance(op, arith.RemSI | arith.RemUI):
-            return reader.combine("mod", lhs, rhs)
-        rounds_up = isinstance(op, arith.CeilDivSI | arith.CeilDivUI)
-        return reader.combine("ceildiv" if rounds_up else "floordiv", lhs, rhs)
+        return self.shifted(reader, form, 1 << bits)
+
+    def shifted(self, reader: BoundsReader, form: Form, scale: int) -> Form | None:
+        return _if_fits(form * scale, self.op.results[0])
+
+
+@model_for(arith.ShRSI)
+class SignedRightShift(LeftShift):
+    def shifted(self, reader: BoundsReader, form: Form, scale: int) -> Form:
+        return reader.quotient(form, scale)
+
+
+@model_for(arith.ShRUI)
+class UnsignedRightShift(LeftShift):
+    def shifted(self, reader: BoundsReader, form: Form, scale: int) -> Form:
+        return _provided(at_most(0, form), reader.quotient(form, scale))
 
 
 @model_for(arith.DivSI, arith.CeilDivSI, arith.FloorDivSI, arith.RemSI)
@@ -100,17 +174,41 @@ def _lanes(reader: BoundsReader, value: Value) -> Form:
     return Form(splat.signed) if isinstance(splat, IntegerAttr) else reader.form(value)
 
 
-@model_for(arith.MinSI, arith.MaxSI, arith.MinUI, arith.MaxUI)
-class Extremum(ValueBounds):
+@model_for(arith.MinSI)
+class Minimum(ValueBounds):
     is_beyond_mlir = True
+    is_least: ClassVar[bool] = True
 
-    def value(self, reader: BoundsReader, value: Value) -> Form | None:
-        op, forms = self.op, reader.forms(self.op.operands)
+    def value(self, reader: BoundsReader, value: Value) -> Form:
+        return (reader.least if self.is_least else reader.most)(reader.forms(self.op.operands))
+
+
+@model_for(arith.MaxSI)
+class Maximum(Minimum):
+    is_least = False
+
+
+@model_for(arith.MinUI)
+class UnsignedMinimum(Minimum):
+    def value(self, reader: BoundsReader, value: Value) -> Form:
+        lhs, rhs = forms = reader.forms(self.op.operands)
         natural = [each for each in forms if is_never_negative(each)]
-        if isinstance(op, arith.MinUI | arith.MaxUI) and natural != forms:
-            is_bounded = isinstance(op, arith.MinUI) and natural
-            return unknown([Form(0)], natural, forms, is_exact=False) if is_bounded else None
-        return (reader.least if isinstance(op, arith.MinSI | arith.MinUI) else reader.most)(forms)
+        if natural == forms:
+            return super().value(reader, value)
+        test = comparison("ult" if self.is_least else "ugt", lhs, rhs)
+        found = chosen([(test, lhs), (negation(test), rhs)])
+        if self.is_least and natural and found not in forms:
+            found.newest.lowers, found.newest.uppers = [Form(0)], natural
+        return found
+
+
+@model_for(arith.MaxUI)
+class UnsignedMaximum(UnsignedMinimum):
+    is_least = False
+
+
+def _width(value: Value) -> int:
+    return value.type.width if isinstance(value.type, IntegerType) else INDEX.width
 
 
 @model_for(arith.IndexCast, arith.ExtSI, arith.TruncI)
@@ -118,26 +216,26 @@ class SignedCast(ValueBounds):
     is_beyond_mlir = True
 
     def value(self, reader: BoundsReader, value: Value) -> Form | None:
-        source = reader.form(self.op.operands[0])
-        if found := _if_fits(source, value):
-            return found
-        assert isinstance(value.type, IntegerType)
-        half = 1 << (value.type.width - 1)
-        return reader.combine("mod", source + half, Form(2 * half)) - half
+        source = self.op.operands[0]
+        if not isinstance(value.type, IntegerType | IndexType):
+            return None
+        form = self.reading(reader, source, value)
+        if _width(source) <= _width(value) or _if_fits(form, value):
+            return form
+        half = 1 << (_width(value) - 1)
+        return reader.combine("mod", form + half, Form(2 * half)) - half
+
+    def reading(self, reader: BoundsReader, source: Value, result: Value) -> Form:
+        return reader.form(source)
 
 
 @model_for(arith.IndexCastUI, arith.ExtUI)
-class UnsignedCast(ValueBounds):
-    is_beyond_mlir = True
-
-    def value(self, reader: BoundsReader, value: Value) -> Form | None:
-        source = self.op.operands[0]
+class UnsignedCast(SignedCast):
+    def reading(self, reader: BoundsReader, source: Value, result: Value) -> Form:
         form = reader.form(source)
-        if not is_never_negative(form):
-            if not isinstance(source.type, IntegerType) or source.type.width >= INDEX.width:
-                return None
-            form = reader.combine("mod", form, Form(1 << source.type.width))
-        return _if_fits(form, value)
+        if _width(source) >= _width(result) or is_never_negative(form):
+            return form
+        return reader.combine("mod", form, Form(1 << _width(source)))
 
 
 @model_for(arith.Select)
@@ -155,11 +253,7 @@ class Select(ValueBounds):
         if on == off or not reader.is_thorough or self.op.condition.type is not I1:
             return unknown(choices=options, is_exact=False)
         test = reader.truth(self.op.condition)
-        found = unknown(choices=options)
-        found.newest.definition = any_of(
-            [all_of([test, equal(found, on)]), all_of([negation(test), equal(found, off)])]
-        )
-        return found
+        return chosen([(test, on), (negation(test), off)])
 
 
 @model_for(arith.CmpI)
@@ -184,10 +278,30 @@ def comparison(predicate: str, lhs: Form, rhs: Form) -> Formula:
     return any_of([all_of([low, in_order]), all_of([low, high]), all_of([high, in_order])])
 
 
-@model_for(arith.AndI, arith.OrI, arith.XOrI)
-class Logic(ValueBounds):
+@model_for(arith.OrI, arith.XOrI)
+class Or(ValueBounds):
     def truth(self, reader: BoundsReader, value: Value) -> Formula:
         both = [reader.truth(each) for each in self.op.operands]
         if isinstance(self.op, arith.XOrI):
             return all_of([any_of(both), negation(all_of(both))])
-        return all_of(both) if isinstance(self.op, arith.AndI) else any_of(both)
+        return any_of(both)
+
+
+@model_for(arith.AndI)
+class And(ValueBounds):
+    is_beyond_mlir = True
+
+    def truth(self, reader: BoundsReader, value: Value) -> Formula:
+        return all_of([reader.truth(each) for each in self.op.operands])
+
+    def value(self, reader: BoundsReader, value: Value) -> Form | None:
+        """A mask of low bits takes a remainder, and one of high bits rounds down."""
+        forms = reader.forms(self.op.operands)
+        for form, other in (forms, forms[::-1]):
+            if (mask := other.literal) is not None:
+                low = mask if mask >= 0 else ~mask
+                if not low & (low + 1):
+                    rest = reader.combine("mod", form, Form(low + 1))
+                    return rest if mask >= 0 else form - rest
+        natural = [each for each in forms if each.literal and is_never_negative(each)]
+        return unknown([Form(0)], natural, is_exact=False) if natural else None

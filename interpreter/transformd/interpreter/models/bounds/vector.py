@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from transformd.interpreter.analysis.formulas import Formula, all_of, any_of, at_most
 from transformd.interpreter.analysis.linear_forms import Form
-from transformd.interpreter.analysis.value_bounds import BoundsReader, Precondition, ValueBounds
+from transformd.interpreter.analysis.value_bounds import (
+    BoundsReader,
+    Precondition,
+    Size,
+    ValueBounds,
+)
 from transformd.ir.core import Value
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import vector
@@ -30,6 +35,15 @@ class VScale(ValueBounds):
 
     def value(self, reader: BoundsReader, value: Value) -> Form:
         return reader.vscale()
+
+
+@model_for(vector.Mask)
+class Mask(ValueBounds):
+    op: vector.Mask
+    is_beyond_mlir = True
+
+    def size(self, reader: BoundsReader, value: Value, axis: int) -> Form:
+        return reader.form(Size(self.op.body.entry.terminator.operands[value.index], axis))
 
 
 @model_for(vector.Transfer)

@@ -43,10 +43,20 @@ def require_legal_tiling(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
             message = f"tiling is not thread safe at axis #{loop}"
             advice = "that loop is a reduction: use `structured.tile_reduction_using_forall`"
             step.emit(Diagnostic("warning", message, tiling.op.location, help=advice))
+        if kind == linalg.REDUCTION and not isinstance(tiling.op, linalg.Structured):
+            _require_whole(step, tiling, loops, loop)
     cut = loops.cut(len(tiling.extents()))
     scaled = loops.scaled if isinstance(loops, ForNest) else ()
     key = by_tiles({n: loops.number(n) for n in cut}, scaled, counts=counts)
     require_order(step.rewriter, tiling.op, key, is_concurrent=is_concurrent and bool(cut))
+
+
+def _require_whole(step: Step, tiling: Tiling[Any], loops: Loops, loop: int) -> None:
+    from transformd.interpreter.legality.iteration_order import StaysWhole
+
+    extents = tiling.extents()
+    if (size := loops.steps(extents)[loop]) != 0:
+        step.require(StaysWhole(tiling.op, loop, size, extents[loop]))
 
 
 def avoid_idle_threads(step: Step, tiling: Tiling[Any], loops: Loops) -> None:

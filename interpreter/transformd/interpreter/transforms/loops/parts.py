@@ -77,8 +77,13 @@ def literal(loop: scf.For, value: Value) -> int | None:
     return found.unsigned if loop.is_unsigned else found.signed
 
 
+def fits(loop: scf.For, value: int) -> bool:
+    """Whether it is not too large for the loop's type."""
+    return value < 1 << (_width(loop.step.type) - (not loop.is_unsigned))
+
+
 def require_fits(loop: scf.For, value: int, what: str) -> None:
-    if value >> (_width(loop.step.type) - (not loop.is_unsigned)):
+    if value < 0 or not fits(loop, value):
         raise CannotApply(f"{what}, {value}, does not fit the loop's type '{loop.step.type}'")
 
 

@@ -12,6 +12,7 @@ from transformd.interpreter.transforms.loops.parts import (
     binary,
     carried_positions,
     continued,
+    fits,
     has_ordered_bounds,
     literal,
     number,
@@ -73,22 +74,35 @@ def _last_whole_step(rewriter: Rewriter, loop: scf.For) -> Value:
     return binary(rewriter, arith.SubI, upper, overhang)
 
 
+def _after_first_step(rewriter: Rewriter, loop: scf.For, trips: int | None) -> tuple[Value, Value]:
+    """Where the other iterations start, and where the first ends: it runs only if the loop did."""
+    lower, upper, step = loop.operands[:3]
+    low, stride = literal(loop, lower), literal(loop, step)
+    second = None if low is None or stride is None else low + stride
+    if trips is None and step.type is not INDEX and (second is None or not fits(loop, second)):
+        top = binary(rewriter, arith.MaxUI if loop.is_unsigned else arith.MaxSI, upper, lower)
+        short = binary(rewriter, arith.MinUI, step, binary(rewriter, arith.SubI, top, lower))
+        end = binary(rewriter, arith.AddI, lower, short)  # which cannot wrap, as a whole step can
+        return end, end
+    if second is not None or step.type is not INDEX:
+        split = create_folded(rewriter, arith.AddI, lhs=lower, rhs=step)
+    else:
+        split = apply_to_symbols(rewriter, Symbol(0) + Symbol(1), [lower, step])
+    if trips is None and (loop.is_unsigned or not provably_le(split, upper)):
+        return split, binary(
+            rewriter, arith.MinUI if loop.is_unsigned else arith.MinSI, split, upper
+        )
+    return split, split
+
+
 def peel_first(rewriter: Rewriter, loop: scf.For) -> scf.For:
     """Starts `loop` one step later, and returns a new loop for its first iteration."""
     require_forward(loop)
     [trips] = trip_counts(loop)
     if trips is not None and trips <= 1:
         raise CannotApply(f"the loop runs {'once' if trips else 'never'}, so nothing would remain")
-    lower, upper, step = loop.operands[:3]
     with rewriter.at(Point.before(loop), loop.location):
-        is_known = literal(loop, lower) is not None and literal(loop, step) is not None
-        if is_known or step.type is not INDEX:
-            split = end = create_folded(rewriter, arith.AddI, lhs=lower, rhs=step)
-        else:
-            split = end = apply_to_symbols(rewriter, Symbol(0) + Symbol(1), [lower, step])
-        if trips is None and (loop.is_unsigned or not provably_le(split, upper)):
-            # The first iteration runs only if the loop did.
-            end = binary(rewriter, arith.MinUI if loop.is_unsigned else arith.MinSI, split, upper)
+        split, end = _after_first_step(rewriter, loop, trips)
         first = rewriter.clone(loop)
     rewriter.update(first, upper_bound=end)
     rewriter.update(loop, lower_bound=split)

@@ -135,10 +135,11 @@ class Fuser:
         return loops[0].inits[number], number
 
     def _writes_once(self, number: int) -> bool:
-        """Whether each element of a result lies in just one tile."""
+        """Whether each element of a result lies in exactly one tile."""
         tiling = self.tiling
-        steps = self.loops.steps(tiling.extents())
-        cut = [loop for loop, step in enumerate(steps) if step != 0]
+        extents = tiling.extents()
+        steps = self.loops.steps(extents)
+        cut = [n for n in self.loops.cut(len(extents)) if steps[n] != 0 or extents[n] == 0]
         if not isinstance(tiling, StructuredTiling):
             return isinstance(tiling.op, linalg.Relayout | linalg.Softmax)
         map = tiling.result_map(number)

@@ -11,6 +11,7 @@ from transformd.interpreter.transforms.vector_patterns.emit import (
     has_unit_stride,
 )
 from transformd.ir.core import INDEX, FloatType, IntegerType, Type, Value, VectorType
+from transformd.ir.core.dominance import Dominance
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, memref, vector
 from transformd.ir.dialects.vector import extents_of, vector_of
@@ -86,6 +87,8 @@ def extract_of_load(op: vector.Extract, rewriter: Rewriter) -> bool:
         return False
     first = len(load.indices) - op.source.type.rank
     if first < 0 or not _is_addressable(load.base.type.element) or -1 in op.static_position:
+        return False
+    if not all(Dominance().is_available(each, load) for each in op.operands[1:]):
         return False
     rewriter.set_before(load)
     indices = list[Value](load.indices)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.build.vectors import poison
+from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.transforms.vectorize.space import Space, unfolded_dim
 from transformd.interpreter.transforms.vectorize.transfers import (
     insert_masked,
@@ -12,7 +13,7 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     reshaped,
     uniform,
 )
-from transformd.ir.core import I1, AffineMap, Block, Value, VectorType
+from transformd.ir.core import DYNAMIC, I1, AffineMap, Block, Value, VectorType
 from transformd.ir.core.affine_expr import Constant, Dim
 from transformd.ir.dialects import arith, linalg, tensor, vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
@@ -25,7 +26,7 @@ def widen_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) ->
     every, zeros = uniform(rewriter, space.type(I1), 1), uniform(rewriter, type)
     start = origin(rewriter, op.tensor)
     stride = _stride_along_row(space, op)
-    if stride is None:
+    if stride is None or not _may_read_when_idle(space, op, stride):
         gather = vector.Gather.build(
             rewriter.location,
             base=op.tensor,
@@ -51,6 +52,17 @@ def widen_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) ->
         return insert_masked(rewriter, read, space.mask(space.loops[-moving:]))[0]
     one = rewriter.create(vector.ConstantMask, sizes=[1], result=vector_of([Extent(1)], I1))
     return insert_masked(rewriter, read, one.result)[0]
+
+
+def _may_read_when_idle(space: Space, op: tensor.Extract, stride: int) -> bool:
+    """No mask holds a read back along the loops that it does not run along, which may be empty."""
+    unmasked = space.ranges[: -len(op.indices)] if stride else space.ranges
+    if space.is_exact or DYNAMIC not in unmasked:
+        return True
+    from transformd.interpreter.legality.speculation import Speculatable
+
+    assert op.block and op.block.region
+    return holds(space.rewriter, Speculatable([op], op.block.region))
 
 
 def _stride_along_row(space: Space, op: tensor.Extract) -> int | None:

@@ -1,0 +1,140 @@
+"""Rewrites that look unconditional, on the inputs where they are not."""
+
+import pytest
+
+import payloads
+import scripts
+from payloads import around, generic_op
+from scripts import LINALG_OPS, answer, match, patterns, step
+from transformd.interpreter import api
+
+M, V, T = "memref<4xf32>", "vector<4xf32>", "tensor<?xf32>"
+NUMBERS = " ".join(f"%c{n} = arith.constant {n} : index" for n in (0, 1, 4))
+NUMBERS += " %z = arith.constant 0.0 : f32\n"
+
+
+def rewritten(payload, steps):
+    report = api.run(api.Request(payload, scripts.schedule(steps)))
+    assert report.status == "ok", report.diagnostics
+    return report.ir
+
+
+CALL = "func.call @other() : () -> ()"
+GLOBAL = f"%m = memref.get_global @g : {M}"
+FRESH = f"%m = memref.alloc() : {M}"
+
+
+@pytest.mark.parametrize(
+    ("made", "before", "inside", "expected"),
+    [
+        (FRESH, "", CALL, "proved"),
+        (GLOBAL, "", CALL, "unverified"),
+        (GLOBAL, "", "", "proved"),
+        (f'{FRESH} "my.keep"(%m) : ({M}) -> ()', "", CALL, "unverified"),
+        (
+            FRESH,
+            f"%p = memref.extract_aligned_pointer_as_index %a0 : {M} -> index",
+            CALL,
+            "unverified",
+        ),
+        (
+            FRESH,
+            f"%p = builtin.unrealized_conversion_cast %a0 : {M} to !my.ptr",
+            CALL,
+            "unverified",
+        ),
+        (FRESH, f'"my.spawn"(%a0) ({{ "my.end"() : () -> () }}) : ({M}) -> ()', CALL, "unverified"),
+        (FRESH, "", "gpu.barrier", "unverified"),
+    ],
+)
+def test_an_op_reaches_a_buffer_that_it_does_not_take(made, before, inside, expected):
+    body = f"""{NUMBERS} {before} scf.for %i = %c0 to %c4 step %c1 {{
+      %v = vector.transfer_read %a0[%c0], %z {{in_bounds = [true]}} : {M}, {V}
+      %w = arith.addf %v, %v : {V}
+      vector.transfer_write %w, %a0[%c0] {{in_bounds = [true]}} : {V}, {M}  {inside} }}"""
+    rest = f"""memref.global @g : {M}  func.func private @other()
+      func.func @main() {{ {made}  call @f(%m) : ({M}) -> ()  return }}"""
+    steps = '%f = transform.structured.match attributes {sym_name = "f"} in %root : (!op) -> !op\n'
+    steps += step("structured.hoist_redundant_vector_transfers {}", target="%f")
+    assert answer(around([M], body) + rest, steps) == expected
+
+
+@pytest.mark.parametrize(
+    ("length", "how", "expected"),
+    [
+        (8, "tile_using_forall {} num_threads [0, 2]", "mismatch"),
+        (8, "fuse {} tile_sizes [0, 4] {use_forall}", "mismatch"),
+        ("?", "tile_using_forall {} tile_sizes [0, 4]", "unverified"),
+        (8, "tile_using_forall {} tile_sizes [2, 8]", "nothing to prove"),
+        ("?", "tile_using_forall {} num_threads [2, 1]", "nothing to prove"),
+    ],
+)
+def test_threads_must_not_share_the_axis_of_a_softmax(length, how, expected):
+    payload = payloads.function("softmax dimension(1)", [[4, length]] * 2)
+    assert (
+        answer(payload, match("%op", "linalg.softmax") + step(f"structured.{how}", 2)) == expected
+    )
+
+
+def test_a_fill_stays_outside_a_loop_that_never_runs():
+    a, b, c = "tensor<4x0xf32>", "tensor<0x4xf32>", "tensor<4x4xf32>"
+    body = f"""{NUMBERS} %f = linalg.fill ins(%z : f32) outs(%a2 : {c}) -> {c}
+      %r = linalg.matmul ins(%a0, %a1 : {a}, {b}) outs(%f : {c}) -> {c}"""
+    steps = match("%op", "linalg.matmul") + step("structured.fuse {} tile_sizes [0, 0, 2]", 2)
+    ir = rewritten(around([a, b, c], body, c), steps)
+    assert ir.index("linalg.fill") < ir.index("scf.for")
+
+
+@pytest.mark.parametrize(
+    ("update", "carried"),
+    [
+        (f"tensor.concat dim(0) %t, %a0 : ({T}, tensor<4xf32>) -> {T}", T),
+        (f"arith.addf %t, %t : {T}", "tensor<4xf32>"),
+        (f"tensor.insert %z into %t[%i] : {T}", "tensor<4xf32>"),
+    ],
+)
+def test_a_loop_that_grows_its_tensor_keeps_the_dynamic_type(update, carried):
+    body = f"""{NUMBERS} %s = tensor.cast %a0 : tensor<4xf32> to {T}
+      %r = scf.for %i = %c0 to %c4 step %c1 iter_args(%t = %s) -> {T} {{
+        %next = {update}  scf.yield %next : {T} }}"""
+    ir = rewritten(around(["tensor<4xf32>"], body, T), patterns("canonicalization"))
+    assert f"-> ({carried})" in ir
+
+
+@pytest.mark.parametrize("store", ["", f"memref.store %z, %m[%c0] : {M}"])
+def test_a_load_sees_a_store_to_the_buffer_of_a_tensor(store):
+    body = f"""{NUMBERS} %m = bufferization.to_buffer %a0 : tensor<4xf32> to {M}  {store}
+      %r = memref.load %m[%c0] : {M}"""
+    ir = rewritten(around(["tensor<4xf32>"], body, "f32"), patterns("canonicalization"))
+    assert ("memref.load" in ir) == bool(store)
+
+
+def test_a_load_is_not_narrowed_to_a_position_that_comes_later():
+    body = f"""{NUMBERS} %v = vector.load %a0[%c0] : {M}, {V}
+      %at = arith.remui %a1, %c4 : index  %r = vector.extract %v[%at] : f32 from {V}"""
+    assert "vector.load" in rewritten(
+        around([M, "index"], body, "f32"), patterns("vector.sink_mem_ops")
+    )
+
+
+@pytest.mark.parametrize(("test", "access"), [("ule", "vector.gather"), ("eq", "-> (0)")])
+def test_a_vectorized_op_that_may_be_empty_reads_nothing(test, access):
+    before = f"""{NUMBERS} %n = tensor.dim %a0, %c0 : {T}
+      %ok = arith.cmpi {test}, %n, %c4 : index  cf.assert %ok, "short" """
+    body = f"{{ ^bb0(%o: f32): %e = tensor.extract %a1[%a2] : {T}  linalg.yield %e : f32 }}"
+    payload = payloads.structured(generic_op(1, [[0]]), [T], body, [T, "index"], before)
+    steps = LINALG_OPS + "transform.structured.vectorize %op vector_sizes [4] : !op"
+    assert access in rewritten(payload, steps)
+
+
+@pytest.mark.parametrize(("lower", "upper"), [(127, 0), (126, 127), (120, 127), (-128, 127)])
+def test_the_first_step_of_a_narrow_loop_may_pass_the_end_of_its_type(lower, upper):
+    body = """%two = arith.constant 2 : i8  %one = arith.constant 1 : i32
+      %r = scf.for %i = %a0 to %a1 step %two iter_args(%n = %one) -> i32 : i8 {
+        %more = arith.addi %n, %one : i32  scf.yield %more : i32 }"""
+    steps = """%l = transform.structured.match ops{["scf.for"]} in %root
+        : (!op) -> !transform.op<"scf.for">
+      %x:2 = transform.loop.peel %l {peel_front = true}
+        : (!transform.op<"scf.for">) -> (!op, !op)"""
+    payload = around(["i8", "i8"], body, "i32")
+    payloads.assert_same(payload, scripts.schedule(steps), [[lower], [upper]])
