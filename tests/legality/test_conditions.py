@@ -29,6 +29,9 @@ def pad(value, element="f32", multiples=(1, 8)):
 
 SUM = "%s = arith.addf %t, %o : f32"
 SELECT = "%c = arith.cmpf ogt, %x, %o : f32  %s = arith.select %c, %x, %o : f32"
+IF_POSITIVE = """%zero = arith.constant 0.0 : f32  %c = arith.cmpf ogt, %x, %zero : f32
+  %s = scf.if %c -> f32 { %t = arith.addf %o, %y : f32  scf.yield %t : f32 }
+    else { scf.yield %o : f32 }"""
 MASKED = f"""%i = linalg.index 1 : index  %n = arith.constant 13 : index
   %in = arith.cmpi ult, %i, %n : index  %zero = arith.constant 0.0 : f32
   %e = math.exp %x : f32  %t = arith.select %in, %e, %zero : f32  {SUM}"""
@@ -55,12 +58,26 @@ MASKED = f"""%i = linalg.index 1 : index  %n = arith.constant 13 : index
         (SELECT, "0.0", "mismatch"),
         ("%t = math.absf %x : f32  %s = arith.maximumf %t, %o : f32", "0.0", "proved"),
         (MASKED, "7.0", "proved"),
+        (f"%k = arith.constant 2 : i32  %t = math.fpowi %x, %k : f32, i32  {SUM}", "0.0", "proved"),
+        (f"%t = math.rsqrt %x : f32  {SUM}", "0x7F800000", "proved"),
+        (IF_POSITIVE, "0.0", "proved"),
+        (IF_POSITIVE, "1.0", "unverified"),
         (MASKED.replace("13", "14"), "7.0", "mismatch"),
         (f'%t = "my.pure"(%x) : (f32) -> f32  {SUM}', "0.0", "unverified"),
     ],
 )
 def test_padding_is_judged_by_the_scalar_body(body, value, expected):
     assert answer(reduced(body), pad(value)) == expected
+
+
+@pytest.mark.parametrize(
+    ("width", "windows", "expected"), [(7, 1, "proved"), (8, 1, "mismatch"), (8, 2, "mismatch")]
+)
+def test_a_window_may_grow_where_its_image_ends_with_it(width, windows, expected):
+    op = payloads.windowed("pooling_nwc_sum", [1], [1])
+    options = "{padding_values = [0.0 : f32, 0.0 : f32, 0.0 : f32], padding_dimensions = [3]}"
+    steps = LINALG_OPS + step(f"structured.pad {{}} pad_to_multiple_of [8] {options}", 3)
+    assert answer(payloads.function(op, [[1, width, 4], [7], [1, windows, 4]]), steps) == expected
 
 
 @pytest.mark.parametrize(("start", "expected"), [("0.0", "proved"), ("-5.0", "mismatch")])
@@ -141,6 +158,62 @@ def test_arguments_overlap_only_where_a_call_shows_it(passed, expected):
       %made = call @make() : () -> {m}  %same = call @pass(%a) : ({m}) -> {m}
       call @f({passed}) : ({m}, {m}) -> ()  return }}"""
     assert answer(payload, THREADS) == expected
+
+
+def transposing(source, target, types=("memref<4x4xf32>",) * 2):
+    operands = f"ins({source} : {types[0]}) outs({target} : {types[1]})"
+    return f"linalg.transpose {operands} permutation = [1, 0]"
+
+
+@pytest.mark.parametrize(("shift", "expected"), [(64, "proved"), (60, "mismatch")])
+@pytest.mark.parametrize("kind", ["view", "reinterpret_cast"])
+def test_two_views_of_one_allocation_meet_where_their_bytes_do(kind, shift, expected):
+    types = ["memref<4x4xf32>"] * 2
+    if kind == "view":
+        whole = "memref<128xi8>"
+        places = [f"%a0[%at{n}][]" for n in (0, shift)]
+    else:
+        whole, types[1] = (
+            "memref<32xf32>",
+            f"memref<4x4xf32, strided<[4, 1], offset: {shift // 4}>>",
+        )
+        places = [f"%a0 to offset: [{n // 4}], sizes: [4, 4], strides: [4, 1]" for n in (0, shift)]
+    body = " ".join(f"%at{n} = arith.constant {n} : index" for n in (0, shift))
+    for name, place, type in zip("xy", places, types, strict=True):
+        body += f" %{name} = memref.{kind} {place} : {whole} to {type}\n"
+    assert answer(around([whole], body + transposing("%x", "%y", types)), THREADS) == expected
+
+
+@pytest.mark.parametrize(
+    ("inits", "yielded", "expected"),
+    [
+        ("%a0, %q = %a1", "%q, %p", "proved"),
+        ("%a0, %q = %a1", "%q, %q", "unverified"),
+        ("%a0, %q = %a1", "%q, %a1", "unverified"),
+        ("%a0, %q = %a0", "%q, %p", "unverified"),
+    ],
+)
+def test_two_buffers_that_a_loop_swaps_stay_apart(inits, yielded, expected):
+    m = "memref<4x4xf32>"
+    body = f"""%l:2 = scf.for %i = %a2 to %a3 step %a2 iter_args(%p = {inits}) -> ({m}, {m}) {{
+      {transposing("%p", "%q")}  scf.yield {yielded} : {m}, {m} }}"""
+    assert answer(around([m, m, "index", "index"], body), THREADS) == expected
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("addf", "proved"), ("assign", "mismatch")])
+def test_threads_may_share_an_atomic_sum(kind, expected):
+    body = f"""{{ ^bb0(%o: f32):
+      %old = memref.atomic_rmw {kind} %o, %a1[] : (f32, memref<f32>) -> f32
+      linalg.yield %o : f32 }}"""
+    payload = payloads.structured(generic_op(1, [[0]]), [M], body, ["memref<f32>"])
+    assert answer(payload, THREADS) == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("0", "proved"), ("9", "mismatch")])
+def test_padding_must_pass_an_assertion_in_the_body(value, expected):
+    body = """%k = arith.constant 9 : i32  %ok = arith.cmpi ult, %x, %k : i32  cf.assert %ok, "id"
+      %s = arith.addi %x, %o : i32"""
+    assert answer(reduced(body, "i32"), pad(value, "i32", (8, 1))) == expected
 
 
 @pytest.mark.parametrize(("update", "expected"), [("addf", "proved"), ("divf", "mismatch")])

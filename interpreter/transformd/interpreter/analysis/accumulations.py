@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.ir.core import Operation, Value
-from transformd.ir.dialects import linalg
+from transformd.ir.dialects import linalg, memref
 from transformd.ir.interfaces.effects import Effect
 from transformd.ir.interfaces.reduction import ROUNDS, accumulation_kind
 from transformd.ir.interfaces.subset import SubsetOp
@@ -32,12 +32,21 @@ def init_kind(op: linalg.Structured, init: int) -> str | None:
     return kind if last is body.terminator.operands[init] and last.has_one_use else None
 
 
+def atomic_kind(effect: Effect) -> str | None:
+    """As `update_kind`, for an update that threads may make at once."""
+    op = effect.op
+    is_update = isinstance(op, memref.AtomicRMW) and op.kind != "assign" and not op.is_used
+    return f"atomic {op.attributes['kind']}" if is_update else None
+
+
 def update_kind(effect: Effect) -> str | None:
     """For the read or the write of an accumulation into memory, the way that it accumulates."""
     op = effect.op
     if isinstance(op, linalg.Structured) and isinstance(effect.target, Value):
         is_init = op.operands.count(effect.target) == 1 and effect.target in op.inits
         return init_kind(op, op.inits.index(effect.target)) if is_init else None
+    if kind := atomic_kind(effect):
+        return kind
     access = SubsetOp.of(op)
     if access is None:
         return None

@@ -16,6 +16,7 @@ from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
 from transformd.ir.dialects import builtin, gpu, memref
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import Effect, MemoryEffects, is_buffer, own_effects
+from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.interfaces.region_branch import exits, incoming
 from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
@@ -53,6 +54,22 @@ class Aliases:
             return Overlap.POSSIBLE
         pairs = product(some, others)
         return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
+
+    def take_turns(self, first: Value | str | None, second: Value | str | None) -> bool:
+        """Whether a loop carries the two, and in no one iteration do they overlap."""
+        block = first.block if isinstance(first, Value) else None
+        loop = block.parent if block else None
+        if not isinstance(loop, ForLoop) or not {first, second} <= set(loop.iter_args):
+            return False
+        lanes: dict[Value | str | None, int] = {each: n for n, each in enumerate(loop.iter_args)}
+        yielded, seen = loop.body.entry.terminator.operands, set()
+        while {first, second} <= lanes.keys() and (first, second) not in seen:
+            seen.add((first, second))
+            one, other = lanes[first], lanes[second]
+            if self.overlap(loop.inits[one], loop.inits[other]) != Overlap.NONE:
+                return False
+            first, second = yielded[one], yielded[other]
+        return (first, second) in seen
 
     def _escapes(self, buffer: Value | str, callee: Operation | None = None) -> bool:
         """Whether an op that may touch any memory can know of it, other than through `callee`."""

@@ -14,11 +14,13 @@ from transformd.interpreter.analysis.formulas import (
     all_of,
     any_of,
     at_most,
+    equal,
     less,
 )
 from transformd.interpreter.analysis.linear_forms import Form, unknown
 from transformd.interpreter.analysis.subsets import spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader, is_function_argument
+from transformd.interpreter.legality.addresses import byte_of
 from transformd.interpreter.legality.questions import path_to
 from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, Operation, Value
 from transformd.ir.dialects.layouts import strided_layout
@@ -97,6 +99,9 @@ class Meetings:
         ours, theirs = ((each.reader, each.effect.target, each.element) for each in (first, second))
         return all_of([self._meet(ours, theirs, 0), first.guard, second.guard])
 
+    def _is_local(self, buffer: Value | str | None) -> bool:
+        return isinstance(buffer, Value) and any(op.defines_inside(buffer) for op in self.scopes)
+
     def _meet(self, first: _Place, second: _Place, depth: int) -> Formula:
         reader = first[0]
         if self.aliases.overlap(first[1], second[1]) == Overlap.NONE:
@@ -104,18 +109,17 @@ class Meetings:
         ours, theirs = dict(_beneath(*first)), dict(_beneath(*second))
         bottoms = next(reversed(ours)), next(reversed(theirs))
         for buffer, element in ours.items():
-            is_local = isinstance(buffer, Value) and any(
-                scope.defines_inside(buffer) for scope in self.scopes
-            )
+            is_local = self._is_local(buffer)
             is_fresh = is_local and self.aliases.origins(buffer) == {buffer}
             if buffer is not None and buffer in theirs and (is_fresh or not is_local):
-                return all_of(
-                    [
-                        _same(reader, buffer, element, theirs[buffer]),
-                        self.same_run if is_fresh else TRUE,
-                    ]
-                )
+                same = _same(reader, buffer, element, theirs[buffer])
+                if None in (element, theirs[buffer]):
+                    ends = byte_of(reader, ours), byte_of(second[0], theirs)
+                    same = equal(ends[0], ends[1]) if ends[0] and ends[1] else same
+                return all_of([same, self.same_run if is_fresh else TRUE])
         one, other = bottoms
+        if not any(map(self._is_local, bottoms)) and self.aliases.take_turns(one, other):
+            return FALSE
         if one is None or other is None or depth >= _MOST_CALL_DEPTH:
             return reader.undecidable()
         if not all(isinstance(each, str) or is_function_argument(each) for each in (one, other)):

@@ -6,7 +6,8 @@ import math
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.constants import constant_scalar
-from transformd.interpreter.analysis.formulas import TRUE, less
+from transformd.interpreter.analysis.formulas import TRUE, at_most, less
+from transformd.interpreter.analysis.landmarks import is_assertion
 from transformd.interpreter.analysis.linear_forms import Form, unknown
 from transformd.interpreter.analysis.structured import fill_value, reduction_combiner
 from transformd.interpreter.analysis.value_bounds import BoundsReader
@@ -77,9 +78,20 @@ class _Added:
     def __init__(self, op: linalg.Structured, loop: int, fillers: Fillers) -> None:
         self.op, self.loop = op, loop
         self.fillers = [
-            _worst(filler, argument) if loop in map.positions else None
-            for filler, map, argument in zip(fillers, op.maps, op.payload.arguments, strict=True)
+            _worst(filler, argument) if filler and self._is_past_the_end(argument.index) else None
+            for filler, argument in zip(fillers, op.payload.arguments, strict=True)
         ]
+
+    def _is_past_the_end(self, number: int) -> bool:
+        """Whether it reads only padding of an operand, as past the one window of an image."""
+        op, map = self.op, self.op.maps[number]
+        if self.loop in map.positions or map.num_symbols or not self._reads(map):
+            return self.loop in map.positions
+        reader = BoundsReader(is_thorough=True)
+        point = [unknown([Form(0)]) for _ in op.iterators]
+        point[self.loop] += loop_extents(reader, op)[self.loop]
+        rows = zip(reader.sizes(op.operands[number]), reader.results(map, point), strict=True)
+        return any(at_most(size, index) == TRUE for size, index in rows)
 
     def cannot_trap(self, facts: Facts) -> Verdict:
         op, body = self.op, self.op.payload
@@ -89,7 +101,7 @@ class _Added:
         moving.update(body.arguments[op.num_inputs :])
         risky = []
         for inner in body.without_terminator():
-            if inner.effects() - {"read"}:
+            if inner.effects() - {"read"} and not is_assertion(inner):
                 return unverified(f"the added iterations would run '{inner.name}' too")
             inside = inner.walk()
             if any(map(self._is_own_index, inside)) or any(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from transformd.interpreter.analysis.accumulations import init_kind
+from transformd.interpreter.analysis.accumulations import atomic_kind, init_kind
 from transformd.interpreter.analysis.aliases import Overlap
 from transformd.interpreter.analysis.formulas import (
     TRUE,
@@ -194,6 +194,8 @@ class _TwoIterations:
             if search.is_over or not (one.changes or (other.changes and self.how.key)):
                 continue
             if at is not None and at == other_at and not repeats_elements(op.operands[at]):
+                continue
+            if atomic_kind(one) and atomic_kind(one) == atomic_kind(other):
                 continue
             overlap = search.aliases.overlap(one.target, other.target)
             if overlap == Overlap.NONE:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.rules import create_folded, folder
@@ -29,7 +30,7 @@ from transformd.ir.core import (
     constant_of,
     floats,
 )
-from transformd.ir.dialects import arith, complex, linalg
+from transformd.ir.dialects import arith, complex, linalg, scf
 from transformd.ir.interfaces.reduction import ROUNDS, Combining, accumulation_kind
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -80,20 +81,28 @@ class Scratch:
     ) -> list[Value]:
         """What one iteration yields. It lies beyond the end of the loop `past`, if one is given."""
         body = self.op.payload
-        values = dict(zip(body.arguments, [*inputs, *inits], strict=True))
+        return self._yielded(body, dict(zip(body.arguments, [*inputs, *inits], strict=True)), past)
 
+    def _yielded(self, block: Block, values: dict[Value, Value], past: int | None) -> list[Value]:
         def known(value: Value) -> Value:
             return values.get(value) or self._from_outside(value)
 
-        for inner in body.without_terminator():
+        for inner in block.without_terminator():
             if isinstance(inner, linalg.Index):
                 results = [self._index(inner.dim, is_past=inner.dim == past)]
+            elif isinstance(inner, scf.If) and inner.results:
+                arms = [self._yielded(region.entry, values, past) for region in inner.regions]
+                choose = partial(create_folded, self.rewriter, arith.Select)
+                results = [
+                    choose(condition=known(inner.condition), true_value=yes, false_value=no)
+                    for yes, no in zip(*arms, strict=True)
+                ]
             elif inner.regions or inner.effects():
                 results = [self.free(type) for type in inner.result_types]
             else:
                 results = self.apply(inner, [known(each) for each in inner.operands])
             values.update(zip(inner.results, results, strict=True))
-        return [known(each) for each in body.terminator.operands]
+        return [known(each) for each in block.terminator.operands]
 
     def _index(self, loop: int, *, is_past: bool) -> Value:
         least = max(self.op.static_loop_ranges[loop], 0) if is_past else 0

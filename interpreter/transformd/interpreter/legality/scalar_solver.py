@@ -25,7 +25,7 @@ class SmtTerm(Interface):
 
     home = "transformd.interpreter.models.smt.{dialect}"
 
-    def term(self, operands: Sequence[str]) -> str:
+    def term(self, operands: Sequence[str]) -> str | None:
         raise NotImplementedError
 
 
