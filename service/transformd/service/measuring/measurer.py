@@ -43,8 +43,7 @@ class Measurer:
         self._alone: Timing | None = None
 
     def __call__(self, request: MeasureRequest) -> MeasureResponse:
-        limit = request.timeout_ms
-        self._compiler.tools.deadline = limit and time.monotonic() + limit / 1e3
+        self._compiler.tools.deadline = None  # the original's outputs are no point's cost
         try:
             return self._measure(request)
         except CompileError as error:
@@ -61,7 +60,8 @@ class Measurer:
                 return MeasureResponse(status=report.status, diagnostics=said)
             self._workload = Workload(report.ir, request.function, request.shapes, self._compiler)
             self._key, self._libraries, self._alone = key, {}, None
-        workload = self._workload
+        workload, limit = self._workload, request.timeout_ms
+        self._compiler.tools.deadline = limit and time.monotonic() + limit / 1e3
         response = MeasureResponse(
             status="ok",
             cpu=cpu_kind(self._compiler),

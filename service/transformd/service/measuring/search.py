@@ -153,7 +153,7 @@ class Tuner:
                 "known": [digest for digest, cost in search.costs.items() if cost][-10_000:],
                 "with_ir": True,
                 "cpu": self.cpu,
-                "timeout_ms": _milliseconds(min(limit, self.left) if self.cpu else limit),
+                "timeout_ms": _milliseconds(min(limit, self.left) if self.cpu else 3 * limit),
             }
         )
         search.attempts += 1
