@@ -66,6 +66,11 @@ test("a click in the payload, the diff, a handle or the tiles selects the op", a
   await expect(app.followed).toHaveText("%layer1 = linalg.matmul");
 
   await app.button("Show all ops").click();
+  await app.step("Result").click();
+  await app.listing.getByText("scf.for").first().click();
+  await expect(app.followed).toHaveText("%layer1 = linalg.matmul");
+
+  await app.button("Show all ops").click();
   await app.button("Next tiling").click();
   await app.tiling.getByRole("button", { name: "%layer2" }).click();
   await expect(app.followed).toHaveText("%layer2 = linalg.matmul");

@@ -204,3 +204,12 @@ def test_a_tiling_names_its_step_after_matchers_were_left_out():
         script=scripts.ALIASES + scripts.sequence("wanted", test, yields="%root") + main
     )
     assert [each.step for each in report.tilings] == [len(report.trace.steps) - 1]
+
+
+def test_a_name_that_spells_one_kind_of_op_does_not_pass_to_another():
+    trace = traced((EXAMPLES / "fuse-matmul-bias-relu.mlir").read_text(), None).trace
+    slices = [
+        line for line in trace.ir_after.splitlines() if line.lstrip().startswith("%extracted")
+    ]
+    assert slices
+    assert all("= tensor.extract_slice" in line for line in slices)

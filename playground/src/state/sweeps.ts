@@ -149,8 +149,8 @@ async function* timings(swept: Sweep, call: client.Call): AsyncGenerator<Partial
   }
 }
 
-export function draftAt({ draft, targets }: Sweep, { knobs, target }: Point): Draft {
-  return { ...draft, knobs, target: targets[target ?? ""] ?? "" };
+export function draftAt({ draft, targets, fixed }: Sweep, { knobs, target }: Point): Draft {
+  return { ...draft, knobs: { ...knobs, ...fixed }, target: targets[target ?? ""] ?? "" };
 }
 
 /** The script with a point's knobs and queries as constants, which mlir-opt can run. */

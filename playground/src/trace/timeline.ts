@@ -46,6 +46,14 @@ export class Timeline {
     closeTo(0);
   }
 
+  /** As it is handed out. It has the lines of `ir_after`, below the definitions of its aliases. */
+  get result(): Text | null {
+    const { ir: text, origins_after } = this.answer;
+    if (text === null) return null;
+    const aliases = text.slice(0, text.search(/^[^#!]/m)).split("\n").length - 1;
+    return { text, origins: [-1, aliases, ...origins_after] };
+  }
+
   /** What the step at `position` did, with the steps inside it. At `end`, what the whole run did. */
   change(position: number): Change {
     if (position === INPUT) return { before: this.input, after: this.input };

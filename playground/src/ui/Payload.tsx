@@ -26,12 +26,8 @@ const listing = computed(() => {
   if (!timeline.value) return null;
   const { before, after } = timeline.value.change(position.value);
   const [pointers, own, isDiff] = [pointersOf(handles.value), family.value, view.value === "diff"];
-  // The result is shown as it is handed out, and there its lines have no known origin.
-  const result = position.value === timeline.value.end && !own && shown.value?.answer.ir;
-  let rows =
-    isDiff || step.value
-      ? diffRows(before, after)
-      : plainRows(result ? { text: result, origins: [] } : after);
+  const result = position.value === timeline.value.end && !own ? timeline.value.result : null;
+  let rows = isDiff || step.value ? diffRows(before, after) : plainRows(result ?? after);
   if (!isDiff) rows = rows.filter((row) => row.after).map((row) => ({ ...row, kind: "same" }));
   if (own && after.origins.length) rows = rowsOf(rows, (row) => own.has(row.origin));
   else if (isDiff) rows = withGaps(rows, (row) => pointers(row).length > 0);

@@ -8,6 +8,11 @@ import { Place, Prose } from "./Prose";
 import { count } from "./words";
 
 const MOST_BUFFERS = 100;
+const REPAIRS = {
+  barrier: { word: "barrier", effect: "waits for all threads of the block" },
+  one_thread: { word: "thread 0", effect: "is left to one thread" },
+  shared_memory: { word: "shared", effect: "is moved to workgroup memory" },
+};
 
 /** Those that bear on the followed op, or null if there are none. */
 export function reasonsOf({ legality, buffers, mappings }: Step) {
@@ -40,9 +45,8 @@ export function Reasons({ heading, legality, added, repairs }: Props) {
         )}
         {repairs.map(({ kind, op, location }) => (
           <li>
-            <Line tone="note" word={kind === "barrier" ? "barrier" : "thread 0"} at={location}>
-              <code>{op}</code>{" "}
-              {kind === "barrier" ? "waits for all threads of the block" : "is left to one thread"}
+            <Line tone="note" word={REPAIRS[kind].word} at={location}>
+              <code>{op}</code> {REPAIRS[kind].effect}
             </Line>
           </li>
         ))}

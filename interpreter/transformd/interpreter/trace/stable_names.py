@@ -32,8 +32,11 @@ class StableNames:
 
     def hand_over(self, op: Operation, values: list[Value]) -> None:
         heir = values[0].op if values else None
-        is_new = heir and heir.results == values and values[0] not in self.values
-        if is_new and op.results[0] in self.values:
+        if not heir or heir.results != values or values[0] in self.values:
+            return
+        name, hint = self.values.get(op.results[0]), next(iter(op.result_names()), None)
+        # A matmul that replaces `%extracted_slice` would only mislead under that name.
+        if name and not (hint and name.startswith(f"%{hint}") and heir.name != op.name):
             self.values.update(zip(values, [self.values[old] for old in op.results], strict=True))
 
     def name_inside(self, region: Region) -> None:
