@@ -69,9 +69,11 @@ def tuned(case: Case, seconds: float) -> str:
     with TemporaryDirectory() as folder:
         Path(folder, "case.mlir").write_text(case.payload)
         flags = [f"--seconds={seconds}", f"--threads={case.threads}", "--pin=pinned.mlir"]
-        subprocess.run(
-            [*TRANSFORMD, "tune", "case.mlir", *flags], cwd=folder, check=True, capture_output=True
+        done = subprocess.run(
+            [*TRANSFORMD, "tune", "case.mlir", *flags], cwd=folder, capture_output=True, text=True
         )
+        if done.returncode:
+            sys.exit(f"{case.name}: {done.stderr}")
         return Path(folder, "pinned.mlir").read_text()
 
 

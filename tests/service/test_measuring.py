@@ -118,7 +118,7 @@ def test_a_sweep_times_and_saves_each_point(cli, tmp_path):
 
 def test_a_bad_point_is_reported_and_harms_no_other(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("transformd.service.measuring.search._LONGEST_FINAL", 0)
-    monkeypatch.setattr("transformd.service.measuring.search._SHARE_FOR_ONE_CALL", 1e-9)
+    monkeypatch.setattr("transformd.service.measuring.search._SHARE_OF_A_POINT_FOR_ONE_CALL", 1e-9)
     files = {"p.mlir": FAULTY, "s.mlir": SET_MODE}
     flags = "--seconds=600", "--report=r.json", "--pin=pinned.mlir", "-obest.mlir"
     code, out, said = cli("tune", "p.mlir", "s.mlir", *flags, files=files)

@@ -17,9 +17,9 @@ Measure = Callable[[MeasureRequest], MeasureResponse]
 
 _FINALISTS = 4
 _SHARE_FOR_FINALS = 0.2
-_SHARE_FOR_ONE_CALL = 0.25
 _SECONDS_A_POINT = 0.15
 _LONGEST_FINAL = 4.0
+_SHARE_OF_A_POINT_FOR_ONE_CALL = 0.25
 _LEAST_SECONDS_FOR_A_POINT = 20
 """To schedule, compile and run it, before it counts as hung."""
 
@@ -141,14 +141,13 @@ class Tuner:
     def _start(self, search: Search) -> None:
         point, best, start = search.space.ask(), search.seconds, time.monotonic()
         limit = max(_LEAST_SECONDS_FOR_A_POINT, self.seconds / 4)
+        patience = max(1, limit * _SHARE_OF_A_POINT_FOR_ONE_CALL)
         request = search.request.model_copy(
             update={
                 "points": [search.space.knobs(point)],
                 "baselines": ["numpy"] if len(self.searches) == 1 and not best else [],
                 "seconds": _SECONDS_A_POINT,
-                "patience": max(
-                    1, min(30 * best, self.seconds) if best else self.seconds * _SHARE_FOR_ONE_CALL
-                ),
+                "patience": max(1, 10 * best) if best else patience,
                 "give_up_after": best and max(2 * best, 0.02),
                 "known": [digest for digest, cost in search.costs.items() if cost][-10_000:],
                 "with_ir": True,
