@@ -8,15 +8,10 @@ the run fails if their outputs differ. A job tiles each convolution and matmul, 
 
 from __future__ import annotations
 
-import gc
 import json
-import re
-import statistics
 import subprocess
 import sys
-import time
 from argparse import ArgumentParser
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
@@ -25,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 import inputs
 import psutil
+from racing import race
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.parser import Parser
@@ -33,8 +29,6 @@ from transformd.ir.text import parse
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from servers import PAYLOAD, TRANSFORMD, running_server
-
-Side = Callable[[str], str]
 
 
 def served(port: int, payload: str) -> str:
@@ -46,25 +40,6 @@ def served(port: int, payload: str) -> str:
 
 def spawned(command: list[str], payload: str) -> str:
     return subprocess.run(command, input=payload, text=True, capture_output=True, check=True).stdout
-
-
-def race(row: str, payload: str, ours: Side, theirs: Side, rounds: int) -> float:
-    """Prints both medians, and returns ours."""
-    times: tuple[list[float], list[float]] = [], []
-    for number in range(rounds):
-        renamed = re.sub(r"(?<=func\.func @)", f"round{number}_", payload, count=1)
-        outputs = set()
-        for side, seconds in zip((ours, theirs), times, strict=True):
-            gc.collect()
-            began = time.perf_counter()
-            output = side(renamed)
-            seconds.append(time.perf_counter() - began)
-            outputs.add(output.strip())
-        if len(outputs) > 1:
-            sys.exit(f"{row}: the two sides gave different IR")
-    mine, other = map(statistics.median, times)
-    print(f"{row:32}{mine * 1e3:10.1f} ms{other * 1e3:10.1f} ms{mine / other:8.2f}x", flush=True)
-    return mine
 
 
 def race_parsers(row: str, payload: str, mlir_opt: str) -> None:

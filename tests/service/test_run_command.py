@@ -6,6 +6,7 @@ import pty
 import shlex
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -191,9 +192,37 @@ def installed(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(command.parent), prepend=os.pathsep)
 
 
-def test_the_make_recipe(tmp_path, installed):
-    subprocess.run(["make", "-C", EXAMPLES / "recipes", f"OUT={tmp_path}"], check=True)
-    assert "scf.for" in (tmp_path / "matmul.tiled.mlir").read_text()
+@pytest.mark.parametrize("tool", ["make", "cmake"])
+def test_a_recipe_builds_only_what_is_out_of_date(tmp_path, system_tool, installed, tool):
+    recipes, out = EXAMPLES / "recipes", tmp_path / "out"
+    script, a, b = tmp_path / "tile.mlir", tmp_path / "a.mlir", tmp_path / "more" / "b.mlir"
+    b.parent.mkdir()
+    for path, example in ((script, "tile"), (a, "matmul"), (b, "matmul")):
+        path.write_text((EXAMPLES / f"{example}.mlir").read_text())
+    command = ["make", "-C", recipes, f"OUT={out}", f"SCRIPT={script}", f"PAYLOADS={a} {b}"]
+    if tool == "cmake":
+        cmake, settings = system_tool("cmake"), [f"-DSCRIPT={script}", f"-DPAYLOADS={a};{b}"]
+        subprocess.run([cmake, "-S", recipes, "-B", out, *settings], check=True)
+        command = [cmake, "--build", out]
+
+    def times():
+        return {path.name[0]: path.stat().st_mtime_ns for path in out.glob("*.tiled.mlir")}
+
+    def rebuilt():
+        before = times()
+        subprocess.run(command, check=True)
+        time.sleep(0.02)  # file times are coarse, and the next edit must be later
+        return {name for name, at in times().items() if at != before.get(name)}
+
+    assert rebuilt() == {"a", "b"}
+    assert "scf.for" in (out / "b.tiled.mlir").read_text()
+    assert rebuilt() == set()
+    b.touch()
+    assert rebuilt() == {"b"}
+    (out / "a.tiled.mlir").unlink()
+    assert rebuilt() == {"a"}
+    script.touch()
+    assert rebuilt() == {"a", "b"}
 
 
 def test_the_make_recipe_refuses_payloads_that_share_a_name(tmp_path):
@@ -201,8 +230,9 @@ def test_the_make_recipe_refuses_payloads_that_share_a_name(tmp_path):
     assert b"same file name" in subprocess.run(command, capture_output=True).stderr
 
 
-def test_the_cmake_recipe(tmp_path, system_tool, installed):
-    cmake = system_tool("cmake")
-    subprocess.run([cmake, "-S", EXAMPLES / "recipes", "-B", tmp_path], check=True)
-    subprocess.run([cmake, "--build", tmp_path], check=True)
-    assert "scf.for" in (tmp_path / "matmul.tiled.mlir").read_text()
+def test_two_payloads_may_not_share_a_renamed_output(tmp_path, cli):
+    payload = (EXAMPLES / "matmul.mlir").read_text()
+    flags = ["--output-dir=out", "--output-suffix=.tiled.mlir"]
+    code, _, errors = cli("run", "m.mlir", "m.txt", *flags, files={"m.mlir": payload, "m.txt": ""})
+    assert code == 2
+    assert "would overwrite another output" in errors

@@ -15,6 +15,12 @@ def mirrored(payloads: Sequence[str], folder: str) -> list[str]:
     return [os.path.join(folder, os.path.relpath(each, top)) for each in paths]
 
 
+def renamed(payloads: Sequence[str], folder: str, suffix: str) -> list[str]:
+    """Names that do not depend on the other payloads, so a build can give only the stale ones."""
+    stems = [os.path.splitext(os.path.basename(each))[0] for each in payloads]
+    return [os.path.join(folder, stem + suffix) for stem in stems]
+
+
 def require_distinct(outputs: Iterable[str]) -> None:
     taken = set()
     for path in outputs:

@@ -36,6 +36,7 @@ def _parser() -> ArgumentParser:
     where("-o", "--output", default="-", metavar="FILE")
     where("--output-dir", metavar="DIR", help="write each output here, under its payload's name")
     where("--no-output", action="store_true", help="report only, on any number of payloads")
+    add("--output-suffix", metavar="SUFFIX", help="name a/b.mlir's output DIR/bSUFFIX")
     add("--diagnostics", choices=("text", "json", "sarif"), default="text", help="their format")
     add("--diagnostics-file", metavar="FILE", help="json or sarif goes here, and text to stderr")
     Backend.add_options(parser)
@@ -65,7 +66,11 @@ def _options(arguments: Sequence[str]) -> Namespace:
     if options.pin and len(payloads) > 1:
         parser.error("--pin takes one payload, since the constants may depend on it")
     options.destinations = [None if options.no_output else options.output] * len(payloads)
-    if options.output_dir:
+    if options.output_suffix:
+        if not options.output_dir:
+            parser.error("--output-suffix needs --output-dir")
+        options.destinations = outputs.renamed(payloads, options.output_dir, options.output_suffix)
+    elif options.output_dir:
         options.destinations = outputs.mirrored(payloads, options.output_dir)
     files.protect(inputs)
     _check_outputs(options)
