@@ -138,3 +138,22 @@ def test_the_first_step_of_a_narrow_loop_may_pass_the_end_of_its_type(lower, upp
         : (!transform.op<"scf.for">) -> (!op, !op)"""
     payload = around(["i8", "i8"], body, "i32")
     payloads.assert_same(payload, scripts.schedule(steps), [[lower], [upper]])
+
+
+def test_an_empty_loop_is_not_packed_into_a_tile_of_size_0():
+    options = "matmul_packed_sizes = [2, 2, 0] matmul_padded_sizes_next_multiple_of = [0, 0, 4]"
+    steps = step(f"structured.pack_greedily {{}} {options} matmul_inner_dims_order = [0, 1, 2]")
+    payload, script = payloads.function("matmul", [["?", "?"]] * 3), LINALG_OPS + steps
+    report = payloads.assert_same(payload, scripts.schedule(script), [[3, 0], [0, 3], [3, 3]])
+    assert {each.outcome for each in report.legality} == {"proved"}
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [("maxsi %a2, %c1", "proved"), ("addi %a2, %c1", "assumed"), ("minsi %a2, %c0", "mismatch")],
+)
+def test_a_tile_size_that_the_payload_computes_must_be_positive(size, expected):
+    before = f"{NUMBERS} %size = arith.{size} : index"
+    steps = LINALG_OPS + match("%n", f"arith.{size.split()[0]}")
+    steps += "transform.structured.tile_using_forall %op tile_sizes [%n] : (!op, !op) -> (!op, !op)"
+    assert answer(payloads.structured("exp", [T, T], "", ["index"], before), steps) == expected

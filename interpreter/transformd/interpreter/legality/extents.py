@@ -25,7 +25,7 @@ from transformd.interpreter.legality.conditions import (
 )
 from transformd.interpreter.legality.facts import Facts
 from transformd.interpreter.legality.questions import Question, precondition
-from transformd.ir.core import IntegerType, Operation, Type
+from transformd.ir.core import IntegerType, Operation, Type, Value
 
 BOUND_IT = (
     "tile the op first, assert the bound with `cf.assert`, or give the function's `shapes` in the "
@@ -88,6 +88,15 @@ def fits(
         return at_most(extent, room), [extent, room]
 
     return Bounded(op, claim, statement, f"{what} has {{}} elements, with room for {{}}")
+
+
+def positive(op: Operation, number: Value, name: str) -> Believed:
+    """For a number that the payload computes, and that the new ops step or divide by."""
+
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        return less(0, reader.form(number)), [reader.form(number)]
+
+    return Believed(op, f"{name} is positive", statement, f"{name} is {{}}")
 
 
 def fits_type(form: Form, type: Type, *, is_unsigned: bool = False) -> Formula:

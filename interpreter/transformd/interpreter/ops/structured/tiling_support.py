@@ -36,6 +36,11 @@ def untileable(op: Operation) -> str:
 def require_legal_tiling(step: Step, tiling: Tiling[Any], loops: Loops) -> None:
     """States what makes a tiling right only for some ops or sizes."""
     loops.check(tiling.op, len(tiling.extents()))
+    for loop, number in enumerate(loops.numbers):
+        if isinstance(number, Value) and constant_int(number) is None:
+            from transformd.interpreter.legality.extents import positive
+
+            step.require(positive(tiling.op, number, f"{loops.number_name} #{loop}"))
     avoid_idle_threads(step, tiling, loops)
     is_concurrent, counts = isinstance(loops, ForallOfTiles), isinstance(loops, Threads)
     for loop, kind in enumerate(tiling.iterators() if is_concurrent else ()):

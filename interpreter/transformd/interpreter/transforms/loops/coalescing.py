@@ -14,7 +14,7 @@ from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.regions import only_op, replace_by_block
 from transformd.interpreter.build.rules import create_folded
-from transformd.interpreter.legality.extents import Bounded, fits_type
+from transformd.interpreter.legality.extents import Bounded, fits_type, positive
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import (
@@ -114,6 +114,9 @@ def _require_countable(rewriter: Rewriter, band: Band) -> None:
         total = reader.product(trips)
         return all_of(fits_type(each, type) for each in (*spans, total)), [total]
 
+    for inner in band[1:]:  # its step is divided by, even where an outer loop is empty
+        if isinstance(inner, scf.For) and constant_int(inner.step) is None:
+            require(rewriter, positive(band[0], inner.step, "the step of an inner loop"))
     claim = "no two of the coalesced loops have an upper bound below the lower one"
     require(rewriter, Bounded(band[0], claim, is_forward, "two empty loops become one that runs"))
     if type is not INDEX:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.bounds import provably_le
 from transformd.interpreter.analysis.structured import contraction_dims
-from transformd.interpreter.build.indices import affine_apply, as_value
+from transformd.interpreter.build.indices import affine_apply, affine_max, as_value
 from transformd.interpreter.build.layouts import permuted, sorting_order
 from transformd.interpreter.build.shapes import shaped_type, sizes_of
 from transformd.interpreter.legality.added_iterations import AddsNothing
+from transformd.interpreter.legality.extents import positive
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.generalization import generalize, interchange
@@ -104,6 +106,9 @@ def _require_legal(rewriter: Rewriter, op: linalg.Structured, tiles: Tiles) -> N
         for loop, tile in tiles.items()
         if constant_int(tile) != 1 and not _divides(tile, extents[loop])
     ]
+    for loop, tile in tiles.items():
+        if isinstance(tile, Value) and constant_int(tile) is None:
+            require(rewriter, positive(op, tile, f"the size for loop {loop}"))
     zeros = [zero_of(linalg.scalar_of(type)) for type in op.operand_types]
     require(rewriter, AddsNothing(op, partial, zeros))
     require_order(
@@ -132,6 +137,14 @@ def _join_indices(rewriter: Rewriter, op: linalg.Generic, tiles: Tiles, rank: in
                     rewriter, Dim(0) * Symbol(0) + Dim(1), [*parts, tiles[index.dim]]
                 )
                 rewriter.replace(index, [as_value(rewriter, joined)])
+
+
+def _one_tile(rewriter: Rewriter, extent: OpFoldResult, multiple: int) -> OpFoldResult:
+    """An empty loop gets a tile too, since the pack divides by it."""
+    size = affine_apply(rewriter, Dim(0).ceildiv(Symbol(0)) * Symbol(0), [extent, multiple])
+    if isinstance(size, int) or provably_le(1, extent):
+        return size
+    return affine_max(rewriter, AffineMap.identity(2), [size, multiple])
 
 
 def pack_as_matmul(
@@ -164,10 +177,6 @@ def pack_as_matmul(
         ]
         tiles: list[OpFoldResult] = [0] * len(outer)
         for role, (number, axis) in zip(by_place, generic.loop_sources[len(outer) :], strict=True):
-            step, rounded = multiples[role], Dim(0).ceildiv(Symbol(0)) * Symbol(0)
-            tiles.append(
-                affine_apply(rewriter, rounded, [shapes[number][axis], step])
-                if step
-                else sizes[role]
-            )
+            step = multiples[role]
+            tiles.append(_one_tile(rewriter, shapes[number][axis], step) if step else sizes[role])
     return pack(rewriter, generic, tiles)
