@@ -133,6 +133,12 @@ def test_the_ending_chooses_the_kind(cli, tmp_path):
     assert cli("compile", nested, "-o", "k.txt")[0] == 2
 
 
+def test_masked_transfers_compile_in_either_engine(cli):
+    in_mlir_opt = "--pipeline=cse," + cli("compile", "--show-pipeline")[1]
+    for flags in ([], [in_mlir_opt]):
+        assert cli("compile", EXAMPLES / "vectorize.mlir", *flags)[0] == 0
+
+
 def test_a_named_cpu(cli):
     files = {"p.mlir": matmul(4, 64, 4, bias_axis=1)}
     assert "zmm" in cli("compile", "p.mlir", "--cpu=x86_64-linux-gnu:knl", files=files)[1]

@@ -38,6 +38,7 @@ FORALL_PASS = "scf-forall-to-for"
 _TO_BUFFERS = """\
 symbol-dce,
 convert-elementwise-to-linalg,
+func.func(lower-vector-mask),
 eliminate-empty-tensors,
 one-shot-bufferize{bufferize-function-boundaries \
 function-boundary-type-conversion=identity-layout-map},
