@@ -127,13 +127,13 @@ class _KeepingPrinter(Printer):
         self.operation(root)
         return self._holes.pop()
 
-    def operation(self, op: Operation) -> str:
+    def _line(self, indent: str, op: Operation) -> str:
         known = self.kept.get(op)
         if known is None or known.indent != self.indent:
             made = Snapshot([], [], []) if is_script(op) else self._print(op)
             known = self.kept[op] = _Printed(made, self.indent, op.parent)
         self._holes.append(known.snapshot)
-        return f"{_HOLE}{len(self._holes) - 1}"
+        return f"{indent}{_HOLE}{len(self._holes) - 1}"
 
     def unlocated(self, op: Operation) -> str:
         return self._with_holes(op)
@@ -178,7 +178,7 @@ class _KeepingPrinter(Printer):
                 self._name_inside(region)
         if len(op.results) > 1:
             self.naming.definitions[op] = self._stable.definition(op)
-        return super().operation(op)
+        return super()._line("", op)
 
     def _name_inside(self, region: Region) -> None:
         self._stable.name_inside(region)

@@ -230,8 +230,8 @@ class Printer(AliasSpeller):
     def operation(self, op: Operation) -> str:
         return self._line("", op)
 
-    @final
     def _line(self, indent: str, op: Operation) -> str:
+        """Every op of a region is printed through this, which the trace's printer overrides."""
         before, self.aliases.location = self.budget.output_bytes, op.location
         location = self._location(op) if self._shows_locations else ""
         form = _forms[type(op)]
