@@ -157,3 +157,43 @@ def test_a_tile_size_that_the_payload_computes_must_be_positive(size, expected):
     steps = LINALG_OPS + match("%n", f"arith.{size.split()[0]}")
     steps += "transform.structured.tile_using_forall %op tile_sizes [%n] : (!op, !op) -> (!op, !op)"
     assert answer(payloads.structured("exp", [T, T], "", ["index"], before), steps) == expected
+
+
+D = "tensor<?x?xf32>"
+
+
+@pytest.mark.parametrize(
+    ("op", "is_hoisted"),
+    [
+        (f"arith.addf %a0, %a1 : {D}", False),
+        (f"arith.addf %a0, %a0 : {D}", True),
+        (f"tensor.concat dim(0) %a0, %a1 : ({D}, {D}) -> {D}", False),
+        (f"tensor.concat dim(0) %a0, %a0 : ({D}, {D}) -> {D}", True),
+        ("math.ipowi %a3, %a3 : i32", True),
+        ("math.ipowi %a3, %a4 : i32", False),
+    ],
+)
+def test_an_op_whose_operands_may_not_suit_it_stays_in_a_loop_that_may_be_empty(op, is_hoisted):
+    body = f"{NUMBERS} scf.for %i = %c0 to %a2 step %c1 {{ %v = {op} }}"
+    steps = match("%l", "scf.for") + "transform.apply_licm to %l : !op"
+    ir = rewritten(around([D, D, "index", "i32", "i32"], body), steps)
+    assert (ir.index(op.split()[0]) < ir.index("scf.for")) == is_hoisted
+
+
+def test_each_thread_keeps_its_own_stack_buffer():
+    body = f"""{NUMBERS} scf.if %a0 {{ memref.alloca_scope {{
+      "my.op"() : () -> ()
+      scf.parallel (%i) = (%c0) to (%c4) step (%c1) {{
+        %m = memref.alloca() : {M}  "my.use"(%m) : ({M}) -> () }} }} }}"""
+    ir = rewritten(around(["i1"], body), patterns("canonicalization"))
+    assert ir.index("scf.parallel") < ir.index("memref.alloca()")
+
+
+@pytest.mark.parametrize("element", ["f8E4M3FN", "f4E2M1FN"])
+def test_partial_maxima_start_from_a_number_that_their_type_has(element):
+    body = f"""{{ ^bb0(%x: {element}, %o: {element}):
+      %s = arith.maximumf %x, %o : {element}  linalg.yield %s : {element} }}"""
+    payload = payloads.function(generic_op(1, [[0], []]), [[8], []], element, body=body)
+    steps = LINALG_OPS + step("structured.split_reduction {} {split_factor = 2}", 4)
+    least = {"f8E4M3FN": "-4.480000e+02", "f4E2M1FN": "-6.000000e+00"}[element]
+    assert f"arith.constant {least}" in rewritten(payload, steps)

@@ -61,7 +61,7 @@ def _of_floats(
             flags = getattr(self.op, "fastmath", ())
             if math.isnan(value) and "nnan" in flags:
                 value = math.copysign(math.inf, value)
-            if math.isinf(value) and "ninf" in flags:
+            if math.isinf(value) and ("ninf" in flags or type.specials != "ieee"):
                 value = math.copysign(floats.largest(type), value)
             return FloatAttr.of(value, type)
 

@@ -11,6 +11,7 @@ from transformd.ir.core import Operation
 from transformd.ir.core.traits import ANY_EFFECTS, AllocationScope, RecursiveEffects
 from transformd.ir.define import Op, split_mixed
 from transformd.ir.dialects import memref
+from transformd.ir.interfaces.loop_like import LoopLike
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -77,6 +78,7 @@ def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
         for inner in op.walk()
         if isinstance(inner, memref.Alloca)
         and not any(map(outermost.defines_inside, inner.operands))
+        and not _is_per_thread(inner, op)
     ]
     if outermost is op or not hoisted:
         return False
@@ -84,6 +86,11 @@ def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
         for inner in hoisted:
             rewriter.replace(inner, rewriter.clone(inner).results)
     return True
+
+
+def _is_per_thread(buffer: Operation, scope: Operation) -> bool:
+    loops = (LoopLike.of(each) for each in buffer.ancestors() if scope.contains(each))
+    return any(loop and loop.is_parallel for loop in loops)
 
 
 def _is_last(op: Operation) -> bool:

@@ -156,7 +156,7 @@ class SignedDivisor(Precondition):
 
     def formula(self, reader: BoundsReader) -> Formula:
         """Hardware also traps on the least number over -1."""
-        divisor = _lanes(reader, self.op.rhs)
+        divisor = any_lane(reader, self.op.rhs)
         return any_of([less(0, divisor), less(divisor, -1)])
 
 
@@ -165,10 +165,10 @@ class UnsignedDivisor(Precondition):
     op: IntegerBinary
 
     def formula(self, reader: BoundsReader) -> Formula:
-        return negation(equal(_lanes(reader, self.op.rhs), 0))
+        return negation(equal(any_lane(reader, self.op.rhs), 0))
 
 
-def _lanes(reader: BoundsReader, value: Value) -> Form:
+def any_lane(reader: BoundsReader, value: Value) -> Form:
     """Any one lane of a vector or tensor."""
     splat = constant_scalar(value)
     return Form(splat.signed) if isinstance(splat, IntegerAttr) else reader.form(value)

@@ -64,6 +64,17 @@ class ExpandShape(Precondition):
         return all_equal(reader.sizes(op.src), totals)
 
 
+@model_for(tensor.Concat)
+class Concat(Precondition):
+    op: tensor.Concat
+
+    def formula(self, reader: BoundsReader) -> Formula:
+        rows = [reader.sizes(each) for each in self.op.inputs]
+        for row in rows:
+            del row[self.op.dim]
+        return all_of(all_equal(rows[0], row) for row in rows[1:])
+
+
 @model_for(tensor.Gather, tensor.Scatter, tensor.Reshape)
 class DataDependent(Precondition):
     def formula(self, reader: BoundsReader) -> Formula:
