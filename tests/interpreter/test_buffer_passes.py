@@ -218,6 +218,33 @@ def test_out_params_keep_the_numbers_of_a_program_that_frees_its_buffers(callee,
     assert behaviour(changed) == (behaviour(text)[0], 0)
 
 
+def test_out_params_leak_nothing_through_a_function_that_passes_a_result_on():
+    text = main(
+        "%r = func.call @outer(%a) : (!m) -> !m\nmemref.dealloc %r : !m",
+        """func.func private @inner(%a: !m) -> !m {
+          %0 = bufferization.clone %a : !m to !m
+          return %0 : !m }
+        func.func private @outer(%a: !m) -> !m {
+          %0 = func.call @inner(%a) : (!m) -> !m
+          return %0 : !m }""",
+    )
+    assert behaviour(after(text, OUT_PARAMS))[1] == 0
+
+
+def test_a_launch_frees_what_its_threads_allocate_and_not_its_shared_memory():
+    text = main("""
+        gpu.launch blocks(%x, %y, %z) in (%gx = %c1, %gy = %c1, %gz = %c1)
+                   threads(%i, %j, %k) in (%sx = %c1, %sy = %c1, %sz = %c1)
+                   workgroup(%shared : memref<4xf32, 3>) {
+          %0 = memref.alloc() : !m
+          memref.copy %a, %0 : !m to !m
+          memref.copy %0, %shared : !m to memref<4xf32, 3>
+          gpu.barrier
+          gpu.terminator
+        }""")
+    assert re.findall(r"memref.dealloc %(\w+)", after(text, PIPELINE)) == ["alloc"]
+
+
 @pytest.mark.parametrize(("use", "status"), [("%r, %b", "ok"), ("%b, %r", "unverified")])
 def test_a_result_that_is_an_argument_may_be_copied_only_if_nothing_writes_it(use, status):
     text = main(

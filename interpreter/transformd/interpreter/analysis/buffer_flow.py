@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from transformd.ir.core import Operation, Symbols, Value
 from transformd.ir.core.traits import ANY_EFFECTS, Terminator
-from transformd.ir.dialects.function_like import Exit, FunctionLike
+from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import MemoryEffects, is_buffer, own_effects
 from transformd.ir.interfaces.region_branch import RegionBranch
@@ -75,7 +75,6 @@ class Fate:
     def __init__(self, buffer: Value, symbols: Symbols) -> None:
         self.names = names_of(buffer)
         self.users = [user for name in self.names for user in name.uses]
-        self.is_returned = any(isinstance(user, Exit) for user in self.users)
         self.freed_by: list[Operation] = []
         self.is_stored = False
         """Whether it is itself written into memory, from where any op may load it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 
 from transformd.interpreter.analysis.buffer_flow import Fate, view_base
 from transformd.interpreter.build.casts import cast_if_needed
@@ -53,11 +54,30 @@ def results_to_out_params(rewriter: Rewriter, module: Operation, options: OutPar
         if options.changes_public or op.sym_visibility not in (None, "public")
         if any(isinstance(type, MemRefType) for type in op.function_type.results)
     ]
+    _find_freed_results(changes)
     for change in changes:
         change.rewrite_function()
     for change in changes:
         for call in change.calls:
             change.rewrite_call(call)
+
+
+def _find_freed_results(changes: list[_Change]) -> None:
+    """A result that a caller returns in turn is freed if that one is."""
+    sources: dict[tuple[Operation | None, int], list[tuple[_Change, int]]] = {}
+    pending = []
+    for change in changes:
+        for call, at in product(change.calls, change.moved):
+            fate = Fate(call.results[at], change.symbols)
+            if fate.freed_by:
+                pending.append((change, at))
+            for end in (user for user in fate.users if isinstance(user, func.Return)):
+                for position, value in enumerate(end.operands):
+                    if value in fate.names:
+                        sources.setdefault((end.parent, position), []).append((change, at))
+    for change, at in pending:
+        change.freed.add(at)
+        pending += sources.pop((change.function, at), ())
 
 
 class _Change:
@@ -82,11 +102,8 @@ class _Change:
                     "cannot create out param for result with unsupported layout"
                 )
         self.sizes = {at: self._size_arguments(at) for at in self.moved}
-        self.freed = {
-            at
-            for at in self.moved
-            if any(Fate(call.results[at], symbols).freed_by for call in calls)
-        }
+        self.freed: set[int] = set()
+        """The results that a caller frees."""
         require(rewriter, ResultsMayBeCopied(function, self.ends, calls, list(self.moved)))
 
     def _size_arguments(self, at: int) -> list[int]:

@@ -54,7 +54,12 @@ _MANUAL = "bufferization.manual_deallocation"
 def insert_deallocations(rewriter: Rewriter, root: Operation, *, is_dynamic: bool) -> None:
     """With `is_dynamic`, a private function returns whether its caller owns each buffer."""
     ops, symbols = root.walk(), Symbols()
-    functions = [op for op in ops if isinstance(op, func.Func) and not op.is_declaration]
+    functions = [
+        op
+        for op in ops
+        if isinstance(op, FunctionLike) and not op.is_declaration
+        if isinstance(op, func.Func) or any(map(_has_buffer, op.walk()))  # and so, no script
+    ]
     dynamic: set[Operation | None] = set()
     if is_dynamic:
         dynamic = {each for each in functions if each.sym_visibility == "private"}
@@ -65,7 +70,7 @@ def insert_deallocations(rewriter: Rewriter, root: Operation, *, is_dynamic: boo
 
 class _Function:
     def __init__(
-        self, rewriter: Rewriter, op: func.Func, symbols: Symbols, dynamic: set[Operation | None]
+        self, rewriter: Rewriter, op: FunctionLike, symbols: Symbols, dynamic: set[Operation | None]
     ) -> None:
         self.rewriter, self.op, self.symbols, self.dynamic = rewriter, op, symbols, dynamic
         ops = op.walk_preorder()[1:]
