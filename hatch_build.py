@@ -5,6 +5,7 @@ TRANSFORMD_COMPILE=0 leaves them as they are, and so does a machine with no C co
 
 from __future__ import annotations
 
+import marshal
 import os
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCE_FOLDERS = ("ir", "interpreter")
+SOURCE_FOLDERS = ("ir", "interpreter", "service")
 
 _SETUP = """
 import os
@@ -50,6 +51,7 @@ extensions = mypycify(
 )
 for each in extensions:  # or calls within the library would go through its symbol table
     each.extra_compile_args.append("-fvisibility=hidden")
+    each.include_dirs.append("build/transformd/ir")  # where mypyc puts the group's headers
 setup(name="transformd", packages=[], ext_modules=extensions, cmdclass={{"build_ext": InParallel}})
 """
 
@@ -63,8 +65,9 @@ class CompileHotModules(BuildHookInterface[Any]):
             self.app.display_warning("no C compiler or no Python.h: transformd stays plain Python")
             return
         built = _compile(Path(self.root), self.config["modules"], Path(self.scratch.name))
-        for library in built.rglob("*.so"):
-            build_data["force_include"][str(library)] = str(library.relative_to(built))
+        bundle(built.parent, built)
+        for file in (*built.rglob("*.so"), *built.rglob("*.bin")):
+            build_data["force_include"][str(file)] = str(file.relative_to(built))
         build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
@@ -86,3 +89,22 @@ def _compile(root: Path, modules: list[str], scratch: Path) -> Path:
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--build-lib", "built"]
     subprocess.run(command, cwd=scratch, check=True)
     return scratch / "built"
+
+
+def bundle(sources: Path, built: Path) -> None:
+    """Writes the file that `transformd.service.cli.bundle` reads."""
+    index: dict[str, tuple[str, int, int]] = {}
+    code = bytearray()
+    for source in sorted((sources / "transformd").rglob("*.py")):
+        file = source.relative_to(sources)
+        name = ".".join(file.with_suffix("").parts).removesuffix(".__init__")
+        library = file.with_suffix(sysconfig.get_config_var("EXT_SUFFIX"))
+        if (built / library).exists():
+            index[name] = str(library), 0, 0
+            continue
+        start = len(code)
+        code += marshal.dumps(compile(source.read_bytes(), file, "exec", dont_inherit=True))
+        index[name] = str(file), start, len(code)
+    head = marshal.dumps(index)
+    target = built / "transformd" / f"modules.{sys.implementation.cache_tag}.bin"
+    target.write_bytes(len(head).to_bytes(4, "little") + head + code)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Literal
 
 from transformd.interpreter import checking, plugins
@@ -42,6 +42,7 @@ from transformd.ir.core import (
     Unsupported,
 )
 from transformd.ir.core.interned import forget_recent
+from transformd.ir.core.record import record
 from transformd.ir.core.source import Source
 from transformd.ir.define import verify
 from transformd.ir.define.verifier import Signatures
@@ -58,7 +59,7 @@ if TYPE_CHECKING:
 Status = Literal["ok", "invalid", "failed", "mismatch", "unverified", "unsupported", "limit"]
 
 
-@dataclass(frozen=True)
+@record
 class CompareRequest:
     """The fields of `POST /v1/check`."""
 
@@ -72,7 +73,7 @@ class CompareRequest:
     """A check that nobody asked for gets a smaller budget."""
 
 
-@dataclass(frozen=True)
+@record
 class Report:
     status: Status
     ir: str | None

@@ -4,16 +4,15 @@ The JSON schema, the form fields, the client's `TransformRequest` and the flags 
 follow from these declarations. Annotations are read at run time, so they are not postponed.
 """
 
-# ruff: noqa: RUF009
-
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, NamedTuple
 
 from transformd.interpreter.engine.entry import DEFAULT_ENTRY_POINT
 from transformd.interpreter.executor.verdicts import Shapes
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir.core import Limits
+from transformd.ir.core.record import record
 from transformd.ir.text import PrintOptions
 
 
@@ -43,7 +42,7 @@ _FILE_NAME = About(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Request:
     """The fields of `POST /v1/transform` that the engine acts on; docs/api.md describes them."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -103,7 +102,7 @@ def _read(source: Source) -> list[_Expectation]:
     waiting: list[_Expectation] = []  # for the next line that is not an expectation
     last_plain_line, offset = source.first_line, 0
     for number, line in enumerate(source.text.split("\n"), source.first_line):
-        trimmed = line.rstrip(string.whitespace)
+        trimmed = line.rstrip(" \t\n\r\v\f")
         if match := trimmed.endswith("}}") and _EXPECTATION.search(trimmed):
             (severity, is_regex, where), text = match.groups(), trimmed[match.end() : -2]
             named = {None: number, "above": last_plain_line, "below": number, "unknown": None}

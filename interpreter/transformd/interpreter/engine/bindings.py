@@ -7,7 +7,6 @@ rewrite costs the same however long the handles are.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from transformd.interpreter.engine.failures import Definite
@@ -17,12 +16,12 @@ from transformd.ir.core import Diagnostic, Operation, Value
 Tracked = Operation | Value
 
 
-@dataclass(frozen=True)
 class Invalidation:
     """The error that a later use of a handle gives."""
 
-    message: str
-    notes: list[Diagnostic]
+    def __init__(self, message: str, notes: list[Diagnostic]) -> None:
+        self.message = message
+        self.notes = notes
 
     def at(self, user: Operation) -> Definite:
         advice = "use the handles that the consuming op returns, or match the payload again"

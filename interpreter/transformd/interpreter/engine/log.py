@@ -7,12 +7,13 @@ from typing import Literal
 
 from transformd.interpreter.engine.failures import Definite
 from transformd.ir.core import Diagnostic, Location
+from transformd.ir.core.record import record
 
 HintKey = tuple[str, Location, str]
 """A hint's code, its place, and what it is about where one place can have several."""
 
 
-@dataclass(frozen=True)
+@record
 class Query:
     """A `dlti.query`, and where its answer came from. `origin` is the op that held it."""
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from transformd.ir.core import Location
+from transformd.ir.core.record import record
 
 FaultKind = Literal["out_of_bounds", "race", "undefined_behavior"]
 DifferenceKind = Literal["values", "shape", "undefined_contents", "leak", FaultKind]
@@ -14,7 +14,7 @@ Shapes = Mapping[str, Sequence[Sequence[int]]]
 """By function name, the sizes of each argument. One size for an integer argument is its value."""
 
 
-@dataclass(frozen=True)
+@record
 class Example:
     output: str
     index: list[int]
@@ -22,13 +22,13 @@ class Example:
     after: str
 
 
-@dataclass(frozen=True)
+@record
 class BadStep:
     name: str
     location: Location
 
 
-@dataclass(frozen=True)
+@record
 class Check:
     verdict: Literal["same", "different", "not_checked"]
     reason: str | None = None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from transformd.ir.core import Location, Operation
+from transformd.ir.core.record import record
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.verdicts import DifferenceKind
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Outcome = Literal["proved", "tested", "assumed", "trusted", "refuted", "unverified"]
 
 
-@dataclass(frozen=True)
+@record
 class Verdict:
     outcome: Outcome
     detail: str | None = None

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING
 
 from transformd.interpreter.legality.conditions import Condition, Outcome, Verdict
 from transformd.ir.core import DiagnosticError, Location, Operation
 from transformd.ir.core.diagnostics import sentences
+from transformd.ir.core.record import record
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.rewrite import Rewriter
@@ -29,7 +30,7 @@ class Unverified(DiagnosticError):
     """A step's condition was neither proved nor refuted."""
 
 
-@dataclass(frozen=True)
+@record
 class Finding:
     """What became of one condition. `step` is a transform op or a pass, and `op` a payload op."""
 

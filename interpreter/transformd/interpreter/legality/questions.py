@@ -165,8 +165,8 @@ class Question:
         for each in (op, *op.ancestors()):
             pairs = self.facts.equal_sizes.get(each.block, []) if each.block else []
             for pair in pairs[-_MOST_REMEMBERED:]:
-                if all(size.value.block and size.value.block.region for size in pair):
-                    yield equal(reader.form(pair[0]), reader.form(pair[1]))
+                if all(value.block and value.block.region for value, _ in pair):
+                    yield equal(reader.form(Size(*pair[0])), reader.form(Size(*pair[1])))
 
 
 def _pinned(inputs: list[Form], given: list[Form]) -> Formula:

@@ -6,8 +6,8 @@ one of their ops.
 
 from __future__ import annotations
 
+import os
 from functools import cache
-from pathlib import Path
 
 from transformd.interpreter.ops.spellings import advice_on_name, advice_on_syntax
 from transformd.ir.define.dialect import Dialect
@@ -16,7 +16,8 @@ from transformd.ir.define.dialect import Dialect
 @cache
 def upstream_ops() -> dict[str, str | None]:
     """The transform ops that MLIR 22 has, each with the module here that builds it, if one does."""
-    rows = Path(__file__).with_name("upstream_ops.txt").read_text().splitlines()
+    with open(os.path.join(os.path.dirname(__file__), "upstream_ops.txt")) as file:
+        rows = file.readlines()
     return {name: f"{__name__}.{rest[0]}" if rest else None for name, *rest in map(str.split, rows)}
 
 

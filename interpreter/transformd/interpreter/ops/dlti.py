@@ -22,7 +22,6 @@ from transformd.ir.core import (
 from transformd.ir.core.diagnostics import sentences
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import AttrList
-from transformd.ir.dialects import tf_devices
 from transformd.ir.dialects.dlti import Queryable
 
 _XLA_HINT = "deprecated-xla-device"
@@ -55,6 +54,8 @@ class DltiQuery(EachOp, name="transform.dlti.query", traits=(Navigation,)):
         if not keys:
             reason, where = "no keys provided to attempt query with", target
         elif scope is None:
+            from transformd.ir.dialects import tf_devices
+
             reason, where = "no DLTI-queryable attrs on target op or any of its ancestors", target
             if module := tf_devices.holder_of(target):
                 answer = self._from_devices(step, module)
@@ -165,6 +166,8 @@ def _advice(step: Step, target: Operation, keys: Sequence[Attribute], on_devices
                 "is consulted"
             )
             break
+    from transformd.ir.dialects import tf_devices
+
     if scopes and tf_devices.holder_of(target):
         parts.append(f"'{scopes[0].name}' shadows 'tf.devices', which is therefore not consulted")
     return sentences(parts + on_devices)

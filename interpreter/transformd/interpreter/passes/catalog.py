@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
 
 from transformd.interpreter.passes.declare import Registered
 from transformd.ir.define import registry
@@ -30,5 +30,5 @@ def options_of(name: str) -> Collection[str] | None:
 @cache
 def upstream_passes() -> dict[str, list[str]]:
     """The passes that MLIR 22 has, each with its options."""
-    lines = Path(__file__).with_name("upstream_passes.txt").read_text().splitlines()
-    return {name: options for name, *options in map(str.split, lines)}
+    with open(os.path.join(os.path.dirname(__file__), "upstream_passes.txt")) as lines:
+        return {name: options for name, *options in map(str.split, lines)}

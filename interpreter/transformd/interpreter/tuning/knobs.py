@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from transformd.interpreter.engine.libraries import named_sequences
 from transformd.interpreter.tuning.target import field_location, from_json
@@ -27,13 +25,14 @@ from transformd.ir.core import (
     floats,
 )
 from transformd.ir.core.diagnostics import did_you_mean
+from transformd.ir.core.record import record
 
 KnobValue = bool | int | float | str
 
 _KNOB, _ALTERNATIVES = "transform.tune.knob", "transform.tune.alternatives"
 
 
-@dataclass(frozen=True)
+@record
 class Knob:
     name: str
     location: Location
@@ -106,6 +105,8 @@ def _choose(
         known = _as_json(option)
         if known == value and isinstance(known, bool) == isinstance(value, bool):
             return option
+    import json
+
     raise InvalidIR(
         f"`knobs.{name}`: {json.dumps(value)} is not one of this knob's options",
         op.location,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeGuard
 
 from transformd.ir.core import (
@@ -22,6 +21,7 @@ from transformd.ir.core import (
     StringAttr,
     TypeAttr,
 )
+from transformd.ir.core.record import record
 from transformd.ir.core.source import Source
 from transformd.ir.dialects import dlti
 from transformd.ir.text import Parser
@@ -33,7 +33,7 @@ _FORMS = 'give a JSON object, with no comments, or text such as #dlti.map<"tile"
 _DIGITS = re.compile(r"\d+")
 
 
-@dataclass(frozen=True)
+@record
 class Target:
     attribute: dlti.Queryable
     is_json: bool

@@ -6,7 +6,7 @@ one dictionary probe; emptying that table never breaks identity.
 
 from __future__ import annotations
 
-import threading
+from _thread import allocate_lock  # `threading` takes a millisecond to load
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
@@ -20,7 +20,7 @@ _ABRIDGED_LENGTH = 200
 
 _recent: dict[tuple[type, tuple[Any, ...]], Any] = {}
 _live: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
-_lock = threading.Lock()
+_lock = allocate_lock()
 
 
 def forget_recent() -> None:

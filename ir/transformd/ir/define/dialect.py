@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from transformd.ir.define import registry
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Dialect:
     """`Dialect("my").register()` closes the namespace: an unknown `my.*` name becomes an error.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from transformd.ir.core import attributes as a
 from transformd.ir.core import types as t
 from transformd.ir.core.affine_map import AffineMap
+from transformd.ir.core.record import record
 from transformd.ir.define import registry
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def unchanged(value: Any) -> Any:
     return value
 
 
-@dataclass(frozen=True)
+@record
 class Kind(Generic[V]):
     """`starts` tells whether the next token can begin one, which decides an optional group."""
 

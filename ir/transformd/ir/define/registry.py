@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 if TYPE_CHECKING:
@@ -140,7 +140,8 @@ def _pass_modules() -> dict[str, str]:
 @cache
 def _listing(package: str) -> list[tuple[str, str]]:
     folders = import_module(package).__path__
-    stems = [file.stem for folder in folders for file in Path(folder).glob("[!_]*.py")]
+    names = [name for folder in folders for name in os.listdir(folder) if name[0] != "_"]
+    stems = [name.removesuffix(".py") for name in names if name.endswith(".py")]
     return [(stem.replace("_", "-"), f"{package}.{stem}") for stem in stems]
 
 

@@ -83,6 +83,10 @@ def _fail(command: str, error: Exception) -> int:
 def _run_here(command: str, arguments: Sequence[str]) -> int:
     from importlib import import_module
 
+    from transformd.service.cli import bundle
+
+    bundle.install()
+
     from transformd.interpreter.plugins import PluginError, load_lazy_parts
     from transformd.service.cli import loading
 

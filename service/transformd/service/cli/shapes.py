@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
 _SIZES = "(-?[0-9]{1,18}(x[0-9]{1,18})*)?"
 SHAPES = rf"\S+={_SIZES}(,{_SIZES})*"
@@ -21,6 +24,8 @@ def add_option(parser: ArgumentParser) -> None:
 
 
 def parse(text: str) -> tuple[str, list[list[int]]]:
+    from argparse import ArgumentTypeError
+
     if not re.fullmatch(SHAPES, text):
         raise ArgumentTypeError(f"expected a function and its sizes, such as f=4x8,8x2: {text}")
     name, _, listed = text.rpartition("=")

@@ -16,7 +16,7 @@ from transformd.interpreter.build.regions import (
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.core import I1, Block, IntegerAttr, Operation, Region, Value
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import arith, cf, scf
+from transformd.ir.dialects import arith, scf
 from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -223,6 +223,8 @@ def inline_blocks(op: scf.ExecuteRegion, rewriter: Rewriter) -> bool:
     rewriter.inline_region(op.body, outer, at)
     while op.next:
         rewriter.move(op.next, Point.end(rest))
+    from transformd.ir.dialects import cf
+
     rewriter.create(cf.Branch, dest=blocks[0])
     for end in [block.terminator for block in blocks]:
         if isinstance(end, scf.Yield):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from transformd.interpreter.build.casts import uncast
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.shapes import as_index, as_operand
 from transformd.ir.core import Value
 from transformd.ir.define import merge_mixed
-from transformd.ir.dialects import bufferization, memref, tensor
+from transformd.ir.dialects import memref, tensor
 from transformd.ir.dialects.shaped import has_dimensions
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Point, Rewriter
@@ -36,8 +38,8 @@ def dim_of_same_shape(op: tensor.Dim, rewriter: Rewriter) -> bool:
     maker = op.source.op
     if isinstance(maker, tensor.Cast) and has_dimensions(maker.source.type):
         rewriter.replace_with(op, tensor.Dim, source=maker.source, index=op.index)
-    elif isinstance(maker, bufferization.ToTensor):
-        rewriter.replace_with(op, memref.Dim, source=maker.buffer, index=op.index)
+    elif maker and maker.name == "bufferization.to_tensor":  # that dialect need not load
+        rewriter.replace_with(op, memref.Dim, source=maker.operands[0], index=op.index)
     elif isinstance(maker, DestinationStyle):
         rewriter.set_operand(op, 0, maker.inits[op.source.index])
     else:
@@ -48,10 +50,11 @@ def dim_of_same_shape(op: tensor.Dim, rewriter: Rewriter) -> bool:
 @patterns.on(tensor.Dim)
 def dim_of_empty(op: tensor.Dim, rewriter: Rewriter) -> bool:
     """dim(empty(sizes) or alloc_tensor(sizes), i) -> sizes[i]"""
-    maker = op.source.op
-    if not isinstance(maker, tensor.Empty | bufferization.AllocTensor) or (axis := op.axis) is None:
+    maker: Any = op.source.op
+    is_allocation = maker and maker.name == "bufferization.alloc_tensor"
+    if not (is_allocation or isinstance(maker, tensor.Empty)) or (axis := op.axis) is None:
         return False
-    if isinstance(maker, bufferization.AllocTensor) and maker.copy:
+    if is_allocation and maker.copy:
         rewriter.replace_with(
             op, tensor.Dim, source=maker.copy, index=index_constant(rewriter, axis)
         )

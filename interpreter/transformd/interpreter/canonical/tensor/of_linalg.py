@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.subsets import Span, are_disjoint
 from transformd.interpreter.build.casts import cast_if_needed, refines
 from transformd.interpreter.build.indices import affine_apply
 from transformd.interpreter.build.rules import patterns
@@ -81,9 +80,9 @@ def concat_of_fills(op: tensor.Concat, rewriter: Rewriter) -> bool:
 def _are_apart(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
     """As in mlir-opt, only literal entries count."""
 
-    def spans(op: tensor.InsertSlice) -> list[Span | None]:
+    def spans(op: tensor.InsertSlice) -> list[range | None]:
         return [
-            Span.fixed(start, (size - 1) * step + 1)
+            range(start, start + (size - 1) * step + 1)
             if isinstance(start, int)
             and isinstance(size, int)
             and isinstance(step, int)
@@ -93,14 +92,19 @@ def _are_apart(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
         ]
 
     pairs = zip(spans(first), spans(second), strict=True)
-    return any(one and other and are_disjoint([one], [other]) for one, other in pairs)
+    return any(
+        one is not None
+        and other is not None
+        and (one.stop <= other.start or other.stop <= one.start)
+        for one, other in pairs
+    )
 
 
 @patterns.on(tensor.InsertSlice, benefit=2)
 def insert_pad_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert_slice(pad(x, v), fill(v)) -> insert_slice(x, fill(v)), past inserts elsewhere"""
-    pad, rank = op.source.defined_by(tensor.Pad), op.dest.type.rank
-    if pad is None or op.source.type.rank != rank:
+    pad = op.source.defined_by(tensor.Pad)
+    if pad is None or op.source.type.rank != (rank := op.dest.type.rank):
         return False
     below = op.dest
     while (earlier := below.defined_by(tensor.InsertSlice)) and _are_apart(earlier, op):

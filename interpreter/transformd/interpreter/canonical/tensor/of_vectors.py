@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from transformd.interpreter.analysis.constants import as_mixed
 from transformd.interpreter.build.rules import patterns
-from transformd.interpreter.build.transfers import box_extents, starts_at_origin
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor
 from transformd.ir.rewrite import Rewriter
@@ -26,6 +25,8 @@ def write_into_destination(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
         return False
     if any(constant_int(offset) != 0 for offset in part.offsets):
         return False
+    from transformd.interpreter.build.transfers import box_extents, starts_at_origin
+
     covered = tuple(extent.size for extent in box_extents(write))
     if covered != part.source.type.shape or not starts_at_origin(write):
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.ir.core import Operation, Value
@@ -60,6 +59,8 @@ def nearest_names(wanted: Sequence[str], ops: Iterable[Operation]) -> str:
     names = list(dict.fromkeys(op.name for op in ops if op.dialect != "transform"))
     if renamed := next(filter(None, map(advice_on_name, wanted)), None):
         return renamed
+    from difflib import get_close_matches
+
     near = [each for name in wanted[:10] for each in get_close_matches(name[:200], names)]
     lead = "the nearest op names in the payload are" if near else "the payload has"
     shown = list(dict.fromkeys(near or names))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import PurePath
 
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes import options
@@ -32,6 +31,8 @@ def libraries_at(path: str, names: Collection[str]) -> list[str]:
     """A folder stands for the .mlir files directly in it."""
     if path in names:
         return [path]
+    from pathlib import PurePath
+
     folder = PurePath(path)
     return sorted(n for n in names if n.endswith(".mlir") and PurePath(n).parent == folder)
 

@@ -7,8 +7,6 @@ from functools import lru_cache
 
 from mypy_extensions import mypyc_attr
 
-from transformd.interpreter.analysis.accumulations import carrying_loops
-from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.shapes import dim, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
@@ -88,7 +86,11 @@ class StructuredTiling(Tiling[linalg.Structured]):
         map, extents = self.result_map(number), self.extents()
         if not map.is_projected_permutation:
             raise CannotApply(f"result #{number} is written through `{map.body}`, not to a box")
+        from transformd.interpreter.analysis.accumulations import carrying_loops
+
         steps, carrying = [0] * len(extents), carrying_loops(self.op, number)
+        from transformd.interpreter.analysis.sweeps import known_divisor
+
         for index, offset, size in zip(map.results, *wanted, strict=True):
             (loop,) = index.dims
             if (constant_int(offset), constant_int(size)) != (0, extents[loop]):

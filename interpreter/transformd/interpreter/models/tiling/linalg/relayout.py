@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.bounds import constant_upper_bound
-from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.build.indices import affine_apply, affine_min, as_value, composed_apply
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import empty_tensor, sizes_of, slice_of
@@ -135,6 +133,8 @@ def _cover(
 ) -> _Cover:
     width, most = constant_int(tile), _nominal_size(size)
     may_be_empty = isinstance(size, Value) and size.defined_by(affine.Max)
+    from transformd.interpreter.analysis.sweeps import known_divisor
+
     if width and most is not None and most % width == known_divisor(offset) % width == 0:
         first = affine_apply(rewriter, _QUOTIENT, [offset, tile])
         is_one = most == width and not may_be_empty
@@ -158,6 +158,8 @@ def _nominal_size(size: OpFoldResult) -> int | None:
     """An upper bound: for a tile that may be partial, the size of a whole one."""
     clipped = size.defined_by(affine.Min) if isinstance(size, Value) else None
     limits = [n.value for n in clipped.map.results if isinstance(n, Constant)] if clipped else []
+    from transformd.interpreter.analysis.bounds import constant_upper_bound
+
     return min(limits) if limits else constant_upper_bound(size)
 
 
