@@ -19,6 +19,9 @@ FUNCTION = """func.func @f(%t: tensor<4xf32>, %s: tensor<f32>, %v: vector<4xf32>
   return
 }"""
 ATTRIBUTE = "module attributes {a.b = BODY} {}"
+CONVERTER = (
+    "transform.apply_conversion_patterns.memref.memref_to_llvm_type_converter {index_bitwidth = @@}"
+)
 TENSORS = "ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>)"
 
 
@@ -66,6 +69,28 @@ PAIRS = [
     (SCRIPT, f"transform.foreach %op : {OP} @@ {{ ^bb0(%each: {OP}): }}", "", "->"),
     (FUNCTION, '"arith.negf"(%x) @@ : (f32) -> f32', "", "()"),
     (FUNCTION, '"func.return"() @@ : () -> () ^next:', "", "[]"),
+    (
+        SCRIPT,
+        f"transform.apply_conversion_patterns to %op {{}} with type_converter {{ {CONVERTER} }}"
+        f' {{legal_dialects = ["llvm"]}} : {OP}',
+        "32",
+        "32 : i32",
+    ),
+    (
+        FUNCTION,
+        "%n = arith.constant 1 : index gpu.launch blocks(%a, %b, %c) in (%d @@ = %n, %e = %n, "
+        "%f = %n) threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) { gpu.terminator }",
+        "",
+        "loc(unknown)",
+    ),
+    (
+        SCRIPT,
+        'transform.tune.alternatives<"a"> attributes {selected_region_attr = @@} '
+        "{ transform.yield }, { transform.yield }",
+        "1",
+        "true",
+    ),
+    (ATTRIBUTE, "#gpu.thread<@@>", "x", "zz"),
     (ATTRIBUTE, "array<i1: @@>", "true", "1"),
     (ATTRIBUTE, "#vector.kind@@<add>", "", " "),
     (ATTRIBUTE, '!transform.op@@<"scf.for">', "", " "),

@@ -151,6 +151,7 @@ OP = "from transformd.plugin import *\nclass X(Op, name={!r}):\n    syntax = {!r
     [
         (None, "bad.py: there is no such file"),
         ("def f(:\n", "bad.py:1: SyntaxError"),
+        ("\0", "'bad': SyntaxError: source code string cannot contain null bytes"),
         ("\nimport nothing_here\n", "bad.py:2: ModuleNotFoundError"),
         (OP.format("math.exp", "attributes"), "bad.py:2: the op 'math.exp' is already declared"),
         (OP.format("transform.loop.peel", "attributes"), "'transform.loop.peel' is already"),

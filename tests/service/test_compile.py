@@ -153,6 +153,8 @@ def test_the_pipeline_can_be_shown_and_replaced(cli):
     assert cli("compile", "p.mlir", f"--pipeline={shown}", files=files)[0] == 0
     code, _, said = cli("compile", "p.mlir", "--pipeline=less.txt")
     assert code == 1 and "linalg.matmul" in said
+    code, _, said = cli("compile", "p.mlir", "--pipeline=odd.txt", files={"odd.txt": "cse\0"})
+    assert code == 2 and r"'\x00'" in said
 
 
 @pytest.mark.parametrize("command", ["compile", "bench", "tune", "sweep --measure"])

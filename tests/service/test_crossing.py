@@ -460,3 +460,16 @@ def test_what_all_crossings_print_counts_against_one_limit(run, monkeypatch):
 
 def test_the_whole_engine_refuses_to_pin(run):
     assert run(script=script(), engine="mlir-opt", pin=True).status == "unsupported"
+
+
+def test_a_later_step_that_cannot_be_tested_hides_no_miscompile(run):
+    loop = """%c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c8 = arith.constant 8 : index
+    scf.parallel (%p) = (%c0) to (%c8) step (%c1) { memref.store %k1, %o[%p] : memref<8xi32> }
+    return"""
+    payload = FUSED_WRONGLY.replace("return", loop)
+    later = "async-parallel-for{min-task-size=1 num-workers=4}"
+    assert [each.code for each in run(payload, passes=[later]).hints] == ["unchecked-crossing"]
+    report = run(payload, passes=["affine-loop-fusion", later])
+    assert (report.status, report.check.first_bad_step.name) == ("mismatch", "affine-loop-fusion")

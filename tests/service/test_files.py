@@ -153,3 +153,19 @@ def test_a_script_whose_name_was_forgotten_replaces_no_payload(cli, tmp_path, co
         assert (code, "not just a script" in errors) == (2, True)
         assert (tmp_path / "a").read_text() == payload
     assert cli("run", "--pin", "a", "b", files={"a": whole})[0] == 0
+
+
+def test_no_output_replaces_the_other_tool(cli, tmp_path):
+    cli("--help", files=FILES | {"our-opt": "#!/bin/sh\n"})
+    (tmp_path / "our-opt").chmod(0o700)
+    assert cli("run", "p.mlir", "s.mlir", "--mlir-opt=./our-opt", "-o", "our-opt")[0] == 2
+
+
+def test_llvm_ir_replaces_no_source(cli):
+    assert cli("compile", "p.mlir", "--emit=ll", "-o", "s.mlir", files=FILES)[0] == 2
+
+
+@pytest.mark.parametrize("flag", ["-o", "--pin"])
+def test_tune_misses_a_folder_before_it_searches(cli, flag):
+    code, _, errors = cli("tune", "p.mlir", flag, "no/best.mlir", files={"p.mlir": "unread"})
+    assert (code, "no/best.mlir" in errors) == (7, True)

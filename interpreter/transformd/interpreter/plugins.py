@@ -183,7 +183,7 @@ def blame(error: Exception, fallback: Location) -> DiagnosticError | None:
 def _describe(error: BaseException, plugin: Plugin) -> str:
     from transformd.ir.define.registry import NameTaken
 
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.filename:  # a NUL byte gives it none
         return f"{error.filename}:{error.lineno}: {type(error).__name__}: {error.msg}"
     places = [f"{frame.f_code.co_filename}:{line}: " for frame, line in _frames(error, plugin)]
     text = str(error)

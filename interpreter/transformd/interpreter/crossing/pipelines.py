@@ -222,7 +222,7 @@ class _Crossing:
                 raise link.failure(Definite, outcome.diagnostics)
             merge = Merge(root, link.read(outcome.ir, step.op.location))
             whole = link.test(merge, converts=self.converts)
-            if whole.has_converted and not self.converts and count > 1:
+            if whole.ends_testing and not self.converts and count > 1:
                 return ()
             results = testing.results_of_steps(count, whole, lambda n: self._test_first(sent, n))
             merge.apply(step.rewriter)

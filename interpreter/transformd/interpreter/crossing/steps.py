@@ -113,7 +113,7 @@ class Crossing:
         marked = script.take_marks(returned)
         merge = Merge(root, returned, self._targets())
         whole = link.test(merge, converts=self.converts, is_trusted=self._is_trusted)
-        if whole.has_converted and not self.converts and len(self.group) > 1:
+        if whole.ends_testing and not self.converts and len(self.group) > 1:
             return None
         results = testing.results_of_steps(
             len(self.group), whole, lambda count: self._test_first(sent, count)

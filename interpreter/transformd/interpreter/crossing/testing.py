@@ -12,7 +12,7 @@ from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.interpreter.legality.conditions import Condition, Verdict, refuted
 from transformd.interpreter.legality.judge import TRUSTED, judge_of
-from transformd.ir.core import Operation
+from transformd.ir.core import Operation, UnknownOp
 
 CONVERTED = "it converts to a target dialect, which the executor does not run"
 _CLAIM = "the other tool kept what the payload computes"
@@ -24,8 +24,8 @@ class Result(NamedTuple):
     verdict: Verdict
     check: Check | None = None
     op: Operation | None = None
-    has_converted: bool = False
-    """Some function was left out of the test, since it became target code."""
+    ends_testing: bool = False
+    """It brought in ops that kept a function from being run, and so hides the steps before it."""
 
     @property
     def is_wrong(self) -> bool:
@@ -33,7 +33,7 @@ class Result(NamedTuple):
 
 
 TRUSTING = Result(Verdict("trusted"))
-CONVERSION = Result(Verdict("assumed", CONVERTED), has_converted=True)
+CONVERSION = Result(Verdict("assumed", CONVERTED), ends_testing=True)
 UNCHANGED = Result(Verdict("proved", "it changed nothing"))
 OVERTAKEN = Result(Verdict("assumed", "a later step of its crossing went wrong"))
 
@@ -73,7 +73,14 @@ def test(
     if converted or ((is_any or converts) and check.verdict == "not_checked"):
         gaps = [why for function, why in finding.untested.items() if not _target_ops(function)]
         return CONVERSION._replace(verdict=Verdict("assumed", gaps[0])) if gaps else CONVERSION
-    return Result(Verdict("tested" if check.verdict == "same" else "assumed", check.reason), check)
+    if check.verdict == "same":
+        return Result(Verdict("tested", check.reason), check)
+    is_newly_opaque = not _opaque_dialects(after) <= _opaque_dialects(before)
+    return Result(Verdict("assumed", check.reason), check, ends_testing=is_newly_opaque)
+
+
+def _opaque_dialects(op: Operation) -> set[str]:
+    return {each.dialect for each in op.walk() if isinstance(each, UnknownOp)}
 
 
 def _target_ops(op: Operation) -> list[str]:

@@ -6,23 +6,46 @@ They end most schedules, so their syntax is declared here, and reading them need
 from __future__ import annotations
 
 from types import new_class
+from typing import Any
 
 from transformd.interpreter.engine import OpHandle, Step, TransformOp, reads
 from transformd.interpreter.engine.declare import Foreign
 from transformd.interpreter.ops.core.patterns import PatternSet
 from transformd.interpreter.ops.foreign import not_built
-from transformd.ir.core import Attribute
+from transformd.ir.core import Attribute, IntegerType
 from transformd.ir.core.traits import GraphRegions, NoTerminator
 from transformd.ir.define import Op, attribute, regions_of
-from transformd.ir.define.kinds import String
+from transformd.ir.define.kinds import Boolean, Int64, Kind, String, integer
 from transformd.ir.rewrite import RuleTable
 from transformd.ir.text import Draft, Parser, Printer
 
 _CONVERSIONS = "transform.apply_conversion_patterns"
+_OPTIONS: dict[str, dict[str, Kind[Any]]] = {
+    "memref_to_llvm_type_converter": {
+        "use_aligned_alloc": Boolean,
+        "use_generic_functions": Boolean,
+        "use_bare_ptr_call_conv": Boolean,
+        "index_bitwidth": Int64,
+        "data_layout": String,
+    },
+    "vector_to_llvm": {
+        "reassociate_fp_reductions": Boolean,
+        "force_32bit_vector_indices": Boolean,
+        "use_vector_alignment": Boolean,
+    },
+    "gpu_to_nvvm": {"benefit": integer(IntegerType(16))},
+}
 
 
 class _Unchecked(Op, traits=(Foreign,)):
-    """The tool verifies its attributes."""
+    """Only the tool knows which attributes it takes. Those of MLIR 22 must be of their kinds."""
+
+    def verify(self) -> None:
+        for key, kind in _OPTIONS.get(self.name.rpartition(".")[2], {}).items():
+            if key in self.attributes and not kind.accepts(self.attributes[key]):
+                raise self.error(
+                    f"attribute '{key}' failed to satisfy constraint: {kind.description}"
+                )
 
     @property
     def discardable(self) -> dict[str, Attribute]:

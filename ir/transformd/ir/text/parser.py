@@ -126,12 +126,13 @@ class Parser(AttributeParser):
         self.expect(brackets[1])
         return tuple(static), uses
 
-    def assignments(self) -> tuple[list[Use], list[Use]]:
+    def assignments(self, *, has_locations: bool = True) -> tuple[list[Use], list[Use]]:
         """`(%a = %x, %b = %y)`, as the names and the values."""
 
         def pair() -> tuple[Use, Use]:
             name = self.use()
-            self.optional_location()
+            if has_locations:
+                self.optional_location()
             self.expect("=")
             return name, self.use()
 

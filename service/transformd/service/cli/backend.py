@@ -69,8 +69,9 @@ class Backend:
         if self.mlir_opt:
             from shutil import which
 
-            if not which(self.mlir_opt):
+            if not (program := which(self.mlir_opt)):
                 raise OSError(f"--mlir-opt: {self.mlir_opt} is not a program")
+            files.protect([program])
             allow_list = allow_list or os.environ.get("TRANSFORMD_MLIR_OPT_ALLOW") or None
             self.other = engines.Program(self.mlir_opt, allow_list)
             if allow_list:

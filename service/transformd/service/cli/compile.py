@@ -51,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("a server gives only .s and .ll")
     fields = native_flags.job_fields(options)
     fields |= {"knobs": dict(options.knob), "target": options.target}
-    files.check_output(options.output, is_report=kind != "ll")
+    files.check_output(options.output, is_report=not options.output.endswith(".ll"))
     backend = native_flags.backend_of(options)
     if backend.server and kind in ("s", "ll"):
         return _compile_there(options, backend, fields, kind)

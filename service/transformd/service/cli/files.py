@@ -99,6 +99,14 @@ def write_text(path: str, text: str, *, payload: str | None = None) -> None:
     write_bytes(path, text.encode(errors="surrogateescape"), payload=payload)
 
 
+def require_folder(path: str) -> None:
+    """For an output that comes after long work: raises now what writing it would."""
+    folder = os.path.dirname(os.path.realpath(path))
+    if not is_stream(path) and not os.access(folder, os.W_OK):
+        code = errno.EACCES if os.path.isdir(folder) else errno.ENOENT
+        raise OSError(code, os.strerror(code), path)
+
+
 def check_script_output(path: str) -> None:
     """A script replaces only a script, so `--pin` with its name forgotten loses no payload."""
     check_output(path)

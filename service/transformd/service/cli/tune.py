@@ -67,6 +67,8 @@ def main(arguments: Sequence[str]) -> int:
     outputs.require_distinct([*filter(None, [options.output, options.pin, options.report])])
     for path in filter(None, [options.output, options.pin, options.report]):
         files.check_output(path, is_report=path == options.report)
+    for path in filter(None, [options.output, options.pin]):
+        files.require_folder(path)
     if options.pin:
         files.check_script_output(options.pin)
     try:

@@ -110,6 +110,8 @@ class Compiler:
         self._is_for_strangers = is_for_strangers
         self.triple, self._cpu = named.groups()
         self.pipeline = _without_anchor(PIPELINE if pipeline is None else pipeline)
+        if stray := re.search(r"[^ -~]", self.pipeline):
+            raise CompileError(f"the pipeline holds the character {stray[0]!a}, which no pass has")
         if threads > 1 and FORALL_PASS not in self.pipeline:
             raise CompileError(f"for threads, the pipeline needs {FORALL_PASS} after bufferizing")
 

@@ -112,10 +112,10 @@ class TuneAlternatives(_Choice, name="transform.tune.alternatives"):
             raise self.error(problem)
 
     def _out_of_range(self, chosen: IntegerAttr, source: str) -> str | None:
-        if 0 <= chosen.value < len(self.regions):
+        if 0 <= chosen.signed < len(self.regions):
             return None
         return (
-            f"'selected_region' {source} specifies region at index {chosen.value} while op has "
+            f"'selected_region' {source} specifies region at index {chosen.signed} while op has "
             f"only {len(self.regions)} regions"
         )
 

@@ -243,7 +243,7 @@ def _parse_sizes(p: Parser, draft: Draft, keyword: str, group: str) -> list[Argu
     p.expect(keyword)
     at, ids = p.at, p.uses("()")
     p.expect("in")
-    names, sizes = p.assignments()
+    names, sizes = p.assignments(has_locations=False)
     if not len(ids) == len(names) == len(DIMENSIONS):
         raise p.error(f"`{keyword}` takes three ids and three sizes", at, "an unused size is 1")
     for axis, size in zip(DIMENSIONS, sizes, strict=True):
