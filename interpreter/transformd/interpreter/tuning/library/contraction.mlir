@@ -133,7 +133,7 @@ module attributes {transform.with_named_sequence} {
   }
 
   // `%row` is the loop over a tile's rows, around one step of the sum. `%tiles` is the loop whose
-  // last tile may have fewer rows.
+  // last tile may have fewer rows. A loop marked `depth` may be unrolled.
   transform.named_sequence @sum_in_registers(%scope: !op {transform.readonly}, %tiles: !op {transform.readonly}, %row: !op {transform.readonly}) {
     transform.apply_patterns to %row {
       transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
@@ -149,8 +149,6 @@ module attributes {transform.with_named_sequence} {
     %contract = transform.param.constant #arith.fastmath<contract> -> !transform.any_param
     transform.annotate %arithmetic "fastmath" = %contract : !op, !transform.any_param
     transform.annotate %row "rows" : !op
-    %depth = transform.get_parent_op %row : (!op) -> !op
-    transform.annotate %depth "depth" : !op
 
     transform.include @peel failures(propagate) (%tiles) : (!op) -> ()
     transform.include @tidy failures(propagate) (%scope) : (!op) -> ()

@@ -69,6 +69,7 @@ module attributes {transform.with_named_sequence} {
     %panel, %panels = transform.structured.tile_using_for %chunk tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     %tile, %tiles:2 = transform.structured.tile_using_for %panel tile_sizes [0, 1, %mr] : (!op, !int) -> (!op, !op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 0, 0, 1] : (!op) -> (!op, !op)
+    transform.annotate %depth "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %tiles#1, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -106,6 +107,7 @@ module attributes {transform.with_named_sequence} {
     %line, %lines:3 = transform.structured.tile_using_for %copy tile_sizes [0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
     %tile, %tiles:2 = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, %mr, 1] : (!op, !int) -> (!op, !op, !op)
     %step, %depth:3 = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
+    transform.annotate %depth#2 "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %tiles#0, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -138,6 +140,7 @@ module attributes {transform.with_named_sequence} {
     transform.apply_licm to %strips : !op
     %tile, %tiles:2 = transform.structured.tile_using_for %packed tile_sizes [0, 0, %mr, 1] : (!op, !int) -> (!op, !op, !op)
     %step, %depth:3 = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
+    transform.annotate %depth#2 "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %tiles#0, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -169,6 +172,7 @@ module attributes {transform.with_named_sequence} {
     }
     transform.apply_licm to %strips : !op
     %tile, %tiles:2 = transform.structured.tile_using_for %packed tile_sizes [0, 1, 0, %mr] : (!op, !int) -> (!op, !op, !op)
+    // No loop is marked `depth`: with `kw` unrolled, LLVM shares the pixels and runs out of registers.
     %step, %depth:3 = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %tiles#1, %row) : (!op, !op, !op) -> ()

@@ -45,6 +45,7 @@ module attributes {transform.with_named_sequence} {
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 1] : (!op) -> (!op, !op)
     %tile, %panels = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
+    transform.annotate %depth "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %strips, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -76,6 +77,7 @@ module attributes {transform.with_named_sequence} {
     transform.apply_licm to %strips : !op
     %tile, %panels = transform.structured.tile_using_for %packed tile_sizes [0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
+    transform.annotate %depth "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %strips, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -112,6 +114,7 @@ module attributes {transform.with_named_sequence} {
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     %tile, %panels = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
+    transform.annotate %depth "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %strips, %row) : (!op, !op, !op) -> ()
     transform.yield
@@ -143,6 +146,7 @@ module attributes {transform.with_named_sequence} {
     transform.apply_licm to %strips : !op
     %tile, %panels = transform.structured.tile_using_for %packed tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
+    transform.annotate %depth "depth" : !op
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %strips, %row) : (!op, !op, !op) -> ()
     transform.yield
