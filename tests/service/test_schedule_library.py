@@ -31,7 +31,8 @@ PAYLOADS = {
     "conv_2d_nhwc_hwcf": k.convolution("nhwc_hwcf", 11, 2, 20, bias_axis=3),
     "conv_2d_nhwc_hwcf.small": k.convolution("nhwc_hwcf", 3, 130, 20, stride=2),
     "conv_2d_nhwc_fhwc": k.convolution("nhwc_fhwc", 2, 3, 16),
-    "conv_2d_nchw_fchw": k.convolution("nchw_fchw", 3, 2, 17, stride=2, bias_axis=1),
+    "conv_2d_nchw_fchw": k.convolution("nchw_fchw", 11, 2, 17, bias_axis=1),
+    "conv_2d_nchw_fchw.small": k.convolution("nchw_fchw", 3, 70, 17, stride=2, bias_axis=1),
     "reduce_rows": k.reduction((3, 5, 70), [1, 2]),
     "reduce_columns": k.reduction((9, 301), [0], "maximumf"),
     "reduce_windows": k.contraction(

@@ -18,16 +18,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @conv_2d_nhwc_hwcf(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
     %extents = transform.include @extents failures(propagate) (%op) : (!op) -> !int
     %n, %h, %w, %f, %kh, %kw, %c = transform.split_handle %extents : (!int) -> (!int, !int, !int, !int, !int, !int, !int)
-    %is_small = transform.smt.constrain_params(%h, %w) : (!int, !int) -> !int {
-    ^bb0(%height: !smt.int, %width: !smt.int):
-      %c0 = smt.int.constant 0
-      %c1 = smt.int.constant 1
-      %c100 = smt.int.constant 100
-      %pixels = smt.int.mul %height, %width
-      %are_few = smt.int.cmp le %pixels, %c100
-      %choice = smt.ite %are_few, %c1, %c0 : !smt.int
-      smt.yield %choice : !smt.int
-    }
+    %is_small = transform.include @is_small_image failures(propagate) (%h, %w) : (!int, !int) -> !int
     transform.tune.alternatives<"order"> selected_region = %is_small : !int {
       transform.include @conv_by_line failures(propagate) (%op, %last, %producers) : (!op, !op, !op) -> ()
     }, {
@@ -150,6 +141,53 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @conv_2d_nchw_fchw(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
     %extents = transform.include @extents failures(propagate) (%op) : (!op) -> !int
     %n, %f, %h, %w, %c, %kh, %kw = transform.split_handle %extents : (!int) -> (!int, !int, !int, !int, !int, !int, !int)
+    %is_small = transform.include @is_small_image failures(propagate) (%h, %w) : (!int, !int) -> !int
+    transform.tune.alternatives<"order"> selected_region = %is_small : !int {
+      transform.include @nchw_by_line failures(propagate) (%op, %last, %producers) : (!op, !op, !op) -> ()
+    }, {
+      transform.include @nchw_by_channels failures(propagate) (%op, %last, %producers) : (!op, !op, !op) -> ()
+    }
+    transform.yield
+  }
+
+  // 64 channels at a time, so that their planes of the image stay in the cache.
+  transform.named_sequence @nchw_by_channels(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
+    %extents = transform.include @extents failures(propagate) (%op) : (!op) -> !int
+    %n, %f, %h, %w, %c, %kh, %kw = transform.split_handle %extents : (!int) -> (!int, !int, !int, !int, !int, !int, !int)
+    %kc = transform.param.constant 64 : i64 -> !int
+    %k = transform.include @window_depth failures(propagate) (%kh, %kw, %kc) : (!int, !int, !int) -> !int
+    %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %w, %f, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
+    transform.annotate %op "contraction" : !op
+    %block, %blocks = transform.structured.tile_using_forall %last tile_sizes [1, %nc] : (!op, !int) -> (!op, !op)
+    %fused, %scope = transform.structured.fuse_into_containing_op %producers into %blocks : (!op, !op) -> (!op, !op)
+    transform.apply_dce to %scope : !op
+    %sum = transform.structured.match attributes {contraction} in %scope : (!op) -> !op
+    %packed = transform.tune.alternatives<"nr"> selected_region = %which : !int -> !op {
+      %p = transform.structured.pack %sum packed_sizes = [0, 8, 0, 0, 0, 0, 0] : (!op) -> !op
+      transform.yield %p : !op
+    }, {
+      %p = transform.structured.pack %sum packed_sizes = [0, 16, 0, 0, 0, 0, 0] : (!op) -> !op
+      transform.yield %p : !op
+    }, {
+      %p = transform.structured.pack %sum packed_sizes = [0, 32, 0, 0, 0, 0, 0] : (!op) -> !op
+      transform.yield %p : !op
+    }, {
+      %p = transform.structured.pack %sum packed_sizes = [0, 64, 0, 0, 0, 0, 0] : (!op) -> !op
+      transform.yield %p : !op
+    }
+    %right = transform.get_producer_of_operand %packed[1] : (!op) -> !op
+    %chunk, %chunks = transform.structured.tile_using_for %packed tile_sizes [0, 0, 0, 0, %kc] : (!op, !int) -> (!op, !op)
+    %pack, %loop = transform.structured.fuse_into_containing_op %right into %chunks : (!op, !op) -> (!op, !op)
+    %tile, %tiles:3 = transform.structured.tile_using_for %chunk tile_sizes [0, 1, 1, %mr] : (!op, !int) -> (!op, !op, !op, !op)
+    %step, %depth:3 = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
+    %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
+    transform.include @sum_in_registers failures(propagate) (%scope, %tiles#2, %row) : (!op, !op, !op) -> ()
+    transform.yield
+  }
+
+  transform.named_sequence @nchw_by_line(%op: !op {transform.readonly}, %last: !op {transform.consumed}, %producers: !op {transform.consumed}) {
+    %extents = transform.include @extents failures(propagate) (%op) : (!op) -> !int
+    %n, %f, %h, %w, %c, %kh, %kw = transform.split_handle %extents : (!int) -> (!int, !int, !int, !int, !int, !int, !int)
     %k = transform.include @window_depth failures(propagate) (%kh, %kw, %c) : (!int, !int, !int) -> !int
     %mr, %nr, %nc, %which = transform.include @contraction_sizes failures(propagate) (%op, %w, %f, %k) : (!op, !int, !int, !int) -> (!int, !int, !int, !int)
     transform.annotate %op "contraction" : !op
@@ -177,6 +215,20 @@ module attributes {transform.with_named_sequence} {
     %one, %row = transform.structured.tile_using_for %step tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     transform.include @sum_in_registers failures(propagate) (%scope, %tiles#1, %row) : (!op, !op, !op) -> ()
     transform.yield
+  }
+
+  transform.named_sequence @is_small_image(%h: !int {transform.readonly}, %w: !int {transform.readonly}) -> !int {
+    %is_small = transform.smt.constrain_params(%h, %w) : (!int, !int) -> !int {
+    ^bb0(%height: !smt.int, %width: !smt.int):
+      %c0 = smt.int.constant 0
+      %c1 = smt.int.constant 1
+      %c100 = smt.int.constant 100
+      %pixels = smt.int.mul %height, %width
+      %are_few = smt.int.cmp le %pixels, %c100
+      %choice = smt.ite %are_few, %c1, %c0 : !smt.int
+      smt.yield %choice : !smt.int
+    }
+    transform.yield %is_small : !int
   }
 
   transform.named_sequence @window_depth(%kh: !int {transform.readonly}, %kw: !int {transform.readonly}, %c: !int {transform.readonly}) -> !int {
