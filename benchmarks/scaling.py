@@ -1,15 +1,16 @@
 """Runs each transform op, pattern set and pass on a payload, and on one ten times its size.
 
-    python benchmarks/scaling.py [--ops 300] [--cases 2] [WORD ...]
+    python benchmarks/scaling.py [--ops 400] [--cases 2] [REGEX]
 
 The payloads are the test suite's cases, grown into one long function and into many. The cost is
 the CPU time of the step itself, legality conditions included. The run fails if a step costs over
-15 times as much, unless the output has grown likewise. With words, only steps so named are run.
+15 times as much, unless the output has grown likewise.
 """
 
 from __future__ import annotations
 
 import gc
+import re
 import shlex
 import sys
 import time
@@ -83,6 +84,7 @@ class Run(api.Job, Observer):
         gc.collect()
         self.is_ok = api.report_of(self).status == "ok"
         self.seconds.pop("", None)
+        self.work = self.input_size + self.changes.total()
 
     def parse(self, *arguments):
         root = super().parse(*arguments)
@@ -155,8 +157,10 @@ def _is_over(less: float, more: float, limit: float) -> bool:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", metavar="WORD")
-    parser.add_argument("--ops", type=int, default=300, help="the size of the smaller payload")
+    parser.add_argument("pattern", nargs="?", default="", help="run only the steps that match")
+    parser.add_argument(
+        "--ops", type=int, default=400, help="ops read and changed, in the smaller run"
+    )
     parser.add_argument("--cases", type=int, default=2, help="how many to grow for each step")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
@@ -167,18 +171,19 @@ def main() -> None:
             for step in once.seconds:
                 users[step].append((case, once))
         gc.freeze()
-    steps = [s for s in sorted(users) if any(word in s for word in options.words or [""])]
+    steps = [s for s in sorted(users) if re.search(options.pattern, s)]
     measured: dict[tuple[str, Growth], dict[str, tuple[float, float, float]]] = {}
     over, not_grown = set(), []
     for step in steps:
-        busiest = sorted(users[step], key=lambda user: -user[1].changes[step])
+        # First the cases that are mostly this step's work.
+        busiest = sorted(users[step], key=lambda user: -user[1].changes[step] / user[1].work)
         growable = ((case, once, _ways(case, once, step)) for case, once in busiest)
         chosen = list(islice((each for each in growable if each[2]), options.cases))
         not_grown += [] if chosen else [step]
         for case, once, ways in chosen:
             for grow in ways:
                 if (case.name, grow) not in measured:
-                    copies = max(2, options.ops // once.input_size)
+                    copies = max(4, options.ops // once.work)
                     measured[case.name, grow] = _growth(case, grow, copies)
                 if found := measured[case.name, grow].get(step):
                     less, more, _ = found
