@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 SOURCE_FOLDERS = ("ir", "interpreter", "service")
+_LIBRARY = sysconfig.get_config_var("EXT_SUFFIX")
 
 _SETUP = """
 import os
@@ -30,6 +32,8 @@ from setuptools.command.build_ext import build_ext
 
 class InParallel(build_ext):
     def build_extensions(self):
+        if not getattr(self.compiler, "initialized", True):
+            self.compiler.initialize()  # MSVC's would on first use, in several threads at once
         compile = self.compiler.compile
 
         def compile_each(sources, **options):
@@ -49,8 +53,7 @@ extensions = mypycify(
     multi_file=True,
     group_name="transformd.ir.hot",
 )
-for each in extensions:  # or calls within the library would go through its symbol table
-    each.extra_compile_args.append("-fvisibility=hidden")
+for each in extensions:
     each.include_dirs.append("build/transformd/ir")  # where mypyc puts the group's headers
 setup(name="transformd", packages=[], ext_modules=extensions, cmdclass={{"build_ext": InParallel}})
 """
@@ -66,7 +69,7 @@ class CompileHotModules(BuildHookInterface[Any]):
             return
         built = _compile(Path(self.root), self.config["modules"], Path(self.scratch.name))
         bundle(built.parent, built)
-        for file in (*built.rglob("*.so"), *built.rglob("*.bin")):
+        for file in (*built.rglob(f"*{_LIBRARY}"), *built.rglob("*.bin")):
             build_data["force_include"][str(file)] = str(file.relative_to(built))
         build_data.update(pure_python=False, infer_tag=True)
 
@@ -75,9 +78,19 @@ class CompileHotModules(BuildHookInterface[Any]):
 
 
 def _has_compiler() -> bool:
-    command = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
-    header = Path(sysconfig.get_path("include"), "Python.h")
-    return bool(shutil.which(command.split()[0])) and header.exists()
+    if sys.platform == "win32":  # MSVC is not on PATH: setuptools finds it through vswhere too
+        programs = os.environ.get("PROGRAMFILES(X86)", "")
+        vswhere = Path(programs, "Microsoft Visual Studio", "Installer", "vswhere.exe")
+        tools = "ARM64" if sysconfig.get_platform() == "win-arm64" else "x86.x64"
+        component = f"Microsoft.VisualStudio.Component.VC.Tools.{tools}"
+        question = [str(vswhere), "-nologo", "-products", "*", "-requires", component]
+    else:  # macOS has a `cc` even with no compiler behind it
+        compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+        question = [*shlex.split(compiler), "--version"]
+    if not (shutil.which(question[0]) and Path(sysconfig.get_path("include"), "Python.h").exists()):
+        return False
+    answer = subprocess.run(question, capture_output=True)
+    return answer.returncode == 0 and bool(answer.stdout.strip())
 
 
 def _compile(root: Path, modules: list[str], scratch: Path) -> Path:
@@ -98,7 +111,7 @@ def bundle(sources: Path, built: Path) -> None:
     for source in sorted((sources / "transformd").rglob("*.py")):
         file = source.relative_to(sources)
         name = ".".join(file.with_suffix("").parts).removesuffix(".__init__")
-        library = file.with_suffix(sysconfig.get_config_var("EXT_SUFFIX"))
+        library = file.with_suffix(_LIBRARY)
         if (built / library).exists():
             index[name] = str(library), 0, 0
             continue
