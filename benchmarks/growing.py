@@ -13,6 +13,7 @@ from transformd.ir.core import (
 from transformd.ir.core.cloning import IRMapping, clone
 
 _TAG = "copy"
+_LOOPS = "affine.for", "scf.for", "scf.forall", "scf.parallel"
 
 
 def functions(root: Operation) -> list[Operation]:
@@ -63,6 +64,26 @@ def _feed(results: list[Value], inputs: list[Value]) -> list[Value]:
         else:
             unused.append(value)
     return unused
+
+
+def long_loops(root: Operation, copies: int) -> None:
+    """Repeats the body of each innermost loop, as unrolling does, but at the same indices."""
+    for loop in [op for op in root.walk() if op.name in _LOOPS]:
+        if any(op.name in _LOOPS for op in loop.walk()[:-1]):
+            continue
+        block = loop.regions[0].entry
+        body, end = block.without_terminator(), block.terminator
+        carried = block.arguments[1:] if loop.name.endswith(".for") else []
+        users = dict.fromkeys(user for value in carried for user in value.users)
+        inputs = carried
+        for _ in range(copies - 1):
+            mapping = IRMapping(zip(carried, inputs, strict=True))
+            for op in body:
+                block.insert(mapping.clone(op), body[0])
+            inputs = [mapping[value] for value in end.operands[: len(carried)]]
+        mapping = IRMapping(zip(carried, inputs, strict=True))
+        for user in users:
+            user.set_operands([mapping[value] for value in user.operands])
 
 
 def one_at_a_time(root: Operation, copies: int) -> None:

@@ -2,9 +2,9 @@
 
     python benchmarks/scaling.py [--ops 400] [--cases 2] [REGEX]
 
-The payloads are the test suite's cases, grown into one long function and into many. The cost is
-the CPU time of the step itself, legality conditions included. The run fails if a step costs over
-15 times as much, unless the output has grown likewise.
+The payloads are the test suite's cases, grown into long functions, many functions and long loops.
+The cost is the CPU time of the step itself, legality conditions included. The run fails if a step
+costs over 15 times as much, unless the output has grown likewise.
 """
 
 from __future__ import annotations
@@ -130,7 +130,10 @@ def _ways(case: Case, once: Run, step: str) -> list[Growth]:
         return run.is_ok and step in run.seconds and has_more
 
     long = next(filter(works, [growing.long_functions, growing.one_at_a_time]), None)
-    return [*filter(None, [long]), *filter(works, [growing.many_functions])]
+    ways = [*filter(None, [long]), *filter(works, [growing.many_functions])]
+    in_loops = Run(case, growing.long_loops, 3)
+    has_loops = in_loops.is_ok and in_loops.output_size > once.output_size
+    return [*ways, growing.long_loops] if has_loops else ways
 
 
 def _growth(case: Case, grow: Growth, copies: int) -> dict[str, tuple[float, float, float]]:
@@ -142,8 +145,8 @@ def _growth(case: Case, grow: Growth, copies: int) -> dict[str, tuple[float, flo
             print(f"{case.name} is refused at {10 * copies} copies, as {grow.__name__}")
             return {}
         limit = LIMIT * max(1, large.output_size / small.output_size / 10)
-        for step, less in small.seconds.items():
-            more, known = large.seconds[step], best.get(step)
+        for step, seconds in small.seconds.items():
+            less, more, known = max(seconds, 1e-6), large.seconds[step], best.get(step)
             if known is None or more / less < known[1] / known[0]:
                 best[step] = less, more, limit
         if not any(_is_over(*each) for each in best.values()):

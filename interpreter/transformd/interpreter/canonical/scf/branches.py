@@ -114,11 +114,27 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
     return True
 
 
+def _may_use_inside(op: Operation, value: Value) -> bool:
+    """Looks at no more ops than `value` has users: many small branches may share a condition."""
+    pending, room = [op], len(value.uses)
+    while pending:
+        for region in pending.pop().regions:
+            for block in region.blocks:
+                for inner in block:
+                    room -= 1
+                    if room < 0 or inner in value.uses:
+                        return True
+                    pending.append(inner)
+    return False
+
+
 @patterns.on(scf.If)
 def assume_condition(op: scf.If, rewriter: Rewriter) -> bool:
     """Inside `if c`, c is true in the first arm and false in the second."""
     condition = op.condition
     if len(condition.uses) == 1 or constant_int(condition) is not None:
+        return False
+    if not _may_use_inside(op, condition):
         return False
     known: dict[bool, Value] = {}
     for user in condition.users:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from transformd.interpreter.analysis.aliases import Aliases, Origin
@@ -68,23 +68,19 @@ class Allocations(Aliases):
 
     def loners(self, buffers: Sequence[Value]) -> list[bool]:
         """For each buffer, whether it shares its allocation with none of the others."""
-        sources = [self._source(each) for each in buffers]
-        counts = Counter(origin for source in sources for origin in source.origins)
-        # A fresh buffer whose origins no other has can be confused only with an untraced one.
-        untraced = [at for at, source in enumerate(sources) if not source.is_traced]
-        is_clear = [s.is_fresh and all(counts[each] == 1 for each in s.origins) for s in sources]
-        unclear = [at for at, clear in enumerate(is_clear) if not clear]
-
-        def is_alone(at: int) -> bool:
-            rivals: Sequence[int] = untraced if is_clear[at] else unclear
-            if not sources[at].is_traced:
-                rivals = range(len(buffers))
-            return not any(n != at and self.may_be_same(buffers[at], buffers[n]) for n in rivals)
-
-        return [is_alone(at) for at in range(len(buffers))]
+        return [
+            not any(n != at and self.may_be_same(buffers[at], buffers[n]) for n in rivals)
+            for at, rivals in enumerate(self._candidates(buffers, buffers))
+        ]
 
     def partners(self, buffers: Sequence[Value], others: Sequence[Value]) -> list[list[int]]:
         """For each buffer, the places of the `others` that it is not known to differ from."""
+        return [sorted(set(places)) for places in self._candidates(buffers, others)]
+
+    def _candidates(
+        self, buffers: Sequence[Value], others: Sequence[Value]
+    ) -> Iterator[Iterable[int]]:
+        """The partners, unsorted and lazily, so that a caller that needs one pays for one."""
         sources = [self._source(each) for each in others]
         holders: dict[Origin, list[int]] = {}
         for at, source in enumerate(sources):
@@ -92,10 +88,7 @@ class Allocations(Aliases):
                 holders.setdefault(origin, []).append(at)
         untraced = [at for at, source in enumerate(sources) if not source.is_traced]
         not_fresh = [at for at, source in enumerate(sources) if not source.is_fresh]
-        found = []
-        for buffer in buffers:
-            source = self._source(buffer)
-            places = {at for origin in source.origins for at in holders.get(origin, ())}
-            places.update(untraced if source.is_fresh else not_fresh)
-            found.append(sorted(places) if source.is_traced else list(range(len(others))))
-        return found
+        for source in map(self._source, buffers):
+            sharing = chain.from_iterable(holders.get(origin, ()) for origin in source.origins)
+            unsure = untraced if source.is_fresh else not_fresh
+            yield chain(sharing, unsure) if source.is_traced else range(len(others))
