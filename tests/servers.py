@@ -13,7 +13,7 @@ import httpx
 TRANSFORMD = [sys.executable, "-m", "transformd.service"]
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
-SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+SCRIPT = (EXAMPLES / "tile-by-query.mlir").read_text()
 JOB = {"payload": PAYLOAD, "script": SCRIPT}
 
 

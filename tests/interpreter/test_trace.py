@@ -11,7 +11,7 @@ from transformd.interpreter.trace.snapshots import Camera
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PAYLOAD = (EXAMPLES / "matmul.mlir").read_text()
-SCRIPT = (EXAMPLES / "tile.mlir").read_text()
+SCRIPT = (EXAMPLES / "tile-by-query.mlir").read_text()
 
 
 def traced(payload=PAYLOAD, script=SCRIPT):
