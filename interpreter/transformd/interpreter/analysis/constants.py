@@ -17,9 +17,11 @@ def as_mixed(index: OpFoldResult) -> OpFoldResult:
 def constant_scalar(value: Value) -> IntegerAttr | FloatAttr | None:
     """A scalar constant, or the element of a splat."""
     found = constant_of(value)
+    if found is None:
+        return None
     if isinstance(found, DenseElementsAttr):
         return found.splat
-    return found if isinstance(found, IntegerAttr | FloatAttr) else None
+    return found if isinstance(found, (IntegerAttr, FloatAttr)) else None
 
 
 def is_poison(value: Value) -> bool:

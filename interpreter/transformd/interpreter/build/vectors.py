@@ -49,6 +49,8 @@ def dense_of(value: Value) -> DenseElementsAttr | None:
 
 def uniform_as(value: Value, type: Type) -> Attribute | None:
     """Poison, or a constant whose elements are all one, under another shape or as a scalar."""
+    if constant_of(value) is None:
+        return None
     if is_poison(value):
         return ub.POISON
     element = constant_scalar(value)

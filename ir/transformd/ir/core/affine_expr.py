@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Literal
 
 from transformd.ir.core.interned import Interned
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import Speller
 
 Operator = Literal["+", "*", "mod", "floordiv", "ceildiv"]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
 from transformd.ir.core.attributes import Attribute
 from transformd.ir.core.interned import Interned
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import Speller
 
 

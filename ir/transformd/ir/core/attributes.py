@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from transformd.ir.core import floats
 from transformd.ir.core.interned import Interned
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.source import Position
 from transformd.ir.core.speller import Speller, spell_pieces
 from transformd.ir.core.types import DYNAMIC, F64, I1, I64, FloatType, IndexType, IntegerType, Type

@@ -18,6 +18,7 @@ from transformd.ir.core.attributes import (
     spell_scalar,
     wrap_integer,
 )
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import Speller
 from transformd.ir.core.types import (
     ComplexType,
@@ -87,7 +88,7 @@ class DenseElementsAttr(ElementsAttr):
         scalars = [each.bits if isinstance(each, FloatAttr) else each.value for each in elements]
         return DenseElementsAttr.from_scalars(type, scalars)
 
-    @property
+    @cached_property
     def is_splat(self) -> bool:
         return len(self.data) == element_bytes(self.type.element)
 

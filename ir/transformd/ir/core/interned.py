@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from _thread import allocate_lock  # `threading` takes a millisecond to load
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
 from weakref import WeakValueDictionary
 
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import PLAIN, Speller
 
 _RECENT_LIMIT = 50_000
@@ -45,7 +45,8 @@ class Interned:
             given = cls._complete(given, named)
         found: Self | None = _recent.get((cls, given))
         if found is None:
-            found = cls._intern(cls._canonical(*cls._complete(given, named)))
+            fields = given if len(given) == len(cls._fields) else cls._complete(given, named)
+            found = cls._intern(cls._canonical(*fields))
             if len(_recent) >= _RECENT_LIMIT:
                 _recent.clear()
             _recent[cls, given] = found
@@ -63,11 +64,12 @@ class Interned:
 
     @classmethod
     def _intern(cls, fields: tuple[Any, ...]) -> Self:
+        key = cls, fields
         with _lock:
-            found: Self | None = _live.get((cls, fields))
+            found: Self | None = _live.get(key)
             if found is None:
-                found = _live[cls, fields] = object.__new__(cls)
-                vars(found).update(zip(cls._fields, fields, strict=True))
+                found = _live[key] = object.__new__(cls)
+                found.__dict__.update(zip(cls._fields, fields, strict=True))
             return found
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Final, Literal, Self, TypeVar
 
 from transformd.ir.core.interned import Interned
+from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import Speller, spell_pieces
 
 if TYPE_CHECKING:

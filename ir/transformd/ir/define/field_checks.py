@@ -78,6 +78,8 @@ def check_implicit_terminators(op: Operation, schema: Schema) -> None:
 
 
 def _check_count(op: Operation, role: Role, fields: Sequence[Field[Any]], count: int) -> None:
+    if not fields and not count:
+        return
     fixed = len([field for field in fields if field.arity == "one"])
     if fixed == len(fields) and count != fixed:
         if role == "region" and fixed > 1:
@@ -105,11 +107,13 @@ def _check_values(
                 f"{len(fields)} elements, but got {len(stored.values)}"
             )
     sizes = schema.sizes(cast(Op, op), role)
-    if any(size < 0 for size in sizes) or sum(sizes) != len(types):
+    total, is_negative = 0, False
+    for size in sizes:
+        total, is_negative = total + size, is_negative or size < 0
+    if is_negative or total != len(types):
         origin = f"specified in attribute '{key}'" if key else "of its groups"
         raise op.error(
-            f"{role} count ({len(types)}) does not match with the total size "
-            f"({sum(sizes)}) {origin}"
+            f"{role} count ({len(types)}) does not match with the total size ({total}) {origin}"
         )
     groups: dict[str, list[Type]] = {}
     start = 0

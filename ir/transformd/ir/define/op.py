@@ -29,7 +29,8 @@ def by_signature(method: MethodT) -> MethodT:
     """Marks a `verify` or `print` that reads only types and attributes: it runs once for like ops.
 
     Such a `print` may also spell the names of the operands. Such a `verify_regions` may also read
-    the types of each block's arguments, and the kind and operand types of its terminator.
+    the types of each block's arguments, and the kind and operand types of its terminator. It also
+    marks a `parse` that reads no region, and does not look at the names of the operands.
     """
     signature_checks.add(method)
     return method

@@ -29,6 +29,7 @@ from transformd.ir.text.characters import admit, stray_character
 from transformd.ir.text.draft import Argument, Draft, Use
 from transformd.ir.text.location_parser import LaterAlias, read_location
 from transformd.ir.text.other_tools import advice_on_dialect, has_reader
+from transformd.ir.text.repeats import Repeats, may_repeat
 from transformd.ir.text.resources import read_metadata
 from transformd.ir.text.scanner import WHOLE_FILE, ScannedSource
 from transformd.ir.text.syntax_parser import parser_for
@@ -56,13 +57,15 @@ def parse(
     parser = (_PayloadParser if skip_scripts else Parser)(source, budget)
     parser.stand_in = stand_in
     try:
-        return parser.file()
+        module = parser.file()
     except (InvalidIR, Unsupported) as error:
         from transformd.ir.text.special_floats import advice_on_special_float
 
         found = error.diagnostic
         found.help = advice_on_special_float(source, found) or found.help
         raise stray_character(parser) or error from None
+    parser.tokens.clear()  # the parser is in a cycle, and its tokens are ten times the text
+    return module
 
 
 class _Scope:
@@ -83,6 +86,7 @@ class Parser(AttributeParser):
         self._later_aliases: dict[str, int] = {}
         self._awaiting_alias: list[Location] = []
         self._region_depth = 0
+        self._repeats = Repeats()
         self._scope = _Scope()
         self._default_dialect = "builtin"
         self.stand_in: Callable[[str], type[Operation]] | None = None
@@ -372,10 +376,13 @@ class Parser(AttributeParser):
             for number in range(count):
                 self._define(f"{name}#{number}" if number else name, next(results), at)
 
-    def _custom(self, location: Location) -> Op:
+    def _custom(self, location: Location) -> Operation:
         name = self.tokens[self.at]
         kind = registry.ops.get(name) or self._find_custom(name)
         self.at += 1
+        start, is_regular = self.at, may_repeat[kind]
+        if is_regular and (repeated := self._repeats.read(self, kind, location)) is not None:
+            return repeated
         draft = Draft(location)
         outer, self._default_dialect = self._default_dialect, kind.default_dialect
         try:
@@ -384,7 +391,10 @@ class Parser(AttributeParser):
             error.diagnostic.help = error.diagnostic.help or registry.syntax_advice(kind.name)
             raise
         self._default_dialect = outer
-        return draft.finish(self, kind)
+        op = draft.finish(self, kind)
+        if is_regular:
+            self._repeats.remember(self, op, draft, start)
+        return op
 
     def _find_custom(self, name: str) -> type[Op]:
         if not self.at_keyword() or self.at_type():

@@ -21,7 +21,7 @@ from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
 from transformd.ir.text.naming import Names
 from transformd.ir.text.resources import spell_metadata
 from transformd.ir.text.syntax_printer import printer_for
-from transformd.ir.text.syntax_tree import flatten, read_syntax
+from transformd.ir.text.syntax_tree import is_plain
 
 _LONGEST_TEMPLATE: Final = 1000
 _MOST_TEMPLATES: Final = 20_000
@@ -48,10 +48,8 @@ class _Form:
         self.segments = set(declared.schema.segments.values())
         self.follows_signature = declared.print in signature_checks
         if declared.syntax is not None:
-            self.follows_signature = not (
-                declared.schema.regions
-                or declared.schema.successors
-                or any(each.kind == "directive" for each in flatten(read_syntax(declared.syntax)))
+            self.follows_signature = is_plain(declared.syntax) and not (
+                declared.schema.regions or declared.schema.successors
             )
 
 

@@ -80,3 +80,8 @@ def flatten(elements: Sequence[Element]) -> Iterator[Element]:
         yield element
         for branch in element.branches:
             yield from flatten(branch)
+
+
+def is_plain(syntax: str) -> bool:
+    """Whether it calls no method of its op, and so spells only the op's own fields."""
+    return all(each.kind != "directive" for each in flatten(read_syntax(syntax)))

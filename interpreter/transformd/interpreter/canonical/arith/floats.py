@@ -47,7 +47,11 @@ def extremum_of_one(op: arith.FloatBinary, rewriter: Rewriter) -> Value | None:
 @folds.on(arith.MulF)
 def times_zero(op: arith.MulF, rewriter: Rewriter) -> Value | None:
     """x * 0 -> 0, where neither NaNs nor the sign of zero matter"""
-    is_zero = op.fastmath >= {"nnan", "nsz"} and any(_is_float(op.rhs, z) for z in (0.0, -0.0))
+    is_zero = (
+        has_constant_operand(op)
+        and op.fastmath >= {"nnan", "nsz"}
+        and any(_is_float(op.rhs, z) for z in (0.0, -0.0))
+    )
     return op.rhs if is_zero else None
 
 

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from transformd.interpreter.analysis.constants import is_poison
+from transformd.interpreter.analysis.insert_chains import InsertChains, has_row
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.vectors import (
     constant_part,
@@ -19,7 +20,7 @@ from transformd.interpreter.build.vectors import (
     shape_of,
     uniform_as,
 )
-from transformd.ir.core import I64, Operation, Type, Value, VectorType, constant_of
+from transformd.ir.core import DYNAMIC, I64, Operation, Type, Value, VectorType, constant_of
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.define import OpFoldResult, split_mixed
 from transformd.ir.define.mixed import constant_int
@@ -28,6 +29,8 @@ from transformd.ir.dialects.vector import POISON_INDEX, Extent, extents_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
+_SHORT_CHAIN = 8
+
 _Place = tuple[Value, Sequence[OpFoldResult]]
 """A vector and a position in it."""
 
@@ -35,15 +38,17 @@ _Place = tuple[Value, Sequence[OpFoldResult]]
 @folds.on(vector.Extract)
 def extract_of_all(op: vector.Extract, rewriter: Rewriter) -> Folded | None:
     """x[] -> x, and poison[p] -> poison"""
-    if op.source.type is op.result.type:
-        return op.source
-    return ub.POISON if is_poison(op.source) else None
+    source = op.operands[0]
+    if source.type is op.results[0].type:
+        return source
+    return ub.POISON if is_poison(source) else None
 
 
 @folds.on(vector.Extract, vector.Insert)
 def known_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> Folded | bool:
     """Constant indices that are in range become literals, and an index of -1 gives poison"""
-    if not op.is_static:
+    static = op.static_position
+    if DYNAMIC in static:
         shape = shape_of(op.dest if isinstance(op, vector.Insert) else op.source)
         position = tuple(
             known if known is not None and POISON_INDEX <= known < size else index
@@ -53,13 +58,13 @@ def known_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> Fo
         if position != op.position:
             rewriter.update(op, position=position)
             return True
-    return POISON_INDEX in op.static_position and ub.POISON
+    return POISON_INDEX in static and ub.POISON
 
 
 @folds.on(vector.Extract)
 def extract_of_constant(op: vector.Extract, rewriter: Rewriter) -> Folded | None:
     """constant[p] -> constant"""
-    if constant_of(op.source) is None:
+    if constant_of(op.operands[0]) is None:
         return None
     if op.is_static and op.is_exact:
         return constant_part(op.source, op.static_position, op.result.type)
@@ -69,12 +74,15 @@ def extract_of_constant(op: vector.Extract, rewriter: Rewriter) -> Folded | None
 @folds.on(vector.Extract)
 def extract_at_origin(op: vector.Extract, rewriter: Rewriter) -> Folded | bool | None:
     """f(x)[p] -> x[q], where f only moves elements"""
-    maker = op.source.op
+    maker = op.operands[0].op
     if maker is None or type(maker) not in _MOVERS or not op.is_exact:
         return None
     place = _behind_broadcast(op)
-    if place is None and op.is_static and (trace := _TRACES.get(type(maker))):
-        place = trace(maker, op.static_position)
+    if place is None and op.is_static:
+        if isinstance(maker, (vector.Insert, vector.Transpose)):
+            place = _behind_inserts(maker, op.static_position, rewriter)
+        elif trace := _TRACES.get(type(maker)):
+            place = trace(maker, op.static_position)
     if place is None:
         return None
     source, position = place
@@ -115,20 +123,23 @@ def _behind_extract(maker: vector.Extract, position: Sequence[int]) -> _Place | 
 
 
 def _behind_inserts(
-    maker: vector.Insert | vector.Transpose, position: Sequence[int]
+    maker: vector.Insert | vector.Transpose, position: Sequence[int], rewriter: Rewriter
 ) -> _Place | None:
     """Passes transposes and the inserts that lie elsewhere. Negative entries are whole axes."""
     value: Value = maker.result
     whole = list(range(-1, len(position) - maker.result.type.rank - 1, -1))
-    at = [*position, *whole]
-    while isinstance(step := value.op, vector.Insert | vector.Transpose):
+    at, passed = [*position, *whole], 0
+    while isinstance(step := value.op, (vector.Insert, vector.Transpose)):
         if isinstance(step, vector.Transpose):
             at = [index for _, index in sorted(zip(step.permutation, at, strict=True))]
             value = step.source
             continue
         written = step.static_position
-        if written and min(written) >= 0 and 0 <= at[0] != written[0]:
-            value = step.operands[1]  # Nearly every step of a long chain: another row.
+        if has_row(step) and 0 <= at[0] != written[0]:  # nearly every step of a long chain
+            passed += 1
+            # A rewriter with no listeners serves one fold, which would not repay the index.
+            is_long = passed > _SHORT_CHAIN and bool(rewriter.listeners)
+            value = InsertChains.of(rewriter).past_other_rows(step, at[0]) if is_long else step.dest
             continue
         if POISON_INDEX in written or not step.is_exact:
             return None
@@ -193,27 +204,26 @@ def _among_elements(maker: vector.FromElements, position: Sequence[int]) -> _Pla
 
 _TRACES: dict[type[Operation], Callable[[Any, Sequence[int]], _Place | None]] = {
     vector.Extract: _behind_extract,
-    vector.Insert: _behind_inserts,
-    vector.Transpose: _behind_inserts,
     vector.Shuffle: _behind_shuffle,
     vector.ShapeCast: _behind_shape_cast,
     vector.ExtractStridedSlice: _behind_slice,
     vector.InsertStridedSlice: _behind_inserted_slices,
     vector.FromElements: _among_elements,
 }
-_MOVERS = {*_TRACES, vector.Broadcast, vector.ShapeCast}
+_MOVERS = {*_TRACES, vector.Broadcast, vector.Insert, vector.Transpose}
 
 
 @patterns.on(vector.Extract)
 def extract_of_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """broadcast(x)[p] -> broadcast(x), where the part holds all of x"""
-    return replace_by_broadcast(rewriter, op, _broadcast_source(op.source))
+    source = _broadcast_source(op.operands[0])
+    return source is not None and replace_by_broadcast(rewriter, op, source)
 
 
 @patterns.on(vector.Extract)
 def extract_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
     """create_mask(m, n)[i] -> create_mask(n) if i < m, and false if not"""
-    mask = op.source.defined_by(vector.CreateMask)
+    mask = op.operands[0].defined_by(vector.CreateMask)
     if mask is None or not isinstance(op.result.type, VectorType):
         return False
     rows = zip(op.position, mask.sizes, extents_of(op.source.type), strict=False)
@@ -241,14 +251,14 @@ def _is_below(index: OpFoldResult, bound: int | None, extent: Extent) -> bool | 
 @patterns.on(vector.Extract)
 def extract_of_whole_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """shape_cast(x)[0] -> shape_cast(x), where that is every element"""
-    cast = op.source.defined_by(vector.ShapeCast)
+    cast = op.operands[0].defined_by(vector.ShapeCast)
     return cast is not None and replace_by_shape_cast(rewriter, op, cast.source)
 
 
 @patterns.on(vector.Extract)
 def extract_of_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
     """from_elements(xs)[p] -> from_elements(some xs)"""
-    maker, type = op.source.defined_by(vector.FromElements), op.result.type
+    maker, type = op.operands[0].defined_by(vector.FromElements), op.results[0].type
     if maker is None or not op.is_static or not isinstance(type, VectorType):
         return False
     start = linear_index(op.static_position, op.source.type.shape)

@@ -6,7 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from transformd.interpreter.analysis.subsets import Span, are_disjoint, are_equivalent, spans_of
+from transformd.interpreter.analysis.subsets import (
+    Neighbours,
+    Span,
+    are_disjoint,
+    are_equivalent,
+    spans_of,
+)
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.legality.conditions import PROVED, Condition
 from transformd.interpreter.legality.judge import holds, judge_of, require
@@ -96,12 +102,13 @@ def _accesses(reader: BoundsReader, loop: ForLoop, lane: int) -> list[Access] | 
 
 def _hoistable(loop: ForLoop, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each read and later write of one fixed box that nothing else overlaps."""
+    neighbours = Neighbours([each.spans for each in accesses])
     for at, access in enumerate(accesses):
         if not _is_fixed(loop, access):
             continue
-        meeting = (other for other in accesses if other is not access and _may_meet(access, other))
-        match list(islice(meeting, 2)):
-            case [other] if other in accesses[at:] and _is_fixed(loop, other):
+        near = (n for n in neighbours.of(access.spans) if n != at)
+        match list(islice((n for n in near if _may_meet(access, accesses[n])), 2)):
+            case [number] if number > at and _is_fixed(loop, other := accesses[number]):
                 read, write = (other, access) if access.writes else (access, other)
                 if write.writes and _precedes(read, write) and _same_box(read, write):
                     yield read, write

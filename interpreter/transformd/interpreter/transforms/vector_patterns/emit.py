@@ -39,7 +39,7 @@ def extract(rewriter: Rewriter, source: Value, *position: OpFoldResult) -> Value
     static, dynamic = split_mixed(position)
     part = vector.Extract.part(vector_type(source), len(position))
     attributes: dict[str, Attribute] = {"static_position": dense_array_of(I64, static)}
-    return rewriter.insert(vector.Extract([source, *dynamic], [part], attributes)).result
+    return rewriter.insert(vector.Extract([source, *dynamic], [part], attributes)).results[0]
 
 
 def insert(rewriter: Rewriter, value: Value, dest: Value, *position: OpFoldResult) -> Value:
@@ -64,7 +64,7 @@ def insert_strided(rewriter: Rewriter, value: Value, dest: Value, offsets: Seque
 
 def broadcast(rewriter: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:
     type = vector_of(extents, element_of(source.type))
-    return rewriter.insert(vector.Broadcast([source], [type])).result
+    return rewriter.insert(vector.Broadcast([source], [type])).results[0]
 
 
 def shape_cast(rewriter: Rewriter, source: Value, extents: Iterable[Extent]) -> Value:

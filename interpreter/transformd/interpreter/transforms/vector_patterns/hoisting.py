@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from transformd.interpreter.analysis.aliases import Overlap
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
-from transformd.interpreter.analysis.subsets import Span, are_disjoint, spans_of
+from transformd.interpreter.analysis.subsets import Neighbours, Span, are_disjoint, spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.legality.accesses import effects_of
 from transformd.interpreter.legality.dependences import Commutes, by_target
@@ -18,7 +18,7 @@ from transformd.interpreter.transforms.loops.affine_trips import constant_trips
 from transformd.interpreter.transforms.loops.parts import carried_positions, carrying_more
 from transformd.interpreter.transforms.loops.subsets import may_hoist_pair
 from transformd.interpreter.transforms.vector_patterns.emit import broadcast
-from transformd.ir.core import Block, Operation, Value
+from transformd.ir.core import Block, Operation, Type, Value
 from transformd.ir.dialects import affine, memref, scf, vector
 from transformd.ir.dialects.vector import extents_of
 from transformd.ir.interfaces.effects import Effect, is_buffer
@@ -56,15 +56,15 @@ class _Memory:
     def __init__(self, rewriter: Rewriter) -> None:
         self.aliases, self.reader = judge_of(rewriter).facts.aliases(), BoundsReader()
         self._effects: dict[Block, dict[Value | str | None, list[Effect]]] = {}
+        self._neighbours: dict[tuple[Block, Type, Value], Neighbours] = {}
         self._spans: dict[Operation, list[Span] | None] = {}
 
     def beside(
         self, read: vector.Transfer, loop: ForLoop
     ) -> tuple[list[Operation], list[Operation]]:
         """The other ops that may touch the read's box: plainly, and under a name that is hidden."""
-        plainly = [
-            e.op for e in self._on(read, loop, Overlap.POSSIBLE) if not self._is_apart(read, e)
-        ]
+        near = self._on(read, loop, Overlap.POSSIBLE, only_near=True)
+        plainly = [each.op for each in near if not self._is_apart(read, each)]
         hidden = [each.op for each in self._on(read, loop, Overlap.UNKNOWN)]
         return [*dict.fromkeys(plainly)], [*dict.fromkeys(hidden)]
 
@@ -72,7 +72,9 @@ class _Memory:
         others = self._on(read, loop, Overlap.POSSIBLE)
         return all(isinstance(each.op, vector.TransferRead) for each in others)
 
-    def _on(self, read: vector.Transfer, loop: ForLoop, overlap: Overlap) -> Iterator[Effect]:
+    def _on(
+        self, read: vector.Transfer, loop: ForLoop, overlap: Overlap, *, only_near: bool = False
+    ) -> Iterator[Effect]:
         body = loop.body.entry
         if body not in self._effects:
             self._effects[body] = by_target(effects_of(self.aliases, loop))
@@ -81,22 +83,37 @@ class _Memory:
                 Overlap.POSSIBLE if target is read.base else self.aliases.overlap(target, read.base)
             )
             if found == overlap:
+                if only_near and target is read.base:
+                    effects = self._near(read, body, effects)
                 yield from (e for e in effects if e.op is not read and loop.contains(e.op))
 
+    def _near(self, read: vector.Transfer, body: Block, effects: list[Effect]) -> list[Effect]:
+        key = body, read.vector_type, read.base
+        if key not in self._neighbours:
+            self._neighbours[key] = Neighbours(
+                [self._box(each.op) if _is_like(read, each.op) else None for each in effects]
+            )
+        if not (box := self._box(read)):
+            return effects
+        return [effects[number] for number in self._neighbours[key].of(box)]
+
     def _is_apart(self, read: vector.Transfer, effect: Effect) -> bool:
-        other = effect.op
-        if not isinstance(other, vector.Transfer) or other.base is not read.base:
+        if not _is_like(read, effect.op):
             return False
-        ours, theirs = self._box(read), self._box(other)
-        return other.vector_type is read.vector_type and bool(
-            ours and theirs and are_disjoint(ours, theirs)
-        )
+        ours, theirs = self._box(read), self._box(effect.op)
+        return bool(ours and theirs and are_disjoint(ours, theirs))
 
     def _box(self, op: Operation) -> list[Span] | None:
         if op not in self._spans:
             subset = (model := SubsetOp.of(op)) and model.subset()
             self._spans[op] = spans_of(self.reader, subset) if subset else None
         return self._spans[op]
+
+
+def _is_like(read: vector.Transfer, other: Operation) -> bool:
+    if not isinstance(other, vector.Transfer):
+        return False
+    return other.base is read.base and other.vector_type is read.vector_type
 
 
 def _require_unseen(rewriter: Rewriter, transfer: Operation, others: Sequence[Operation]) -> None:

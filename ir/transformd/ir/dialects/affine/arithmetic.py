@@ -25,6 +25,7 @@ class MapOp(Op, traits=(Pure,)):
     result = result_of(Index)
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         map = parse_attribute(p, draft, AffineMap)
         dims, symbols = parse_inputs(p)

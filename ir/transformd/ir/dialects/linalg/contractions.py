@@ -123,6 +123,7 @@ class MappedProduct(Einsum):
         return self.attributes["indexing_maps"] is self.schema.defaults.get("indexing_maps")
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         parse_maps(p, draft)
         super().parse(p, draft)

@@ -118,6 +118,7 @@ class Named(Implied, Segmented):
         return cls.arity
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         start, leading = p.at, draft.attributes.copy()
         parse_operands(p, draft)

@@ -187,6 +187,7 @@ class Yield(Op, name="linalg.yield", traits=(Pure, Terminator)):
     values = operands_of(c.AnyType)
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         draft.operands["values"] = uses = p.uses()
         draft.attributes |= p.optional_dictionary()

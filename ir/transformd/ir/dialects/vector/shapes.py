@@ -8,7 +8,7 @@ from typing import Any
 
 from transformd.ir.core import FloatType, IndexType, IntegerType, Type, VectorType
 from transformd.ir.core.traits import Pure
-from transformd.ir.define import Op, attribute, operand, result_of
+from transformd.ir.define import Op, attribute, by_signature, operand, result_of
 from transformd.ir.define.constraints import AnyType, Vector
 from transformd.ir.define.kinds import I64Array
 from transformd.ir.dialects.vector.common import (
@@ -63,6 +63,7 @@ class Broadcast(Op, name="vector.broadcast", traits=(Pure,)):
         own = enumerate(extents_of(self.source.type), self.added)
         return [axis for axis, extent in own if extent.size != shape[axis]]
 
+    @by_signature
     def verify(self) -> None:
         verify_element(self, "source operand", self.source.type)
         if problem := self.obstacle(self.source.type, self.result.type):

@@ -166,6 +166,7 @@ class Transfer(Maskable, Inferring, DestinationStyle):
         mask = f", {p.value(self.mask)}" if self.mask else ""
         return f"{mask}{p.attributes(self, implied)} : {p.types(types)}"
 
+    @by_signature
     def verify(self) -> None:
         base, map = self.base.type, self.permutation_map
         if not isinstance(base, MemRefType | RankedTensorType):
@@ -244,6 +245,7 @@ class TransferRead(Transfer, name="vector.transfer_read", effects=READS):
         return ()
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         draft.operands |= {"base": [p.use()], "indices": p.uses("[]")}
         p.expect(",")
@@ -258,6 +260,7 @@ class TransferRead(Transfer, name="vector.transfer_read", effects=READS):
             f"{self._print_tail(p, self.base.type, self.vector_type)}"
         )
 
+    @by_signature
     def verify(self) -> None:
         super().verify()
         element = self.base.type.element
@@ -294,6 +297,7 @@ class TransferWrite(Transfer, name="vector.transfer_write", effects=WRITES):
         return (1,)
 
     @classmethod
+    @by_signature
     def parse(cls, p: Parser, draft: Draft) -> None:
         draft.operands["value"] = [p.use()]
         p.expect(",")
@@ -309,6 +313,7 @@ class TransferWrite(Transfer, name="vector.transfer_write", effects=WRITES):
             f"{self._print_tail(p, self.vector_type, self.base.type)}"
         )
 
+    @by_signature
     def verify(self) -> None:
         is_indexed = len(self.indices) == self.base.type.rank
         if is_indexed and Constant(0) in self.permutation_map.results:
