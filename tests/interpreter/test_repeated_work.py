@@ -1,0 +1,162 @@
+"""The short cuts that speed rests on give what the long way gives. Work is counted, never timed."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+
+from transformd.interpreter import api
+from transformd.interpreter.analysis.subsets import Neighbours, Span, are_disjoint
+from transformd.ir.dialects import vector
+from transformd.ir.text import PrintOptions, parse, print_ir
+
+TILE = """
+transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+  %ops = transform.structured.match interface{LinalgOp} in %root
+    : (!transform.any_op) -> !transform.any_op
+  %op, %loops:2 = transform.structured.tile_using_for %ops tile_sizes [4, 3] interchange = [1, 0]
+    : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+  transform.yield
+}"""
+T = "tensor<10x10xf32>"
+
+
+def matmul(name, a, b, c):
+    return f"""func.func @{name}(%a: {T}, %b: {T}, %c: {T}) -> {T} {{
+      %r = linalg.matmul ins(%{a}, %{b} : {T}, {T}) outs(%{c} : {T}) -> {T}
+      return %r : {T}
+    }}"""
+
+
+def generic(name, op):
+    return f"""func.func @{name}(%a: {T}, %c: {T}) -> {T} {{
+      %r = linalg.generic {{iterator_types = ["parallel", "parallel"],
+          indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>]}}
+          ins(%a : {T}) outs(%c : {T}) {{
+      ^bb0(%x: f32, %y: f32):
+        %z = {op} %x, %y : f32
+        linalg.yield %z : f32
+      }} -> {T}
+      return %r : {T}
+    }}"""
+
+
+def ran(payload, **fields):
+    report = api.run(api.Request(payload, **fields))
+    assert report.status == "ok", report.diagnostics
+    return report.ir
+
+
+@pytest.mark.parametrize("passes", [[], ["canonicalize"]])
+def test_repeated_layers_come_out_as_each_does_alone(passes):
+    orders = ["abc", "abc", "bac", "aac", "bbc", "abb", "cab"]
+    functions = [matmul(f"m{n}", *order) for n, order in enumerate(orders)]
+    functions += [generic("add", "arith.addf"), generic("mul", "arith.mulf")]
+    options = {"script": TILE, "passes": passes, "printing": PrintOptions(local_scope=True)}
+    alone = [line for each in functions for line in ran(each, **options).splitlines()[1:-1]]
+    assert ran("\n".join(functions), **options).splitlines()[1:-1] == alone
+
+
+def test_an_op_that_starts_like_an_earlier_one_is_read_to_its_own_end():
+    lines = [
+        "%0 = arith.addf %arg0, %arg1 : f32",
+        "%1 = arith.addf %arg1, %arg0 : f32",
+        "%2 = arith.addf %1, %1 : f32",
+        "%3 = arith.addf %2, %0 fastmath<nnan> : f32",
+        "%4 = arith.addf %3, %2 {tag} : f32",
+        "%5 = tensor.empty() : tensor<2xf32>",
+        "%6 = linalg.fill ins(%4 : f32) outs(%5 : tensor<2xf32>) -> tensor<2xf32>",
+        "%7 = linalg.fill ins(%3 : f32) outs(%6 : tensor<2xf32>) -> tensor<2xf32>",
+        "%8 = linalg.fill ins(%2 : f32) outs(%7 : tensor<2xf32>) -> tensor<2xf32>",
+        "return",
+    ]
+    text = "func.func @f(%arg0: f32, %arg1: f32) {\n" + "\n".join(lines) + "\n}"
+    assert [line.strip() for line in print_ir(parse(text)).splitlines()[2:-2]] == lines
+
+
+def test_a_repeated_op_is_still_checked_against_its_operands():
+    payload = """func.func @f(%a: f32, %b: i32) {
+      %0 = arith.negf %a : f32
+      %1 = arith.negf %b : f32
+      %2 = arith.negf %a : f32
+      return
+    }"""
+    (error,) = api.run(api.Request(payload, entry_point=None)).diagnostics
+    assert "expects different type" in error.message and error.location.position.line == 3
+
+
+def transfers(places):
+    t, v = "tensor<4096xf32>", "vector<4xf32>"
+    body = [f"%i{at} = arith.constant {at} : index" for at in sorted(set(places))]
+    for n, at in enumerate(places):
+        body += [
+            f"%r{n} = vector.transfer_read %t{n}[%i{at}], %x : {t}, {v}",
+            f"%a{n} = arith.addf %r{n}, %r{n} : {v}",
+            f"%t{n + 1} = vector.transfer_write %a{n}, %t{n}[%i{at}] : {v}, {t}",
+        ]
+    body.append(f"return %t{len(places)} : {t}")
+    return f"func.func @f(%t0: {t}, %x: f32) -> {t} {{\n" + "\n".join(body) + "\n}"
+
+
+def test_a_read_finds_its_write_far_back_in_a_chain():
+    text = ran(transfers([*range(0, 200, 4), 0]), entry_point=None, passes=["canonicalize"])
+    assert text.count("transfer_read") == 50
+
+
+def test_a_chain_of_transfers_costs_as_its_length_does(monkeypatch):
+    reads, getter = [], vector.TransferWrite.base.fget
+    counted = property(lambda op: reads.append(op) or getter(op))
+    monkeypatch.setattr(vector.TransferWrite, "base", counted)
+    counts = []
+    for length in (20, 200):
+        reads.clear()
+        ran(transfers(range(0, 4 * length, 4)), entry_point=None, passes=["canonicalize"])
+        counts.append(len(reads))
+    assert counts[1] < 12 * counts[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_extract_gets_the_newest_insert_of_a_long_and_branching_chain(seed):
+    rng, v, count = random.Random(seed), "vector<64xi32>", 120
+    arguments = "".join(f", %arg{n + 1}: i32" for n in range(count))
+    body, contents, wanted = [], [{}], []
+    for n in range(count):
+        before, row = n if rng.random() < 0.9 else rng.randrange(n + 1), rng.randrange(30)
+        dest = f"%v{before}" if before else "%arg0"
+        body.append(f"%v{n + 1} = vector.insert %arg{n + 1}, {dest}[{row}] : i32 into {v}")
+        contents.append(contents[before] | {row: f"%arg{n + 1}"})
+        asked = rng.choice(list(contents[-1]))
+        body.append(f"%e{n} = vector.extract %v{n + 1}[{asked}] : i32 from {v}")
+        wanted.append(contents[-1][asked])
+    types, results = ", ".join(["i32"] * count), ", ".join(f"%e{n}" for n in range(count))
+    body.append(f"return {results} : {types}")
+    payload = f"func.func @f(%arg0: {v}{arguments}) -> ({types}) {{\n" + "\n".join(body) + "}"
+    text = ran(payload, entry_point=None, passes=["canonicalize"])
+    assert f"return {', '.join(wanted)} :" in text
+
+
+def test_neighbours_hold_every_box_that_may_meet_and_few_others():
+    rng = random.Random(0)
+    boxes = [[Span.fixed(rng.randrange(-40, 40), size) for size in (4, 3)] for _ in range(150)]
+    boxes.append([Span.fixed(0, 9), Span.fixed(0, 9)])
+    neighbours = Neighbours(boxes)
+    for box in boxes:
+        meeting = {n for n, other in enumerate(boxes) if not are_disjoint(box, other)}
+        assert meeting <= set(neighbours.of(box))
+    assert max(len(neighbours.of(box)) for box in boxes[:-1]) < 15
+
+
+def test_a_small_job_loads_no_more_than_it_needs(tmp_path):
+    (tmp_path / "in.mlir").write_text(
+        f"module attributes {{transform.with_named_sequence}} {{{matmul('f', *'abc')}{TILE}}}"
+    )
+    program = "import sys; from transformd.service import cli; cli.script(); print(*sys.modules)"
+    flags = ["opt", "--transform-interpreter", "--canonicalize", "in.mlir", "-o", "out.mlir"]
+    done = subprocess.run(
+        [sys.executable, "-c", program, *flags], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert "scf.for" in (tmp_path / "out.mlir").read_text()
+    unwanted = {f"transformd.ir.dialects.{name}" for name in ("vector", "gpu", "cf", "smt")}
+    unwanted |= {"transformd.interpreter.legality.solver", "argparse", "json", "lark", "numpy"}
+    assert not unwanted & set(done.stdout.decode().split())
