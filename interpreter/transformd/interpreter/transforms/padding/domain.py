@@ -12,7 +12,7 @@ from transformd.interpreter.analysis.value_bounds import BoundsReader, Size
 from transformd.interpreter.build.indices import affine_apply, affine_max
 from transformd.interpreter.build.shapes import dim, shaped_type
 from transformd.interpreter.legality.added_iterations import AddsNothing
-from transformd.interpreter.legality.extents import fits
+from transformd.interpreter.legality.extents import fits, positive
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.fillers import constant, filler_for, pad_high
@@ -59,6 +59,9 @@ def pad_domain(
             rewriter,
             fits(op, extent, partial(BoundsReader.form, quantity=size), f"loop {loop}", claim),
         )
+    for loop in growing if to_multiples else ():
+        if isinstance(multiple := sizes[loop], Value):
+            require(rewriter, positive(op, multiple, f"the multiple for loop {loop}"))
     require(rewriter, AddsNothing(op, growing, fillers))
     domain = _Domain(rewriter, StructuredTiling(op).domain(rewriter), sizes, to_multiples)
     operands = [
