@@ -213,3 +213,39 @@ def test_a_name_that_spells_one_kind_of_op_does_not_pass_to_another():
     ]
     assert slices
     assert all("= tensor.extract_slice" in line for line in slices)
+
+
+NAMES_MEET = """func.func @f(%x: i32) -> (i32, i32) {
+  %true = arith.constant true
+  %a = scf.if %true -> i32 {
+    %y = arith.muli %x, %x : i32
+    scf.yield %y : i32
+  } else {
+    scf.yield %x : i32
+  }
+  %y = arith.addi %a, %x : i32
+  return %a, %y : i32, i32
+}"""
+LOOP_GAINS_A_RESULT = """func.func @f(%n: index, %start: memref<2xf32>, %out: memref<2xf32>) {
+  %last = scf.for %i = %n to %n step %n iter_args(%old = %start) -> memref<2xf32> {
+    %new = memref.alloc() : memref<2xf32>
+    scf.yield %new : memref<2xf32>
+  }
+  memref.copy %last, %out : memref<2xf32> to memref<2xf32>
+  return
+}"""
+
+
+@pytest.mark.parametrize(
+    ("payload", "name"),
+    [
+        (NAMES_MEET, "canonicalize"),
+        (LOOP_GAINS_A_RESULT, "ownership-based-buffer-deallocation"),
+        (PAYLOAD, "linalg-generalize-named-ops"),
+    ],
+    ids=["moved", "more-results", "implied-body"],
+)
+def test_the_authors_names_give_way_where_they_would_not_parse(payload, name):
+    trace = api.run(api.Request(payload, entry_point=None, passes=[name], trace=True)).trace
+    assert trace.ir_after != trace.ir_before
+    assert api.run(api.Request(trace.ir_after, entry_point=None)).status == "ok"

@@ -56,6 +56,30 @@ class Camera(Listener):
         self._printer = _KeepingPrinter(root, self._names, self.inputs, generic=False)
 
     def inserted(self, op: Operation) -> None:
+        self._outdate(op)
+        if self._names.drop_unfit(op):
+            self._outdate_users(op.results)
+
+    def erasing(self, op: Operation) -> None:
+        self._outdate(op)
+
+    def modified(self, op: Operation) -> None:
+        """A type may have changed, which the users of a value print too."""
+        self.inserted(op)
+        self._outdate_users(op.results)
+        for block in (block for region in op.regions for block in region.blocks):
+            self._outdate_users(block.arguments)
+
+    def restructured(self, op: Operation) -> None:
+        self.modified(op)
+        for block in (block for region in op.regions for block in region.blocks):
+            for inner in block:
+                self.inserted(inner)
+
+    def replacing(self, op: Operation, values: list[Value]) -> None:
+        self._names.hand_over(op, values)
+
+    def _outdate(self, op: Operation) -> None:
         self.is_stale = True
         kept = self._printer.kept
         was = kept.pop(op, None)
@@ -64,26 +88,10 @@ class Camera(Listener):
                 kept.pop(outer, None)
                 outer = outer.parent
 
-    erasing = inserted
-
-    def modified(self, op: Operation) -> None:
-        """A type may have changed, which the users of a value print too."""
-        self.inserted(op)
-        inner = [
-            each for region in op.regions for block in region.blocks for each in block.arguments
-        ]
-        for value in (*op.results, *inner):
+    def _outdate_users(self, values: list[Value]) -> None:
+        for value in values:
             for user in value.users:
-                self.inserted(user)
-
-    def restructured(self, op: Operation) -> None:
-        self.modified(op)
-        for block in (block for region in op.regions for block in region.blocks):
-            for inner in block:
-                self._printer.kept.pop(inner, None)
-
-    def replacing(self, op: Operation, values: list[Value]) -> None:
-        self._names.hand_over(op, values)
+                self._outdate(user)
 
     def take(self) -> Snapshot:
         """Verifying would cost more than all the rest, so it waits for a print to go wrong."""
