@@ -197,3 +197,14 @@ def test_partial_maxima_start_from_a_number_that_their_type_has(element):
     steps = LINALG_OPS + step("structured.split_reduction {} {split_factor = 2}", 4)
     least = {"f8E4M3FN": "-4.480000e+02", "f4E2M1FN": "-6.000000e+00"}[element]
     assert f"arith.constant {least}" in rewritten(payload, steps)
+
+
+def test_a_pair_that_feeds_an_unknown_op_leaves_the_whole_nest_once_it_is_trusted():
+    body = f"""{NUMBERS} scf.for %i = %c0 to %a1 step %c1 {{ scf.for %j = %c0 to %a1 step %c1 {{
+      %v = vector.transfer_read %a0[%a1], %z : {M}, {V}  %w = "my.op"(%v) : ({V}) -> {V}
+      vector.transfer_write %w, %a0[%a1] : {V}, {M} }} }}"""
+    payload, steps = around([M, "index"], body), match("%op", "func.func")
+    hoist = "structured.hoist_redundant_vector_transfers {}"
+    assert answer(payload, steps + step(hoist)) == "unverified"
+    ir = rewritten(payload, steps + step(hoist + " {transformd.trusted}"))
+    assert ir.index("vector.transfer_read") < ir.index("scf.for")

@@ -18,7 +18,7 @@ from transformd.interpreter.legality.conditions import PROVED, Condition
 from transformd.interpreter.legality.judge import holds, judge_of, require
 from transformd.interpreter.legality.speculation import Speculatable
 from transformd.interpreter.transforms.loops.parts import LoopT, carried_positions, carrying_more
-from transformd.ir.core import Operation, UnknownOp
+from transformd.ir.core import Operation, UnknownOp, Value
 from transformd.ir.dialects import vector
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.interfaces.subset import SubsetOp
@@ -55,7 +55,7 @@ def may_hoist_pair(rewriter: Rewriter, loop: ForLoop, read: Operation, write: Op
         from transformd.interpreter.transforms.loops.carried_lanes import SpareLanesUnused
 
         conditions.append(SpareLanesUnused(read, write))
-    if any(isinstance(user, UnknownOp) for user in read.results[0].uses):
+    if _feeds_unknown_op(read.results[0]):
         # Only the author knows what that op does, and could not overrule a refusal to hoist.
         for condition in conditions:
             require(rewriter, condition)
@@ -66,6 +66,16 @@ def may_hoist_pair(rewriter: Rewriter, loop: ForLoop, read: Operation, write: Op
     for condition in conditions:
         judge_of(rewriter).record(condition, PROVED)
     return True
+
+
+def _feeds_unknown_op(value: Value) -> bool:
+    """Directly, or as the start of what an inner loop carries."""
+    for user in value.uses:
+        lanes = zip(user.inits, user.iter_args, strict=True) if isinstance(user, ForLoop) else ()
+        carried = [argument for init, argument in lanes if init is value]
+        if isinstance(user, UnknownOp) or any(map(_feeds_unknown_op, carried)):
+            return True
+    return False
 
 
 def _access(reader: BoundsReader, op: Operation) -> Access | None:
