@@ -50,9 +50,9 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-func.func @f(%a: tensor<?x9xf32>, %b: tensor<9x?xf32>, %c: tensor<?x?xf32>) -> tensor<?x?xf32> {
-  %r = linalg.matmul ins(%a, %b : tensor<?x9xf32>, tensor<9x?xf32>) outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
-  return %r : tensor<?x?xf32>
+func.func @f(%a: tensor<13x9xf32>, %b: tensor<9x?xf32>, %c: tensor<13x?xf32>) -> tensor<13x?xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<13x9xf32>, tensor<9x?xf32>) outs(%c : tensor<13x?xf32>) -> tensor<13x?xf32>
+  return %r : tensor<13x?xf32>
 }
 
 module attributes {transform.with_named_sequence} {
