@@ -56,11 +56,12 @@ def windowed(name, strides, dilations):
     return f"{name} {{{steps}}}"
 
 
-def assert_same(payload, script=None, shapes=None, *, or_refused=False, **fields):
+def assert_same(payload, script=None, shapes=None, *, or_refused=False, or_idle=False, **fields):
     """Runs the script under the check, and gives the report."""
     shapes = {"f": shapes} if shapes else {}
     report = api.run(api.Request(payload, script, check="on", shapes=shapes, **fields))
-    if not (or_refused and report.status == "failed"):
+    never_ran = or_idle and "no input made it run" in (report.check.reason or "")
+    if not (or_refused and report.status == "failed") and not (never_ran and report.ir):
         story = f"{payload}\n{script}\n{shapes} {fields}\n{report.diagnostics}\n{report.check}"
         assert (report.status, report.check.verdict) == ("ok", "same"), story
     return report

@@ -220,11 +220,11 @@ STEPS = {
 
 
 def verdict_of(payload, shapes, script):
-    report = assert_same(payload, script, shapes, or_refused=True)
+    report = assert_same(payload, script, shapes, or_refused=True, or_idle=True)
     if report.status == "failed":
         assert "failed to" in report.diagnostics[0].message, f"{payload}\n{script}"
         return "refused"
-    return "same"
+    return report.check.verdict
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ def script(*steps):
         f"{text} : (!op) -> ({', '.join(['!op'] * count)})" if count else f"{text} : !op"
         for text, count in steps
     ]
+    lines = [line.replace("-> (!op)", "-> !op") for line in lines]
     return scripts.schedule(scripts.LINALG_OPS + "\n".join(lines))
 
 
@@ -201,7 +202,7 @@ def test_neutral_padding_needs_no_check(body, element, filler):
 def test_padding_that_changes_a_reduction_is_caught(body, element, filler):
     report = padded_reduction(body, element, filler)
     assert report.status == "mismatch"
-    assert "the padding of loop 1 adds nothing" in report.diagnostics[0].help
+    assert "each iteration added to loop 1" in report.diagnostics[0].message
 
 
 def test_a_dynamic_image_that_outreaches_its_padded_windows_is_kept_whole():

@@ -56,7 +56,9 @@ def module(op, format, element="f32", devices=VOLTA, *, taps=(3, 2), stride=2, m
 
 def assign(payload, options="", **fields):
     passes = [f"tf-layout-assignment{{{options}}}"]
-    return api.run(api.Request(payload, entry_point=None, passes=passes, **fields))
+    return api.run(
+        api.Request(payload, entry_point=None, passes=passes, **{"check": "on"} | fields)
+    )
 
 
 def chosen(op, *arguments, **how):
@@ -65,7 +67,8 @@ def chosen(op, *arguments, **how):
     ends = [re.search(r'data_format = "(\w+)"', each.ir)[1] for each in reports]
     if ends == ["NHWC", "NCHW"]:
         return None
-    assert sorted(each.check.verdict for each in reports) == ["not_checked", "same"]
+    assert [each.check.verdict for each in reports] == ["same", "same"]
+    assert [finding.outcome for each in reports for finding in each.legality] == ["assumed"]
     (end,) = set(ends)
     return end
 
@@ -81,7 +84,7 @@ def chosen(op, *arguments, **how):
         ("f32", '["/cpu:0", "/device:XLA_GPU:0"]', None),
     ],
 )
-def test_the_devices_choose_a_format_and_a_default_run_checks_it(op, element, devices, format):
+def test_the_devices_choose_a_format_and_the_numbers_stay(op, element, devices, format):
     assert chosen(op, element, devices) == format
 
 
@@ -161,5 +164,5 @@ def test_a_script_passes_the_option():
       transform.yield }"""
     payload = module("Conv2D", "NCHW")
     good, bad = (api.run(api.Request(payload, script.replace("FORMAT", f))) for f in ("NHWC", "X"))
-    assert ('"NHWC"' in good.ir, good.check.verdict) == (True, "same")
+    assert ('"NHWC"' in good.ir, good.legality[0].outcome) == (True, "assumed")
     assert "expected NHWC or NCHW" in bad.diagnostics[0].help

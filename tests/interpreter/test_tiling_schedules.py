@@ -277,10 +277,8 @@ def test_schedules_keep_the_numbers(last):
         asked = request(rng, last)
         report = api.run(asked)
         story = f"{asked.payload}\n{asked.script}\n{report.diagnostics}\n{report.check}"
-        if report.status == "mismatch":
-            # An empty tile may lie out of bounds. That is a promise, which a default run checks.
-            assert report.check.kind == "out_of_bounds", story
-            assert "right only if" in report.diagnostics[-1].help, story
+        if report.status == "mismatch":  # an idle tile may compute a slice out of bounds
+            assert {"refuted", "unverified"} & {each.outcome for each in report.legality}, story
         else:
             assert report.status in ("ok", "failed"), story
         if report.status == "ok":

@@ -245,9 +245,9 @@ def test_a_tile_that_fits_its_vector_needs_no_check():
 
 
 @pytest.mark.parametrize("size", [8, 512])
-def test_the_check_finds_an_extent_above_the_vector_size_by_itself(size):
+def test_an_extent_with_no_bound_is_unverified(size):
     steps = f"transform.structured.vectorize %op vector_sizes [{size}] : !op"
-    assert added("?", steps).status == "mismatch"
+    assert added("?", steps).status == "unverified"
 
 
 @pytest.mark.parametrize(("extent", "codes"), [("?", ["not-vectorized"]), (8, [])])

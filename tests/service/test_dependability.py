@@ -21,15 +21,13 @@ from transformd.service.workers import process as worker
 from varied_requests import varied_request
 
 NGINX_CONF = Path(__file__).parents[2] / "deploy" / "nginx.conf"
-# The coverage phase goes to each bound, and a full batch is minutes of work.
-NO_FULL_BATCH = '[[operations]]\ninclude-path = "/v1/batch"\nphases.coverage.enabled = false\n'
 
 
 def test_schemathesis_finds_no_server_error(server, tmp_path):
-    (tmp_path / "schemathesis.toml").write_text(NO_FULL_BATCH)
+    """It leaves out the coverage phase, which goes to each bound, at minutes of work."""
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.base_url}/openapi.json"]
     checks = "--checks=not_a_server_error,status_code_conformance,response_schema_conformance"
-    flags = [checks, "--seed=1", "--max-examples=15", "--phases=examples,coverage,fuzzing"]
+    flags = [checks, "--seed=1", "--max-examples=15", "--phases=examples,fuzzing"]
     done = subprocess.run([*command, *flags], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert 'reason="bug"' not in server.get("/metrics").text

@@ -117,6 +117,7 @@ def test_a_killed_worker_fails_only_its_own_job(small):
 def test_an_idle_worker_that_dies_is_replaced(small):
     for worker in workers(small):
         worker.kill()
+        wait_until(lambda dying=worker: has_ended(dying))  # or it may yet be handed a job
     assert_answers(small)
     assert len(workers(small)) == 2
 

@@ -136,7 +136,7 @@ def test_the_op_table_filters_and_says_what_works(server):
     assert list(rows) == sorted(rows)
     assert [rows["linalg.matmul"][key] for key in ("read", "tile", "execute")] == [True] * 3
     delegated = [row["name"] for row in server.get("/v1/ops", params={"engine": "mlir-opt"}).json()]
-    assert "transform.bufferization.one_shot_bufferize" in delegated
+    assert "transform.apply_conversion_patterns" in delegated
     assert "transform.dlti.query" not in delegated
     generic = {row["name"]: row for row in server.get("/v1/ops", params={"dialect": "tf"}).json()}
     assert (generic["tf.Conv2D"]["read"], generic["tf.Conv2D"]["execute"]) == (False, True)

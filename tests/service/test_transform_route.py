@@ -35,10 +35,10 @@ def test_an_embedded_script_is_kept_only_on_request(server, keep):
         ({"payload": PAYLOAD.replace("32 : i64", "-3")}, "failed", "script", "tile size #0 is -3"),
         ({"passes": ["convert-to-llvm"]}, "unsupported", "passes", "'convert-to-llvm'"),
         (
-            {"script": SCRIPT.replace("dlti.query", "memref.multibuffer")},
+            {"script": SCRIPT.replace("dlti.query", "pdl_match")},
             "unsupported",
             "script",
-            "'transform.memref.multibuffer'",
+            "'transform.pdl_match'",
         ),
     ],
 )

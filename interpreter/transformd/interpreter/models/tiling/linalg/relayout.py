@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from transformd.interpreter.build.indices import affine_apply, affine_min, as_value, composed_apply
+from transformd.interpreter.build.indices import (
+    affine_apply,
+    affine_max,
+    affine_min,
+    as_value,
+    composed_apply,
+)
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import empty_tensor, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
@@ -50,6 +56,8 @@ class PackTiling(Tiling[linalg.Pack]):
             if op.padding_value:
                 rest = affine_apply(rewriter, _MINUS, [extent, offset])
                 size = affine_min(rewriter, AffineMap.identity(2), [size, rest])
+                if _may_be_empty(box.sizes[loop]):  # an idle thread may start past the end
+                    size = affine_max(rewriter, AffineMap.identity(2), [0, size])
             offsets.append(offset)
             sizes.append(size)
         source = slice_of(rewriter, op.source, offsets, sizes)
@@ -128,11 +136,16 @@ class UnPackTiling(Tiling[linalg.UnPack]):
         return made._replace(values=[wanted])
 
 
+def _may_be_empty(size: OpFoldResult) -> bool:
+    """Whether it is clamped at 0, as the size of a thread's tile is where it may have no work."""
+    return isinstance(size, Value) and isinstance(size.op, affine.Max)
+
+
 def _cover(
     rewriter: Rewriter, offset: OpFoldResult, size: OpFoldResult, tile: OpFoldResult
 ) -> _Cover:
     width, most = constant_int(tile), _nominal_size(size)
-    may_be_empty = isinstance(size, Value) and size.defined_by(affine.Max)
+    may_be_empty = _may_be_empty(size)
     from transformd.interpreter.analysis.sweeps import known_divisor
 
     if width and most is not None and most % width == known_divisor(offset) % width == 0:
