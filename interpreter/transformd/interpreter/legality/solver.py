@@ -13,6 +13,7 @@ from transformd.interpreter.analysis.linear_forms import Form, Unknown
 
 # z3 counts its own steps, so an answer never depends on the machine's load.
 _MOST_STEPS = 2_000_000
+_MOST_NAMED = 8
 
 Unsolved = Literal["impossible", "unknown"]
 
@@ -33,7 +34,9 @@ class Solution:
     def inputs(self) -> str:
         """Such as " where argument 1 is 9"; empty if no input plays a part."""
         named = sorted((each.name, value) for each, value in self.values.items() if each.name)
-        return f" where {' and '.join(f'{name} is {n}' for name, n in named)}" if named else ""
+        parts = [f"{name} is {value}" for name, value in named[:_MOST_NAMED]]
+        parts += ["so on"] * (len(named) > _MOST_NAMED)
+        return f" where {' and '.join(parts)}" if parts else ""
 
 
 class Solver:
