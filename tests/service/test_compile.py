@@ -41,6 +41,37 @@ func.func @splat(%i: index) -> (tensor<200x100xf32>, f32) {
   %changed = tensor.insert %x into %c[%i, %i] : tensor<200x100xf32>
   return %changed, %x : tensor<200x100xf32>, f32
 }
+func.func @double(%to: memref<4xf32>, %from: memref<4xf32>) {
+  linalg.add ins(%from, %from : memref<4xf32>, memref<4xf32>) outs(%to : memref<4xf32>)
+  return
+}
+func.func @steps(%a: tensor<4xf32>, %n: index) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %n step %c1 iter_args(%t = %a) -> tensor<4xf32> {
+    %new = tensor.generate { ^bb0(%j: index):
+      %c3 = arith.constant 3 : index
+      %k = arith.subi %c3, %j : index
+      %x = tensor.extract %t[%k] : tensor<4xf32>
+      %y = arith.addf %x, %x : f32
+      tensor.yield %y : f32
+    } : tensor<4xf32>
+    scf.yield %new : tensor<4xf32>
+  }
+  return %r : tensor<4xf32>
+}
+func.func @powers(%x: f32, %top: f32, %n: i32, %wide: i64) -> (f32, i32, f32) {
+  %low = arith.constant 0.0 : f32
+  %clamped = math.clampf %x to [%low, %top] : f32
+  %whole = math.ipowi %n, %n : i32
+  %real = math.fpowi %x, %wide : f32, i64
+  return %clamped, %whole, %real : f32, i32, f32
+}
+func.func @brain(%a: tensor<?xf32>, %b: tensor<?xf64>) -> (tensor<?xbf16>, tensor<?xbf16>) {
+  %x = arith.truncf %a : tensor<?xf32> to tensor<?xbf16>
+  %y = arith.truncf %b : tensor<?xf64> to tensor<?xbf16>
+  return %x, %y : tensor<?xbf16>, tensor<?xbf16>
+}
 func.func @softmax(%a: tensor<2x5xf32>) -> tensor<2x5xf32> {
   %s = linalg.softmax dimension(1) ins(%a : tensor<2x5xf32>) outs(%a : tensor<2x5xf32>)
     -> tensor<2x5xf32>
@@ -94,6 +125,55 @@ def test_a_memref_is_changed_in_place_even_through_a_view(functions):
     np.testing.assert_array_equal(whole.T, given[1::2, ::2])
 
 
+def test_memrefs_that_share_memory_still_do_when_they_are_copied(functions):
+    whole = np.arange(8, dtype="f")
+    functions("double")(whole[::2], whole[::2])
+    assert whole.tolist() == [0, 1, 4, 3, 8, 5, 12, 7]
+    functions("double")(whole[::2], whole[1::2])
+    assert whole.tolist() == [2, 1, 6, 3, 10, 5, 14, 7]
+    with pytest.raises(ValueError, match="arguments 0 and 1 overlap"):
+        functions("double")(whole[:4], whole[::2])
+
+
+def test_a_read_only_array_can_be_read_and_a_write_to_it_is_not_lost_in_silence(functions):
+    fixed, free = np.broadcast_to(np.float32(3), 4), np.zeros(4, "f")
+    functions("double")(free, fixed)
+    assert free.tolist() == [6] * 4
+    with pytest.raises(ValueError, match="argument 0 is read-only"):
+        functions("double")(fixed, free)
+
+
+@pytest.mark.parametrize(("trips", "wanted"), [(0, [0, 1, 2, 3]), (3, [24, 16, 8, 0])])
+def test_a_loop_may_yield_a_new_tensor(functions, trips, wanted):
+    assert functions("steps")(np.arange(4, dtype="f"), trips).tolist() == wanted
+
+
+def test_math_that_llvm_has_no_instruction_for(functions):
+    assert functions("powers")(2, 1.5, 3, 5) == (1.5, 27, 32)
+
+
+def test_bfloat_rounds_to_nearest_even_with_any_linker(functions):
+    bits = np.random.default_rng(0).integers(0, 2**32, 4096, dtype=np.uint32)
+    singles = np.concatenate([bits, bits >> 15 << 15]).view("f")
+    tie, tiny = 1 + 2.0**-8, 2.0**-40
+    doubles = np.array([tie, tie + tiny, -tie - tiny, tie + 2**-7 - tiny, 1e300, 1e-300, np.nan])
+    short, shorter = functions("brain")(singles, doubles)
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_array_equal(short.astype("f"), singles.astype(short.dtype).astype("f"))
+    up = 1 + 2**-7
+    np.testing.assert_array_equal(shorter.astype("d"), [1, up, -up, up, np.inf, 0, np.nan])
+
+
+def test_an_op_that_no_pass_lowers_is_named():
+    payload = """func.func @f(%x: f32) -> f32 {
+      %small = arith.truncf %x : f32 to f8E5M2
+      %y = arith.extf %small : f8E5M2 to f32
+      return %y : f32
+    }"""
+    with pytest.raises(native.CompileError, match=r"lowers this 'arith.truncf'.*\n.*to f8E5M2"):
+        native.compile(payload)
+
+
 @pytest.mark.parametrize("end", [-5, 1, 2, 1000])
 def test_threads_run_each_iteration_once(functions, end):
     counts, wanted = np.zeros((1000, 7), np.int64), np.zeros((1000, 7), np.int64)
@@ -144,7 +224,7 @@ def test_a_named_cpu(cli):
     assert "zmm" in cli("compile", "p.mlir", "--cpu=x86_64-linux-gnu:knl", files=files)[1]
     assert ".4s" in cli("compile", "p.mlir", "--cpu=aarch64-linux-gnu:neoverse-n1")[1]
     code, _, said = cli("compile", "p.mlir", "--cpu=no-such")
-    assert code == 1 and "'no-such' is not a recognized processor" in said
+    assert code == 1 and "knows no CPU 'no-such'" in said and "put its triple first" in said
 
 
 def test_the_pipeline_can_be_shown_and_replaced(cli):

@@ -106,6 +106,12 @@ def test_dynamic_sizes_must_be_given(cli):
     assert json.loads(out)["flops"] == 2 * 5 * 64 * 64
 
 
+def test_tuning_a_function_that_is_not_there_names_those_that_are(cli):
+    files = {"p.mlir": "func.func @dense() { return }"}
+    code, _, said = cli("tune", "p.mlir", "--function=dens", files=files)
+    assert code == 2 and "no public function @dens: did you mean 'dense'" in said
+
+
 def test_a_sweep_times_and_saves_each_point(cli, tmp_path):
     flags = "--measure", QUICK, "--save-ir=ir", "--format=csv"
     code, out, _ = cli("sweep", "p.mlir", "s.mlir", *flags, files=FILES)

@@ -12,7 +12,7 @@ from typing import Any
 from transformd.interpreter import api
 from transformd.interpreter.tuning import kernels
 from transformd.interpreter.tuning.knobs import KnobValue
-from transformd.ir.core import Diagnostic, DiagnosticError
+from transformd.ir.core import Diagnostic, DiagnosticError, Operation
 from transformd.service.cli import files, native_flags, outputs, terminal, tune_output
 from transformd.service.cli.exit_codes import BY_STATUS, INTERRUPTED
 from transformd.service.cli.target import knob_values
@@ -20,7 +20,9 @@ from transformd.service.escapes import unescape
 from transformd.service.measuring.models import Model
 from transformd.service.measuring.search import Search, Tuner
 from transformd.service.measuring.spaces import Space
+from transformd.service.native import CompileError
 from transformd.service.native.scheduling import has_script
+from transformd.service.native.signatures import entry_point
 
 
 class _Refused(Exception):
@@ -99,8 +101,17 @@ class _Tuning:
         except DiagnosticError as error:
             raise _Refused("invalid", error.diagnostics) from error
         if not model.pieces:
+            if name := self.options.function:
+                self._require_function(model.root, name)
             raise _Refused("unsupported", [kernels.nothing_found(model.root)])
         return model
+
+    @staticmethod
+    def _require_function(root: Operation, name: str) -> None:
+        try:
+            entry_point(root, name)
+        except CompileError as error:
+            raise files.Clash(f"--function: {error}") from error
 
     def _own_search(self) -> Search:
         space = self._space(self.request, self.chosen)

@@ -40,7 +40,7 @@ symbol-dce,
 convert-elementwise-to-linalg,
 func.func(lower-vector-mask),
 eliminate-empty-tensors,
-one-shot-bufferize{bufferize-function-boundaries \
+one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops \
 function-boundary-type-conversion=identity-layout-map},
 canonicalize, cse, canonicalize,
 func.func(buffer-loop-hoisting, promote-buffers-to-stack),
@@ -54,6 +54,7 @@ func.func(lower-vector-mask, lower-vector-multi-reduction),
 convert-vector-to-scf{{full-unroll}},
 expand-strided-metadata,
 lower-affine,
+math-expand-ops{{ops=clampf}}, convert-math-to-funcs{{min-width-of-fpowi-exponent=33}},
 convert-scf-to-cf,
 convert-complex-to-standard,
 convert-vector-to-llvm{{vector-contract-lowering=outerproduct}},
@@ -85,6 +86,8 @@ transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
 _COPY_DECLARATION = re.compile(r"^declare void @memrefCopy\(.*$", re.MULTILINE)
 _OUTLINED = re.compile(rf"^define (void @{re.escape(threads.TASK)}.*) \{{$", re.MULTILINE)
 _CPU = re.compile(r"(?:([\w.]+(?:-[\w.]+)+):)?(\w[\w.-]*)", re.ASCII)
+_BFLOAT = re.compile(r"(?<![@%.\w])bfloat\b")
+_LEFT_OVER = re.compile(r"not found for custom op '([\w.]+)'.*\n(.*)")
 _INLINE_ASSEMBLY = re.compile(r'\basm (?:[a-z]+ )*"')
 
 
@@ -186,15 +189,28 @@ class Compiler:
                 threads.outline_loops(root)
             text = print_ir(root)
         lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
-        translate = self.tools.require("mlir-translate")
-        code = self.tools.run(translate, "--mlir-to-llvmir", given=lowered).decode()
+        code = self._translated(lowered)
         if self._is_for_strangers and _INLINE_ASSEMBLY.search(code):
             raise CompileError("inline assembly is not allowed here, since it can include files")
         code = _OUTLINED.sub(r"define internal \1 noinline {", code)
         code = _COPY_DECLARATION.sub(lambda _: _runtime("copy.ll"), code)
         if "@transformd.launch." in code:
             code = threads.define_launchers(code, self.threads) + _runtime("threads.ll")
+        if _BFLOAT.search(code):
+            code += _runtime("bfloat.ll")
         return splats.fill_on_load(code).encode()
+
+    def _translated(self, lowered: bytes) -> str:
+        translate = self.tools.require("mlir-translate")
+        try:
+            return self.tools.run(translate, "--mlir-to-llvmir", given=lowered).decode()
+        except CompileError as error:
+            if left := _LEFT_OVER.search(str(error)):
+                raise CompileError(
+                    f"no pass of the pipeline lowers this '{left[1]}': lower it in the script, "
+                    f"or give another pipeline\n{left[2].strip()}"
+                ) from error
+            raise
 
     def _prepared(self, ir: str, only: str | None) -> Operation:
         """Public functions get the C interface, and leave their tensor arguments as they were."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import weakref
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,14 +71,15 @@ class Function:
     def call(self, arguments: Sequence[Array]) -> list[Array]:
         held, block, passed = self._bind(arguments)
         returned = self._entry(*passed)
-        for given, used, wanted in zip(arguments, held, self.signature.arguments, strict=True):
-            if wanted.is_memref and used is not given and given.flags.writeable:
-                given[...] = used
-        results = self.signature.results
+        results, owned = self.signature.results, _addresses(held)
         if self._returns_scalar:
-            return [results[0].dtype.type(returned)]
-        owned = _addresses(held)
-        return [_taken(getattr(block, f"r{n}"), each, owned) for n, each in enumerate(results)]
+            taken = [results[0].dtype.type(returned)]
+        else:
+            taken = [_taken(getattr(block, f"r{n}"), each, owned) for n, each in enumerate(results)]
+        for number, wanted in enumerate(self.signature.arguments):
+            if wanted.is_memref:
+                _write_back(number, arguments[number], held[number])
+        return taken
 
     def bound(self, arguments: Sequence[Array]) -> Callable[[], None]:
         """For timing: a call that converts nothing, and frees its results."""
@@ -99,6 +101,7 @@ class Function:
         if len(arguments) != len(wanted):
             raise TypeError(f"@{name} takes {len(wanted)} arguments, not {len(arguments)}")
         held = [_conformed(n, given, wanted[n]) for n, given in enumerate(arguments)]
+        _share_copies({n: arguments[n] for n, each in enumerate(wanted) if each.is_memref}, held)
         passed = [_passed(each, parameter) for each, parameter in zip(held, wanted, strict=True)]
         block = self._results()
         first = [ctypes.byref(block)] if results and not self._returns_scalar else []
@@ -124,6 +127,33 @@ def _conformed(number: int, given: Array, wanted: Parameter) -> Array:
     if wanted.is_writable or (wanted.is_memref and not array.flags.writeable):
         return array.copy()
     return np.require(array, requirements=["C", "A"])
+
+
+def _is_copy(used: Array, given: Array) -> bool:
+    return bool(used.ctypes.data != given.ctypes.data)
+
+
+def _share_copies(memrefs: dict[int, Array], held: list[Array]) -> None:
+    """Buffers that share memory must still share it, if either had to be copied."""
+    for (first, one), (second, other) in combinations(memrefs.items(), 2):
+        is_copied = _is_copy(held[first], one) or _is_copy(held[second], other)
+        may_change = one.flags.writeable or other.flags.writeable
+        if is_copied and may_change and np.shares_memory(one, other):
+            if one.__array_interface__ != other.__array_interface__:
+                raise ValueError(
+                    f"arguments {first} and {second} overlap, so both must be contiguous, "
+                    "aligned and writeable"
+                )
+            held[second] = held[first]
+
+
+def _write_back(number: int, given: Array, used: Array) -> None:
+    if not _is_copy(used, given):
+        return
+    if given.flags.writeable:
+        given[...] = used
+    elif given.tobytes() != used.tobytes():
+        raise ValueError(f"argument {number} is read-only, and the function writes to it")
 
 
 def _passed(value: Array, wanted: Parameter) -> Any:

@@ -87,12 +87,17 @@ class Toolchain:
         except subprocess.TimeoutExpired:
             raise Overdue(f"{name} did not finish in time") from None
         said = done.stderr[:_MOST_SAID].decode(errors="replace").strip()
+        # LLVM only warns of a CPU that it does not know, and may go on without its instructions.
+        if unknown := re.search(r"('.*') is not a recognized processor", said):
+            raise CompileError(
+                f"LLVM knows no CPU {unknown[1]} of this architecture: `llc -mcpu=help` lists "
+                "them. For another, put its triple first, as in aarch64-linux-gnu:neoverse-n1"
+            )
         if done.returncode < 0:
             cause = said.partition("PLEASE submit")[0].strip()
             how = signal.strsignal(-done.returncode)
             raise CompileError(f"{name} crashed ({how})" + (f": {cause}" if cause else ""))
-        # LLVM warns of a CPU that it does not know, and goes on without its instructions.
-        if done.returncode or "is not a recognized processor" in said:
+        if done.returncode:
             raise CompileError(f"{name}: {said}")
         return done.stdout
 
