@@ -54,6 +54,7 @@ EXPLAINED = [
     ("!t = tensr<f32>", "expected non-function type", "did you mean 'tensor'?"),
     ("#tiles = 1\n#b = #tile", "undefined symbol alias", "did you mean '#tiles'?"),
     ("%0 = stablehlo.iota dim = 0", "only in generic form", "iree-opt --iree-stablehlo"),
+    ("gpu.wait", "'gpu.wait' is not built in, and such 'gpu' ops", "--mlir-opt mlir-opt-22"),
 ]
 
 

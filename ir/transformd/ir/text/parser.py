@@ -495,8 +495,11 @@ def _unknown_op(name: str, message: str, location: Location) -> DiagnosticError:
         return InvalidIR(message, location, (dialect and dialect.advice(name)) or near)
     prefix = name.partition(".")[0]
     is_typo = near and not has_reader(prefix)
+    is_partly_built = any(each.startswith(f"{prefix}.") for each in registry.all_ops())
     return Unsupported(
-        f"custom op '{name}' belongs to a dialect that is read only in generic form",
+        f"custom op '{name}' is not built in, and such '{prefix}' ops are read only in generic form"
+        if is_partly_built
+        else f"custom op '{name}' belongs to a dialect that is read only in generic form",
         location,
         near
         if is_typo
