@@ -142,8 +142,10 @@ def test_a_sound_script_gets_none(name):
 
 def test_the_guide_lists_each_code():
     top = Path(__file__).parents[2]
-    guide = (top / "docs" / "scripts.md").read_text()
-    source = "".join(path.read_text() for path in (top / "interpreter").rglob("ops/*.py"))
-    listed = set(re.findall(r"^\| `([a-z-]+)` \|", guide, re.MULTILINE))
-    assert listed >= {code for _, code, _ in MISTAKES.values()}
-    assert listed >= set(re.findall(r'step\.hint\(\s*"([a-z-]+)"', source))
+    table = (top / "docs/scripts.md").read_text().partition("## Hints")[2].partition("\n## ")[0]
+    paths = (path for part in ("interpreter", "service") for path in (top / part).rglob("*.py"))
+    source = "".join(path.read_text() for path in paths)
+    given = set(re.findall(r'(?:\.hint\(\s*|\bcode=)"([a-z-]+)"', source))
+    assert {"no-trace", "huge-vector"} <= given
+    given |= {code for _, code, _ in MISTAKES.values()}
+    assert [code for code in given if f"`{code}`" not in table] == []
