@@ -72,6 +72,10 @@ func.func @brain(%a: tensor<?xf32>, %b: tensor<?xf64>) -> (tensor<?xbf16>, tenso
   %y = arith.truncf %b : tensor<?xf64> to tensor<?xbf16>
   return %x, %y : tensor<?xbf16>, tensor<?xbf16>
 }
+func.func @is_odd(%n: i32) -> i1 {
+  %bit = arith.trunci %n : i32 to i1
+  return %bit : i1
+}
 func.func @softmax(%a: tensor<2x5xf32>) -> tensor<2x5xf32> {
   %s = linalg.softmax dimension(1) ins(%a : tensor<2x5xf32>) outs(%a : tensor<2x5xf32>)
     -> tensor<2x5xf32>
@@ -162,6 +166,42 @@ def test_bfloat_rounds_to_nearest_even_with_any_linker(functions):
         np.testing.assert_array_equal(short.astype("f"), singles.astype(short.dtype).astype("f"))
     up = 1 + 2**-7
     np.testing.assert_array_equal(shorter.astype("d"), [1, up, -up, up, np.inf, 0, np.nan])
+
+
+def test_a_lone_boolean_result_has_no_stray_bits(functions):
+    assert [functions("is_odd")(n) for n in range(4)] == [False, True, False, True]
+
+
+def test_vectors_of_booleans_take_a_byte_for_each():
+    payload = """!bits = tensor<5x11xi1>
+    func.func @f(%a: !bits, %b: !bits) -> !bits {
+      %r = linalg.map { arith.xori } ins(%a, %b : !bits, !bits) outs(%a : !bits)
+      return %r : !bits
+    }"""
+    script = """!op = !transform.any_op
+    transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+      %map = transform.structured.match ops{["linalg.map"]} in %root : (!op) -> !op
+      %tile, %loops:2 = transform.structured.tile_using_for %map tile_sizes [2, 8]
+        : (!op) -> (!op, !op, !op)
+      transform.structured.vectorize %tile vector_sizes [2, 8] : !op
+      transform.yield
+    }"""
+    a, b = np.random.default_rng(0).random((2, 5, 11)) < 0.5
+    np.testing.assert_array_equal(native.compile(payload, script)(a, b), a ^ b)
+
+
+def test_bits_that_numpy_and_llvm_would_read_differently_are_refused(functions):
+    with pytest.raises(TypeError, match="argument 0"):
+        functions("same")(np.arange(3, dtype=np.dtype("u4").newbyteorder()), 0)
+    assert functions("same")(np.arange(3, dtype="u4"), 0)[0].tolist() == [0, 1, 2]
+    with pytest.raises(native.CompileError, match="tensor<2xi4>, which cannot be passed"):
+        native.compile("func.func @f(%a: tensor<2xi4>) { return }")
+    with pytest.raises(native.CompileError, match="would pack its elements into bits"):
+        native.compile("""func.func @f(%a: memref<8xi1>, %i: index) {
+          %all = arith.constant dense<true> : vector<8xi1>
+          vector.store %all, %a[%i] : memref<8xi1>, vector<8xi1>
+          return
+        }""")
 
 
 def test_an_op_that_no_pass_lowers_is_named():

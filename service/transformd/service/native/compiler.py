@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from transformd.interpreter import api
 from transformd.ir.core import (
     FALSE,
+    I1,
     UNIT,
     ArrayAttr,
     DiagnosticError,
@@ -25,7 +26,7 @@ from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
 from transformd.service.delegation import engines
 from transformd.service.delegation.engines import Program
-from transformd.service.native import CompileError, nests, splats, threads
+from transformd.service.native import CompileError, narrow_vectors, nests, splats, threads
 from transformd.service.native.toolchain import Toolchain, describe
 
 if TYPE_CHECKING:
@@ -179,6 +180,8 @@ class Compiler:
         if passes.startswith(ours := f"{_without_anchor(_TO_BUFFERS)}, "):
             text, passes = self._bufferized(text), passes.removeprefix(ours)
             root = self.read(text)
+            if narrow_vectors.unpack_transfers(root):
+                text = print_ir(root)
         if FORALL_PASS in passes and (self.threads > 1 or nests.crowded(root)):
             first, _, rest = passes.partition(FORALL_PASS)
             first, passes = first.rstrip(", \n"), FORALL_PASS + rest
@@ -227,6 +230,9 @@ class Compiler:
                 op.attributes["sym_visibility"] = StringAttr("private")
             elif isinstance(op, func.Func) and is_public(op):
                 op.attributes["llvm.emit_c_interface"] = UNIT
+                if op.function_type.results == (I1,):  # or the other bits of C's bool are undefined
+                    zero_extended = DictionaryAttr.of({"llvm.zeroext": UNIT})
+                    op.attributes["res_attrs"] = ArrayAttr((zero_extended,))
                 marks = [
                     {WRITABLE: FALSE} | own if isinstance(type, TENSORS) else own
                     for n, type in enumerate(op.function_type.inputs)

@@ -114,7 +114,7 @@ def _conformed(number: int, given: Array, wanted: Parameter) -> Array:
             raise TypeError(f"argument {number} is {given!r}, and must be an {wanted.spelling}")
         return wanted.dtype.type(given)
     array = np.asarray(given)
-    is_same_bits = array.dtype.kind == "u" and array.dtype.str[2:] == wanted.dtype.str[2:]
+    is_same_bits = array.dtype == np.dtype(f"u{min(wanted.dtype.itemsize, 8)}")
     fits = (
         (array.dtype == wanted.dtype or (is_same_bits and wanted.dtype.kind == "i"))
         and array.ndim == len(wanted.shape)
