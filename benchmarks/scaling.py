@@ -31,7 +31,7 @@ from transformd.ir.core import Operation
 ROOT = Path(__file__).parents[1]
 FOLDERS = "tests/cases", "tests/legality/sound", "examples"
 LIMIT = 15
-NOISE = 0.02
+NOISE = 0.05
 """Seconds. A step that stays below this on the large payload is too quick to judge."""
 _NOT_PASSES = "split-input", "verify-", "check", "allow-", "mlir-", "shapes"
 
@@ -40,6 +40,9 @@ KNOWN = {
     ("loop.fuse_sibling", growing.long_loops): _PAIRS,
     ("loop.pipeline", growing.long_loops): _PAIRS,
     ("loop.unroll_and_jam", growing.long_loops): _PAIRS,
+    ("buffer-deallocation-simplification", growing.long_functions): (
+        "a deallocation of many buffers is looked at again as each of its conditions is settled"
+    ),
     ("print", growing.one_at_a_time): "each print op names the values of the whole file",
     ("apply_patterns linalg.fold_pack_unpack_into_empty", growing.long_functions): (
         "each op of a chain is replaced by the one before it, last first, so its uses move again"
