@@ -43,6 +43,9 @@ KNOWN = {
     ("buffer-deallocation-simplification", growing.long_functions): (
         "a deallocation of many buffers is looked at again as each of its conditions is settled"
     ),
+    ("loop.peel", growing.long_functions): (
+        "each step is an earlier loop's result, and the bounds are read up to 40 values back"
+    ),
     ("print", growing.one_at_a_time): "each print op names the values of the whole file",
     ("apply_patterns linalg.fold_pack_unpack_into_empty", growing.long_functions): (
         "each op of a chain is replaced by the one before it, last first, so its uses move again"

@@ -20,7 +20,7 @@ def independent_upper_bound(
     value: Value, variables: Sequence[Value]
 ) -> tuple[AffineExpr, list[Value | Size]] | None:
     """An expression that `value` never exceeds, and what its symbols stand for."""
-    changing = _made_from(variables)
+    changing = _made_from(variables, value)
     if value not in changing:
         return Symbol(0), [value]
     if (most := greatest(BoundsReader().form(value))) is not None:
@@ -46,14 +46,22 @@ def independent_upper_bound(
     ]
 
 
-def _made_from(variables: Sequence[Value]) -> set[Value]:
+def _made_from(variables: Sequence[Value], value: Value) -> set[Value]:
+    """Among `value` and the values behind it. The rest of a long loop is not looked at."""
+    loops = [each.block.parent for each in variables if each.block and each.block.parent]
+    behind, takers = [value], {value: list[Value]()}
+    for each in behind:
+        maker = each.op or (each.block.parent if each.block else None)
+        if maker and any(loop.defines_inside(each) for loop in loops):
+            for operand in maker.operands:
+                if operand not in takers:
+                    behind.append(operand)
+                takers.setdefault(operand, []).append(each)
     found, pending = set(variables), list(variables)
     while pending:
-        for user in pending.pop().uses:
-            inner = [v for r in user.regions if r.blocks for v in r.entry.arguments]
-            fresh = [each for each in (*user.results, *inner) if each not in found]
-            found.update(fresh)
-            pending += fresh
+        fresh = [each for each in takers.get(pending.pop(), ()) if each not in found]
+        found.update(fresh)
+        pending += fresh
     return found
 
 

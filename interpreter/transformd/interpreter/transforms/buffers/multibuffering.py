@@ -120,4 +120,5 @@ def _overwrites_first(user: Operation, op: memref.Alloc, users: list[Operation])
                 return dominance.block_dominates(user.block, each.block)
         return False
 
-    return user.source is not user.target and all(map(follows, users))
+    # The oldest use is the likeliest not to follow, which ends the search.
+    return user.source is not user.target and all(map(follows, reversed(users)))
