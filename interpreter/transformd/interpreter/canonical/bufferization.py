@@ -150,7 +150,7 @@ def _frees(op: Operation) -> bool:
 def buffer_listed_twice(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(m if a, m if b) -> dealloc(m if a or b)"""
     merged: dict[Value, Value] = {}
-    for buffer, condition in _entries(op):
+    for buffer, condition in op.entries:
         earlier = merged.setdefault(buffer, condition)
         if earlier is not condition:
             merged[buffer] = rewriter.create(arith.OrI, lhs=earlier, rhs=condition).results[0]
@@ -190,7 +190,7 @@ def dealloc_of_nothing(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
 def never_freed(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
     """dealloc(m if false, rest) -> dealloc(rest)"""
     return _set_entries(
-        rewriter, op, [(m, when) for m, when in _entries(op) if constant_int(when) != 0]
+        rewriter, op, [(m, when) for m, when in op.entries if constant_int(when) != 0]
     )
 
 
@@ -202,7 +202,7 @@ def base_of_allocation(op: bufferization.Dealloc, rewriter: Rewriter) -> bool:
         parts = buffer.defined_by(memref.ExtractStridedMetadata)
         return parts.source if parts and isinstance(parts.source.op, memref.Alloc) else buffer
 
-    return _set_entries(rewriter, op, [(whole(buffer), when) for buffer, when in _entries(op)])
+    return _set_entries(rewriter, op, [(whole(buffer), when) for buffer, when in op.entries])
 
 
 @patterns.on(bufferization.Dealloc)
@@ -210,21 +210,17 @@ def allocated_only_to_be_freed(op: bufferization.Dealloc, rewriter: Rewriter) ->
     """dealloc(alloc, rest) -> dealloc(rest), if nothing else uses the allocation"""
     unused = {m: m.op for m in op.memrefs if isinstance(m.op, memref.AllocLike) and m.has_one_use}
     _set_entries(
-        rewriter, op, [(buffer, when) for buffer, when in _entries(op) if buffer not in unused]
+        rewriter, op, [(buffer, when) for buffer, when in op.entries if buffer not in unused]
     )
     for alloc in unused.values():
         rewriter.erase(alloc)
     return bool(unused)
 
 
-def _entries(op: bufferization.Dealloc) -> list[tuple[Value, Value]]:
-    return list(zip(op.memrefs, op.conditions, strict=True))
-
-
 def _set_entries(
     rewriter: Rewriter, op: bufferization.Dealloc, entries: list[tuple[Value, Value]]
 ) -> bool:
-    if entries == _entries(op):
+    if entries == op.entries:
         return False
     rewriter.update(
         op, memrefs=[buffer for buffer, _ in entries], conditions=[when for _, when in entries]

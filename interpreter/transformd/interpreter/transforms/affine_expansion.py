@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.build.arithmetic import binary, select
 from transformd.interpreter.build.indices import index_constant
 from transformd.ir.core import AffineMap, Value
 from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
-from transformd.ir.define import Op
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Builder
 
@@ -26,51 +26,41 @@ def expand(builder: Builder, map: AffineMap, operands: Sequence[Value], result: 
     return emit(map.results[result])
 
 
-def _binary(builder: Builder, kind: type[Op], lhs: Value, rhs: Value, **fields: object) -> Value:
-    return builder.create(kind, lhs=lhs, rhs=rhs, **fields).results[0]
-
-
-def _select(builder: Builder, condition: Value, yes: Value, no: Value) -> Value:
-    return builder.create(arith.Select, condition=condition, true_value=yes, false_value=no).result
-
-
 def _add(builder: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(builder, arith.AddI, lhs, rhs)
+    return binary(builder, arith.AddI, lhs, rhs)
 
 
 def _subtract(builder: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(builder, arith.SubI, lhs, rhs)
+    return binary(builder, arith.SubI, lhs, rhs)
 
 
 def _multiply(builder: Builder, lhs: Value, rhs: Value) -> Value:
-    return _binary(builder, arith.MulI, lhs, rhs, overflow_flags=frozenset({"nsw"}))
+    return binary(builder, arith.MulI, lhs, rhs, overflow_flags=frozenset({"nsw"}))
 
 
 def _modulo(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """arith's remainder has the sign of `lhs`; this one is never negative."""
-    rest = _binary(builder, arith.RemSI, lhs, rhs)
-    is_negative = _binary(builder, arith.CmpI, rest, index_constant(builder, 0), predicate="slt")
-    return _select(builder, is_negative, _add(builder, rest, rhs), rest)
+    rest = binary(builder, arith.RemSI, lhs, rhs)
+    is_negative = binary(builder, arith.CmpI, rest, index_constant(builder, 0), predicate="slt")
+    return select(builder, is_negative, _add(builder, rest, rhs), rest)
 
 
 def _floor_divide(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """For a negative `lhs`, -1 - (-1 - lhs) / rhs."""
     zero, minus_one = index_constant(builder, 0), index_constant(builder, -1)
-    is_negative = _binary(builder, arith.CmpI, lhs, zero, predicate="slt")
-    dividend = _select(builder, is_negative, _subtract(builder, minus_one, lhs), lhs)
-    quotient = _binary(builder, arith.DivSI, dividend, rhs)
-    return _select(builder, is_negative, _subtract(builder, minus_one, quotient), quotient)
+    is_negative = binary(builder, arith.CmpI, lhs, zero, predicate="slt")
+    dividend = select(builder, is_negative, _subtract(builder, minus_one, lhs), lhs)
+    quotient = binary(builder, arith.DivSI, dividend, rhs)
+    return select(builder, is_negative, _subtract(builder, minus_one, quotient), quotient)
 
 
 def _ceil_divide(builder: Builder, lhs: Value, rhs: Value) -> Value:
     """-(-lhs / rhs) up to 0, and (lhs - 1) / rhs + 1 above."""
     zero, one = index_constant(builder, 0), index_constant(builder, 1)
-    is_low = _binary(builder, arith.CmpI, lhs, zero, predicate="sle")
-    dividend = _select(builder, is_low, _subtract(builder, zero, lhs), _subtract(builder, lhs, one))
-    quotient = _binary(builder, arith.DivSI, dividend, rhs)
-    return _select(
-        builder, is_low, _subtract(builder, zero, quotient), _add(builder, quotient, one)
-    )
+    is_low = binary(builder, arith.CmpI, lhs, zero, predicate="sle")
+    dividend = select(builder, is_low, _subtract(builder, zero, lhs), _subtract(builder, lhs, one))
+    quotient = binary(builder, arith.DivSI, dividend, rhs)
+    return select(builder, is_low, _subtract(builder, zero, quotient), _add(builder, quotient, one))
 
 
 _OPERATORS = {

@@ -13,6 +13,7 @@ from transformd.ir.core import (
     ShapedType,
     StridedLayoutAttr,
     UnrankedMemRefType,
+    Value,
 )
 from transformd.ir.core.traits import (
     ALLOCATES,
@@ -173,6 +174,11 @@ class Dealloc(Op, name="bufferization.dealloc"):
         "[' ' '' '(' ^memrefs ':' type(memrefs) ')' 'if' ' ' '(' conditions ')'] "
         "['retain' ' ' '(' ^retained ':' type(retained) ')'] <ownership> attributes"
     )
+
+    @property
+    def entries(self) -> list[tuple[Value, Value]]:
+        """Each buffer, with the condition under which it is freed."""
+        return list(zip(self.memrefs, self.conditions, strict=True))
 
     @classmethod
     def parse_ownership(cls, p: Parser, draft: Draft) -> None:

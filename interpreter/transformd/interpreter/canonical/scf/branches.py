@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.regions import (
     is_bare,
     only_op,
@@ -33,10 +34,6 @@ def _negated(condition: Value) -> Value | None:
 
 def _yielded(arm: Region) -> list[Value]:
     return list(arm.entry.terminator.operands) if arm.blocks else []
-
-
-def _select(rewriter: Rewriter, condition: Value, yes: Value, no: Value) -> Value:
-    return rewriter.create(arith.Select, condition=condition, true_value=yes, false_value=no).result
 
 
 def _is_within(op: Operation, arm: Region) -> bool:
@@ -99,7 +96,7 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
         return False
     both = rewriter.create(arith.AndI, lhs=op.condition, rhs=inner.condition).result
     selected = {
-        lane: _select(rewriter, op.condition, yes, no)
+        lane: select(rewriter, op.condition, yes, no)
         for lane, (yes, no) in enumerate(pairs)
         if yes.op is not inner
     }
@@ -155,7 +152,7 @@ def select_outer_values(op: scf.If, rewriter: Rewriter) -> bool:
     known: dict[int, Value | None] = {}
     for lane, (yes, no) in enumerate(zip(*map(_yielded, op.regions), strict=True)):
         if yes.block not in arms and no.block not in arms:
-            known[lane] = yes if yes is no else _select(rewriter, op.condition, yes, no)
+            known[lane] = yes if yes is no else select(rewriter, op.condition, yes, no)
     if not known:
         return False
     for end in (arm.terminator for arm in arms):

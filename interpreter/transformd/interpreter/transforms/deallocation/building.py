@@ -29,10 +29,6 @@ def differ(rewriter: Rewriter, lhs: Value, rhs: Value) -> Value:
     return rewriter.create(arith.XOrI, lhs=lhs, rhs=rhs).results[0]
 
 
-def entries_of(op: bufferization.Dealloc) -> list[Entry]:
-    return list(zip(op.memrefs, op.conditions, strict=True))
-
-
 def dealloc(
     rewriter: Rewriter, entries: Sequence[Entry], retained: Sequence[Value]
 ) -> bufferization.Dealloc:

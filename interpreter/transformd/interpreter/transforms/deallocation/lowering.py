@@ -18,7 +18,6 @@ from transformd.interpreter.transforms.deallocation.building import (
     counted_loop,
     differ,
     either,
-    entries_of,
 )
 from transformd.ir.core import (
     DYNAMIC,
@@ -52,7 +51,7 @@ def lower_deallocations(rewriter: Rewriter, root: Operation, *, owners_lead: boo
     for op in root.walk():
         if not isinstance(op, bufferization.Dealloc):
             continue
-        entries, retained = entries_of(op), op.retained
+        entries, retained = op.entries, op.retained
         rewriter.set_before(op)
         if not entries:
             results = [boolean(rewriter, False)] * len(retained)

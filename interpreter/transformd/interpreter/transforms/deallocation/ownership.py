@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.analysis.buffer_flow import view_base
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.deallocation.building import (
@@ -295,7 +296,7 @@ class _Owner:
         rewriter.modified(jump)
         then, otherwise = sides
         common = {
-            buffer: _select(rewriter, test, then[buffer], condition)
+            buffer: select(rewriter, test, then[buffer], condition)
             for buffer, condition in otherwise.items()
             if buffer in then
         }
@@ -335,7 +336,7 @@ class _Owner:
         if choice := buffer.defined_by(arith.Select):
             first, second = self.owned.get(choice.true_value), self.owned.get(choice.false_value)
             if first and second:
-                return _select(self.rewriter, choice.condition, first, second)
+                return select(self.rewriter, choice.condition, first, second)
         return None
 
 
@@ -345,11 +346,6 @@ def _buffers(values: Sequence[Value]) -> list[Value]:
 
 def _has_buffer(op: Operation) -> bool:
     return any(map(is_buffer, op.operands)) or any(map(is_buffer, op.results))
-
-
-def _select(rewriter: Rewriter, test: Value, first: Value, second: Value) -> Value:
-    op = rewriter.create(arith.Select, condition=test, true_value=first, false_value=second)
-    return op.result
 
 
 def _agree(first: Value | None, second: Value | None) -> bool:

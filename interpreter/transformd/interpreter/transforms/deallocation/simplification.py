@@ -11,7 +11,6 @@ from transformd.interpreter.transforms.deallocation.building import (
     boolean,
     dealloc,
     either,
-    entries_of,
 )
 from transformd.interpreter.transforms.drivers import canonical_patterns
 from transformd.ir.core import Value
@@ -39,7 +38,7 @@ class _Rules:
 
     def _with_partners(self, op: Dealloc) -> list[tuple[Entry, list[int]]]:
         partners = self.allocations.partners(op.memrefs, op.retained)
-        return list(zip(entries_of(op), partners, strict=True))
+        return list(zip(op.entries, partners, strict=True))
 
     def retained_for_sure(self, op: Dealloc, rewriter: Rewriter) -> bool:
         """dealloc(m if c, rest) retain(m) -> dealloc(rest) retain(m), or c"""
@@ -68,7 +67,7 @@ class _Rules:
         if len(needed) == len(retained):
             return False
         nevers = {at: boolean(rewriter, False) for at in range(len(retained)) if at not in needed}
-        new = dealloc(rewriter, entries_of(op), [retained[at] for at in sorted(needed)])
+        new = dealloc(rewriter, op.entries, [retained[at] for at in sorted(needed)])
         results = iter(new.results)
         rewriter.replace(op, [nevers.get(at) or next(results) for at in range(len(retained))])
         return True

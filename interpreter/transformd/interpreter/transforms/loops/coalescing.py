@@ -11,6 +11,7 @@ from transformd.interpreter.analysis.formulas import Formula, all_of, any_of, eq
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.regions import only_op, replace_by_block
 from transformd.interpreter.build.rules import create_folded
@@ -20,7 +21,6 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import (
     apply_map,
     as_scf,
-    binary,
     control_operands,
     number,
     require_fits,

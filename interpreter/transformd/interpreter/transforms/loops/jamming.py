@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.regions import is_bare
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.legality.loop_order import Jammable
@@ -14,7 +15,6 @@ from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     LoopT,
     as_scf,
-    binary,
     carrying_more,
     control_operands,
     inline_trips,

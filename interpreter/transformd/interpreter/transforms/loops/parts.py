@@ -22,7 +22,6 @@ from transformd.ir.core import (
     constant_of,
 )
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
-from transformd.ir.define import Op
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.dialects.affine.scopes import scope_of
 from transformd.ir.interfaces.loop_like import ForLoop
@@ -46,10 +45,6 @@ def number(rewriter: Rewriter, value: int, type: Type) -> Value:
     half = 1 << (_width(type) - 1)
     wrapped = (value + half) % (2 * half) - half
     return rewriter.create(arith.Constant, value=IntegerAttr(wrapped, type), result=type).result
-
-
-def binary(rewriter: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
-    return rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
 
 
 def apply_map(rewriter: Rewriter, map: AffineMap, operands: Sequence[Value]) -> Value:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from transformd.interpreter.analysis.affine_composition import Applied, compose
 from transformd.interpreter.analysis.bounds import LastStep, provably_le
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import (
     apply_to_symbols,
-    binary,
     carried_positions,
     continued,
     fits,

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.legality.loop_order import Pipelinable
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.parts import binary, literal, number, size_of
+from transformd.interpreter.transforms.loops.parts import literal, number, size_of
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import arith, scf, vector
 from transformd.ir.rewrite import Point, Rewriter

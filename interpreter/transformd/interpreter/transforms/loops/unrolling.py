@@ -8,6 +8,7 @@ from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, any
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.regions import is_bare
 from transformd.interpreter.legality.extents import Bounded, fits_type
 from transformd.interpreter.legality.judge import require
@@ -15,7 +16,6 @@ from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     apply_map,
     as_scf,
-    binary,
     continued,
     has_ordered_bounds,
     inline_if_short,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import index_constant
-from transformd.interpreter.transforms.loops.parts import binary
 from transformd.ir.core import Operation, Value
 from transformd.ir.define import Op, OpFoldResult
 from transformd.ir.dialects import affine, arith

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.transforms.affine_expansion import expand
-from transformd.interpreter.transforms.loops.parts import binary
 from transformd.interpreter.transforms.lowering.affine_indices import delinearized, linearized
 from transformd.ir.core import I1, AffineMap, Block, IntegerAttr, Operation, Region, Value
 from transformd.ir.core.affine_expr import Binary, Constant

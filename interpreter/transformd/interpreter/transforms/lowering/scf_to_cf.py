@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.regions import replace_by_block, splice
 from transformd.interpreter.build.rules import folder
 from transformd.interpreter.transforms.loops.parallel import forall_to_parallel
-from transformd.interpreter.transforms.loops.parts import binary, literal
+from transformd.interpreter.transforms.loops.parts import literal
 from transformd.ir.core import (
     I1,
     I32,
