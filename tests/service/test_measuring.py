@@ -104,6 +104,8 @@ def test_dynamic_sizes_must_be_given(cli):
     assert "give its `shapes`" in cli("bench", "p.mlir", files=files)[2]
     out = cli("bench", "p.mlir", QUICK, "--json", "--shapes=matmul=5x64,64x64,5x64")[1]
     assert json.loads(out)["flops"] == 2 * 5 * 64 * 64
+    code, _, said = cli("bench", "p.mlir", QUICK, "--shapes=matmul=9x64,64x64,5x64")
+    assert code == 1 and "has 9 iterations for axis 0 of operand 2, whose size is 5" in said
 
 
 def test_tuning_a_function_that_is_not_there_names_those_that_are(cli):

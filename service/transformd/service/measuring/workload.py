@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from transformd.interpreter.executor.faults import Stop
+from transformd.interpreter.executor.faults import Stop, WrongSize
 from transformd.interpreter.executor.inputs import Signs, Trial, arguments, as_argument
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.meter import Meter
@@ -86,6 +86,10 @@ class Workload:
                 if signs == "positive":
                     raise CompileError(f"without the script, {crash}") from crash
                 continue
+            except WrongSize:
+                if signs == "positive":
+                    raise
+                continue
             if all(np.isfinite(np.ma.compressed(each)).all() for each in self.expected.values()):
                 return
 
@@ -98,6 +102,8 @@ class Workload:
             pairs = zip(types, self.arguments, strict=True)
             given = [as_argument(machine, type, np.array(each)) for type, each in pairs]
             outputs = run_on(machine, self.function, given).outputs
+        except WrongSize:  # compiled code would reach past its arguments, and be timed all the same
+            raise
         except Stop:
             return None
         return {
