@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 
-from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim, Symbol
+from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
 from transformd.ir.core.attributes import Attribute
 from transformd.ir.core.interned import Interned
 from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import Speller
+
+_OPERATORS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "mod": operator.mod,
+    "floordiv": operator.floordiv,
+    "ceildiv": lambda lhs, rhs: -(-lhs // rhs),
+}
 
 
 class AffineMap(Attribute):
@@ -87,10 +96,28 @@ class AffineMap(Attribute):
 
     def evaluate(self, inputs: Sequence[int]) -> tuple[int, ...] | None:
         """The results for dimensions and then symbols, or None where one is undefined."""
+        try:  # on plain numbers, since interning each step costs ten times as much
+            return tuple([self._number(result, inputs) for result in self.results])
+        except (ArithmeticError, IndexError):
+            pass
         given = [Constant(value) for value in inputs]
         folded = self.substitute(given[: self.num_dims], given[self.num_dims :], 0, 0).results
         values = tuple(each.value for each in folded if isinstance(each, Constant))
         return values if len(values) == len(folded) else None
+
+    def _number(self, expr: AffineExpr, inputs: Sequence[int]) -> int:
+        if isinstance(expr, Constant):
+            return expr.value
+        if isinstance(expr, Dim):
+            return inputs[expr.position]
+        if isinstance(expr, Symbol):
+            return inputs[self.num_dims + expr.position]
+        assert isinstance(expr, Binary)
+        lhs, rhs = self._number(expr.lhs, inputs), self._number(expr.rhs, inputs)
+        number = _OPERATORS[expr.operator](lhs, rhs)
+        if not -(1 << 63) <= number < 1 << 63 or (expr.operator == "mod" and rhs < 1):
+            raise ArithmeticError
+        return number
 
     @property
     def body(self) -> str:

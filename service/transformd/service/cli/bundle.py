@@ -44,7 +44,7 @@ class _Finder:
         origin = _ROOT + file
         loader = _Loader(name, origin, self._code[start:end]) if end else None
         spec = ModuleSpec(name, loader or ExtensionFileLoader(name, origin), origin=origin)
-        spec.has_location = True
+        spec.has_location, spec.cached = True, _PATH
         if file.endswith("__init__.py"):
             spec.submodule_search_locations = [os.path.dirname(origin)]
         return spec

@@ -21,6 +21,7 @@ from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, ub
 from transformd.ir.rewrite import Rewriter
 
+_FIRST_SYMBOL = (Symbol(0),)
 _SHORT_CHAIN = 16
 _SMALL_LINK = 32
 
@@ -88,8 +89,9 @@ def fold_apply(op: affine.Apply, rewriter: Rewriter) -> Value | Attribute | None
 @folds.on(affine.Extremum)
 def fold_extremum(op: affine.Extremum, rewriter: Rewriter) -> Value | Attribute | bool:
     """min(s0)[x] -> x, and constants are worked out"""
-    map, results = op.map, fold_results(op.map, op.operands)
-    if map.num_symbols == 1 and results == (Symbol(0),):
+    map = op.map
+    results = fold_results(map, op.operands)
+    if map.num_symbols == 1 and results == _FIRST_SYMBOL:
         return op.operands[-1]
     known = [each.value for each in results if isinstance(each, Constant)]
     if len(known) == len(results):
@@ -146,7 +148,7 @@ def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
 @patterns.on(affine.Apply, affine.Extremum)
 def simplify_map(op: affine.Apply | affine.Extremum, rewriter: Rewriter) -> bool:
     """op(f)(apply(g)(x)) -> op(f . g)(x), in simplest form"""
-    links = _chain_behind(op)
+    links = _chain_behind(op) if any(type(v.op) is affine.Apply for v in op.operands) else []
     changed = False
     # From the far end, each link is composed once, and not again for every link that follows it.
     for link in [*reversed(links), op] if len(links) > _SHORT_CHAIN else [op]:

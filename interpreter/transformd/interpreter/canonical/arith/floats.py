@@ -9,7 +9,7 @@ from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.slices import has_constant_operand
 from transformd.interpreter.canonical.numbers import reals
-from transformd.interpreter.canonical.numbers.elements import evaluate, float_type
+from transformd.interpreter.canonical.numbers.elements import evaluate, float_type, may_evaluate
 from transformd.ir.core import FloatAttr, Value
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
@@ -32,7 +32,7 @@ _LAWS: dict[type[arith.FloatBinary], tuple[reals.Kernel, float | None]] = {
 def _is_float(value: Value, number: float) -> bool:
     """The zeros differ here, and all NaNs are alike."""
     found = constant_scalar(value)
-    if not isinstance(found, FloatAttr):
+    if not isinstance(found, FloatAttr) or (found.value != number and number == number):
         return False
     actual = reals.exact(found.bits, found.type)
     return (isinstance(actual, float) and actual.hex() == number.hex()) or actual == number != 0
@@ -63,6 +63,8 @@ def constant_floats(op: arith.FloatBinary, rewriter: Rewriter) -> Folded | None:
     kernel, neutral = _LAWS[type(op)]
     if neutral is not None and _is_float(op.rhs, neutral):
         return op.lhs
+    if not may_evaluate(op):
+        return None
     return evaluate(op, partial(kernel, float_type(op.result)))
 
 

@@ -58,10 +58,9 @@ def erase_on_empty_buffer(op: linalg.Structured, rewriter: Rewriter) -> bool:
 @patterns.on(linalg.Structured)
 def share_static_sizes(op: linalg.Structured, rewriter: Rewriter) -> bool:
     """A loop's extent that one operand knows is cast into the others."""
-    types = op.operand_types
-    if not op.results or all(not isinstance(type, ShapedType) or type.is_static for type in types):
+    if not op.results or not any(_is_dynamic(value.type) for value in op.operands):
         return False
-    maps = op.maps
+    maps, types = op.maps, op.operand_types
     if not all(map.is_projected_permutation for map in maps):
         return False
     refined = _refined(maps, tuple(types))
@@ -70,6 +69,10 @@ def share_static_sizes(op: linalg.Structured, rewriter: Rewriter) -> bool:
     operands = [cast_if_needed(rewriter, *pair) for pair in zip(op.operands, refined, strict=True)]
     replace_operands(rewriter, op, operands)
     return True
+
+
+def _is_dynamic(type: Type) -> bool:
+    return isinstance(type, ShapedType) and not type.is_static
 
 
 @lru_cache(maxsize=1024)

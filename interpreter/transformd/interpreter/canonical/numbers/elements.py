@@ -60,6 +60,12 @@ def create_filled(builder: Builder, type: Type, bits: int) -> Value:
     return builder.create(arith.Constant, value=filled(type, bits), result=type).result
 
 
+def may_evaluate(op: Operation) -> bool:
+    """False if `evaluate` is sure to decline, which spares building its `compute`."""
+    constants = [constant_of(value) for value in op.operands]
+    return None not in constants or ub.POISON in constants
+
+
 def evaluate(
     op: Operation, compute: Callable[..., int | None], result: int = 0
 ) -> Attribute | None:

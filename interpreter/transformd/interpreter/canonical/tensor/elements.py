@@ -30,6 +30,8 @@ from transformd.ir.rewrite import Rewriter
 @patterns.on(tensor.Empty, tensor.Generate)
 def constant_sizes(op: tensor.Empty | tensor.Generate, rewriter: Rewriter) -> bool:
     """empty(constant) -> cast(empty()), and likewise generate"""
+    if not op.operands:
+        return False
     shape, dynamic = split_mixed(inline_constants(op.sizes))
     if shape == op.result.type.shape:
         return False
