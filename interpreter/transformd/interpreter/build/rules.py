@@ -52,9 +52,9 @@ folds = RuleTable(load=load_rules)
 folder = Folder(folds, _materialize)
 
 
-def create_folded(rewriter: Rewriter, kind: type[Op], /, **fields: Any) -> Value:
+def create_folded(rewriter: Rewriter, op_kind: type[Op], /, **fields: Any) -> Value:
     """The result of a new one-result op, which is not inserted if it folds away."""
-    return folder.insert_folded(rewriter, kind.build(rewriter.location, **fields))[0]
+    return folder.insert_folded(rewriter, op_kind.build(rewriter.location, **fields))[0]
 
 
 patterns = RuleTable(load=load_rules)

@@ -23,7 +23,7 @@ _LAST_INDEX = Dim(0) - 1
 _COUNT_UP_TO = Symbol(0) + 1
 
 
-@mypyc_attr(native_class=False)
+@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class StructuredTiling(Tiling[linalg.Structured]):
     def extents(self) -> Sequence[int]:
         return self.op.static_loop_ranges

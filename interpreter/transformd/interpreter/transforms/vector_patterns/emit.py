@@ -166,9 +166,9 @@ def unmask(rewriter: Rewriter, op: Operation) -> tuple[Operation, Value | None]:
     return op, None
 
 
-def masked(rewriter: Rewriter, mask: Value | None, kind: type[Op], /, **fields: Any) -> Value:
+def masked(rewriter: Rewriter, mask: Value | None, op_kind: type[Op], /, **fields: Any) -> Value:
     """The result of a new op, inside a `vector.mask` if there is a mask."""
-    op = kind.build(rewriter.location, **fields)
+    op = op_kind.build(rewriter.location, **fields)
     return rewriter.insert(vector.Mask.around(op, mask) if mask else op).results[0]
 
 
