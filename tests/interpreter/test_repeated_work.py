@@ -1,13 +1,17 @@
 """The short cuts that speed rests on give what the long way gives. Work is counted, never timed."""
 
+import ast
 import random
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from transformd.interpreter import api
 from transformd.interpreter.analysis.subsets import Neighbours, Span, are_disjoint
+from transformd.ir.define import registry
 from transformd.ir.dialects import vector
 from transformd.ir.text import PrintOptions, parse, print_ir
 
@@ -160,3 +164,16 @@ def test_a_small_job_loads_no_more_than_it_needs(tmp_path):
     unwanted = {f"transformd.ir.dialects.{name}" for name in ("vector", "gpu", "cf", "smt")}
     unwanted |= {"transformd.interpreter.legality.solver", "argparse", "json", "lark", "numpy"}
     assert not unwanted & set(done.stdout.decode().split())
+
+
+def test_no_compiled_function_can_take_a_field_for_its_own_parameter():
+    """mypyc binds `kind=` to a positional-only `kind`, and the op would lose that field."""
+    root = Path(__file__).parents[2]
+    wheel = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    fields = {name for kind in registry.all_ops().values() for name in kind.schema.fields}
+    for module in wheel["targets"]["wheel"]["hooks"]["custom"]["modules"]:
+        parts = module.split(".")
+        text = root.joinpath(parts[0], "transformd", *parts).with_suffix(".py").read_text()
+        for node in ast.walk(ast.parse(text)) if "**" in text else ():
+            if isinstance(node, ast.arguments) and node.kwarg:
+                assert not fields & {each.arg for each in node.posonlyargs}, module

@@ -166,10 +166,10 @@ def unmask(rewriter: Rewriter, op: Operation) -> tuple[Operation, Value | None]:
     return op, None
 
 
-def masked(rewriter: Rewriter, mask: Value | None, op_kind: type[Op], /, **fields: Any) -> Value:
-    """The result of a new op, inside a `vector.mask` if there is a mask."""
+def masked(rewriter: Rewriter, lanes: Value | None, op_kind: type[Op], /, **fields: Any) -> Value:
+    """The result of a new op, inside a `vector.mask` if `lanes` gives a mask."""
     op = op_kind.build(rewriter.location, **fields)
-    return rewriter.insert(vector.Mask.around(op, mask) if mask else op).results[0]
+    return rewriter.insert(vector.Mask.around(op, lanes) if lanes else op).results[0]
 
 
 def has_unit_stride(type: Type) -> bool:
