@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from mypy_extensions import mypyc_attr
-
 from transformd.interpreter.build.indices import affine_apply, as_value
-from transformd.interpreter.build.shapes import dim, sizes_of, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.tiling.interface import Box, Steps, Tile, Tiling
 from transformd.interpreter.transforms.tiling.loops import replace_other_uses
-from transformd.ir.core import AffineMap, Operation, RankedTensorType, ShapedType, Value, VectorType
-from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim, Symbol
+from transformd.interpreter.transforms.tiling.operand_boxes import (
+    domain_of,
+    last_indices,
+    never_falls,
+    operand_box,
+    sliced_operands,
+)
+from transformd.ir.core import AffineMap, Operation, Value
+from transformd.ir.core.affine_expr import AffineExpr, Binary, Constant, Dim
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Point, Rewriter
 
-_LAST_INDEX = Dim(0) - 1
-_COUNT_UP_TO = Symbol(0) + 1
 
-
-@mypyc_attr(native_class=False, allow_interpreted_subclasses=True)
 class StructuredTiling(Tiling[linalg.Structured]):
     def extents(self) -> Sequence[int]:
         return self.op.static_loop_ranges
@@ -43,16 +43,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return all(isinstance(index, Dim) for index in indices if loop in index.dims)
 
     def domain(self, rewriter: Rewriter) -> list[OpFoldResult]:
-        return self._domain(rewriter, self.op.operands)
-
-    def _domain(self, rewriter: Rewriter, operands: Sequence[Value]) -> list[OpFoldResult]:
-        sizes = [sizes_of(rewriter, value) if _is_sliced(value) else None for value in operands]
-        known = self.op.static_loop_ranges
-        extents = [
-            found[axis] if (found := sizes[number]) else known[loop]
-            for loop, (number, axis) in enumerate(self.op.loop_sources)
-        ]
-        return [n if isinstance(n, int) else affine_apply(rewriter, Dim(0), [n]) for n in extents]
+        return domain_of(rewriter, self.op, self.op.operands)
 
     def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         operands = [*self.op.inputs, *(into or self.op.inits)]
@@ -64,18 +55,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         self, rewriter: Rewriter, box: Box, operands: Sequence[Value]
     ) -> tuple[list[Value], list[Value]]:
         """What a tile takes in place of the first operands, and which of those are slices."""
-        lasts = last_indices(rewriter, box)
-        boxes = [
-            operand_box(rewriter, value, self.op.maps[n], box, lasts)
-            if self._needs_slice(n)
-            else None
-            for n, value in enumerate(operands)
-        ]
-        tiles = [
-            slice_of(rewriter, value, *part) if part else value
-            for value, part in zip(operands, boxes, strict=True)
-        ]
-        return tiles, [tile for tile, part in zip(tiles, boxes, strict=True) if part]
+        return sliced_operands(rewriter, self.op, box, operands)
 
     def result_box(self, rewriter: Rewriter, number: int, box: Box) -> Box:
         position = self.op.num_inputs + number
@@ -108,7 +88,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
     ) -> Box:
         map = self.result_map(number)
         offsets: list[OpFoldResult] = [0] * map.num_dims
-        sizes = self._domain(rewriter, [*self.op.inputs, *into])
+        sizes = domain_of(rewriter, self.op, [*self.op.inputs, *into])
         for index, offset, size in zip(map.results, *wanted, strict=True):
             offsets[index.dims[0]], sizes[index.dims[0]] = offset, size
         return Box(offsets, sizes)
@@ -119,40 +99,6 @@ class StructuredTiling(Tiling[linalg.Structured]):
 
     def result_map(self, number: int) -> AffineMap:
         return self.op.maps[self.op.num_inputs + number]
-
-    def _needs_slice(self, number: int) -> bool:
-        value = self.op.operands[number]
-        if number >= self.op.num_inputs and isinstance(value.type, RankedTensorType):
-            return True
-        return _is_sliced(value) and any(index.dims for index in self.op.maps[number].results)
-
-
-def last_indices(rewriter: Rewriter, box: Box) -> list[OpFoldResult]:
-    return [
-        size - 1 if isinstance(size, int) else affine_apply(rewriter, _LAST_INDEX, [size])
-        for size in box.sizes
-    ]
-
-
-def operand_box(
-    rewriter: Rewriter, value: Value, map: AffineMap, box: Box, lasts: Sequence[OpFoldResult]
-) -> Box:
-    """The part of an operand that a box of the domain touches."""
-    offsets: list[OpFoldResult] = []
-    sizes: list[OpFoldResult] = []
-    for axis, (start, end) in enumerate(_axis_maps(map)):
-        if start is None:
-            offsets.append(0)
-            sizes.append(dim(rewriter, value, axis))
-            continue
-        offsets.append(affine_apply(rewriter, start, box.offsets))
-        last = affine_apply(rewriter, end, lasts)
-        sizes.append(
-            max(last + 1, 0)
-            if isinstance(last, int)
-            else affine_apply(rewriter, _COUNT_UP_TO, [last])
-        )
-    return Box(offsets, sizes)
 
 
 def index_ops(op: Operation) -> list[linalg.Index]:
@@ -170,46 +116,17 @@ def shift_indices(rewriter: Rewriter, op: Operation, offsets: Sequence[OpFoldRes
             replace_other_uses(rewriter, index.result, as_value(rewriter, shifted))
 
 
-def _is_sliced(value: Value) -> bool:
-    return isinstance(value.type, ShapedType) and not isinstance(value.type, VectorType)
-
-
-@lru_cache(maxsize=1024)
-def _axis_maps(map: AffineMap) -> list[tuple[AffineMap | None, AffineMap]]:
-    """For each axis, the maps to a tile's offset and to its last index; None for the whole axis."""
-    zeros = [Constant(0)] * map.num_dims
-    return [
-        (
-            map.with_results([index - index.substitute(zeros)])
-            if index.dims and _never_falls(index)
-            else None,
-            map.with_results([index]),
-        )
-        for index in map.results
-    ]
-
-
 @lru_cache(maxsize=1024)
 def _check_boxes(maps: tuple[AffineMap, ...], steps: Steps) -> None:
     for number, map in enumerate(maps):
         for index in map.results:
             is_cut = any(steps[loop] != 0 for loop in index.dims)
-            if is_cut and not (_never_falls(index) and _shifts_evenly(index, steps)):
+            if is_cut and not (never_falls(index) and _shifts_evenly(index, steps)):
                 raise CannotApply(
                     f"operand #{number} is indexed by `{index}`, so a tile would not read a "
                     "box that starts at its own offset: give the loops in that expression "
                     "size 0, or for a division, a multiple of the divisor"
                 )
-
-
-def _never_falls(index: AffineExpr) -> bool:
-    """Whether the last iteration of a box gives the largest index."""
-    if not isinstance(index, Binary):
-        return True
-    if index.operator == "+":
-        return _never_falls(index.lhs) and _never_falls(index.rhs)
-    is_positive = isinstance(index.rhs, Constant) and index.rhs.value > 0
-    return index.operator != "mod" and is_positive and _never_falls(index.lhs)
 
 
 def _shifts_evenly(index: AffineExpr, steps: Steps) -> bool:
