@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.transforms.loops.parallel import open_nest
@@ -24,9 +24,12 @@ def convert_to_loops(rewriter: Rewriter, op: linalg.Structured) -> list[scf.For]
     """Replaces an op that indexes only buffers. Returns the loops, outermost first."""
     with rewriter.at(Point.before(op), op.location):
         sizes = StructuredTiling(op).domain(rewriter)
-        loops = open_nest(
-            rewriter, ([as_value(rewriter, each) for each in (0, size, 1)] for size in sizes)
-        )
+
+        def bounds() -> Iterator[list[Value]]:  # each loop's are built inside the one before
+            for size in sizes:
+                yield [as_value(rewriter, each) for each in (0, size, 1)]
+
+        loops = open_nest(rewriter, bounds())
         point = [loop.induction_variable for loop in loops]
 
         def indices(map: AffineMap) -> list[Value]:
