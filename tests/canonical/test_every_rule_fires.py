@@ -37,6 +37,7 @@ def test_every_rule_fires(monkeypatch):
         rules = [(kinds, benefit, wrappers[rule]) for kinds, benefit, rule in table.rules]
         monkeypatch.setattr(table, "rules", rules)
         monkeypatch.setattr(table, "_by_kind", {})
+        monkeypatch.setattr(table, "_own_by_kind", {})
     assert len(silent) > 300
     for path in sorted(CASES.rglob("*.mlir")):
         text = path.read_text()
