@@ -159,6 +159,34 @@ def test_a_tile_size_that_the_payload_computes_must_be_positive(size, expected):
     assert answer(payloads.structured("exp", [T, T], "", ["index"], before), steps) == expected
 
 
+@pytest.mark.parametrize(("point", "is_right"), [("addi %c0, %c1", True), ("subi %c0, %c1", False)])
+def test_a_split_point_that_the_payload_computes_must_not_be_negative(point, is_right):
+    before = f"{NUMBERS} %point = arith.{point} : index"
+    steps = LINALG_OPS + match("%n", f"arith.{point.split()[0]}")
+    steps += "%parts = transform.structured.split %op after %n {dimension = 0} : !op, !op"
+    payload = payloads.structured("exp", ["tensor<4xf32>"] * 2, before=before)
+    assert answer(payload, steps) == ("proved" if is_right else "mismatch")
+
+
+def test_flattening_does_not_reorder_iterations_that_depend_on_each_other():
+    whole, part = "memref<5x4xf32>", "memref<4x4xf32, strided<[4, 1], offset: {}>>"
+    views = f"""%from = memref.subview %a0[0, 0] [4, 4] [1, 1] : {whole} to {part.format(0)}
+      %to = memref.reinterpret_cast %a0 to offset: [3], sizes: [4, 4], strides: [4, 1]
+        : {whole} to {part.format(3)}"""
+    copy = f"""linalg.{generic_op(2, [[1, 0], [1, 0]])}
+      ins(%from : {part.format(0)}) outs(%to : {part.format(3)}) {{
+      ^bb0(%x: f32, %o: f32): linalg.yield %x : f32 }}"""
+    steps = match("%op", "linalg.generic") + step("structured.flatten_elementwise {}")
+    assert answer(around([whole], views + copy), steps) in ("mismatch", "unverified")
+
+
+def test_a_filter_that_the_convolution_writes_is_not_read_from_a_copy():
+    type = "memref<2x1x1x2xf32>"
+    conv = f"linalg.conv_2d_nhwc_fhwc ins(%a0, %a1 : {type}, {type}) outs(%a1 : {type})"
+    steps = LINALG_OPS + step("structured.transpose_conv2d {}")
+    assert answer(around([type, type], conv), steps) in ("mismatch", "unverified")
+
+
 D = "tensor<?x?xf32>"
 
 

@@ -9,6 +9,7 @@ from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import as_stated, collapsed, shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_permutable
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import DYNAMIC, AffineMap, IRMapping, MemRefType, Value
 from transformd.ir.define import OpFoldResult
@@ -30,6 +31,7 @@ def flatten(rewriter: Rewriter, op: linalg.Structured) -> linalg.Structured:
         if isinstance(value.type, MemRefType) and not _is_contiguous(value.type):
             raise CannotApply(f"operand #{number}, '{value.type}', may not be contiguous")
     order = [loop for loop in layout.positions if loop is not None]
+    require_permutable(rewriter, op, order)
     extents = StructuredTiling(op).domain(rewriter)
     operands = [
         _flat(rewriter, value) if map.results else value

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from transformd.interpreter.build.shapes import dim, empty_tensor, shaped_type
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.reordering import require_independent
 from transformd.ir.core import MemRefType, Operation, Value
 from transformd.ir.define import registry, split_mixed
 from transformd.ir.dialects import linalg, memref
@@ -63,6 +64,7 @@ def transpose_filter(rewriter: Rewriter, op: linalg.Structured) -> Operation:
     kind = registry.find_op(_FILTERS_LAST[op.name]) if op.name in _FILTERS_LAST else None
     if kind is None or not isinstance(op, linalg.Windowed):
         raise CannotApply(f"it applies to {' and '.join(_FILTERS_LAST)}, not to '{op.name}'")
+    require_independent(rewriter, op, "through copies")
     image, filter, *zero_points = op.inputs
     inputs = [image, transposed(rewriter, filter, (1, 2, 3, 0)), *zero_points]
     steps = {"strides": op.strides, "dilations": op.dilations}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.analysis.bounds import provably_le
-from transformd.interpreter.analysis.formulas import Formula, equal
+from transformd.interpreter.analysis.formulas import Formula, at_most, equal
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.sweeps import known_divisor
 from transformd.interpreter.analysis.value_bounds import BoundsReader
@@ -19,7 +19,7 @@ from transformd.interpreter.build.indices import (
     index_constant,
 )
 from transformd.interpreter.build.shapes import insert_slice
-from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.extents import Believed, Bounded
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.models.bounds.linalg import loop_extents
 from transformd.interpreter.transforms.errors import CannotApply
@@ -78,6 +78,12 @@ def _require_legal(rewriter: Rewriter, tiling: Tiling[Any], loop: int, point: Op
     def part_of(reader: BoundsReader, extents: Sequence[Form], at: Sequence[Form]) -> list[Form]:
         return [reader.least([Form(1), reader.most([Form(0), at[loop] + 1 - reader.form(point)])])]
 
+    def is_natural(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        return at_most(0, reader.form(point)), [reader.form(point)]
+
+    if constant_int(point) is None:
+        claim = "the split point is not negative"
+        require(rewriter, Believed(tiling.op, claim, is_natural, "the split point is {}"))
     require_order(rewriter, tiling.op, part_of)
     is_known = tiling.extents()[loop] != DYNAMIC and constant_int(point)
     if not (is_known or tiling.idles_when_empty(loop)):
