@@ -214,6 +214,16 @@ def test_an_op_that_no_pass_lowers_is_named():
         native.compile(payload)
 
 
+def test_a_gpu_launch_is_refused_by_name():
+    payload = """func.func @f(%n: index) {
+      gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
+                 threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) { gpu.terminator }
+      return
+    }"""
+    with pytest.raises(native.CompileError, match=r"for CPUs, and does not lower 'gpu\.launch'"):
+        native.compile(payload)
+
+
 @pytest.mark.parametrize("end", [-5, 1, 2, 1000])
 def test_threads_run_each_iteration_once(functions, end):
     counts, wanted = np.zeros((1000, 7), np.int64), np.zeros((1000, 7), np.int64)

@@ -21,7 +21,7 @@ from transformd.ir.core import (
     StringAttr,
 )
 from transformd.ir.core.symbols import symbol_name
-from transformd.ir.dialects import builtin, func, linalg
+from transformd.ir.dialects import builtin, func, gpu, linalg
 from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
 from transformd.service.delegation import engines
@@ -176,6 +176,9 @@ class Compiler:
 
     def _lower(self, ir: str, only: str | None) -> bytes:
         root, passes = self._prepared(ir, only), self.pipeline
+        is_default = passes == _without_anchor(PIPELINE)
+        if is_default and any(isinstance(op, gpu.Launch) for op in root.walk()):
+            raise CompileError("the default pipeline is for CPUs, and does not lower 'gpu.launch'")
         text = print_ir(root)
         if passes.startswith(ours := f"{_without_anchor(_TO_BUFFERS)}, "):
             text, passes = self._bufferized(text), passes.removeprefix(ours)
