@@ -165,7 +165,8 @@ class DenseArrayAttr(Attribute):
 @lru_cache(maxsize=4096)
 def dense_array_of(element: IntegerType, values: tuple[int, ...]) -> DenseArrayAttr:
     """A quicker constructor, for the index lists and segment sizes that most ops have."""
-    return DenseArrayAttr(element, tuple(map(int, values)))
+    # Unrolled code makes one for each element: this cache stands in for that of `__new__`.
+    return DenseArrayAttr._intern((element, tuple(map(int, values))))
 
 
 class StridedLayoutAttr(Attribute):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from operator import lt
 from typing import Any
 
 from transformd.ir.core import DYNAMIC, Type, Value, VectorType, element_of
@@ -144,13 +145,20 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
     @property
     def is_exact(self) -> bool:
         """MLIR also lets a scalar and a vector of one element stand for each other."""
-        return (
-            len(extents_of(self.result.type)) + len(self.static_position) == self.source.type.rank
-        )
+        whole: Any = self.operands[0].type
+        return len(extents_of(self.results[0].type)) + len(self.static_position) == whole.rank
 
     @by_signature
     def verify(self) -> None:
-        whole, result = self.source.type, self.result.type
+        whole, result, static = self.source.type, self.result.type, self.static_position
+        # Unrolled code has a signature for each element, and nearly all are plainly right.
+        if (
+            0 < len(static) <= whole.rank
+            and self.part(whole, len(static)) is result
+            and min(static) >= 0
+            and all(map(lt, static, whole.shape))
+        ):
+            return
         verify_element(self, "operand", whole)
         if isinstance(result, VectorType) and not result.rank:
             raise self.error("expected a scalar instead of a 0-d vector as the result type")
