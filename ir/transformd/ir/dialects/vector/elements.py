@@ -145,8 +145,8 @@ class Extract(_Source, Positioned, Inferring, name="vector.extract"):
     @property
     def is_exact(self) -> bool:
         """MLIR also lets a scalar and a vector of one element stand for each other."""
-        whole: Any = self.operands[0].type
-        return len(extents_of(self.results[0].type)) + len(self.static_position) == whole.rank
+        kept = len(extents_of(self.results[0].type))
+        return kept + len(self.static_position) == self.source.type.rank
 
     @by_signature
     def verify(self) -> None:
