@@ -186,6 +186,7 @@ def test_logs_are_json_with_request_ids_and_no_ir(small, log):
     entries = [json.loads(line) for line in log.read_text().splitlines()]
     assert [each["code"] for each in entries if each.get("request_id") == "build-7"] == [422]
     assert "trade_secret" not in log.read_text()
+    assert "names no version of LLVM" in entries[0]["message"]
 
 
 def test_cors_is_off_by_default(small):

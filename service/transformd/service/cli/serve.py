@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import logging.config
 import resource
 import shutil
-import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
@@ -52,7 +52,7 @@ def _fault_of(mlir_opt: engines.Program) -> str | None:
     except (OSError, UnicodeError) as error:
         return f"cannot be used: {error}"
     if report.tool and report.tool.caveat:
-        print(f"transformd serve: {report.tool.caveat}", file=sys.stderr)
+        logging.getLogger("transformd").warning(report.tool.caveat)
     if report.status == "ok" and report.ir:
         return None
     said = report.diagnostics[0].message.splitlines()[0] if report.diagnostics else "no output"
@@ -78,6 +78,7 @@ def main(arguments: Sequence[str]) -> int:
         parser.error("; ".join(faults))
     if settings.mlir_opt_allow and not settings.mlir_opt:
         parser.error("--mlir-opt-allow needs --mlir-opt")
+    logging.config.dictConfig(logging_config(settings.log_level))
     if settings.other_engine and (fault := _fault_of(settings.other_engine)):
         parser.error(f"--mlir-opt: {settings.mlir_opt} {fault}")
     if settings.measure:
@@ -94,6 +95,6 @@ def main(arguments: Sequence[str]) -> int:
         server_header=False,
         proxy_headers=False,
         timeout_keep_alive=_IDLE_SECONDS,
-        log_config=logging_config(settings.log_level),
+        log_config=None,
     )
     return 0
