@@ -169,10 +169,6 @@ def constant_with(whole: Value, offsets: Sequence[int], part: Value) -> Attribut
     return DenseElementsAttr.from_scalars(type, scalars)
 
 
-def select(rewriter: Rewriter, mask: Value, on: Value, off: Value) -> Value:
-    return rewriter.create(arith.Select, condition=mask, true_value=on, false_value=off).result
-
-
 def poison(rewriter: Rewriter, type: Type) -> Value:
     return rewriter.create(ub.Poison, result=type).result
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.casts import skip_memref_casts
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.interpreter.build.vectors import dense_of, mask_state, select
+from transformd.interpreter.build.vectors import dense_of, mask_state
 from transformd.ir.core import DenseElementsAttr, MemRefType, Type, Value, VectorType
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, vector

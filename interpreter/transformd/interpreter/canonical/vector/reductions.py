@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.rules import create_folded, patterns
-from transformd.interpreter.build.vectors import combiner_of, select, shape_of
+from transformd.interpreter.build.vectors import combiner_of, shape_of
 from transformd.ir.core import FloatType, Operation, Type, Value, VectorType, element_of
 from transformd.ir.dialects import vector
 from transformd.ir.dialects.vector import Extent, extents_of

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
-from transformd.interpreter.build.vectors import combiner_of, select, shape_of, vector_type
+from transformd.interpreter.build.arithmetic import binary, select
+from transformd.interpreter.build.vectors import combiner_of, shape_of, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
-    binary,
     broadcast,
     combine,
     convert,

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, TypeGuard
 
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.rules import create_folded
-from transformd.interpreter.build.vectors import combiner_of, select, shape_of, vector_type
+from transformd.interpreter.build.vectors import combiner_of, shape_of, vector_type
 from transformd.ir.core import (
     I64,
     Attribute,
@@ -91,10 +92,6 @@ def dense(rewriter: Rewriter, type: VectorType, scalars: Sequence[int]) -> Value
 
 def zeros(rewriter: Rewriter, type: VectorType) -> Value:
     return dense(rewriter, type, [0])
-
-
-def binary(rewriter: Rewriter, kind: type[Op], lhs: Value, rhs: Value) -> Value:
-    return rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
 
 
 def convert(rewriter: Rewriter, kind: type[arith.Cast], value: Value, element: Type) -> Value:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.build.arithmetic import binary, select
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.shapes import dim_value
-from transformd.interpreter.build.vectors import mask_state, select
+from transformd.interpreter.build.vectors import mask_state
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
-    binary,
     broadcast,
     convert,
     dense,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import NamedTuple
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.vectors import shape_of, vector_type
 from transformd.interpreter.transforms.vector_patterns.emit import (
-    binary,
     convert,
     dense,
     shuffle,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.vectors import strides_of
 from transformd.interpreter.transforms.loops.parallel import open_nest
 from transformd.interpreter.transforms.vector_patterns.emit import (
-    binary,
     branch,
     convert,
     extract,

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.bounds import provably_le
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
-from transformd.interpreter.transforms.vector_patterns.emit import binary, extract, transfer_like
+from transformd.interpreter.transforms.vector_patterns.emit import extract, transfer_like
 from transformd.ir.core import I1, AffineMap, Value
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.define import OpFoldResult

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim_value
 from transformd.interpreter.transforms.vector_patterns import prints
 from transformd.interpreter.transforms.vector_patterns.emit import (
     Arm,
-    binary,
     branch,
     broadcast,
     extract,

@@ -8,16 +8,12 @@ from functools import partial
 from transformd.interpreter.analysis.formulas import Formula, all_of, at_most
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim, dim_value
 from transformd.interpreter.legality.extents import Believed, Bounded
 from transformd.interpreter.legality.judge import require
-from transformd.interpreter.transforms.vector_patterns.emit import (
-    binary,
-    branch,
-    subview,
-    transfer_like,
-)
+from transformd.interpreter.transforms.vector_patterns.emit import branch, subview, transfer_like
 from transformd.ir.core import (
     DYNAMIC,
     I1,

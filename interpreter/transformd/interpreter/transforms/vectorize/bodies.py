@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from transformd.interpreter.analysis.structured import reduction_combiner
+from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.shapes import shaped_type
-from transformd.interpreter.build.vectors import combining_kind, poison, select
+from transformd.interpreter.build.vectors import combining_kind, poison
 from transformd.interpreter.transforms.affine_expansion import expand
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.vectorize.extracts import widen_extract
