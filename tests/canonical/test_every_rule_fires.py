@@ -17,7 +17,7 @@ def name_of(rule):
 
 
 def test_every_rule_fires(monkeypatch):
-    for dialect in registry.dialects:
+    for dialect in registry.all_dialects:
         registry.load_part(dialect, "rules")
     silent = set()
 
