@@ -1,6 +1,8 @@
 """`compile`, and the function that Python gets."""
 
 import ctypes
+import os
+import sys
 
 import numpy as np
 import pytest
@@ -230,6 +232,21 @@ def test_threads_run_each_iteration_once(functions, end):
     functions("visit")(counts, end)
     wanted[1 : max(end, 0) : 3, ::2] = 1
     np.testing.assert_array_equal(counts, wanted)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are placed on Linux only")
+@pytest.mark.parametrize("count", [1, None])
+def test_threads_make_do_with_the_callers_cores_and_leave_them_as_they_were(functions, count):
+    visit, counts = functions("visit"), np.zeros((1000, 7), np.int64)
+    before = os.sched_getaffinity(0)
+    cores = set(sorted(before)[:count])
+    os.sched_setaffinity(0, cores)
+    try:
+        visit(counts, 1000)
+        assert os.sched_getaffinity(0) == cores
+    finally:
+        os.sched_setaffinity(0, before)
+    assert counts.sum() == counts[1::3, ::2].size
 
 
 def test_a_function_needs_only_the_symbols_that_it_calls():

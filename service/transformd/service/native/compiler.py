@@ -84,6 +84,7 @@ transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
   transform.yield
 }
 """
+_NO_PLACEMENT = "define internal void @transformd.place(ptr %attributes) { ret void }\n"
 _COPY_DECLARATION = re.compile(r"^declare void @memrefCopy\(.*$", re.MULTILINE)
 _OUTLINED = re.compile(rf"^define (void @{re.escape(threads.TASK)}.*) \{{$", re.MULTILINE)
 _CPU = re.compile(r"(?:([\w.]+(?:-[\w.]+)+):)?(\w[\w.-]*)", re.ASCII)
@@ -126,6 +127,13 @@ class Compiler:
         found = re.search(r"Host CPU: (\w\S*)", describe(self.tools.require("llc")))
         return found[1] if found else "generic"
 
+    @property
+    def _target(self) -> str:
+        if self.triple:
+            return str(self.triple)
+        host = re.search(r"Default target: (\S+)", describe(self.tools.require("llc")))
+        return host[1] if host else ""
+
     def read(self, ir: str) -> Operation:
         """mlir-opt respells the ops of dialects that are not built in."""
         try:
@@ -139,10 +147,8 @@ class Compiler:
 
     def emit(self, ir: str, kind: Kind, only: str | None = None) -> bytes:
         """With `only`, that function and what it calls: the others may need missing symbols."""
-        machine = [f"-mcpu={self._cpu}", *([f"-mtriple={self.triple}"] if self.triple else [])]
-        if not self.triple:  # without a triple, opt knows of no vector registers
-            host = re.search(r"Default target: (\S+)", describe(self.tools.require("llc")))
-            machine += [f"-mtriple={host[1]}"] if host else []
+        # Without a triple, opt knows of no vector registers.
+        machine = [f"-mcpu={self._cpu}", *([f"-mtriple={self._target}"] if self._target else [])]
         opt, llc = self.tools.require("opt"), self.tools.require("llc")
         as_text = ["-S"] if kind == "ll" else []
         code = self.tools.run(opt, "-O3", *machine, *as_text, given=self._lower(ir, only))
@@ -202,6 +208,7 @@ class Compiler:
         code = _COPY_DECLARATION.sub(lambda _: _runtime("copy.ll"), code)
         if "@transformd.launch." in code:
             code = threads.define_launchers(code, self.threads) + _runtime("threads.ll")
+            code += _runtime("placement.ll") if "linux" in self._target else _NO_PLACEMENT
         if _BFLOAT.search(code):
             code += _runtime("bfloat.ll")
         return splats.fill_on_load(code).encode()

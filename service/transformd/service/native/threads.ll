@@ -1,5 +1,7 @@
 ; Runs `task(context, i)` for each i below `count`, on up to `threads` threads, the caller's among
 ; them. Each takes the next chunk when it is free. A job is {task, context, count, chunk, next}.
+declare i32 @pthread_attr_init(ptr)
+declare i32 @pthread_attr_destroy(ptr)
 declare i32 @pthread_create(ptr, ptr, ptr, ptr)
 declare i32 @pthread_join(i64, ptr)
 
@@ -9,6 +11,7 @@ define internal void @transformd.parallel(ptr %task, ptr %context, i64 %count, i
 entry:
   %job = alloca [5 x i64]
   %handles = alloca i64, i64 %threads
+  %attributes = alloca [16 x i64] ; larger than any system's pthread_attr_t
   %shares = mul i64 %threads, 16
   %share = sdiv i64 %count, %shares
   %chunk = call i64 @llvm.smax.i64(i64 %share, i64 1)
@@ -26,6 +29,8 @@ entry:
   %was.inside = load i1, ptr %flag
   %useful = call i64 @llvm.smin.i64(i64 %threads, i64 %count)
   %wanted = select i1 %was.inside, i64 1, i64 %useful
+  %made = call i32 @pthread_attr_init(ptr %attributes)
+  call void @transformd.place(ptr %attributes)
   br label %start
 start:
   %running = phi i64 [1, %entry], [%more, %create]
@@ -33,11 +38,12 @@ start:
   br i1 %is.short, label %create, label %work
 create:
   %handle.at = getelementptr i64, ptr %handles, i64 %running
-  %error = call i32 @pthread_create(ptr %handle.at, ptr null, ptr @transformd.work, ptr %job)
+  %error = call i32 @pthread_create(ptr %handle.at, ptr %attributes, ptr @transformd.work, ptr %job)
   %more = add i64 %running, 1
   %has.started = icmp eq i32 %error, 0
   br i1 %has.started, label %start, label %work
 work:
+  %freed = call i32 @pthread_attr_destroy(ptr %attributes)
   %ignored = call ptr @transformd.work(ptr %job)
   store i1 %was.inside, ptr %flag
   br label %wait
