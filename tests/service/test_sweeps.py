@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from servers import EXAMPLES, TRANSFORMD
-from transformd.service import host, op_table
+from transformd.service import host
 from transformd.service.cli.target import knob_values
 
 KNOBS = (EXAMPLES / "knobs.mlir").read_text()
@@ -144,9 +144,9 @@ def test_the_op_table_filters_and_says_what_works(server):
 
 
 def test_the_op_table_in_the_docs_is_current():
-    assert (EXAMPLES.parent / "docs/ops.md").read_text() == op_table.render("markdown"), (
-        "run `make refresh`"
-    )
+    # In a process of its own, since other tests declare ops in this one.
+    fresh = subprocess.run([*TRANSFORMD, "ops"], capture_output=True, text=True, check=True).stdout
+    assert (EXAMPLES.parent / "docs/ops.md").read_text() == fresh, "run `make refresh`"
 
 
 @pytest.mark.parametrize(
