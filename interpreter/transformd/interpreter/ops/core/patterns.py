@@ -66,7 +66,7 @@ def pattern_set(name: str, table: str, summary: str) -> type[PatternSet]:
         name.title().replace(".", "").replace("_", ""),
         (PatternSet,),
         {"name": f"transform.apply_patterns.{name}"},
-        lambda body: body.update(rules=rules, __doc__=summary),
+        lambda body: body.update(rules=rules, __doc__=summary, __module__=__name__),
     )
 
 
