@@ -53,9 +53,12 @@ export class Playground {
 
   async choose(example: string) {
     const menu = this.page.getByRole("combobox", { name: "Example" });
-    await menu.selectOption(
-      await menu.locator("option", { hasText: example }).getAttribute("value"),
-    );
+    const option = menu.locator("option", { hasText: example });
+    // A draft that another tab has opened gets a new value, at any moment.
+    await expect(async () => {
+      const value = await option.getAttribute("value");
+      await menu.selectOption(value, { timeout: 10_000 });
+    }).toPass();
   }
 
   /** Types over the last place in view where `old` stands. */
