@@ -11,18 +11,16 @@ from pydantic import ConfigDict, Field, JsonValue
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.service.delegation import engines
+from transformd.service.diagnostic_schemas import Answer, Diagnostic, Hint
 from transformd.service.request_fields import BoundedDict, BoundedList
 from transformd.service.schemas import (
     EXAMPLE,
-    Answer,
     Check,
-    Diagnostic,
-    Hint,
     JobFields,
-    Tiling,
     TransformRequest,
     TransformResponse,
 )
+from transformd.service.step_schemas import Tiling
 
 MOST_POINTS = 1_000
 _MOST_SPELLED = 10**12  # Python refuses to print a number of thousands of digits

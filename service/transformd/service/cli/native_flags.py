@@ -18,10 +18,10 @@ from transformd.service.native import CompileError
 if TYPE_CHECKING:
     from argparse import _ActionsContainer
 
+    from transformd.service.diagnostic_schemas import Diagnostic
     from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse
     from transformd.service.measuring.search import Measure
     from transformd.service.native.compiler import Compiler
-    from transformd.service.schemas import Diagnostic
 
 _MOST_SECONDS = 86_400
 _MOST_THREADS = 1024

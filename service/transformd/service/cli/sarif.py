@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from transformd.service.schemas import Diagnostic, Hint, Location, TransformResponse
+from transformd.service.diagnostic_schemas import Diagnostic, Hint, Location
+from transformd.service.schemas import TransformResponse
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

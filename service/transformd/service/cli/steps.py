@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from transformd.service.cli.terminal import printable
-from transformd.service.schemas import HandleState, Step, TransformResponse
+from transformd.service.schemas import TransformResponse
+from transformd.service.step_schemas import HandleState, Step
 
 _MARKS = {
     "ok": ("ok", "green"),

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from transformd.service.schemas import Tiling
+from transformd.service.step_schemas import Tiling
 from transformd.service.sweeps import Point
 
 _COLUMNS = ("status", "check", "op", "line", "tile", "tile_bytes", "fits", "error", "note")

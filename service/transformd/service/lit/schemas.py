@@ -7,17 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from transformd.interpreter.api import Status
+from transformd.service.diagnostic_schemas import Answer, Diagnostic, Text
 from transformd.service.request_fields import BoundedDict, BoundedList
-from transformd.service.schemas import (
-    Answer,
-    Diagnostic,
-    Engine,
-    EscapedBytes,
-    FileName,
-    Text,
-    Timeout,
-    TransformResponse,
-)
+from transformd.service.schemas import Engine, EscapedBytes, FileName, Timeout, TransformResponse
 
 _EXAMPLE = """\
 // RUN: mlir-opt -canonicalize %s | FileCheck %s

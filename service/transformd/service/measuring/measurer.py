@@ -10,6 +10,7 @@ from dataclasses import replace
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.service import host
+from transformd.service.diagnostic_schemas import Diagnostic
 from transformd.service.measuring.numpy_calls import names_of
 from transformd.service.measuring.runner import Lap, NumPyStep
 from transformd.service.measuring.schemas import (
@@ -24,7 +25,7 @@ from transformd.service.native.compiler import Compiler
 from transformd.service.native.scheduling import schedule
 from transformd.service.native.signatures import entry_point, signature_of
 from transformd.service.native.toolchain import Overdue
-from transformd.service.schemas import Diagnostic, TransformResponse
+from transformd.service.schemas import TransformResponse
 
 NOISY_SPREAD = 0.05
 _LEAST_SHARE_OF_A_CORE = 0.8

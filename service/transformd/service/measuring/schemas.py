@@ -10,16 +10,9 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from transformd.interpreter import api
 from transformd.interpreter.tuning.knobs import KnobValue
+from transformd.service.diagnostic_schemas import Answer, Diagnostic, Hint, Text
 from transformd.service.request_fields import BoundedDict, BoundedList
-from transformd.service.schemas import (
-    EXAMPLE,
-    Answer,
-    Diagnostic,
-    Hint,
-    JobFields,
-    Text,
-    TransformRequest,
-)
+from transformd.service.schemas import EXAMPLE, JobFields, TransformRequest
 
 MOST_POINTS = 8
 MOST_THREADS = 1024
