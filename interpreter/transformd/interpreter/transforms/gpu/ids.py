@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 
+from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import composed_apply, index_constant
 from transformd.interpreter.transforms.gpu.distribution import Distribution
 from transformd.ir.core import I64, INDEX, Block, IntegerAttr, Operation, Region, Value
@@ -68,19 +69,16 @@ def _under_mask(rewriter: Rewriter, plan: Distribution, unit: Value, mask: int) 
         signed = number - (number >> 63 << 64)
         return rewriter.create(arith.Constant, value=IntegerAttr(signed, I64), result=I64).result
 
-    def binary(kind: type[arith.ShLI | arith.SubI | arith.AndI], lhs: Value, rhs: Value) -> Value:
-        return rewriter.create(kind, lhs=lhs, rhs=rhs).results[0]
-
     def cast(value: Value) -> Value:
         type = I64 if value.type is INDEX else INDEX
         return rewriter.insert(arith.IndexCastUI([value], [type], {})).results[0]
 
     position, bits, one = cast(unit), constant(mask), constant(1)
-    lower = binary(arith.SubI, binary(arith.ShLI, one, position), one)
-    rank = rewriter.insert(math_ops.CtPop([binary(arith.AndI, bits, lower)], [I64], {}))
+    lower = binary(rewriter, arith.SubI, binary(rewriter, arith.ShLI, one, position), one)
+    rank = rewriter.insert(math_ops.CtPop([binary(rewriter, arith.AndI, bits, lower)], [I64], {}))
     place = _digits(rewriter, plan, cast(rank.results[0]))
     bits, one = constant(mask), constant(1)
-    own = binary(arith.AndI, bits, binary(arith.ShLI, one, position))
+    own = binary(rewriter, arith.AndI, bits, binary(rewriter, arith.ShLI, one, position))
     return place, [rewriter.create(arith.CmpI, predicate="ne", lhs=own, rhs=constant(0)).result]
 
 
