@@ -23,6 +23,7 @@ _LIBRARY = sysconfig.get_config_var("EXT_SUFFIX")
 
 _SETUP = """
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from mypyc.build import mypycify
@@ -55,6 +56,8 @@ extensions = mypycify(
 )
 for each in extensions:
     each.include_dirs.append("build/transformd/ir")  # where mypyc puts the group's headers
+    if sys.platform == "linux":  # direct calls, and fewer symbols to look up at each start
+        each.extra_compile_args = [*each.extra_compile_args, "-fvisibility=hidden", "-fno-plt"]
 setup(name="transformd", packages=[], ext_modules=extensions, cmdclass={{"build_ext": InParallel}})
 """
 

@@ -1,6 +1,7 @@
 """Each fold and canonicalization pattern fires on some file of cases/.
 
-Those files are compared with mlir-opt and run through the check, so no rule goes untested.
+Those files are compared with mlir-opt and run through the check, so no rule goes untested. Here a
+rule is tried on every op of its kind, to show that its `behind` hides nothing.
 """
 
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from transformd.interpreter import api
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.ir.define import registry
+from transformd.ir.rewrite.rules import Entry
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -21,11 +23,13 @@ def test_every_rule_fires(monkeypatch):
         registry.load_part(dialect, "rules")
     silent = set()
 
-    def watched(rule):
+    def watched(rule, entry):
         def run(op, rewriter):
+            makers = [value.op for value in op.operands if value.op]
             found = rule(op, rewriter)
             if found:
                 silent.discard(name_of(rule))
+                assert not entry.behind or any(map(entry.looks_at, makers)), name_of(rule)
             return found
 
         if rule.__module__.startswith("transformd."):
@@ -33,9 +37,8 @@ def test_every_rule_fires(monkeypatch):
         return run
 
     for table in folds, patterns:
-        wrappers = {rule: watched(rule) for _, _, rule in table.rules}
-        rules = [(kinds, benefit, wrappers[rule]) for kinds, benefit, rule in table.rules]
-        monkeypatch.setattr(table, "rules", rules)
+        entries = [Entry(watched(e.rule, e), e.roots, e.benefit, ()) for e in table.entries]
+        monkeypatch.setattr(table, "entries", entries)
         monkeypatch.setattr(table, "_by_kind", {})
         monkeypatch.setattr(table, "_own_by_kind", {})
     assert len(silent) > 300

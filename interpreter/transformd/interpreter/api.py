@@ -41,9 +41,9 @@ from transformd.ir.core import (
     Operation,
     Unsupported,
 )
-from transformd.ir.core.interned import forget_recent
 from transformd.ir.core.record import record
 from transformd.ir.core.source import Source
+from transformd.ir.core.uniquer import forget_recent
 from transformd.ir.define import verify
 from transformd.ir.define.verifier import Signatures
 from transformd.ir.dialects.builtin import layout_conflicts

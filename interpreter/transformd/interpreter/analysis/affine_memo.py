@@ -60,7 +60,7 @@ class _Question:
         maker = operand.op
         if maker is None or type(maker) is not affine.Apply:
             return self._add_leaf(operand)
-        self.facts.append(maker.attributes["map"])
+        self.facts.append(maker.get_attr("map"))
         return all(self._add_leaf(value) for value in maker.operands)
 
     def _add_leaf(self, value: Value) -> bool:

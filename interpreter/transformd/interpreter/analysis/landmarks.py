@@ -72,7 +72,7 @@ class Landmarks(Listener):
         return root
 
     def _note(self, op: Operation) -> None:
-        for attribute in op.attributes.values():
+        for attribute in op.peek_attributes().values():
             if type(attribute) is SymbolRefAttr or type(attribute) is ArrayAttr:
                 for name in _names_in(attribute):
                     self._mentions.setdefault(name, {})[op] = None

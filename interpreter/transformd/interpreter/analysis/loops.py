@@ -23,7 +23,7 @@ def trip_count(
 def trip_counts(loop: scf.CountedLoop) -> list[int | None]:
     """One for each dimension."""
     if isinstance(loop, scf.For):
-        bounds, is_unsigned = loop.operands, bool(loop.attributes) and loop.is_unsigned
+        bounds, is_unsigned = loop.operands, bool(loop.peek_attributes()) and loop.is_unsigned
         return [trip_count(bounds[0], bounds[1], bounds[2], is_unsigned=is_unsigned)]
     ranges = zip(loop.lower_bounds, loop.upper_bounds, loop.steps, strict=True)
     return [trip_count(*each) for each in ranges]

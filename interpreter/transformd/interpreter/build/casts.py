@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Final
 
 from transformd.ir.core import (
@@ -23,16 +22,17 @@ from transformd.ir.rewrite import Rewriter
 _CASTS: Final = (tensor.Cast, memref.Cast)
 
 
-def _covers(precise: Sequence[int], vague: Sequence[int]) -> bool:
-    return len(precise) == len(vague) and all(
-        loose in (DYNAMIC, exact) for exact, loose in zip(precise, vague, strict=True)
-    )
+def _covers(precise: tuple[int, ...], vague: tuple[int, ...]) -> bool:
+    if len(precise) != len(vague):
+        return False
+    return all(vague[at] == precise[at] or vague[at] == DYNAMIC for at in range(len(vague)))
 
 
 def refines(precise: Type, vague: Type) -> bool:
     """Whether both have a rank, and `precise` says everything that `vague` does."""
     if isinstance(precise, RankedTensorType) and isinstance(vague, RankedTensorType):
-        return precise.with_shape(vague.shape) is vague and _covers(precise.shape, vague.shape)
+        is_alike = precise.element is vague.element and precise.encoding is vague.encoding
+        return is_alike and _covers(precise.shape, vague.shape)
     if isinstance(precise, MemRefType) and isinstance(vague, MemRefType):
         exact, loose = strided_layout(precise), strided_layout(vague)
         if exact is None or loose is None:
@@ -78,8 +78,6 @@ def replace_by_cast(rewriter: Rewriter, op: Operation, value: Value) -> None:
 
 def absorb_tensor_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(cast(x)) -> cast(op(x)), for casts that only forget"""
-    if not any(type(value.op) is tensor.Cast for value in op.operands):
-        return False
     sources = [(value.defined_by(tensor.Cast) and uncast(value)) or value for value in op.operands]
     if sources == op.operands:
         return False

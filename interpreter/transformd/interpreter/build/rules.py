@@ -43,7 +43,7 @@ def arith_constant(value: Attribute, type: Type, location: Location) -> Operatio
         return None
     kind = registry.find_op(name)
     assert kind
-    return kind.build(location, {"value": value}, result=type)
+    return kind((), (type,), {"value": value}, (), (), location)
 
 
 folds = RuleTable(load=load_rules)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from transformd.ir.core import DYNAMIC, Operation
+from transformd.ir.core import DYNAMIC, Operation, Value
 from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.boxed import OffsetSizeAndStride
-from transformd.ir.dialects.slicing import out_of_bounds
+from transformd.ir.dialects.slicing import box_of, out_of_bounds
 
 
 class StridedBox(NamedTuple):
@@ -22,10 +22,10 @@ class StridedBox(NamedTuple):
 
     @staticmethod
     def of(op: OffsetSizeAndStride) -> StridedBox:
-        return StridedBox(op.offsets, op.sizes, op.strides)
+        return StridedBox(*box_of(op))
 
     def fits(self, shape: Sequence[int]) -> bool:
-        return out_of_bounds(shape, *self) is None
+        return out_of_bounds(shape, self.offsets, self.sizes, self.strides) is None
 
     def is_all_of(self, shape: Sequence[int]) -> bool:
         return (
@@ -49,19 +49,23 @@ def has_constant_operand(op: Operation) -> bool:
 
 def inline_constants(entries: Sequence[OpFoldResult], least: int = 0) -> tuple[OpFoldResult, ...]:
     """Puts its number in place of each constant, but leaves those that a type cannot hold."""
-    return tuple(
-        [
-            entry if (known := constant_int(entry)) is None or known < least else known
-            for entry in entries
-        ]
-    )
+    inlined = list(entries)
+    for at in range(len(inlined)):
+        entry = inlined[at]
+        if (
+            isinstance(entry, Value)
+            and (known := constant_int(entry)) is not None
+            and known >= least
+        ):
+            inlined[at] = known
+    return tuple(inlined)
 
 
 def more_static_box(op: OffsetSizeAndStride, shape: Sequence[int]) -> StridedBox | None:
     """The op's box with the constants of one of its lists inlined, if it still fits `shape`."""
     if not has_constant_operand(op):
         return None
-    lists = [op.offsets, op.sizes, op.strides]
+    lists = box_of(op)
     for number, least in enumerate((0, 0, DYNAMIC + 1)):
         if (inlined := inline_constants(lists[number], least)) != lists[number]:
             lists[number] = inlined

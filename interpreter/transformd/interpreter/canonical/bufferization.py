@@ -32,7 +32,7 @@ _VIEWS = (
 )
 
 folds.on(bufferization.Clone)(skip_memref_casts)
-patterns.on(bufferization.MaterializeInDestination)(absorb_tensor_casts)
+patterns.on(bufferization.MaterializeInDestination, behind=tensor.Cast)(absorb_tensor_casts)
 
 
 @patterns.on(bufferization.AllocTensor)

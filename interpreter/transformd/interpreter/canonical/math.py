@@ -14,6 +14,7 @@ from transformd.interpreter.canonical.numbers import reals
 from transformd.interpreter.canonical.numbers.elements import evaluate, filled, float_type, width_of
 from transformd.ir.core import F32, F64, Attribute, FloatAttr, FloatType, floats
 from transformd.ir.core.attributes import as_signed
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.dialects import math
 from transformd.ir.rewrite import Rewriter
 
@@ -33,7 +34,7 @@ def _c_function(name: str, arity: int, format: FloatType) -> Callable[..., float
     return ctypes.CFUNCTYPE(number, *[number] * arity)((name + suffix, ctypes.CDLL(None)))
 
 
-@folds.on(math.FloatUnary, math.FloatBinary)
+@folds.on(math.FloatUnary, math.FloatBinary, behind=ConstantLike)
 def constant_function(op: math.FloatOp, rewriter: Rewriter) -> Attribute | None:
     """A function of f32 or f64 constants is a constant."""
     name, format = _C_NAMES.get(op.name, ""), float_type(op.results[0])

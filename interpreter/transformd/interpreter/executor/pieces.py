@@ -23,9 +23,9 @@ from transformd.interpreter.executor.pairing import symbols_named
 from transformd.interpreter.executor.verdicts import Check
 from transformd.ir.core import Attribute, FloatAttr, Operation, RankedTensorType, Value
 from transformd.ir.core.elements import DenseElementsAttr
-from transformd.ir.core.operation import constant_of
 from transformd.ir.core.traits import Elementwise
 from transformd.ir.core.types import FloatType, MemRefType, element_of
+from transformd.ir.core.value import constant_of
 from transformd.ir.dialects import func, linalg
 
 _USERS_TO_PASS = 2

@@ -31,15 +31,7 @@ from transformd.ir.core.diagnostics import (
 )
 from transformd.ir.core.elements import DenseElementsAttr, ElementsAttr
 from transformd.ir.core.location import UNKNOWN, Location
-from transformd.ir.core.operation import (
-    Block,
-    BlockArgument,
-    Operation,
-    Region,
-    UnknownOp,
-    Value,
-    constant_of,
-)
+from transformd.ir.core.operation import Block, Operation, Region, UnknownOp
 from transformd.ir.core.speller import Speller
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.types import (
@@ -74,6 +66,7 @@ from transformd.ir.core.types import (
     element_of,
     with_element,
 )
+from transformd.ir.core.value import BlockArgument, Value, constant_of
 
 __all__ = [
     "BF16",

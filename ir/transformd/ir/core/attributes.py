@@ -13,6 +13,7 @@ from transformd.ir.core.memo import cached_property
 from transformd.ir.core.source import Position
 from transformd.ir.core.speller import Speller, spell_pieces
 from transformd.ir.core.types import DYNAMIC, F64, I1, I64, FloatType, IndexType, IntegerType, Type
+from transformd.ir.core.uniquer import intern
 
 _BARE_NAME = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]+")
@@ -154,8 +155,10 @@ class DenseArrayAttr(Attribute):
     values: tuple[int, ...]
 
     @cached_property
-    def has_dynamic(self) -> bool:
-        return DYNAMIC in self.values
+    def dynamic_places(self) -> tuple[int, ...]:
+        if DYNAMIC not in self.values:
+            return ()
+        return tuple([at for at, value in enumerate(self.values) if value == DYNAMIC])
 
     def spell(self, speller: Speller) -> str:
         items = ", ".join([spell_scalar(value, self.element) for value in self.values])
@@ -166,7 +169,8 @@ class DenseArrayAttr(Attribute):
 def dense_array_of(element: IntegerType, values: tuple[int, ...]) -> DenseArrayAttr:
     """A quicker constructor, for the index lists and segment sizes that most ops have."""
     # Unrolled code makes one for each element: this cache stands in for that of `__new__`.
-    return DenseArrayAttr._intern((element, tuple(map(int, values))))
+    found: DenseArrayAttr = intern(DenseArrayAttr, (element, tuple(map(int, values))))
+    return found
 
 
 class StridedLayoutAttr(Attribute):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from transformd.ir.core.operation import Block, Operation, OpT, Region, UnknownOp, Value
+from transformd.ir.core.operation import Block, Operation, OpT, Region, UnknownOp
 from transformd.ir.core.types import Type
+from transformd.ir.core.value import Value
 
 
 class IRMapping:
@@ -30,11 +31,13 @@ class IRMapping:
         copy = type(op)(
             [values.get(value, value) for value in op.operands] if operands is None else operands,
             op.result_types if result_types is None else result_types,
-            op.attributes.copy(),
+            None,
             [self.clone_region(region) for region in op.regions] if op.regions else (),
             [self.blocks.get(block, block) for block in op.successors] if op.successors else (),
             op.location,
         )
+        copy.share_attributes(op.frozen_attributes())
+        copy.last_signature = op.last_signature
         if isinstance(op, UnknownOp) and isinstance(copy, UnknownOp):
             copy.name, copy.properties = op.name, op.properties
         self.ops[op] = copy
@@ -52,14 +55,14 @@ class IRMapping:
             for argument in block.arguments:
                 self.values[argument] = new.add_argument(argument.type, argument.location)
         ops = [op for block in region.blocks for op in block]
-        use_counts = [[len(value.uses) for value in op.results] for op in ops]
+        use_counts = [[value.num_users for value in op.results] for op in ops]
         for block, new in zip(region.blocks, copy.blocks, strict=True):
             for op in block:
                 new.insert(self.clone(op))
         for op, counts in zip(ops, use_counts, strict=True):
             for value, count in zip(op.results, counts, strict=True):
                 # A copy made before its operand was, as in a graph region, uses the original.
-                if len(value.uses) > count:
+                if value.num_users > count:
                     for user in list(value.uses)[count:]:
                         user.replace_operand(value, self.values[value])
         return copy

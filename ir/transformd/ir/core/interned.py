@@ -1,31 +1,16 @@
-"""Immutable values that exist once, so that equality is identity and hashing is free.
-
-A weak table holds every live value. A bounded strong table in front of it makes the usual lookup
-one dictionary probe; emptying that table never breaks identity.
-"""
+"""Immutable values that exist once, so that equality is identity and hashing is free."""
 
 from __future__ import annotations
 
-from _thread import allocate_lock  # `threading` takes a millisecond to load
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self, dataclass_transform
-from weakref import WeakValueDictionary
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
+from transformd.ir.core import uniquer
 from transformd.ir.core.memo import cached_property
 from transformd.ir.core.speller import PLAIN, Speller
 
-_RECENT_LIMIT = 50_000
 _LONGEST_QUOTED = 1 << 20
 _ABRIDGED_LENGTH = 200
-
-_recent: dict[tuple[type, tuple[Any, ...]], Any] = {}
-_live: WeakValueDictionary[tuple[type, tuple[Any, ...]], Any] = WeakValueDictionary()
-_lock = allocate_lock()
-
-
-def forget_recent() -> None:
-    """Lets go of the values that only the cache holds, such as a finished request's weights."""
-    _recent.clear()
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -40,17 +25,8 @@ class Interned:
         cls._fields = tuple(dict.fromkeys([*cls._fields, *added]))
         cls.__match_args__ = cls._fields  # type: ignore[misc,attr-defined]
 
-    def __new__(cls, *given: Any, **named: Any) -> Self:
-        if named:
-            given = cls._complete(given, named)
-        found: Self | None = _recent.get((cls, given))
-        if found is None:
-            fields = given if len(given) == len(cls._fields) else cls._complete(given, named)
-            found = cls._intern(cls._canonical(*fields))
-            if len(_recent) >= _RECENT_LIMIT:
-                _recent.clear()
-            _recent[cls, given] = found
-        return found
+    if not TYPE_CHECKING:
+        __new__ = staticmethod(uniquer.new)
 
     @classmethod
     def _complete(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
@@ -61,16 +37,6 @@ class Interned:
     def _canonical(cls, *fields: Any) -> tuple[Any, ...]:
         """Maps field values that mean the same to one spelling."""
         return fields
-
-    @classmethod
-    def _intern(cls, fields: tuple[Any, ...]) -> Self:
-        key = cls, fields
-        with _lock:
-            found: Self | None = _live.get(key)
-            if found is None:
-                found = _live[key] = object.__new__(cls)
-                found.__dict__.update(zip(cls._fields, fields, strict=True))
-            return found
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, name) for name in self._fields)

@@ -33,5 +33,6 @@ else:
         def __get__(self, instance, owner=None):
             if instance is None:
                 return self
-            found = instance.__dict__[self.compute.__name__] = self.compute(instance)
+            found = self.compute(instance)
+            object.__setattr__(instance, self.compute.__name__, found)
             return found

@@ -1,13 +1,13 @@
-"""Values, operations, blocks and regions.
+"""Operations, blocks and regions.
 
-Invariants: `value.uses` counts exactly the operand slots that hold the value, so operands change
-only through the methods here. Attached IR changes only through a rewriter, which calls them.
+Invariants: a value's uses are exactly the operand slots that hold it, so operands change only
+through the methods here. Attached IR changes only through a rewriter, which calls them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import ClassVar, Final, Generic, TypeVar, final
+from typing import TYPE_CHECKING, ClassVar, Final, TypeVar, final
 
 from mypy_extensions import mypyc_attr
 
@@ -17,88 +17,33 @@ from transformd.ir.core.location import UNKNOWN, Location
 from transformd.ir.core.traits import (
     ANY_EFFECTS,
     NO_EFFECTS,
-    ConstantLike,
     Effects,
     Pure,
     RecursiveEffects,
     Trait,
 )
-from transformd.ir.core.types import T_co, Type
+from transformd.ir.core.types import Type
+from transformd.ir.core.value import BlockArgument, Value
+
+if TYPE_CHECKING:
+    from transformd.ir.core.signature import Signature
 
 OpT = TypeVar("OpT", bound="Operation")
 
 _ORDER_GAP: Final = 1 << 40
-
-
-class Value(Generic[T_co]):
-    """A result of `op`, or a block argument if `op` is None. `index` is its place among those."""
-
-    __slots__ = ("index", "op", "type", "uses")
-
-    def __init__(self, type: T_co, op: Operation | None, index: int) -> None:
-        self.type = type
-        self.op = op
-        self.index = index
-        self.uses: dict[Operation, int] = {}
-
-    @property
-    def block(self) -> Block | None:
-        return None if self.op is None else self.op.block
-
-    @property
-    def location(self) -> Location:
-        return self.op.location if self.op else UNKNOWN
-
-    @property
-    def users(self) -> list[Operation]:
-        """Each op that uses this, once, and the newest use first as in MLIR."""
-        users = list(self.uses)
-        users.reverse()
-        return users
-
-    @property
-    def has_one_use(self) -> bool:
-        return len(self.uses) == 1 and 1 in self.uses.values()
-
-    def defined_by(self, kind: type[OpT]) -> OpT | None:
-        return self.op if isinstance(self.op, kind) else None
-
-
-def constant_of(value: Value) -> Attribute | None:
-    op = value.op
-    if op is None or op.operands or ConstantLike not in op.traits:
-        return None
-    return op.attributes.get("value")
-
-
-class BlockArgument(Value):
-    __slots__ = ("_location", "owner")
-
-    def __init__(self, type: Type, owner: Block, index: int, location: Location) -> None:
-        super().__init__(type, None, index)
-        self.owner = owner
-        self._location = location
-
-    @property
-    def block(self) -> Block:
-        return self.owner
-
-    @property
-    def location(self) -> Location:
-        return self._location
-
-    def relocate(self, location: Location) -> None:
-        self._location = location
+_SHORT_LIST: Final = 16
+"""Up to this length, compiled code searches a list faster than `index` is called."""
+_NO_ATTRIBUTES: Final[dict[str, Attribute]] = {}
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Operation:
-    """`attributes` holds the op's own attributes and discardable ones alike."""
-
     __slots__ = (
+        "_attributes",
         "_order",
-        "attributes",
+        "_shares_attributes",
         "block",
+        "last_signature",
         "location",
         "next",
         "operands",
@@ -106,6 +51,7 @@ class Operation:
         "regions",
         "results",
         "successors",
+        "used_results",
     )
 
     name: ClassVar[str]
@@ -123,15 +69,17 @@ class Operation:
     ) -> None:
         self.operands: list[Value] = list(operands)
         for value in self.operands:
-            uses = value.uses
-            uses[self] = uses.get(self, 0) + 1
+            value.add_uses(self, 1)
+        self.used_results = 0
         types = tuple(result_types)
         self.results: list[Value]
         if len(types) == 1:  # nearly always, and a list that grew would take room for four
             self.results = [Value(types[0], self, 0)]
         else:
             self.results = [Value(type, self, index) for index, type in enumerate(types)]
-        self.attributes = {} if attributes is None else attributes
+        self._attributes = _NO_ATTRIBUTES if attributes is None else attributes
+        self._shares_attributes = attributes is None
+        self.last_signature: Signature | None = None
         self.regions: tuple[Region, ...] = tuple(regions)
         for region in self.regions:
             region.op = self
@@ -146,6 +94,38 @@ class Operation:
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location.written_at}>"
+
+    # Like ops share one dictionary of attributes, until one of them is asked for its own.
+
+    @property
+    def attributes(self) -> dict[str, Attribute]:
+        """The op's own attributes and discardable ones alike."""
+        if self._shares_attributes:
+            self._attributes, self._shares_attributes = self._attributes.copy(), False
+        return self._attributes
+
+    @attributes.setter
+    def attributes(self, attributes: dict[str, Attribute]) -> None:
+        self._attributes, self._shares_attributes = attributes, False
+
+    @final
+    def get_attr(self, key: str) -> Attribute | None:
+        """As `attributes.get`, which may make a copy."""
+        return self._attributes.get(key)
+
+    @final
+    def peek_attributes(self) -> dict[str, Attribute]:
+        """Only to be read: other ops may hold the same dictionary."""
+        return self._attributes
+
+    @final
+    def frozen_attributes(self) -> dict[str, Attribute]:
+        """A dictionary that will never change, for `share_attributes`."""
+        return self._attributes if self._shares_attributes else self._attributes.copy()
+
+    @final
+    def share_attributes(self, frozen: dict[str, Attribute]) -> None:
+        self._attributes, self._shares_attributes = frozen, True
 
     # What a kind of op may override.
 
@@ -210,10 +190,7 @@ class Operation:
     @property
     @final
     def is_used(self) -> bool:
-        for value in self.results:  # noqa: SIM110 (a generator costs more than the check)
-            if value.uses:
-                return True
-        return False
+        return self.used_results > 0
 
     @property
     @final
@@ -300,37 +277,38 @@ class Operation:
 
     @final
     def set_operand(self, index: int, value: Value) -> None:
-        old = self.operands[index]
-        if old.uses[self] == 1:
-            del old.uses[self]
-        else:
-            old.uses[self] -= 1
+        self.operands[index].drop_use(self)
         self.operands[index] = value
-        value.uses[self] = value.uses.get(self, 0) + 1
+        value.add_uses(self, 1)
 
     @final
     def replace_operand(self, old: Value, new: Value) -> None:
         """Puts `new` in every slot that holds `old`."""
-        count, at, operands = old.uses.pop(self), -1, self.operands
+        count, operands, at = old.drop_user(self), self.operands, 0
+        assert count
         for _ in range(count):
-            at = operands.index(old, at + 1)
+            if len(operands) > _SHORT_LIST:
+                at = operands.index(old, at)
+            while operands[at] is not old:
+                at += 1
             operands[at] = new
-        new.uses[self] = new.uses.get(self, 0) + count
+            at += 1
+        new.add_uses(self, count)
 
     @final
     def set_operands(self, values: Iterable[Value]) -> None:
         operands = list(values)
         for value in self.operands:
-            value.uses.pop(self, None)
+            value.drop_user(self)
         self.operands = operands
         for value in operands:
-            value.uses[self] = value.uses.get(self, 0) + 1
+            value.add_uses(self, 1)
 
     @final
     def drop_references(self) -> None:
         """Ends its uses of values and of blocks."""
         for value in self.operands:
-            value.uses.pop(self, None)
+            value.drop_user(self)
         self.operands = []
         for block in self.successors:
             block.jumps.pop(self, None)

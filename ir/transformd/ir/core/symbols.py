@@ -8,7 +8,7 @@ from transformd.ir.core.traits import SymbolTable
 
 
 def symbol_name(op: Operation) -> str | None:
-    name = op.attributes.get("sym_name")
+    name = op.get_attr("sym_name")
     return name.value if isinstance(name, StringAttr) else None
 
 

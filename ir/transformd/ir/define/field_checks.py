@@ -16,7 +16,7 @@ from transformd.ir.define.schema import Schema
 def check_signature(op: Operation, schema: Schema) -> None:
     """Everything that follows from the op's types and attributes alone."""
     for stored in schema.attributes:
-        value = op.attributes.get(stored.key)
+        value = op.get_attr(stored.key)
         if value is None and stored.arity == "one":
             raise op.error(f"requires attribute '{stored.key}'")
         if value is not None and not stored.kind.accepts(value):
@@ -98,7 +98,7 @@ def _check_values(
     _check_count(op, role, fields, len(types))
     key = schema.segments.get(role)
     if key:
-        stored = op.attributes.get(key)
+        stored = op.get_attr(key)
         if not isinstance(stored, DenseArrayAttr) or stored.element is not I32:
             raise op.error(f"requires dense i32 array attribute '{key}'")
         if len(stored.values) != len(fields):

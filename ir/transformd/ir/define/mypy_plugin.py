@@ -27,7 +27,7 @@ Context = MethodSigContext | FunctionSigContext
 
 _FIELDS = "transformd.ir.define.fields"
 _OP = "transformd.ir.define.op.Op"
-_VALUE = "transformd.ir.core.operation.Value"
+_VALUE = "transformd.ir.core.value.Value"
 _TAKES_KIND = {"create": 0, "replace_with": 1, "create_folded": 1}
 """By the function's name: which of its arguments is the op class."""
 

@@ -146,4 +146,4 @@ class Op(Operation):
     def discardable(self) -> dict[str, Attribute]:
         """The attributes that the op does not declare."""
         own = self.schema.own_keys
-        return {key: value for key, value in self.attributes.items() if key not in own}
+        return {key: value for key, value in self.peek_attributes().items() if key not in own}

@@ -61,7 +61,7 @@ class Schema:
     def sizes(self, op: Op, role: Role) -> Sequence[int]:
         """How many of the op's operands, say, each operand field holds."""
         if key := self.segments.get(role):
-            stored: Any = op.attributes[key]
+            stored: Any = op.get_attr(key)
             return stored.values  # type: ignore[no-any-return]
         if role in self.self_sized:
             return op.operand_group_sizes() if role == "operand" else op.result_group_sizes()
@@ -148,7 +148,7 @@ def _segment_getter(role: str, key: str, index: int) -> Callable[[Operation], li
     is_operand = role == "operand"
 
     def read(op: Operation) -> list[Any]:
-        sizes: Any = op.attributes[key]
+        sizes: Any = op.get_attr(key)
         return _segment(op.operands if is_operand else op.results, sizes.values, index)
 
     return read
@@ -176,7 +176,7 @@ def _attribute_getter(
     is_raw = decode is unchanged
 
     def read(op: Operation) -> Any:
-        stored = op.attributes.get(key)
+        stored = op.get_attr(key)
         return default if stored is None else stored if is_raw else decode(stored)
 
     return read
@@ -186,10 +186,10 @@ def _mixed_getter(
     key: str, dynamic: Callable[[Operation], Sequence[Value]]
 ) -> Callable[[Operation], tuple[OpFoldResult, ...]]:
     def read(op: Operation) -> tuple[OpFoldResult, ...]:
-        stored: Any = op.attributes.get(key)
+        stored: Any = op.get_attr(key)
         if stored is None:
             return ()
         static: tuple[int, ...] = stored.values
-        return merge_mixed(static, dynamic(op)) if stored.has_dynamic else static
+        return merge_mixed(static, dynamic(op)) if stored.dynamic_places else static
 
     return read

@@ -18,12 +18,12 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.dominance import Dominance, is_graph, refuse_cycles
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.signature import Signature, signature_of, with_region_ends
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Terminator
 from transformd.ir.define import field_checks, registry
 from transformd.ir.define.op import Op, signature_checks
 from transformd.ir.define.schema import Schema
-from transformd.ir.define.signature import Signature, signature_of, with_region_ends
 
 AttributeCheck = Callable[[Operation, str, Attribute], None]
 
@@ -36,7 +36,7 @@ argument_attribute_checks: dict[str, AttributeCheck] = {}
 """The same, for an attribute of a function's argument."""
 
 
-Signatures = set[Signature]
+Signatures = set[object]
 """Those found valid."""
 
 
@@ -126,9 +126,9 @@ class _Verifier:
         if checks.schema:
             self.check_declared(op, checks.schema, checks, depth)
         else:
-            check_dialect_attributes(op, op.attributes, attribute_checks)
+            check_dialect_attributes(op, op.peek_attributes(), attribute_checks)
             if op.regions:
-                self.check_regions(op, checks, (), depth)
+                self.check_regions(op, checks, None, depth)
 
     def check_declared(self, op: Operation, schema: Schema, checks: _Checks, depth: int) -> None:
         signature = signature_of(op)
@@ -139,8 +139,8 @@ class _Verifier:
             field_checks.check_region_shapes(op, schema)
         # A deferred region follows from the signature.
         has_body = bool(op.regions) and not op.regions[0].deferred
-        if is_new or (has_body and op.attributes):
-            check_dialect_attributes(op, op.attributes, attribute_checks)
+        if is_new or (has_body and op.peek_attributes()):
+            check_dialect_attributes(op, op.peek_attributes(), attribute_checks)
         if is_new:
             try:
                 field_checks.check_signature(op, schema)
@@ -166,7 +166,7 @@ class _Verifier:
             self.known.add(signature)
 
     def check_regions(
-        self, op: Operation, checks: _Checks, signature: Signature, depth: int
+        self, op: Operation, checks: _Checks, signature: Signature | None, depth: int
     ) -> None:
         if depth > self.most_depth and not op.regions[0].is_implied:
             self.budget.check_nesting(depth, op.location)
@@ -185,7 +185,7 @@ class _Verifier:
             field_checks.check_implicit_terminators(op, checks.schema)
         if checks.is_symbol_table:
             _check_distinct_symbols(op)
-        if not checks.verifies_ends:
+        if signature is None or not checks.verifies_ends:
             op.verify_regions()
         elif (ends := with_region_ends(signature, op)) not in self.known:
             op.verify_regions()

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Final, Literal, TypeVar
 
-from transformd.ir.core import DYNAMIC, I32, I64, Attribute, ShapedType, Type, Value
+from transformd.ir.core import DYNAMIC, I32, I64, Attribute, Operation, ShapedType, Type, Value
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.operation import OpT
+from transformd.ir.core.uniquer import caches
 from transformd.ir.define import OpFoldResult, split_mixed
 
 T = TypeVar("T")
 Mismatch = Literal["rank", "sizes", "element"]
+
+_BOX_KEYS: Final[tuple[str, ...]] = ("static_offsets", "static_sizes", "static_strides")
+_MOST_BOXES: Final = 4096
+_attributes_of_boxes: Final[dict[tuple[object, ...], dict[str, Attribute]]] = {}
+caches.append(_attributes_of_boxes)
 
 
 def static_shape(sizes: Sequence[OpFoldResult]) -> tuple[int, ...]:
@@ -25,16 +31,55 @@ def new_slice(
     box: Sequence[Sequence[OpFoldResult]],
     types: Sequence[Type],
 ) -> OpT:
-    """An op of `sources`, offsets, sizes and strides, in half the time that `build` takes."""
-    operands, segments = sources.copy(), [1] * len(sources)
+    """An op of `sources`, offsets, sizes and strides, several times faster than by `build`."""
+    operands = sources.copy()
+    literals: list[object] = [len(sources)]
+    for entries in box:
+        literals.append(len(entries))
+        for entry in entries:
+            if isinstance(entry, Value):
+                operands.append(entry)
+                literals.append(None)
+            else:
+                literals.append(entry)
+    key = tuple(literals)
+    attributes = _attributes_of_boxes.get(key)
+    if attributes is None:
+        if len(_attributes_of_boxes) >= _MOST_BOXES:
+            _attributes_of_boxes.clear()
+        attributes = _attributes_of_boxes[key] = _box_attributes(len(sources), box)
+    op = kind(operands, types)
+    op.share_attributes(attributes)
+    return op
+
+
+def _box_attributes(sources: int, box: Sequence[Sequence[OpFoldResult]]) -> dict[str, Attribute]:
     attributes: dict[str, Attribute] = {}
-    for number, key in enumerate(("static_offsets", "static_sizes", "static_strides")):
+    segments = [1] * sources
+    for number, key in enumerate(_BOX_KEYS):
         static, dynamic = split_mixed(box[number])
         attributes[key] = dense_array_of(I64, static)
-        operands.extend(dynamic)
         segments.append(len(dynamic))
     attributes["operandSegmentSizes"] = dense_array_of(I32, tuple(segments))
-    return kind(operands, types, attributes)
+    return attributes
+
+
+def box_of(op: Operation) -> list[tuple[OpFoldResult, ...]]:
+    """The offsets, sizes and strides of an op that ends with them, faster than one at a time."""
+    operands = op.operands
+    lists: list[tuple[OpFoldResult, ...]] = [(), (), ()]
+    unread = len(operands)
+    for number in range(2, -1, -1):
+        stored: Any = op.get_attr(_BOX_KEYS[number])
+        lists[number] = stored.values
+        places: tuple[int, ...] = stored.dynamic_places
+        if places:
+            unread -= len(places)
+            merged: list[OpFoldResult] = list(lists[number])
+            for at in range(len(places)):
+                merged[places[at]] = operands[unread + at]
+            lists[number] = tuple(merged)
+    return lists
 
 
 def without(items: Sequence[T], dropped: Collection[int]) -> tuple[T, ...]:

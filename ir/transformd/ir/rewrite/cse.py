@@ -33,7 +33,7 @@ def structure(op: Operation, local: dict[Value | Block, int] | None = None) -> H
         op.name,
         tuple(operands),
         tuple(op.result_types),
-        frozenset(op.attributes.items()),
+        frozenset(op.peek_attributes().items()),
         regions,
         tuple([local.get(block, block) for block in op.successors]),
         op.properties if isinstance(op, UnknownOp) else None,

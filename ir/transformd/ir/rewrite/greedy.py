@@ -171,7 +171,7 @@ class GreedyDriver(Listener):
 
     def erasing(self, op: Operation) -> None:
         for value in op.operands:
-            if value.op is not None and len(value.uses) <= 2:
+            if value.op is not None and value.num_users <= 2:
                 self.modified(value.op)
         self._worklist.pop(op, None)
         if self._erased is not None:
@@ -189,7 +189,7 @@ class _Constants:
     def keep(self, op: Operation) -> bool:
         """Hoists `op`, or replaces it by its twin and returns False."""
         region = constant_home(op)
-        key = region, type(op), op.attributes.get("value"), op.results[0].type
+        key = region, type(op), op.get_attr("value"), op.results[0].type
         twin = self.first.setdefault(key, op)
         if twin is not op:
             self.rewriter.replace(op, twin.results)

@@ -59,7 +59,7 @@ class Rewriter(Builder):
     def replace_uses(
         self, old: Value, new: Value, where: Callable[[Operation], bool] | None = None
     ) -> None:
-        if old is new or not old.uses:
+        if old is new:
             return
         for user in old.users:
             if where is None or where(user):

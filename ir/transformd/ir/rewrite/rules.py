@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any, Final, TypeVar
 
 from transformd.ir.core import Attribute, Operation, Type, Value, constant_of
-from transformd.ir.core.traits import Commutative
+from transformd.ir.core.traits import Commutative, Trait
 from transformd.ir.define.interface import Interface
 from transformd.ir.rewrite.rewriter import Rewriter
 
@@ -21,9 +21,66 @@ Fold = Callable[[Any, Rewriter], Folded | Sequence[Folded] | bool | None]
 Root = type[Operation] | type[Interface]
 """The ops that a rule starts from: those of a class, or those with a model of an interface."""
 
+Maker = type[Operation] | Trait
+"""The ops of a class, or those with a trait."""
+
 Rule = TypeVar("Rule", bound=Callable[..., object])
 
-_BENEFIT: Final = itemgetter(0)
+_BENEFIT: Final = attrgetter("benefit")
+
+
+class Entry:
+    """A rule as it was registered."""
+
+    def __init__(
+        self, rule: Any, roots: tuple[Root, ...], benefit: int, behind: tuple[Maker, ...]
+    ) -> None:
+        self.rule = rule
+        self.roots = roots
+        self.benefit = benefit
+        self.behind = behind
+
+    def looks_at(self, maker: Operation) -> bool:
+        for each in self.behind:
+            if each in maker.traits if isinstance(each, Trait) else isinstance(maker, each):
+                return True
+        return False
+
+
+class _Choice:
+    """The rules of one kind of op, in order. A set of them is a number with a bit for each."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self._unconditional = sum([1 << n for n, each in enumerate(entries) if not each.behind])
+        self._has_conditions = any(each.behind for each in entries)
+        self._usual = self._listed(self._unconditional)
+        self._by_maker: dict[object, int] = {}
+        self._lists: dict[int, list[Any]] = {}
+
+    def for_op(self, op: Operation) -> list[Any]:
+        if not self._has_conditions:
+            return self._usual
+        chosen = 0
+        for value in op.operands:
+            maker = value.op
+            if maker is not None:
+                bits = self._by_maker.get(type(maker))
+                chosen |= self._learn(maker) if bits is None else bits
+        if not chosen:
+            return self._usual
+        found = self._lists.get(chosen)
+        if found is None:
+            found = self._lists[chosen] = self._listed(chosen | self._unconditional)
+        return found
+
+    def _learn(self, maker: Operation) -> int:
+        bits = sum([1 << n for n, each in enumerate(self._entries) if each.looks_at(maker)])
+        self._by_maker[type(maker)] = bits
+        return bits
+
+    def _listed(self, chosen: int) -> list[Any]:
+        return list({each.rule: None for n, each in enumerate(self._entries) if chosen >> n & 1})
 
 
 class RuleTable:
@@ -35,14 +92,19 @@ class RuleTable:
     def __init__(self, *included: RuleTable, load: Callable[[str], None] | None = None) -> None:
         self._included = included
         self._load = load
-        self.rules: list[tuple[tuple[Root, ...], int, Any]] = []
-        self._by_kind: dict[type[Operation], list[Any]] = {}
+        self.entries: list[Entry] = []
+        self._by_kind: dict[type[Operation], _Choice] = {}
         # A step joins tables anew each time that it runs, so each keeps its own part of the answer.
-        self._own_by_kind: dict[type[Operation], list[tuple[int, Any]]] = {}
+        self._own_by_kind: dict[type[Operation], list[Entry]] = {}
 
-    def on(self, *kinds: Root, benefit: int = 1) -> Callable[[Rule], Rule]:
+    def on(
+        self, *kinds: Root, benefit: int = 1, behind: Maker | tuple[Maker, ...] = ()
+    ) -> Callable[[Rule], Rule]:
+        """With `behind`, the rule is tried only if such an op makes one of the operands."""
+        makers = behind if isinstance(behind, tuple) else (behind,)
+
         def register(rule: Rule) -> Rule:
-            self.rules.append((kinds, benefit, rule))
+            self.entries.append(Entry(rule, kinds, benefit, makers))
             self._by_kind.clear()
             self._own_by_kind.clear()
             return rule
@@ -50,19 +112,20 @@ class RuleTable:
         return register
 
     def for_op(self, op: Operation) -> list[Any]:
-        found = self._by_kind.get(type(op))
-        if found is None:
+        """The rules that may apply to it as it is now."""
+        choice = self._by_kind.get(type(op))
+        if choice is None:
             ranked = self._matching(op)
             ranked.sort(key=_BENEFIT, reverse=True)
-            found = self._by_kind[type(op)] = list({rule: None for _, rule in ranked})
-        return found
+            choice = self._by_kind[type(op)] = _Choice(ranked)
+        return choice.for_op(op)
 
-    def _matching(self, op: Operation) -> list[tuple[int, Any]]:
+    def _matching(self, op: Operation) -> list[Entry]:
         own = self._own_by_kind.get(type(op))
         if own is None:
             if self._load:
                 self._load(op.dialect)
-            own = [(benefit, rule) for kinds, benefit, rule in self.rules if _is_one_of(op, kinds)]
+            own = [each for each in self.entries if _is_one_of(op, each.roots)]
             self._own_by_kind[type(op)] = own
         found = own.copy()
         for table in self._included:
@@ -96,9 +159,7 @@ class Folder:
                 return True
             if found:
                 return [found] if isinstance(found, (Value, Attribute)) else found
-        return (
-            len(op.operands) > 1 and Commutative in op.traits and _move_constants_last(op, rewriter)
-        )
+        return len(op.operands) > 1 and _move_constants_last(op, rewriter)
 
     def as_values(
         self, op: Operation, folded: Sequence[Folded], rewriter: Rewriter
@@ -135,7 +196,10 @@ class Folder:
 
 
 def _move_constants_last(op: Operation, rewriter: Rewriter) -> bool:
-    if all(constant_of(value) is None for value in op.operands[:-1]):
+    operands, at = op.operands, 0
+    while at < len(operands) and constant_of(operands[at]) is None:
+        at += 1
+    if at >= len(operands) - 1 or Commutative not in op.traits:
         return False
     ordered = sorted(op.operands, key=lambda value: constant_of(value) is not None)
     if ordered == op.operands:

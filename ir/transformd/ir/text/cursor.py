@@ -8,7 +8,8 @@ from typing import Final, TypeVar
 
 from transformd.ir.core import Budget, InvalidIR, Location
 from transformd.ir.core.interned import Interned
-from transformd.ir.text.scanner import STRING, Offsets, OpenedToken, ScannedSource
+from transformd.ir.text.scanner import Offsets, OpenedToken, ScannedSource
+from transformd.ir.text.tokens import STRING
 
 T = TypeVar("T")
 ValueT = TypeVar("ValueT", bound=Interned)

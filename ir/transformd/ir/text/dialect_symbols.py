@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.core.interned import Interned
 from transformd.ir.define import registry
-from transformd.ir.text.scanner import STRING, SUFFIX
+from transformd.ir.text.tokens import STRING, SUFFIX
 
 if TYPE_CHECKING:
     from transformd.ir.text.parser import Parser

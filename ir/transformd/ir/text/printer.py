@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
-from typing import Final, final
+from typing import Any, Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -12,11 +12,11 @@ from transformd.ir.core import Attribute, Block, Budget, Operation, Region, Type
 from transformd.ir.core.attributes import quote, spell_entries
 from transformd.ir.core.location_attributes import attribute_of
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.signature import Signature, signature_of
 from transformd.ir.core.traits import Isolated
 from transformd.ir.core.types import spell_result_types
 from transformd.ir.define import Op, OpFoldResult
 from transformd.ir.define.op import signature_checks
-from transformd.ir.define.signature import Signature, signature_of
 from transformd.ir.text.aliases import Aliases, AliasSpeller, PrintOptions
 from transformd.ir.text.naming import Names
 from transformd.ir.text.resources import spell_metadata
@@ -57,17 +57,17 @@ _forms: Final = Memo(_Form)
 
 
 class _Template:
-    """The text of all ops of one signature: `texts`, and the operands that stand between them."""
+    """The text of all ops of one signature: `texts`, and the values that stand between them."""
 
     def __init__(self, marked: str) -> None:
         pieces = marked.split("\0")
         self.texts = pieces[::2]
-        self.operands = [int(each) for each in pieces[1::2]]
+        self.positions = [int(each) for each in pieces[1::2]]
 
-    def fill(self, op: Operation, names: dict[Value, str]) -> str:
+    def fill(self, values: list[Value], names: dict[Value, str]) -> str:
         parts = [self.texts[0]]
-        for number, position in enumerate(self.operands):
-            parts.append(names[op.operands[position]])
+        for number, position in enumerate(self.positions):
+            parts.append(names[values[position]])
             parts.append(self.texts[number + 1])
         return "".join(parts)
 
@@ -172,12 +172,13 @@ class Printer(AliasSpeller):
         self, op: Operation, spelled: Collection[str] = (), *, keyword: bool = False
     ) -> str:
         """The dictionary of all but `spelled`, segment sizes, and values at their defaults."""
-        if not op.attributes:
+        attributes = op.peek_attributes()
+        if not attributes:
             return ""
         form = _forms[type(op)]
         entries = [
             (key, value)
-            for key, value in op.attributes.items()
+            for key, value in attributes.items()
             if key not in spelled
             and key not in form.segments
             and form.defaults.get(key) is not value
@@ -235,7 +236,10 @@ class Printer(AliasSpeller):
         form = _forms[type(op)]
         if form.custom is not None and not self._is_generic:
             name = form.short_name if form.dialect == self._default_dialect else form.name
-            rest = self._like_others(op, form) if form.follows_signature else form.custom(op, self)
+            if form.follows_signature:
+                rest = self.like_others(op, form.custom, op.operands)
+            else:
+                rest = form.custom(op, self)
         else:
             name, rest = "", self._generic(op)
         if op.results:
@@ -249,22 +253,28 @@ class Printer(AliasSpeller):
         return text
 
     @final
-    def _like_others(self, op: Operation, form: _Form) -> str:
-        """A model repeats its layers. The second op of a signature leaves a template."""
+    def like_others(
+        self, op: Operation, spell: Callable[[Any, Printer], str], values: list[Value]
+    ) -> str:
+        """`spell(op, self)`, which reads only the op's signature and the names of `values`.
+
+        A model repeats its layers, so the second op of a signature leaves a template.
+        """
         signature, names = signature_of(op), self.names
         template = self._templates.get(signature)
         if template is not None:
-            return template.fill(op, names)
-        assert form.custom
-        text = form.custom(op, self)
-        if signature not in self._templates:
-            if len(self._templates) < _MOST_TEMPLATES:
-                self._templates[signature] = None
-        elif len(text) < _LONGEST_TEMPLATE and "\0" not in text:
-            self.names = {value: f"\0{at}\0" for at, value in enumerate(op.operands)}
-            if len(self.names) == len(op.operands):
-                self._templates[signature] = _Template(form.custom(op, self))
-            self.names = names
+            return template.fill(values, names)
+        if signature in self._templates:
+            marks = {value: f"\0{at}\0" for at, value in enumerate(values)}
+            if len(marks) == len(values):
+                self.names = marks
+                template = self._templates[signature] = _Template(spell(op, self))
+                self.names = names
+                return template.fill(values, names)
+        text = spell(op, self)
+        is_plain = len(text) < _LONGEST_TEMPLATE and "\0" not in text
+        if is_plain and len(self._templates) < _MOST_TEMPLATES:
+            self._templates[signature] = None
         return text
 
     def unlocated(self, op: Operation) -> str:
@@ -283,7 +293,7 @@ class Printer(AliasSpeller):
         regions = ", ".join([self.region(each, empty_block=True) for each in op.regions])
         signature = self.functional(op.operands, op.results)
         derived = op.derived_attributes() if isinstance(op, Op) else {}
-        entries = sorted((op.attributes | derived).items())
+        entries = sorted((op.peek_attributes() | derived).items())
         self.dictionary(entries)
         if isinstance(op, Op):
             own = [entry for entry in entries if entry[0] in op.schema.own_keys]
@@ -301,4 +311,4 @@ class Printer(AliasSpeller):
 
 
 def _is_bare(terminator: Operation) -> bool:
-    return not (terminator.operands or terminator.attributes)
+    return not (terminator.operands or terminator.peek_attributes())

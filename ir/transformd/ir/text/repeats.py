@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Final
 
 from transformd.ir.core import Location, Operation, Region
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.signature import signature_of
 from transformd.ir.define import Op
 from transformd.ir.define.op import signature_checks
 from transformd.ir.text.draft import Draft
@@ -38,10 +39,7 @@ class _Reading:
     def __init__(self, op: Op, draft: Draft, start: int) -> None:
         fields = op.schema.operands
         self.offsets = [use - start for each in fields for use in draft.operands.get(each.name, ())]
-        self.operand_types = op.operand_types
-        self.result_types = tuple(op.result_types)
-        self.attributes = op.attributes.copy()
-        self.bodies = [region.deferred for region in op.regions]
+        self.signature = signature_of(op)
 
 
 class Repeats:
@@ -58,13 +56,13 @@ class Repeats:
             found = self._readings.get(_key(kind, p.tokens, start, length))
             if found is not None:
                 p.at = start + length
+                signature = found.signature
                 operands = [
-                    p.resolve(start + offset, found.operand_types[number])
+                    p.resolve(start + offset, signature.operand_types[number])
                     for number, offset in enumerate(found.offsets)
                 ]
-                regions = [Region(deferred=body) for body in found.bodies]
-                attributes = found.attributes.copy()
-                return kind(operands, found.result_types, attributes, regions, (), location)
+                regions = [Region(deferred=body) for body in signature.bodies]
+                return signature.create(operands, regions, location)
         return None
 
     def remember(self, p: Parser, op: Op, draft: Draft, start: int) -> None:

@@ -1,9 +1,4 @@
-"""Splits text into tokens with one regular expression.
-
-A bracketed type or attribute, such as `tensor<4x?xf32>` or `dense<[1, 2]>`, is one compound token,
-so that a repeated one costs a single lookup. The parser opens it only when it is new. One that is
-too deep or unbalanced comes as plain tokens, which the parser reads just the same.
-"""
+"""Sources whose locations are token numbers."""
 
 from __future__ import annotations
 
@@ -14,41 +9,22 @@ from functools import cached_property
 from itertools import chain, islice, repeat
 
 from transformd.ir.core.source import Position, Source
+from transformd.ir.text.tokens import TOKEN, tokenize
 
 WHOLE_FILE = -1
 """The location index of an implicit module, which mlir-opt puts at line 0."""
 
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][\w$.-]*+)"
-_UNCLOSED_STRING = r'"[^\n]*+\n?'  # taken whole, so that no quote in it starts another search
-
-
-def _brackets(depth: int) -> str:
-    inner = f"|{_brackets(depth - 1)}" if depth else ""
-    return rf'<(?:[^<>"/-]++|->|-|/(?!/)|{STRING}{inner})*+>(?!=)'
-
-
-_PLAIN = (
-    rf"%{SUFFIX}(?:#[0-9]++)?|[A-Za-z_][\w$.]*+|{STRING}|0x[0-9A-Fa-f]++(?!\w)"
-    rf"|[0-9]++(?:\.[0-9]*+(?:[eE][+-]?[0-9]++)?)?|#-\}}|[#!^]{SUFFIX}"
-    rf"|@(?:[A-Za-z_][\w$.]*+|{STRING})|->|\.\.\.|\{{-#|{_UNCLOSED_STRING}|[^ \t\r\n\0]|\Z"
-)
-_COMPOUND = rf"(?:tensor|memref|vector|affine_map|dense|array|[#!][A-Za-z_][\w$.]*+){_brackets(3)}"
-_TOKEN = re.compile(
-    rf"[ \t\r\n\0]*+(?://[^\n\r]*+[ \t\r\n\0]*+)*+([,:=()\[\]]|{_COMPOUND}|{_PLAIN})", re.ASCII
-)
-
 
 class ScannedSource(Source):
-    """A source whose locations are token numbers. The list ends with empty tokens."""
+    """Its list of tokens ends with empty ones."""
 
     def tokens(self) -> list[str]:
-        tokens = _TOKEN.findall(self.text)
+        tokens = tokenize(self.text)
         tokens += "", ""
         return tokens
 
     def _starts(self) -> Iterator[int]:
-        return map(re.Match.start, _TOKEN.finditer(self.text), repeat(1))
+        return map(re.Match.start, TOKEN.finditer(self.text), repeat(1))
 
     @cached_property
     def _offsets(self) -> tuple[array[int], Iterator[int]]:

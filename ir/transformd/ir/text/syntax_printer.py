@@ -123,7 +123,7 @@ class _Compiler:
         field = self.fields.get(name)
         if isinstance(field, AttributeField):
             key, default = field.key, field.default_attribute
-            return lambda op: op.attributes.get(key, default) is not default
+            return lambda op: op.peek_attributes().get(key, default) is not default
         if isinstance(field, RegionField) and field.arity == "one":
             return lambda op: getattr(op, name).blocks
         return attrgetter(name) if field is None or field.arity != "one" else lambda op: True
@@ -136,7 +136,7 @@ class _Compiler:
     def field(self, field: Field[Any]) -> Piece:
         if isinstance(field, AttributeField):
             key, default, spell = field.key, field.default_attribute, field.kind.spell
-            return lambda op, p: spell(p, op.attributes.get(key, default))
+            return lambda op, p: spell(p, op.peek_attributes().get(key, default))
         read, items = attrgetter(field.name), self.kind.schema.items(field)
         if isinstance(field, MixedField):
             flags = field.scalable

@@ -7,7 +7,7 @@ import re
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE
 from transformd.ir.core.attributes import quote
 from transformd.ir.core.location_attributes import FileLoc
-from transformd.ir.text.scanner import STRING
+from transformd.ir.text.tokens import STRING
 
 STDIN = "<stdin>"
 

@@ -18,7 +18,7 @@ from typing import TypeVar
 
 from transformd.interpreter.analysis import affine_memo
 from transformd.ir.core.budget import MIB
-from transformd.ir.core.interned import forget_recent
+from transformd.ir.core.uniquer import forget_recent
 from transformd.service.delegation.children import spare
 
 T = TypeVar("T")

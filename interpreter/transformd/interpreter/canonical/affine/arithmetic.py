@@ -124,11 +124,9 @@ def drop_repeated_results(op: affine.Extremum, rewriter: Rewriter) -> bool:
     return _rebuild(rewriter, op, Applied(op.map.with_results(distinct), op.operands))
 
 
-@patterns.on(affine.Extremum)
+@patterns.on(affine.Extremum, behind=affine.Extremum)
 def merge_nested_extrema(op: affine.Extremum, rewriter: Rewriter) -> bool:
     """min(min(a, b), c) -> min(c, a, b)"""
-    if not any(type(value.op) is type(op) for value in op.operands):
-        return False
     outer = Applied(op.map, op.operands)
     kept: list[AffineExpr] = []
     inner: list[Applied] = []

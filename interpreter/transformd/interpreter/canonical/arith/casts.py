@@ -17,6 +17,7 @@ from transformd.interpreter.canonical.numbers.elements import (
 from transformd.interpreter.canonical.numbers.integers import bounds
 from transformd.ir.core import Attribute, ContainerType, Value, floats
 from transformd.ir.core.attributes import as_signed
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import Op
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
@@ -53,7 +54,7 @@ def truncate_cast(op: arith.TruncI, rewriter: Rewriter) -> Value | bool:
     return isinstance(inner, arith.IntegerExtension) and _narrow_widened(op, inner, rewriter)
 
 
-@folds.on(arith.TruncF)
+@folds.on(arith.TruncF, behind=arith.ExtF)
 def round_widened(op: arith.TruncF, rewriter: Rewriter) -> Value | bool:
     """truncf(extf(x)) -> x or truncf(x), where widening loses nothing"""
     inner = op.input.defined_by(arith.ExtF)
@@ -104,7 +105,7 @@ def constant_whole_part(op: arith.FloatToInteger, rewriter: Rewriter) -> Attribu
     return evaluate(op, convert)
 
 
-@folds.on(arith.ExtF, arith.TruncF)
+@folds.on(arith.ExtF, arith.TruncF, behind=ConstantLike)
 def constant_float(op: arith.Cast, rewriter: Rewriter) -> Folded | None:
     """A constant changes format, if that needs no rounding."""
     return evaluate(op, partial(reals.convert_exactly, float_type(op.input), float_type(op.result)))
@@ -146,7 +147,7 @@ def upper_bits(op: arith.TruncI, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(arith.TruncF)
+@patterns.on(arith.TruncF, behind=arith.IntegerToFloat)
 def round_converted(op: arith.TruncF, rewriter: Rewriter) -> bool:
     """truncf(sitofp(x)) -> sitofp(x), where the wide float holds x, so that it is rounded once"""
     inner = op.input.defined_by(arith.IntegerToFloat)

@@ -29,6 +29,7 @@ from transformd.ir.core import (
     element_of,
     floats,
 )
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
@@ -73,7 +74,7 @@ def compare_integers(op: arith.CmpI, rewriter: Rewriter) -> Attribute | bool | N
     return evaluate(op, partial(integers.compare, op.predicate, width_of(op.lhs)))
 
 
-@folds.on(arith.CmpF)
+@folds.on(arith.CmpF, behind=ConstantLike)
 def compare_floats(op: arith.CmpF, rewriter: Rewriter) -> Attribute | None:
     """A comparison of scalar constants, or with a NaN, is a constant."""
     constants = map(constant_of, op.operands)
@@ -90,7 +91,7 @@ def compare_floats(op: arith.CmpF, rewriter: Rewriter) -> Attribute | None:
     return TRUE if holds else FALSE
 
 
-@patterns.on(arith.CmpF)
+@patterns.on(arith.CmpF, behind=arith.IntegerToFloat)
 def compare_converted(op: arith.CmpF, rewriter: Rewriter) -> bool:
     """sitofp(x) < c -> x < c as integers, where rounding x cannot decide it"""
     cast, constant = op.lhs.defined_by(arith.IntegerToFloat), constant_of(op.rhs)
@@ -161,7 +162,7 @@ def decided_select(op: arith.Select, rewriter: Rewriter) -> Folded | None:
     return map_elements(first.type, constants, lambda bit, a, b: a if bit else b)
 
 
-@patterns.on(arith.Select)
+@patterns.on(arith.Select, behind=arith.Select)
 def nested_select(op: arith.Select, rewriter: Rewriter) -> bool:
     """select(c, a, select(c, _, b)) -> select(c, a, b), and likewise on the other side"""
     for side in ("false_value", "true_value"):
@@ -174,7 +175,7 @@ def nested_select(op: arith.Select, rewriter: Rewriter) -> bool:
     return False
 
 
-@patterns.on(arith.Select)
+@patterns.on(arith.Select, behind=arith.XOrI)
 def select_on_negation(op: arith.Select, rewriter: Rewriter) -> bool:
     """select(!c, a, b) -> select(c, b, a)"""
     flip = op.condition.defined_by(arith.XOrI)
@@ -186,7 +187,7 @@ def select_on_negation(op: arith.Select, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(arith.Select)
+@patterns.on(arith.Select, behind=ConstantLike)
 def select_of_bits(op: arith.Select, rewriter: Rewriter) -> bool:
     """select(c, 1, 0) -> extui(c), select(c, 0, 1) -> extui(!c)"""
     bit, type = op.condition, op.result.type

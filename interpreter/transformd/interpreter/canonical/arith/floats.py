@@ -7,10 +7,10 @@ from functools import partial
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.rules import folds, patterns
-from transformd.interpreter.build.slices import has_constant_operand
 from transformd.interpreter.canonical.numbers import reals
 from transformd.interpreter.canonical.numbers.elements import evaluate, float_type, may_evaluate
 from transformd.ir.core import FloatAttr, Value
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.dialects import arith
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
@@ -44,22 +44,16 @@ def extremum_of_one(op: arith.FloatBinary, rewriter: Rewriter) -> Value | None:
     return op.lhs if op.lhs is op.rhs else None
 
 
-@folds.on(arith.MulF)
+@folds.on(arith.MulF, behind=ConstantLike)
 def times_zero(op: arith.MulF, rewriter: Rewriter) -> Value | None:
     """x * 0 -> 0, where neither NaNs nor the sign of zero matter"""
-    is_zero = (
-        has_constant_operand(op)
-        and op.fastmath >= {"nnan", "nsz"}
-        and any(_is_float(op.rhs, z) for z in (0.0, -0.0))
-    )
+    is_zero = op.fastmath >= {"nnan", "nsz"} and any(_is_float(op.rhs, z) for z in (0.0, -0.0))
     return op.rhs if is_zero else None
 
 
-@folds.on(arith.FloatBinary)
+@folds.on(arith.FloatBinary, behind=ConstantLike)
 def constant_floats(op: arith.FloatBinary, rewriter: Rewriter) -> Folded | None:
     """x * 1 -> x and its kin; an op of constants is a constant"""
-    if not has_constant_operand(op):
-        return None
     kernel, neutral = _LAWS[type(op)]
     if neutral is not None and _is_float(op.rhs, neutral):
         return op.lhs
@@ -77,7 +71,7 @@ def negation(op: arith.NegF, rewriter: Rewriter) -> Folded | None:
     return evaluate(op, lambda a: reals.with_sign(a, type, negative=not reals.is_negative(a, type)))
 
 
-@patterns.on(arith.MulF, arith.DivF)
+@patterns.on(arith.MulF, arith.DivF, behind=arith.NegF)
 def signs_cancel(op: arith.FloatBinary, rewriter: Rewriter) -> bool:
     """-x * -y -> x * y, -x / -y -> x / y"""
     lhs, rhs = op.lhs.op, op.rhs.op

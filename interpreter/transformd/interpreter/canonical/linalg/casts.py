@@ -22,7 +22,7 @@ from transformd.ir.core import (
     Type,
     Value,
 )
-from transformd.ir.dialects import linalg
+from transformd.ir.dialects import linalg, tensor
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
@@ -91,4 +91,6 @@ def _refined(maps: tuple[AffineMap, ...], types: tuple[Type, ...]) -> list[Type]
     return refined
 
 
-patterns.on(linalg.Structured, linalg.Softmax, linalg.Winograd)(absorb_tensor_casts)
+patterns.on(linalg.Structured, linalg.Softmax, linalg.Winograd, behind=tensor.Cast)(
+    absorb_tensor_casts
+)

@@ -89,7 +89,7 @@ def simplify_lanes(op: Op, rewriter: Rewriter) -> bool:
 
 def _carries_one_result(loop: Operation) -> bool:
     """A quick answer for the loops that tiling makes, whose one lane is computed and used."""
-    if len(loop.results) != 1 or not loop.results[0].uses:
+    if len(loop.results) != 1 or not loop.is_used:
         return False
     body = loop.regions[0].entry
     yielded = body.terminator.operands[0]

@@ -53,7 +53,7 @@ def _keeps_sizes(rewriter: Rewriter, loop: scf.For, lane: int, start: Value) -> 
     return is_opaque
 
 
-@patterns.on(scf.For)
+@patterns.on(scf.For, behind=tensor.Cast)
 def carry_uncast_tensor(op: scf.For, rewriter: Rewriter) -> bool:
     """for(cast(x)) { f } -> cast(for(x) { cast . f . cast }), where x has the more static type"""
     for lane, init in enumerate(op.init_args):

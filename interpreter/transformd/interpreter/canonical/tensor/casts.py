@@ -22,7 +22,7 @@ def bitcast_of_bitcast(op: tensor.Bitcast, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Cast)
+@patterns.on(tensor.Cast, behind=tensor.Cast)
 def cast_of_cast(op: tensor.Cast, rewriter: Rewriter) -> bool:
     """cast(cast(x)) -> cast(x), if the type in the middle asserts nothing of its own"""
     inner = op.source.defined_by(tensor.Cast)
@@ -40,7 +40,7 @@ def cast_of_cast(op: tensor.Cast, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Cast)
+@patterns.on(tensor.Cast, behind=tensor.ExtractSlice)
 def cast_of_slice(op: tensor.Cast, rewriter: Rewriter) -> bool:
     """cast(extract_slice(x)) -> extract_slice(x), with the sizes that the cast adds"""
     inner, type = op.source.defined_by(tensor.ExtractSlice), op.result.type
@@ -56,7 +56,7 @@ def cast_of_slice(op: tensor.Cast, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Cast)
+@patterns.on(tensor.Cast, behind=tensor.Empty)
 def cast_of_empty(op: tensor.Cast, rewriter: Rewriter) -> bool:
     """cast(empty(sizes)) -> empty, with the sizes that the cast adds"""
     empty, type = op.source.defined_by(tensor.Empty), op.result.type
@@ -67,4 +67,4 @@ def cast_of_empty(op: tensor.Cast, rewriter: Rewriter) -> bool:
     return True
 
 
-patterns.on(tensor.Insert)(absorb_tensor_casts)
+patterns.on(tensor.Insert, behind=tensor.Cast)(absorb_tensor_casts)

@@ -21,17 +21,16 @@ from transformd.ir.core import (
     constant_of,
 )
 from transformd.ir.core.elements import Scalar, SparseElementsAttr, element_bytes
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, tensor
 from transformd.ir.rewrite import Rewriter
 
 
-@patterns.on(tensor.Empty, tensor.Generate)
+@patterns.on(tensor.Empty, tensor.Generate, behind=ConstantLike)
 def constant_sizes(op: tensor.Empty | tensor.Generate, rewriter: Rewriter) -> bool:
     """empty(constant) -> cast(empty()), and likewise generate"""
-    if not op.operands:
-        return False
     shape, dynamic = split_mixed(inline_constants(op.sizes))
     if shape == op.result.type.shape:
         return False
@@ -151,7 +150,7 @@ def insert_into_splat(op: tensor.Insert, rewriter: Rewriter) -> Attribute | None
     return None
 
 
-@folds.on(tensor.ExtractSlice, tensor.Gather, tensor.Reshape, benefit=2)
+@folds.on(tensor.ExtractSlice, tensor.Gather, tensor.Reshape, benefit=2, behind=ConstantLike)
 def part_of_splat(
     op: tensor.ExtractSlice | tensor.Gather | tensor.Reshape, rewriter: Rewriter
 ) -> Attribute | None:

@@ -14,7 +14,7 @@ from transformd.ir.dialects import linalg, tensor
 from transformd.ir.rewrite import Point, Rewriter
 
 
-@patterns.on(tensor.Cast, benefit=2)
+@patterns.on(tensor.Cast, benefit=2, behind=linalg.Structured)
 def cast_into_init(op: tensor.Cast, rewriter: Rewriter) -> bool:
     """cast(linalg(xs, init)) -> linalg(xs, cast(init)), where the cast learns sizes"""
     producer, number = op.source.defined_by(linalg.Structured), op.source.index
@@ -100,7 +100,7 @@ def _are_apart(first: tensor.InsertSlice, second: tensor.InsertSlice) -> bool:
     )
 
 
-@patterns.on(tensor.InsertSlice, benefit=2)
+@patterns.on(tensor.InsertSlice, benefit=2, behind=tensor.Pad)
 def insert_pad_into_fill(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert_slice(pad(x, v), fill(v)) -> insert_slice(x, fill(v)), past inserts elsewhere"""
     pad = op.source.defined_by(tensor.Pad)

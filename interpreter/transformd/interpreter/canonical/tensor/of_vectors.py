@@ -9,7 +9,7 @@ from transformd.ir.dialects import tensor
 from transformd.ir.rewrite import Rewriter
 
 
-@patterns.on(tensor.InsertSlice)
+@patterns.on(tensor.InsertSlice, behind=tensor.ExtractSlice)
 def write_into_destination(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert(slice(write(v, t)), u) -> insert(write(v, slice(u)), u), where v covers t"""
     part = op.source.defined_by(tensor.ExtractSlice)

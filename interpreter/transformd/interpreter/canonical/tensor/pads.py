@@ -34,7 +34,7 @@ def pad_by_nothing(op: tensor.Pad, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Pad)
+@patterns.on(tensor.Pad, behind=tensor.Cast)
 def pad_of_cast(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(cast(x)) -> cast(pad(x))"""
     source = uncast(op.source)
@@ -60,7 +60,7 @@ def cast_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Pad)
+@patterns.on(tensor.Pad, behind=tensor.ExtractSlice)
 def pads_of_different_axes(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(slice(pad(slice(x)))) -> pad(slice(x)), if the two pairs work on different axes"""
     second = op.source.defined_by(tensor.ExtractSlice)
@@ -108,7 +108,7 @@ def pad_by_constants(op: tensor.Pad, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.Pad)
+@patterns.on(tensor.Pad, behind=tensor.Pad)
 def pad_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
     """pad(pad(x, a), b) -> pad(x, a + b), for the same padding value"""
     inner = op.source.defined_by(tensor.Pad)

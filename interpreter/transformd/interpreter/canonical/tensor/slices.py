@@ -14,9 +14,10 @@ from transformd.interpreter.build.slices import (
     sizes_known_from,
 )
 from transformd.ir.core import DYNAMIC, RankedTensorType, Type, Value
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import tensor
-from transformd.ir.dialects.slicing import new_slice, rank_reduction, static_shape, without
+from transformd.ir.dialects.slicing import box_of, new_slice, rank_reduction, static_shape, without
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -27,15 +28,15 @@ def slice_already_there(op: tensor.ExtractSlice, rewriter: Rewriter) -> Value | 
     if source.type is type and type.is_static and StridedBox.of(op).is_all_of(type.shape):
         return source
     insert = source.defined_by(tensor.InsertSlice)
-    if insert and insert.source.type is type and StridedBox.of(insert) == StridedBox.of(op):
+    if insert and insert.source.type is type and box_of(insert) == box_of(op):
         return insert.source
     return None
 
 
-@patterns.on(tensor.ExtractSlice)
+@patterns.on(tensor.ExtractSlice, behind=ConstantLike)
 def slice_of_constant_box(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(x, constants) -> cast(extract_slice(x, numbers))"""
-    box = more_static_box(op, op.source.type.shape) if has_constant_operand(op) else None
+    box = more_static_box(op, op.source.type.shape)
     if box is None:
         return False
     new = rewriter.insert(new_slice(tensor.ExtractSlice, [op.source], box, [_part_type(op, box)]))
@@ -43,7 +44,7 @@ def slice_of_constant_box(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     return True
 
 
-@patterns.on(tensor.ExtractSlice)
+@patterns.on(tensor.ExtractSlice, behind=tensor.Cast)
 def slice_of_cast(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     """extract_slice(cast(x)) -> extract_slice(x)"""
     source = uncast(op.operands[0])
@@ -52,9 +53,8 @@ def slice_of_cast(op: tensor.ExtractSlice, rewriter: Rewriter) -> bool:
     box = StridedBox.of(op)
     if not box.fits(shaped_type(source).shape):
         return False
-    rewriter.replace_with(
-        op, tensor.ExtractSlice, source=source, result=op.result.type, **box._asdict()
-    )
+    new = rewriter.insert(new_slice(tensor.ExtractSlice, [source], box, op.result_types))
+    rewriter.replace(op, new.results)
     return True
 
 
@@ -68,30 +68,26 @@ def insertion_without_effect(op: tensor.InsertSlice, rewriter: Rewriter) -> Valu
     if source.type is dest.type and StridedBox.of(op).is_all_of(dest.type.shape):
         return source
     earlier = dest.defined_by(tensor.InsertSlice)
-    if (
-        earlier
-        and earlier.source.type is source.type
-        and StridedBox.of(earlier) == StridedBox.of(op)
-    ):
+    if earlier and earlier.source.type is source.type and box_of(earlier) == box_of(op):
         rewriter.set_operand(op, 1, earlier.dest)
         return True
     read = source.defined_by(tensor.ExtractSlice)
-    if read and read.source is dest and StridedBox.of(read) == StridedBox.of(op):
+    if read and read.source is dest and box_of(read) == box_of(op):
         return dest
     return dest if any(constant_int(size) == 0 for size in op.sizes) else None
 
 
-@patterns.on(tensor.Insertion)
+@patterns.on(tensor.Insertion, behind=ConstantLike)
 def insertion_at_constant_box(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(x, constants) -> insert_slice(cast(x), numbers)"""
-    box = more_static_box(op, op.dest.type.shape) if has_constant_operand(op) else None
+    box = more_static_box(op, op.dest.type.shape)
     if box is None:
         return False
     _reinsert(rewriter, op, _cast_source(rewriter, op, _part_type(op, box)), op.dest, box)
     return True
 
 
-@patterns.on(tensor.Insertion)
+@patterns.on(tensor.Insertion, behind=tensor.Cast)
 def insertion_of_cast(op: tensor.Insertion, rewriter: Rewriter) -> bool:
     """insert_slice(cast(x), cast(y)) -> cast(insert_slice(x, y))"""
     source, dest = uncast(op.source) or op.source, uncast(op.dest) or op.dest

@@ -22,6 +22,7 @@ from transformd.interpreter.build.vectors import (
 )
 from transformd.ir.core import DYNAMIC, I64, Operation, Type, Value, VectorType, constant_of
 from transformd.ir.core.attributes import dense_array_of
+from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import OpFoldResult, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import ub, vector
@@ -30,6 +31,17 @@ from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
 
 _SHORT_CHAIN = 8
+_MOVERS = (
+    vector.Broadcast,
+    vector.Extract,
+    vector.ExtractStridedSlice,
+    vector.FromElements,
+    vector.Insert,
+    vector.InsertStridedSlice,
+    vector.ShapeCast,
+    vector.Shuffle,
+    vector.Transpose,
+)
 
 _Place = tuple[Value, Sequence[OpFoldResult]]
 """A vector and a position in it."""
@@ -61,7 +73,7 @@ def known_position(op: vector.Extract | vector.Insert, rewriter: Rewriter) -> Fo
     return POISON_INDEX in static and ub.POISON
 
 
-@folds.on(vector.Extract)
+@folds.on(vector.Extract, behind=ConstantLike)
 def extract_of_constant(op: vector.Extract, rewriter: Rewriter) -> Folded | None:
     """constant[p] -> constant"""
     if constant_of(op.operands[0]) is None:
@@ -71,11 +83,11 @@ def extract_of_constant(op: vector.Extract, rewriter: Rewriter) -> Folded | None
     return uniform_as(op.source, op.result.type)
 
 
-@folds.on(vector.Extract)
+@folds.on(vector.Extract, behind=_MOVERS)
 def extract_at_origin(op: vector.Extract, rewriter: Rewriter) -> Folded | bool | None:
     """f(x)[p] -> x[q], where f only moves elements"""
     maker = op.operands[0].op
-    if maker is None or type(maker) not in _MOVERS or not op.is_exact:
+    if maker is None or not op.is_exact:
         return None
     place = _behind_broadcast(op)
     if place is None and op.is_static:
@@ -210,17 +222,16 @@ _TRACES: dict[type[Operation], Callable[[Any, Sequence[int]], _Place | None]] = 
     vector.InsertStridedSlice: _behind_inserted_slices,
     vector.FromElements: _among_elements,
 }
-_MOVERS = {*_TRACES, vector.Broadcast, vector.Insert, vector.Transpose}
 
 
-@patterns.on(vector.Extract)
+@patterns.on(vector.Extract, behind=(vector.Broadcast, vector.ShapeCast))
 def extract_of_broadcast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """broadcast(x)[p] -> broadcast(x), where the part holds all of x"""
     source = _broadcast_source(op.operands[0])
     return source is not None and replace_by_broadcast(rewriter, op, source)
 
 
-@patterns.on(vector.Extract)
+@patterns.on(vector.Extract, behind=vector.CreateMask)
 def extract_of_mask(op: vector.Extract, rewriter: Rewriter) -> bool:
     """create_mask(m, n)[i] -> create_mask(n) if i < m, and false if not"""
     mask = op.operands[0].defined_by(vector.CreateMask)
@@ -248,14 +259,14 @@ def _is_below(index: OpFoldResult, bound: int | None, extent: Extent) -> bool | 
     return (bound >= extent.size and not extent.scalable) or None
 
 
-@patterns.on(vector.Extract)
+@patterns.on(vector.Extract, behind=vector.ShapeCast)
 def extract_of_whole_shape_cast(op: vector.Extract, rewriter: Rewriter) -> bool:
     """shape_cast(x)[0] -> shape_cast(x), where that is every element"""
     cast = op.operands[0].defined_by(vector.ShapeCast)
     return cast is not None and replace_by_shape_cast(rewriter, op, cast.source)
 
 
-@patterns.on(vector.Extract)
+@patterns.on(vector.Extract, behind=vector.FromElements)
 def extract_of_elements(op: vector.Extract, rewriter: Rewriter) -> bool:
     """from_elements(xs)[p] -> from_elements(some xs)"""
     maker, type = op.operands[0].defined_by(vector.FromElements), op.results[0].type

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.declare import Pass
-from transformd.ir.core import Location, Operation
+from transformd.ir.core import BlockArgument, Location, Operation
 from transformd.ir.core.location_attributes import UNKNOWN_LOC
-from transformd.ir.core.operation import BlockArgument
 
 
 def _stripped(location: Location) -> Location:

@@ -7,6 +7,7 @@ from functools import cache
 from transformd.ir.core import (
     INDEX,
     Block,
+    BlockArgument,
     IRMapping,
     Location,
     Operation,
@@ -14,7 +15,6 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.location_attributes import CallSiteLoc, attribute_of
-from transformd.ir.core.operation import BlockArgument
 from transformd.ir.core.traits import AffineScope, ConstantLike, Isolated
 from transformd.ir.define import Op
 from transformd.ir.dialects import affine, cf, func

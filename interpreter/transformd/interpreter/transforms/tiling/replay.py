@@ -13,7 +13,7 @@ from transformd.interpreter.transforms.tiling.interface import Tile, Tiling
 from transformd.interpreter.transforms.tiling.loops import ForNest
 from transformd.interpreter.transforms.tiling.structured import StructuredTiling
 from transformd.ir.core import Block, IRMapping, Operation, Region, ShapedType, Value
-from transformd.ir.define.signature import signature_of
+from transformd.ir.core.signature import signature_of
 from transformd.ir.rewrite import Listener, Point, Rewriter
 
 
@@ -71,10 +71,8 @@ class _Creation:
     """One op of a plan. Values are numbered as they appear, and `depth` counts the new loops."""
 
     def __init__(self, op: Operation, numbers: dict[Value, int], depth: int, is_loop: bool) -> None:
-        self.kind: Any = type(op)
+        self.signature = signature_of(op)
         self.operands = [numbers[value] for value in op.operands]
-        self.types = tuple(op.result_types)
-        self.attributes = op.attributes.copy()
         self.depth = depth
         self.argument_types = op.regions[0].entry.argument_types if is_loop else None
 
@@ -105,14 +103,15 @@ class _Plan:
             operands = [values[number] for number in each.operands]
             rewriter.point = points[each.depth]
             if each is self.tiled:
-                made = rewriter.insert(IRMapping().clone(target, operands, each.types))
+                made = IRMapping().clone(target, operands, each.signature.result_types)
+                rewriter.insert(made).last_signature = each.signature
                 values.extend(made.results)
             elif each.argument_types is None:
-                op: Operation = each.kind(operands, each.types, each.attributes.copy())
+                op = each.signature.create(operands, ())
                 values.extend(rewriter.insert(op).results)
             else:
                 body = Block(each.argument_types, rewriter.location)
-                op = each.kind(operands, each.types, each.attributes.copy(), (Region([body]),))
+                op = each.signature.create(operands, (Region([body]),))
                 values.extend(rewriter.insert(op).results)
                 values.extend(body.arguments)
                 loops.append(op)

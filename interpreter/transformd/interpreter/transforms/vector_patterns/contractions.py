@@ -5,7 +5,7 @@ A contraction that its strategy has no form for is unrolled a loop at a time, un
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -323,12 +323,20 @@ def unroll_sum(op: vector.Contract, rewriter: Rewriter) -> bool:
     return True
 
 
-def _within(part: Value) -> tuple[Value, tuple[int, ...]]:
-    """The vector that `part` was extracted from, and where. Saves folding each extract of it."""
-    maker = part.defined_by(vector.Extract)
-    if maker and maker.is_static and maker.is_exact:
-        return maker.source, maker.static_position
-    return part, ()
+def _within(line: Value) -> tuple[Value, Sequence[int], Sequence[int]]:
+    """The vector that `line` was taken from, and the indices before and after the line's own.
+
+    That saves folding the extract of each element.
+    """
+    maker = line.defined_by(vector.Extract)
+    if maker is None or not (maker.is_static and maker.is_exact):
+        return line, (), ()
+    turn = maker.source.defined_by(vector.Transpose)
+    if turn is None:
+        return maker.source, maker.static_position, ()
+    *others, axis = turn.permutation
+    position = [index for _, index in sorted(zip(others, maker.static_position, strict=True))]
+    return turn.source, position[:axis], position[axis:]
 
 
 @OUTER_PRODUCTS.on(vector.OuterProduct)
@@ -339,20 +347,19 @@ def outer_product_by_rows(op: vector.OuterProduct, rewriter: Rewriter) -> bool:
         return False
     root, mask = unmask(rewriter, op)
     lanes = extents_of(type)[-1:]
-    column, place = _within(op.lhs)
+    column, before, after = _within(op.lhs)
+    kind, rhs, total = op.kind, op.rhs, op.acc
 
     def row(at: int) -> Value:
-        factor = broadcast(rewriter, extract(rewriter, column, *place, at), lanes)
-        acc = op.acc and extract(rewriter, op.acc, at)
+        factor = broadcast(rewriter, extract(rewriter, column, *before, at, *after), lanes)
+        acc = total and extract(rewriter, total, at)
         return _multiply_into(
-            rewriter, op.kind, factor, op.rhs, acc, mask and extract(rewriter, mask, at)
+            rewriter, kind, factor, rhs, acc, mask and extract(rewriter, mask, at)
         )
 
     if type.rank == 1:
-        total = _multiply_into(
-            rewriter, op.kind, op.lhs, broadcast(rewriter, op.rhs, lanes), op.acc, mask
-        )
-        rewriter.replace(root, [total])
+        factor = broadcast(rewriter, rhs, lanes)
+        rewriter.replace(root, [_multiply_into(rewriter, kind, op.lhs, factor, total, mask)])
     else:
         replace_by_rows(rewriter, root, row)
     return True

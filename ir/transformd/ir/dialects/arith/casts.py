@@ -13,7 +13,7 @@ from transformd.ir.core import (
     compatible_shapes,
     element_of,
 )
-from transformd.ir.define import attribute, operand, optional_attribute, result_of
+from transformd.ir.define import attribute, by_signature, operand, optional_attribute, result_of
 from transformd.ir.define.constraints import (
     AnyType,
     Float,
@@ -62,6 +62,7 @@ class Cast(ElementwiseOp):
                 "failed to verify that input and output have the same tensor dimensions"
             )
 
+    @by_signature
     def verify(self) -> None:
         source, target = self.input.type, self.result.type
         is_recoded = getattr(source, "encoding", None) is not getattr(target, "encoding", None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from transformd.ir.core import I1
-from transformd.ir.define import attribute, operand, result_of
+from transformd.ir.define import attribute, by_signature, operand, result_of
 from transformd.ir.define.constraints import AnyType, BoolLike, FloatLike, IntegerLike
 from transformd.ir.dialects.arith.arithmetic import FASTMATH, ElementwiseOp
 from transformd.ir.dialects.arith.kinds import (
@@ -77,6 +77,7 @@ class Select(ElementwiseOp, name="arith.select"):
         if mask is not I1 and shape_of(mask) != shape_of(type):
             raise self.error("failed to verify that condition is signless i1 or has matching shape")
 
+    @by_signature
     def verify(self) -> None:
         mask, wanted = self.condition.type, bools_like(self.result.type)
         if mask not in (I1, wanted):

@@ -79,7 +79,7 @@ class Fixed(Einsum):
     @by_signature
     def verify(self) -> None:
         super().verify()
-        stated = self.attributes.get(MEMOIZED_MAPS)
+        stated = self.get_attr(MEMOIZED_MAPS)
         if stated and stated is not MapList.encode(self.maps):
             raise self.bare_error(self.fault_in(stated))
 
@@ -115,12 +115,12 @@ class MappedProduct(Einsum):
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
-        stored: Any = self.attributes["indexing_maps"]
+        stored: Any = self.get_attr("indexing_maps")
         return stored.elements  # type: ignore[no-any-return]
 
     @property
     def has_default_maps(self) -> bool:
-        return self.attributes["indexing_maps"] is self.schema.defaults.get("indexing_maps")
+        return self.get_attr("indexing_maps") is self.schema.defaults.get("indexing_maps")
 
     @classmethod
     @by_signature
@@ -130,7 +130,7 @@ class MappedProduct(Einsum):
 
     @by_signature
     def print(self, p: Printer) -> str:
-        maps = self.attributes["indexing_maps"]
+        maps = self.peek_attributes()["indexing_maps"]
         text = "" if self.has_default_maps else f" indexing_maps = {p(maps)}"
         return text + self._print_operands(p, ("indexing_maps",))
 

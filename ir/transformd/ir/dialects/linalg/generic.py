@@ -70,12 +70,12 @@ class Generic(Segmented, name="linalg.generic"):
 
     @property
     def maps(self) -> tuple[AffineMap, ...]:
-        stored: Any = self.attributes["indexing_maps"]
+        stored: Any = self.get_attr("indexing_maps")
         return stored.elements  # type: ignore[no-any-return]
 
     @property
     def iterators(self) -> tuple[str, ...]:
-        return _iterators(self.attributes["iterator_types"])
+        return _iterators(self.get_attr("iterator_types"))
 
     def argument_names(self, region: Region) -> Sequence[str | None]:
         return role_names(self, region, "out")
@@ -103,12 +103,16 @@ class Generic(Segmented, name="linalg.generic"):
         draft.types["result_tensors"] = p.optional_result_types()
 
     def print(self, p: Printer) -> str:
-        shown = self.attributes | {"iterator_types": _as_strings(self.iterators)}
+        head = p.like_others(self, Generic._print_head, self.operands)
+        return f"{head} {p.region(self.regions[0])}{p.result_types(self.result_types)}"
+
+    def _print_head(self, p: Printer) -> str:
+        shown = self.peek_attributes() | {"iterator_types": _as_strings(self.iterators)}
         text = p.dictionary([(key, shown[key]) for key in _LEADING if key in shown])
         text += print_operands(self, p)
         if others := print_attributes(self, p, _LEADING):
             text += f" attrs = {others}"
-        return f"{text} {p.region(self.regions[0])}{p.result_types(self.result_types)}"
+        return text
 
 
 @lru_cache(maxsize=256)

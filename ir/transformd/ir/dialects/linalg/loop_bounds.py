@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
-from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, RankedTensorType, Type
+from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, RankedTensorType, Type, Value
 
 _INDEXED: Final = (RankedTensorType, MemRefType)
 
@@ -30,6 +30,11 @@ def loop_sources(maps: tuple[AffineMap, ...]) -> tuple[tuple[int, int], ...] | N
             found.setdefault(loop, (number, axis))
     loops = range(maps[0].num_dims if maps else 0)
     return tuple(found[loop] for loop in loops) if all(loop in found for loop in loops) else None
+
+
+def loop_ranges(maps: tuple[AffineMap, ...], operands: list[Value]) -> tuple[int, ...]:
+    sources: tuple[tuple[int, int], ...] = loop_sources(maps) or ()
+    return tuple([shape_of(operands[number].type)[axis] for number, axis in sources])
 
 
 @lru_cache(maxsize=4096)

@@ -78,7 +78,7 @@ class Implied(Structured):
 
     @property
     def recipe(self) -> Recipe:
-        return self.recipe_for(self.operand_types, self.attributes)
+        return self.recipe_for(self.operand_types, self.peek_attributes())
 
     @property
     def has_index_semantics(self) -> bool:
@@ -151,7 +151,7 @@ class Named(Implied, Segmented):
 
     @by_signature
     def verify(self) -> None:
-        arity = self.arity_for(self.attributes)
+        arity = self.arity_for(self.peek_attributes())
         if self.num_inputs != arity or len(self.operands) != arity + 1:
             raise self.error(f"expected op with {arity} input{'s' * (arity != 1)} and 1 output")
 
@@ -213,6 +213,7 @@ class Fill(Pointwise, name="linalg.fill"):
 
     arity, scalars, formula = 1, 1, formulas.move
 
+    @by_signature
     def verify(self) -> None:
         super().verify()
         value, element = self.operands[0].type, scalar_of(self.operands[1].type)

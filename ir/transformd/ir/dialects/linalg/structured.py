@@ -35,9 +35,9 @@ from transformd.ir.define.kinds import Int64
 from transformd.ir.define.verifier import attribute_checks
 from transformd.ir.dialects.linalg.loop_bounds import (
     indexing_fault,
+    loop_ranges,
     loop_sources,
     scalar_of,
-    shape_of,
 )
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.text import Draft, Parser, Printer
@@ -102,8 +102,7 @@ class Structured(DestinationStyle, traits=(RecursiveEffects,)):
 
     @property
     def static_loop_ranges(self) -> tuple[int, ...]:
-        operands = self.operands
-        return tuple([shape_of(operands[n].type)[axis] for n, axis in self.loop_sources])
+        return loop_ranges(self.maps, self.operands)
 
     @property
     def has_tensor_semantics(self) -> bool:
@@ -177,7 +176,7 @@ class Segmented(Structured):
 
     @property
     def num_inputs(self) -> int:
-        sizes: Any = self.attributes["operandSegmentSizes"]
+        sizes: Any = self.get_attr("operandSegmentSizes")
         return sizes.values[0]  # type: ignore[no-any-return]
 
 
@@ -304,11 +303,11 @@ def print_operands(op: Structured, p: Printer) -> str:
 def print_attributes(op: Op, p: Printer, spelled: Sequence[str] = ()) -> str:
     """Unlike most ops, these print an attribute that is stated at its default value."""
     hidden = ("operandSegmentSizes", MEMOIZED_MAPS, *spelled)
-    entries = [entry for entry in op.attributes.items() if entry[0] not in hidden]
+    entries = [entry for entry in op.peek_attributes().items() if entry[0] not in hidden]
     return p.dictionary(sorted(entries)) if entries else ""
 
 
 def role_names(op: Structured, region: Region, init: str) -> list[str | None]:
     """Hints for a body's arguments."""
-    count = len(region.entry.arguments)
-    return ["in" if number < op.num_inputs else init for number in range(count)]
+    inputs: list[str | None] = ["in"] * op.num_inputs
+    return inputs + [init] * (len(region.entry.arguments) - len(inputs))

@@ -62,7 +62,7 @@ class For(CountedLoop, ForLoop, name="scf.for"):
         """A detached loop, whose block has its arguments and no terminator yet."""
         types = [init.type for init in inits]
         body = Region([Block([lower.type, *types], location)])
-        attributes: dict[str, Attribute] = {"unsignedCmp": UNIT} if is_unsigned else {}
+        attributes: dict[str, Attribute] | None = {"unsignedCmp": UNIT} if is_unsigned else None
         return cls([lower, upper, step, *inits], types, attributes, [body], (), location)
 
     @property
@@ -113,18 +113,20 @@ class For(CountedLoop, ForLoop, name="scf.for"):
         draft.attributes |= p.optional_dictionary()
 
     def print(self, p: Printer) -> str:
+        region = self.regions[0]
+        text = p.like_others(self, For._print_head, self.operands + region.blocks[0].arguments)
+        text += p.region(region, arguments=False, implicit=True)
+        if not self.peek_attributes():
+            return text
+        return f"{' unsigned' * self.is_unsigned}{text}{p.attributes(self, ('unsignedCmp',))}"
+
+    def _print_head(self, p: Printer) -> str:
         lower, upper, step, *inits = self.operands
-        region, names = self.regions[0], p.names
-        variable, *carried = region.entry.arguments
+        names, (variable, *carried) = p.names, self.body.entry.arguments
         text = f" {names[variable]} = {names[lower]} to {names[upper]} step {names[step]}"
         if inits:
             text += f" iter_args{p.assignments(carried, inits)} -> ({p.types_of(inits)})"
-        if variable.type is not INDEX:
-            text += f"  : {p(variable.type)}"
-        text += f" {p.region(region, arguments=False, implicit=True)}"
-        if not self.attributes:
-            return text
-        return f"{' unsigned' * self.is_unsigned}{text}{p.attributes(self, ('unsignedCmp',))}"
+        return f"{text} " if step.type is INDEX else f"{text}  : {p(step.type)} "
 
     @by_signature
     def verify(self) -> None:

@@ -12,6 +12,7 @@ from transformd.ir.define import (
     Op,
     OpFoldResult,
     attribute,
+    by_signature,
     flag,
     has_parent,
     merge_mixed,
@@ -44,6 +45,7 @@ class Sized(Op):
     def sizes(self) -> tuple[OpFoldResult, ...]:
         return merge_mixed(self.result.type.shape, self.dynamic_sizes)
 
+    @by_signature
     def verify(self) -> None:
         verify_dynamic_sizes(self, self.result.type, self.dynamic_sizes)
 
@@ -157,6 +159,7 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
         is_constant = value.op is not None and ConstantLike in value.op.traits
         return value if is_constant or value.block is not self.body.entry else None
 
+    @by_signature
     def verify(self) -> None:
         source, result = self.source.type, self.result.type
         if not source.rank == len(self.low) == len(self.high):
@@ -173,6 +176,7 @@ class Pad(Hinted, name="tensor.pad", traits=(Pure,)):
                 f"specified type '{result}' does not match the inferred type '{expected}'"
             )
 
+    @by_signature
     def verify_regions(self) -> None:
         block, result = self.body.entry, self.result.type
         if len(block.arguments) != result.rank:
