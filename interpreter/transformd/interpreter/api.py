@@ -45,7 +45,6 @@ from transformd.ir.core.record import record
 from transformd.ir.core.source import Source
 from transformd.ir.core.uniquer import forget_recent
 from transformd.ir.define import verify
-from transformd.ir.define.verifier import Signatures
 from transformd.ir.dialects.builtin import layout_conflicts
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.text import parse, print_ir
@@ -114,11 +113,21 @@ def report_of(job: Job) -> Report:
     log = job.log
     trace = job.tracer.trace if job.tracer else None
     hints = [*log.hints.values(), *job.speed.hints.values()]
-    report = Report(status, ir, "".join(log.output), log.diagnostics, hints, job.check, trace)
-    tilings = job.recorder.records if job.recorder else None
-    report = replace(report, legality=summary(job.judge.findings), dumps=job.debugger.dumps)
-    report = replace(report, pinned_script=ir and job.pinned_script)
-    return replace(report, queries=[*log.queries], knobs=job.knobs, tilings=tilings)
+    return Report(
+        status,
+        ir,
+        "".join(log.output),
+        log.diagnostics,
+        hints,
+        job.check,
+        trace,
+        queries=[*log.queries],
+        knobs=job.knobs,
+        tilings=job.recorder.records if job.recorder else None,
+        legality=summary(job.judge.findings),
+        pinned_script=ir and job.pinned_script,
+        dumps=job.debugger.dumps,
+    )
 
 
 def compare(request: CompareRequest) -> Report:
@@ -128,7 +137,7 @@ def compare(request: CompareRequest) -> Report:
 
 def start(request: Request) -> Interpreter:
     """Reads the payload, for a caller that then executes transform ops one at a time."""
-    return Job(request).prepare(set(), may_change=True)
+    return Job(request).prepare(may_change=True)
 
 
 def status_of(error: DiagnosticError, *, is_transforming: bool) -> Status:
@@ -268,11 +277,8 @@ class Job:
         request = self.request
         stages = [stage for text in request.passes for stage in parse_pipeline(text)]
         run_passes = self.schedule(stages)
-        signatures: Signatures = set()
         may_change = bool(stages) or request.entry_point is not None
-        interpreter = self.prepare(
-            signatures, may_change=may_change, preloaded=preloaded_paths(stages)
-        )
+        interpreter = self.prepare(may_change=may_change, preloaded=preloaded_paths(stages))
         root, rewriter = interpreter.root, self.rewriter
         if request.entry_point is not None:
             with self.debugger.timing("Script"):
@@ -280,7 +286,7 @@ class Job:
         if not request.keep_script:
             remove_script(rewriter, root, self.libraries)
         is_watched = is_asked_for(request) and not self.probe
-        manager = PassManager(interpreter, [self.debugger] if is_watched else [], signatures)
+        manager = PassManager(interpreter, [self.debugger] if is_watched else [])
         run_passes(manager, root)
         if may_change:
             manager.verify(root)
@@ -308,15 +314,13 @@ class Job:
         run_script(interpreter, *start)
         self.pinned_script = pinner.script(entry_point)
 
-    def prepare(
-        self, signatures: Signatures, *, may_change: bool, preloaded: Iterable[str] = ()
-    ) -> Interpreter:
+    def prepare(self, *, may_change: bool, preloaded: Iterable[str] = ()) -> Interpreter:
         request = self.request
         with self.debugger.timing("Parser"):
             root = self.parse(
                 request.payload, request.payload_name, self.budget, request.first_line
             )
-            verify(root, signatures, self.budget, allow_cycles=not may_change)
+            verify(root, self.budget, allow_cycles=not may_change)
         if request.verify_roundtrip:
             verify_roundtrip(root, request.limits)
         self.log.diagnostics += [*layout_conflicts(root), *script_warnings(root)]

@@ -123,8 +123,10 @@ def load_lazy_parts() -> None:
 
 def _load(plugin: Plugin, run: Callable[[], object]) -> None:
     import transformd.interpreter.ops  # noqa: F401 (so that its names are taken)
+    from transformd.ir.core.uniquer import forget_recent
     from transformd.ir.define import registry
 
+    forget_recent()  # it may add a check that an op found valid has not had
     try:
         with registry.all_or_nothing():
             run()

@@ -15,7 +15,6 @@ from transformd.interpreter.executor.verdicts import Check
 from transformd.interpreter.passes.manager import PassManager
 from transformd.interpreter.passes.pipeline import Stage
 from transformd.ir.core import Budget, Operation
-from transformd.ir.define.verifier import Signatures
 
 
 def run(request: api.Request, tool: Tool) -> api.Report:
@@ -60,10 +59,8 @@ class _Job(api.Job):
         self.engines.is_ending = not leaves
         return lambda manager, root: Passes(self.engines, manager, leaves).run()
 
-    def prepare(
-        self, signatures: Signatures, *, may_change: bool, preloaded: Iterable[str] = ()
-    ) -> Interpreter:
-        interpreter = super().prepare(signatures, may_change=may_change, preloaded=preloaded)
+    def prepare(self, *, may_change: bool, preloaded: Iterable[str] = ()) -> Interpreter:
+        interpreter = super().prepare(may_change=may_change, preloaded=preloaded)
         root = self.engines.root = interpreter.root
         self.link.libraries = self.libraries
         self.is_transforming = False

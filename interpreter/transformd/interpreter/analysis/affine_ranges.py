@@ -131,7 +131,8 @@ def _divided(whole: Range, by: int) -> Range:
 
 def simplify_divisions(applied: Applied) -> Applied:
     map, operands = applied
-    return Applied(_simplified(map, tuple([_known(value) for value in operands])), operands)
+    simpler = _simplified(map, tuple([_known(value) for value in operands]))
+    return applied if simpler is map else Applied(simpler, operands)
 
 
 @lru_cache(CACHE_SIZE)

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     from transformd.interpreter.analysis.formulas import Formula
@@ -21,33 +20,55 @@ _SEARCH_STEPS = 400
 _ages = count()
 
 
-@dataclass(eq=False)
 class Unknown:
     """An integer. If it has `choices`, it equals one of them."""
 
-    lowers: Sequence[Form] = ()
-    uppers: Sequence[Form] = ()
-    choices: Sequence[Form] = ()
-    is_exact: bool = True
-    """Whether all that is known of it is written here, so that any solution can really occur."""
-    name: str | None = None
-    """What a witness calls it."""
-    operation: tuple[Operator, Form, Form] | None = None
-    """For a product or quotient of unknowns. Only a solver reads this, and `definition`."""
-    definition: Formula | None = None
-    age: int = field(default_factory=_ages.__next__)
+    def __init__(
+        self,
+        lowers: Sequence[Form] = (),
+        uppers: Sequence[Form] = (),
+        choices: Sequence[Form] = (),
+        is_exact: bool = True,
+        name: str | None = None,
+    ) -> None:
+        self.lowers = lowers
+        self.uppers = uppers
+        self.choices = choices
+        self.is_exact = is_exact
+        """Whether all that is known of it is written here, so any solution can really occur."""
+        self.name = name
+        """What a witness calls it."""
+        self.operation: tuple[Operator, Form, Form] | None = None
+        """For a product or quotient of unknowns. Only a solver reads this, and `definition`."""
+        self.definition: Formula | None = None
+        self.age = next(_ages)
 
 
-@dataclass(frozen=True)
 class Form:
     """A constant plus multiples of unknowns, oldest first."""
 
-    constant: Fraction | int = 0
-    terms: tuple[tuple[Unknown, Fraction | int], ...] = ()
+    # No dataclass: compiled code would leave its methods to the interpreter.
+    def __init__(
+        self, constant: Fraction | int = 0, terms: tuple[tuple[Unknown, Fraction | int], ...] = ()
+    ) -> None:
+        self.constant: Final = constant
+        self.terms: Final = terms
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Form)
+            and self.constant == other.constant
+            and self.terms == other.terms
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.constant, self.terms))
 
     def __add__(self, other: Form | int) -> Form:
         if isinstance(other, int):
             return Form(self.constant + other, self.terms)
+        if not (self.terms and other.terms):
+            return Form(self.constant + other.constant, self.terms or other.terms)
         factors = dict(self.terms)
         for unknown, factor in other.terms:
             factors[unknown] = factors.get(unknown, 0) + factor
@@ -55,8 +76,8 @@ class Form:
         return Form(self.constant + other.constant, tuple(terms))
 
     def __mul__(self, by: Fraction | int) -> Form:
-        terms = tuple([(unknown, factor * by) for unknown, factor in self.terms if by])
-        return Form(self.constant * by, terms)
+        terms = tuple([(unknown, _whole(factor * by)) for unknown, factor in self.terms if by])
+        return Form(_whole(self.constant * by), terms)
 
     def __sub__(self, other: Form | int) -> Form:
         return self + other * -1
@@ -68,6 +89,11 @@ class Form:
     @property
     def newest(self) -> Unknown:
         return self.terms[-1][0]
+
+
+def _whole(number: Fraction | int) -> Fraction | int:
+    """A fraction takes a hundred times as long to add as an int."""
+    return number.numerator if number.denominator == 1 else number
 
 
 def unknown(

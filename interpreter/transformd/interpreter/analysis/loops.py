@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.ir.core import IntegerAttr, Value, constant_of
+from transformd.ir.core import IntegerAttr, Operation, Value, constant_of
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, scf
@@ -20,11 +20,16 @@ def trip_count(
     return -(-span // stride)
 
 
+def trips_of(loop: Operation) -> int | None:
+    """Of an `scf.for`. It is asked each time that something in the loop changes."""
+    bounds, is_unsigned = loop.operands, loop.get_attr("unsignedCmp") is not None
+    return trip_count(bounds[0], bounds[1], bounds[2], is_unsigned=is_unsigned)
+
+
 def trip_counts(loop: scf.CountedLoop) -> list[int | None]:
     """One for each dimension."""
     if isinstance(loop, scf.For):
-        bounds, is_unsigned = loop.operands, bool(loop.peek_attributes()) and loop.is_unsigned
-        return [trip_count(bounds[0], bounds[1], bounds[2], is_unsigned=is_unsigned)]
+        return [trips_of(loop)]
     ranges = zip(loop.lower_bounds, loop.upper_bounds, loop.steps, strict=True)
     return [trip_count(*each) for each in ranges]
 

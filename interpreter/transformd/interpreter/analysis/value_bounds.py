@@ -337,14 +337,13 @@ class BoundsReader:
         return found
 
     def quotient(self, form: Form, by: int) -> Form:
-        exact = form * Fraction(1, by)
         if all(factor % by == 0 for _, factor in form.terms):
-            return Form(form.constant // by, exact.terms)
+            terms = tuple([(each, factor // by) for each, factor in form.terms])
+            return Form(form.constant // by, terms)
         if self.is_thorough and is_never_negative(form) and at_most(form, by - 1) == TRUE:
             return Form(0)
-        return self.once(
-            (form, by), lambda: unknown([(form - (by - 1)) * Fraction(1, by)], [exact])
-        )
+        part = Fraction(1, by)
+        return self.once((form, by), lambda: unknown([(form - (by - 1)) * part], [form * part]))
 
     def once(self, key: Hashable, make: Callable[[], Form]) -> Form:
         """For an unknown that is the same wherever `key` is, in every run of a loop."""

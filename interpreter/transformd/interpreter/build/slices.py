@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from transformd.ir.core import DYNAMIC, Operation, Value
-from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects.boxed import OffsetSizeAndStride
@@ -42,7 +41,7 @@ def all_equal(entries: Sequence[OpFoldResult], number: int) -> bool:
 def has_constant_operand(op: Operation) -> bool:
     for value in op.operands:
         maker = value.op
-        if maker is not None and not maker.operands and ConstantLike in maker.traits:
+        if maker is not None and maker.is_constant_like:
             return True
     return False
 

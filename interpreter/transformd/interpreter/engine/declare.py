@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from transformd.interpreter.engine.failures import Silenceable
@@ -72,6 +73,7 @@ class TransformOp(Op):
         return [position for name in self.consumed_fields() for position in self.positions(name)]
 
     @classmethod
+    @cache
     def consumed_fields(cls) -> list[str]:
         return [field.name for field in cls.schema.operands if isinstance(field, _Consumed)]
 

@@ -11,7 +11,6 @@ from transformd.interpreter.passes.scheduling import ANY
 from transformd.ir.core import DiagnosticError, InvalidIR, Operation, UnknownOp
 from transformd.ir.core.traits import Isolated
 from transformd.ir.define import verify
-from transformd.ir.define.verifier import Signatures
 from transformd.ir.rewrite import Point
 
 PASS_FAILURES = (InvalidIR, Silenceable)
@@ -38,12 +37,10 @@ class PassManager:
         self,
         interpreter: Interpreter,
         instrumentations: Sequence[PassInstrumentation] = (),
-        signatures: Signatures | None = None,
         author: Step | None = None,
     ) -> None:
         self.interpreter = interpreter
         self.instrumentations = instrumentations
-        self.signatures: Signatures = set() if signatures is None else signatures
         self.author = author
         self._verified: tuple[Operation, int] | None = None
         self._suspects: dict[str, None] = {}
@@ -98,7 +95,7 @@ class PassManager:
         if self._verified == (op, rewriter.changes):
             return
         try:
-            verify(op, self.signatures, rewriter.budget, symbol_uses=op.parent is None)
+            verify(op, rewriter.budget, symbol_uses=op.parent is None)
         except InvalidIR as error:
             if names := " or ".join(f"'{name}'" for name in self._suspects):
                 blame = f"the IR does not verify after the pass {names}"

@@ -17,6 +17,7 @@ from transformd.ir.core.location import UNKNOWN, Location
 from transformd.ir.core.traits import (
     ANY_EFFECTS,
     NO_EFFECTS,
+    ConstantLike,
     Effects,
     Pure,
     RecursiveEffects,
@@ -43,6 +44,7 @@ class Operation:
         "_order",
         "_shares_attributes",
         "block",
+        "is_constant_like",
         "last_signature",
         "location",
         "next",
@@ -71,6 +73,8 @@ class Operation:
         for value in self.operands:
             value.add_uses(self, 1)
         self.used_results = 0
+        # Rules ask this of every operand, and `traits` is looked up by name.
+        self.is_constant_like = not self.operands and ConstantLike in self.traits
         types = tuple(result_types)
         self.results: list[Value]
         if len(types) == 1:  # nearly always, and a list that grew would take room for four

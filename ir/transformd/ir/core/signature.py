@@ -18,7 +18,15 @@ caches.append(_signatures)
 class Signature:
     """An op's kind, types and attributes. Like ops get the same object, while it is remembered."""
 
-    __slots__ = ("attributes", "bodies", "kind", "operand_types", "result_types")
+    __slots__ = (
+        "attributes",
+        "bodies",
+        "is_valid",
+        "kind",
+        "operand_types",
+        "result_types",
+        "valid_ends",
+    )
 
     def __init__(self, op: Operation) -> None:
         self.kind = type(op)
@@ -26,6 +34,10 @@ class Signature:
         self.result_types = tuple(op.result_types)
         self.attributes = op.frozen_attributes()
         self.bodies = tuple([region.deferred for region in op.regions])
+        self.is_valid = False
+        """Whether such an op has passed the verifier."""
+        self.valid_ends: list[object] | None = None
+        """The `region_ends` of the last one that did."""
 
     def create(
         self, operands: Sequence[Value], regions: Sequence[Region], location: Location = UNKNOWN
@@ -81,9 +93,9 @@ def signature_of(op: Operation) -> Signature:
     return found
 
 
-def with_region_ends(signature: Signature, op: Operation) -> tuple[object, ...]:
-    """Adds what enters and leaves each block: its argument types, and its terminator's."""
-    parts: list[object] = [signature]
+def region_ends(op: Operation) -> list[object]:
+    """What enters and leaves each block: its argument types, and its terminator's."""
+    parts: list[object] = []
     for region in op.regions:
         parts.append(len(region.blocks))
         for block in region.blocks:
@@ -94,4 +106,4 @@ def with_region_ends(signature: Signature, op: Operation) -> tuple[object, ...]:
                 for value in block.last.operands:
                     parts.append(value.type)
             parts.append(None)
-    return tuple(parts)
+    return parts

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Generic, cast
 
 from transformd.ir.core.attributes import Attribute
 from transformd.ir.core.location import UNKNOWN, Location
-from transformd.ir.core.traits import ConstantLike
 from transformd.ir.core.types import T_co, Type
 
 if TYPE_CHECKING:
@@ -109,9 +108,7 @@ class Value(Generic[T_co]):
 
 def constant_of(value: Value) -> Attribute | None:
     op = value.op
-    if op is None or op.operands or ConstantLike not in op.traits:
-        return None
-    return op.get_attr("value")
+    return op.get_attr("value") if op is not None and op.is_constant_like else None
 
 
 class BlockArgument(Value):

@@ -18,7 +18,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.dominance import Dominance, is_graph, refuse_cycles
 from transformd.ir.core.memo import Memo
-from transformd.ir.core.signature import Signature, signature_of, with_region_ends
+from transformd.ir.core.signature import Signature, region_ends, signature_of
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated, NoTerminator, SymbolTable, Terminator
 from transformd.ir.define import field_checks, registry
@@ -36,13 +36,8 @@ argument_attribute_checks: dict[str, AttributeCheck] = {}
 """The same, for an attribute of a function's argument."""
 
 
-Signatures = set[object]
-"""Those found valid."""
-
-
 def verify(
     root: Operation,
-    known: Signatures | None = None,
     budget: Budget | None = None,
     *,
     allow_cycles: bool = True,
@@ -50,10 +45,9 @@ def verify(
 ) -> None:
     """Raises `InvalidIR` for the first fault in `root` or inside it.
 
-    Give the same `known` each time that one piece of IR is verified, to spare repeated checks.
     Checking `symbol_uses` reads the tables around `root`, which is slow for each of many functions.
     """
-    verifier = _Verifier(root, set() if known is None else known, budget or Budget())
+    verifier = _Verifier(root, budget or Budget())
     verifier.run(symbol_uses)
     if not allow_cycles:
         refuse_cycles(verifier.used_early)
@@ -83,9 +77,8 @@ _MISREADINGS: Final = (AssertionError, AttributeError, LookupError, TypeError, V
 
 
 class _Verifier:
-    def __init__(self, root: Operation, known: Signatures, budget: Budget) -> None:
+    def __init__(self, root: Operation, budget: Budget) -> None:
         self.root = root
-        self.known = known
         self.budget = budget
         self.most_depth = budget.limits.nesting
         self.symbols = Symbols()
@@ -132,7 +125,7 @@ class _Verifier:
 
     def check_declared(self, op: Operation, schema: Schema, checks: _Checks, depth: int) -> None:
         signature = signature_of(op)
-        is_new = signature not in self.known
+        is_new = not signature.is_valid
         if is_new or op.successors or schema.successors:
             field_checks.check_region_and_successor_counts(op, schema)
         if op.regions:
@@ -162,8 +155,7 @@ class _Verifier:
                 op.verify_regions()
         elif is_new or has_body:
             self.check_regions(op, checks, signature, depth)
-        if is_new:
-            self.known.add(signature)
+        signature.is_valid = True
 
     def check_regions(
         self, op: Operation, checks: _Checks, signature: Signature | None, depth: int
@@ -187,9 +179,9 @@ class _Verifier:
             _check_distinct_symbols(op)
         if signature is None or not checks.verifies_ends:
             op.verify_regions()
-        elif (ends := with_region_ends(signature, op)) not in self.known:
+        elif (ends := region_ends(op)) != signature.valid_ends:
             op.verify_regions()
-            self.known.add(ends)
+            signature.valid_ends = ends
         if checks.is_isolated and len(self.doubtful) > doubts:
             self.check_dominance(doubts)
 

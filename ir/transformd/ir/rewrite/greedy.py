@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from transformd.ir.core import Operation, Region, UnknownOp
-from transformd.ir.core.traits import ConstantLike, Isolated
+from transformd.ir.core.traits import Isolated
 from transformd.ir.rewrite.builder import Listener, Point
 from transformd.ir.rewrite.dce import (
     eliminate_dead_code,
@@ -75,7 +75,7 @@ class GreedyDriver(Listener):
         constants, worklist = _Constants(self.rewriter), self._worklist
         worklist.clear()
         for op in ops:
-            if not op.operands and ConstantLike in op.traits:
+            if op.is_constant_like:
                 if constants.keep(op):
                     worklist[op] = None
             elif self.starts_from is None or self.starts_from(op):
@@ -134,7 +134,7 @@ class GreedyDriver(Listener):
             rewriter.erase(op)
             return True
         patterns = self.patterns.for_op(op)
-        if not patterns and not op.operands and ConstantLike in op.traits:
+        if not patterns and (op.is_constant_like or not self.folder.may_fold(op)):
             return False
         rewriter.set_before(op)
         folded = self.folder.fold(op, rewriter)

@@ -151,6 +151,9 @@ class Folder:
         self.folds = folds
         self.materialize = materialize
 
+    def may_fold(self, op: Operation) -> bool:
+        return bool(self.folds.for_op(op)) or _has_early_constant(op)
+
     def fold(self, op: Operation, rewriter: Rewriter) -> Sequence[Folded] | bool:
         """What each result is; else whether `op` changed in place."""
         for fold in self.folds.for_op(op):
@@ -159,7 +162,7 @@ class Folder:
                 return True
             if found:
                 return [found] if isinstance(found, (Value, Attribute)) else found
-        return len(op.operands) > 1 and _move_constants_last(op, rewriter)
+        return _has_early_constant(op) and _move_constants_last(op, rewriter)
 
     def as_values(
         self, op: Operation, folded: Sequence[Folded], rewriter: Rewriter
@@ -195,12 +198,16 @@ class Folder:
         return values
 
 
+def _has_early_constant(op: Operation) -> bool:
+    operands = op.operands
+    for at in range(len(operands) - 1):
+        maker = operands[at].op
+        if maker is not None and maker.is_constant_like:
+            return Commutative in op.traits
+    return False
+
+
 def _move_constants_last(op: Operation, rewriter: Rewriter) -> bool:
-    operands, at = op.operands, 0
-    while at < len(operands) and constant_of(operands[at]) is None:
-        at += 1
-    if at >= len(operands) - 1 or Commutative not in op.traits:
-        return False
     ordered = sorted(op.operands, key=lambda value: constant_of(value) is not None)
     if ordered == op.operands:
         return False

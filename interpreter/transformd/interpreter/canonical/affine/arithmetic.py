@@ -41,6 +41,11 @@ def fold_results(map: AffineMap, operands: list[Value]) -> tuple[AffineExpr, ...
     numbers = [constant_int(value) for value in operands]
     if numbers and all(number is None for number in numbers):
         return map.results
+    return _folded_results(map, tuple(numbers))
+
+
+@lru_cache(CACHE_SIZE)
+def _folded_results(map: AffineMap, numbers: tuple[int | None, ...]) -> tuple[AffineExpr, ...]:
     given = [Symbol(0) if number is None else Constant(number) for number in numbers]
     dims, symbols = given[: map.num_dims], given[map.num_dims :]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from transformd.interpreter.analysis.loops import trip_counts
+from transformd.interpreter.analysis.loops import trips_of
 from transformd.interpreter.build.casts import cast, uncast
 from transformd.interpreter.build.regions import is_bare, replace_by_block
 from transformd.interpreter.build.rules import patterns
@@ -21,7 +21,7 @@ def inline_first_iteration(rewriter: Rewriter, loop: scf.For) -> None:
 @patterns.on(scf.For)
 def trivial_loop(op: scf.For, rewriter: Rewriter) -> bool:
     """No trip gives the inits, one trip the body, and an empty body what it yields from outside."""
-    trips, body = trip_counts(op)[0], op.body.entry
+    trips, body = trips_of(op), op.regions[0].entry
     if trips == 0:
         rewriter.replace(op, op.init_args)
     elif trips == 1:

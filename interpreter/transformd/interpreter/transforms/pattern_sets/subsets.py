@@ -46,7 +46,7 @@ def _unreduced(op: tensor.Slice) -> ShapedType:
     return op.part.with_shape(static_shape(op.sizes))
 
 
-@INTO_TRANSFERS.on(vector.TransferRead)
+@INTO_TRANSFERS.on(vector.TransferRead, behind=tensor.ExtractSlice)
 def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     """transfer_read(extract_slice(x), i) -> transfer_read(x, offset + i), if it is in bounds"""
     part = op.base.defined_by(tensor.ExtractSlice)
@@ -59,7 +59,7 @@ def read_of_slice(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     return True
 
 
-@INTO_TRANSFERS.on(tensor.InsertSlice)
+@INTO_TRANSFERS.on(tensor.InsertSlice, behind=vector.TransferWrite)
 def insertion_of_write(op: tensor.InsertSlice, rewriter: Rewriter) -> bool:
     """insert_slice(transfer_write(v, t), y) -> transfer_write(v, y), if v covers all of t"""
     write = op.source.defined_by(vector.TransferWrite)
