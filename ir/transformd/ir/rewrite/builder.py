@@ -84,8 +84,7 @@ class Builder:
     def set_before(self, op: Operation) -> None:
         """Builds in front of `op`, with its location."""
         assert op.block is not None
-        self.point = Point(op.block, op)
-        self.location = op.location
+        self.point, self.location = Point(op.block, op), op.location
 
     def at(self, point: Point, location: Location | None = None) -> InsertionGuard:
         """For a `with` block that builds elsewhere."""

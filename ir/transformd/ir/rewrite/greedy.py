@@ -134,7 +134,7 @@ class GreedyDriver(Listener):
             rewriter.erase(op)
             return True
         patterns = self.patterns.for_op(op)
-        if not patterns and (op.is_constant_like or not self.folder.may_fold(op)):
+        if not patterns and op.is_constant_like:
             return False
         rewriter.set_before(op)
         folded = self.folder.fold(op, rewriter)

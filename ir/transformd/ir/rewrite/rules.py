@@ -151,9 +151,6 @@ class Folder:
         self.folds = folds
         self.materialize = materialize
 
-    def may_fold(self, op: Operation) -> bool:
-        return bool(self.folds.for_op(op)) or _has_early_constant(op)
-
     def fold(self, op: Operation, rewriter: Rewriter) -> Sequence[Folded] | bool:
         """What each result is; else whether `op` changed in place."""
         for fold in self.folds.for_op(op):

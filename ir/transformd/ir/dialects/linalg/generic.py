@@ -20,10 +20,8 @@ from transformd.ir.core import (
 )
 from transformd.ir.define import attribute, optional_attribute
 from transformd.ir.define.kinds import MapList, String, array_of, dialect_enum
-from transformd.ir.dialects.linalg.structured import (
-    PARALLEL,
-    REDUCTION,
-    Segmented,
+from transformd.ir.dialects.linalg.structured import PARALLEL, REDUCTION, Segmented
+from transformd.ir.dialects.linalg.syntax import (
     parse_operands,
     print_attributes,
     print_operands,

@@ -28,11 +28,9 @@ from transformd.ir.dialects.linalg.structured import (
     PARALLEL,
     Segmented,
     Structured,
-    parse_operands,
-    print_attributes,
-    print_operands,
     yield_mismatch,
 )
+from transformd.ir.dialects.linalg.syntax import parse_operands, print_attributes, print_operands
 from transformd.ir.text import Draft, Parser, Printer
 
 NamedT = TypeVar("NamedT", bound="Named")

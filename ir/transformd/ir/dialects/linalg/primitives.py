@@ -17,11 +17,13 @@ from transformd.ir.dialects.linalg.structured import (
     REDUCTION,
     Structured,
     Yield,
+    tensor_types,
+)
+from transformd.ir.dialects.linalg.syntax import (
     parse_operands,
     print_attributes,
     print_operands,
     role_names,
-    tensor_types,
 )
 from transformd.ir.text import Draft, Parser, Printer
 

@@ -14,7 +14,6 @@ from transformd.ir.core import (
     MemRefType,
     Operation,
     RankedTensorType,
-    Region,
     Type,
     UnrankedMemRefType,
     UnrankedTensorType,
@@ -210,9 +209,9 @@ class Yield(Op, name="linalg.yield", traits=(Pure, Terminator)):
                 f"expected number of yield values ({len(self.operands)}) to match the number of "
                 f"inits / outs operands of the enclosing LinalgOp ({len(inits)})"
             )
-        for number, (value, init) in enumerate(zip(self.operands, inits, strict=True), 1):
-            if value.type is not scalar_of(init.type):
-                raise self.error(yield_mismatch(number, value.type, scalar_of(init.type)))
+        for number, value in enumerate(self.operands):
+            if value.type is not (wanted := scalar_of(inits[number].type)):
+                raise self.error(yield_mismatch(number + 1, value.type, wanted))
 
 
 class Index(Op, name="linalg.index", traits=(Pure,)):
@@ -274,40 +273,3 @@ def verify_destinations(op: DestinationStyle) -> None:
                 f"expected type of operand #{position} ('{type}') to match type of "
                 f"corresponding result ('{result.type}')"
             )
-
-
-def parse_operands(p: Parser, draft: Draft) -> None:
-    """`{attributes} ins(...) outs(...)`, each of which may be absent."""
-    if p.accept("<"):
-        draft.attributes |= p.dictionary()
-        p.expect(">")
-    if p.token == "{":
-        draft.attributes |= p.dictionary()
-    for keyword, field in (("ins", "inputs"), ("outs", "outputs")):
-        draft.operands[field], draft.types[field] = [], []
-        if p.accept(keyword):
-            p.expect("(")
-            draft.operands[field] = p.uses()
-            p.expect(":")
-            draft.types[field] = p.types()
-            p.expect(")")
-
-
-def print_operands(op: Structured, p: Printer) -> str:
-    count = op.num_inputs
-    inputs, inits = op.operands[:count], op.operands[count:]
-    text = f" ins({p.values(inputs)} : {p.types_of(inputs)})" if inputs else ""
-    return f"{text} outs({p.values(inits)} : {p.types_of(inits)})" if inits else text
-
-
-def print_attributes(op: Op, p: Printer, spelled: Sequence[str] = ()) -> str:
-    """Unlike most ops, these print an attribute that is stated at its default value."""
-    hidden = ("operandSegmentSizes", MEMOIZED_MAPS, *spelled)
-    entries = [entry for entry in op.peek_attributes().items() if entry[0] not in hidden]
-    return p.dictionary(sorted(entries)) if entries else ""
-
-
-def role_names(op: Structured, region: Region, init: str) -> list[str | None]:
-    """Hints for a body's arguments."""
-    inputs: list[str | None] = ["in"] * op.num_inputs
-    return inputs + [init] * (len(region.entry.arguments) - len(inputs))
