@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from transformd.ir.core import Operation, Value
 from transformd.ir.dialects import linalg, memref
 from transformd.ir.interfaces.effects import Effect
@@ -50,8 +52,7 @@ def update_kind(effect: Effect) -> str | None:
     access = SubsetOp.of(op)
     if access is None:
         return None
-    reads = [op] if not access.is_insertion else _loads_like(access)
-    for read in reads:
+    for read in _loads_before(access) if access.is_insertion else [op]:
         kind, last = running(read.results[0])
         write = SubsetOp.of(next(iter(last.uses))) if last.has_one_use else None
         if write and op in (read, write.op) and _writes_back(read, write, last):
@@ -59,9 +60,14 @@ def update_kind(effect: Effect) -> str | None:
     return None
 
 
-def _loads_like(write: SubsetOp) -> list[Operation]:
-    models = map(SubsetOp.of, write.container.users)
-    return [each.op for each in models if each and not each.is_insertion]
+def _loads_before(write: SubsetOp) -> Iterator[Operation]:
+    """Those of its container, with no other write or loop in between."""
+    op = write.op.previous
+    while op and not op.regions and "write" not in op.effects():
+        model = SubsetOp.of(op)
+        if model and not model.is_insertion and model.container is write.container:
+            yield op
+        op = op.previous
 
 
 def _writes_back(read: Operation, write: SubsetOp, value: Value) -> bool:
@@ -71,11 +77,8 @@ def _writes_back(read: Operation, write: SubsetOp, value: Value) -> bool:
         return False
     if (source.container, source.arrangement()) != (write.container, write.arrangement()):
         return False
-    between = read.next
-    while between and between is not write.op:
-        if between.regions or "write" in between.effects():
-            return False
-        between = between.next
+    if read not in _loads_before(write):
+        return False
     return source.subset() is not None and source.subset() == write.subset()
 
 

@@ -99,6 +99,16 @@ class Meetings:
         ours, theirs = ((each.reader, each.effect.target, each.element) for each in (first, second))
         return all_of([self._meet(ours, theirs, 0), first.guard, second.guard])
 
+    def elements_in(self, buffer: Value | str | None, accesses: Sequence[Access]) -> list[Element]:
+        """For accesses to `buffer` or its views. Two whose elements differ do not meet."""
+        if (
+            not (isinstance(buffer, Value) and isinstance(buffer.type, MemRefType))
+            or repeats_elements(buffer)
+            or (self._is_local(buffer) and self.aliases.origins(buffer) != {buffer})
+        ):
+            return [None] * len(accesses)
+        return [dict(_beneath(a.reader, a.effect.target, a.element))[buffer] for a in accesses]
+
     def _is_local(self, buffer: Value | str | None) -> bool:
         return isinstance(buffer, Value) and any(op.defines_inside(buffer) for op in self.scopes)
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import product, takewhile
 
 from transformd.interpreter.analysis.accumulations import update_kind
 from transformd.interpreter.analysis.aliases import Aliases, Overlap
+from transformd.interpreter.analysis.buffer_flow import view_base
 from transformd.interpreter.analysis.formulas import FALSE, TRUE, Formula, all_of
+from transformd.interpreter.analysis.subsets import spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.legality.accesses import Access, Meetings, access_of, effects_of
 from transformd.interpreter.legality.conditions import Condition, Verdict, refuted, unverified
 from transformd.interpreter.legality.facts import Facts
+from transformd.interpreter.legality.pairing import Use, candidates, first_and_last
 from transformd.interpreter.legality.questions import Question
 from transformd.ir.core import Operation, Value
 from transformd.ir.interfaces.effects import Effect, effects_within
@@ -20,19 +23,8 @@ _MOST_PAIRS = 20_000
 
 Swaps = Callable[[Access, Access], Formula]
 """When the first came before the second, and may now come after it."""
-
-
-def conflicts(
-    aliases: Aliases, some: Iterable[Effect], others: Iterable[Effect]
-) -> Iterator[tuple[Effect, Effect]]:
-    """The pairs that may touch one buffer, where one of them changes it."""
-    groups = by_target(some), by_target(others)
-    for (one, ours), (other, theirs) in product(*(group.items() for group in groups)):
-        is_changed = any(each.changes for each in (*ours, *theirs))
-        if is_changed and aliases.overlap(one, other) != Overlap.NONE:
-            yield from (
-                pair for pair in product(ours, theirs) if pair[0].changes or pair[1].changes
-            )
+Role = Callable[[Access], Hashable]
+"""All that `Swaps` reads of an access, apart from which of two comes first in their block."""
 
 
 def by_target(effects: Iterable[Effect]) -> dict[Value | str | None, list[Effect]]:
@@ -40,6 +32,53 @@ def by_target(effects: Iterable[Effect]) -> dict[Value | str | None, list[Effect
     for effect in effects:
         found.setdefault(effect.target, []).append(effect)
     return found
+
+
+class _Side:
+    """The effects of some ops, by the buffer that lies beneath their views."""
+
+    def __init__(
+        self,
+        aliases: Aliases,
+        reader: BoundsReader,
+        ops: Sequence[Operation],
+        role: Role | None,
+        keeps_updates_whole: bool,
+    ) -> None:
+        self.reader, self.role, self.keeps_updates_whole = reader, role, keeps_updates_whole
+        self.effects: dict[Value | str | None, list[Effect]] = {}
+        self.changed: set[Value | str | None] = set()
+        self._tops: dict[Operation, Operation] = {}
+        self._distinct: dict[Value | str | None, tuple[list[Access], list[Use]]] = {}
+        for op in ops:
+            for effect in effects_of(aliases, op):
+                target = effect.target
+                base = view_base(target) if isinstance(target, Value) else target
+                self.effects.setdefault(base, []).append(effect)
+                self._tops.setdefault(effect.op, op)
+                if effect.changes:
+                    self.changed.add(base)
+
+    def distinct(self, base: Value | str | None) -> tuple[list[Access], list[Use]]:
+        """Of accesses that are alike, only the first and the last.
+
+        Whatever comes before or after one of the others also does so for one of these.
+        """
+        if base not in self._distinct:
+            effects = self.effects[base]
+            accesses = [access_of(self.reader, each, self._tops[each.op]) for each in effects]
+            uses = [
+                Use(each.changes, update_kind(each) if self.keeps_updates_whole else None)
+                for each in effects
+            ]
+            kept = first_and_last([*zip(map(self._likeness, accesses), uses, strict=True)])
+            self._distinct[base] = [accesses[at] for at in kept], [uses[at] for at in kept]
+        return self._distinct[base]
+
+    def _likeness(self, access: Access) -> Hashable:
+        effect, subset = access.effect, access.effect.subset
+        box = (*spans_of(self.reader, subset), subset.is_exact) if subset else None
+        return effect.target, box, effect.op.block, self.role(access) if self.role else None
 
 
 class Search:
@@ -70,6 +109,7 @@ class Search:
         swaps: Swaps,
         meetings: Meetings | None = None,
         *,
+        role: Role | None = None,
         keeps_updates_whole: bool = False,
     ) -> None:
         """Each side is some ops, in the run that its reader describes.
@@ -77,31 +117,29 @@ class Search:
         Sums and the like may be regrouped where each load, add and store still runs as one.
         """
         meetings = meetings or Meetings(self.aliases, (), TRUE)
-        known: dict[tuple[int, int], Access] = {}
-        kinds: dict[int, str | None] = {}
-
-        def kind(effect: Effect) -> str | None:
-            if id(effect) not in kinds:
-                kinds[id(effect)] = update_kind(effect)
-            return kinds[id(effect)]
-
-        def access(side: int, effect: Effect) -> Access:
-            if (side, id(effect)) not in known:
-                reader, ops = (earlier, later)[side]
-                top = next(op for op in ops if op.contains(effect.op))
-                known[side, id(effect)] = access_of(reader, effect, top)
-            return known[side, id(effect)]
-
-        sides = self.effects(earlier[1]), self.effects(later[1])
-        for one, other in conflicts(self.aliases, *sides):
+        ours, theirs = (
+            _Side(self.aliases, reader, ops, role, keeps_updates_whole)
+            for reader, ops in (earlier, later)
+        )
+        for first, second in self._conflicts(ours, theirs, meetings):
             if self.is_over:
                 return
-            if keeps_updates_whole and kind(one) and kind(one) == kind(other):
-                continue
-            first, second = access(0, one), access(1, other)
             meeting = meetings.of(first, second)
             order = FALSE if meeting == FALSE else swaps(first, second)
             self.try_pair(first, second, all_of([order, meeting]))
+
+    def _conflicts(
+        self, ours: _Side, theirs: _Side, meetings: Meetings
+    ) -> Iterator[tuple[Access, Access]]:
+        """The pairs that may touch one element, where one of them changes it."""
+        for one, other in product(ours.effects, theirs.effects):
+            is_changed = one in ours.changed or other in theirs.changed
+            if not is_changed or self.aliases.overlap(one, other) == Overlap.NONE:
+                continue
+            (firsts, some), (seconds, others) = ours.distinct(one), theirs.distinct(other)
+            elements = meetings.elements_in(one if one is other else None, [*firsts, *seconds])
+            for at, other_at in candidates(some, others, elements):
+                yield firsts[at], seconds[other_at]
 
     def try_pair(self, first: Access, second: Access, event: Formula) -> bool:
         """Whether `event` is impossible."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from itertools import takewhile
 
@@ -22,7 +22,7 @@ from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.legality.accesses import Access, Meetings
 from transformd.interpreter.legality.conditions import Condition, Verdict
-from transformd.interpreter.legality.dependences import Search, Swaps, following
+from transformd.interpreter.legality.dependences import Role, Search, Swaps, following
 from transformd.interpreter.legality.facts import Facts
 from transformd.ir.core import Operation
 from transformd.ir.dialects import scf
@@ -39,14 +39,14 @@ class _TwoIterations:
         self.readers = [search.reader.another_run(loop) for loop in self.loops]
         self.points = [_point(*pair) for pair in zip(self.readers, self.loops, strict=True)]
 
-    def compare(self, swaps: Swaps, *, keeps_updates_whole: bool) -> None:
+    def compare(self, swaps: Swaps, role: Role | None = None, *, keeps_updates_whole: bool) -> None:
         sides = [
             (reader, [*loop.regions[0].entry])
             for reader, loop in zip(self.readers, self.loops, strict=True)
         ]
         meetings = Meetings(self.search.aliases, self.loops, all_equal(*self.points))
         self.search.among(
-            sides[0], sides[1], swaps, meetings, keeps_updates_whole=keeps_updates_whole
+            sides[0], sides[1], swaps, meetings, role=role, keeps_updates_whole=keeps_updates_whole
         )
 
 
@@ -63,6 +63,7 @@ class Jammable(Condition):
     def __init__(self, loop: ForLoop, factor: int) -> None:
         super().__init__(loop, "no jammed iteration depends on one that it now overtakes")
         self.factor = factor
+        self._parts: dict[Operation, int] = {}
 
     def decide(self, facts: Facts) -> Verdict:
         search, loop = Search(facts, self.op), LoopLike.of(self.op)
@@ -89,7 +90,10 @@ class Jammable(Condition):
                     break
             return all_of([together, precedes(theirs[:depth], ours[:depth])])
 
-        pair.compare(swaps, keeps_updates_whole=True)
+        def role(access: Access) -> tuple[Form, ...]:
+            return tuple(schedule(access.effect.op, access.reader))
+
+        pair.compare(swaps, role, keeps_updates_whole=True)
         return search.verdict
 
     def _schedule(self, access: Operation, reader: BoundsReader) -> list[Form]:
@@ -98,12 +102,20 @@ class Jammable(Condition):
         while True:
             holder = loop.regions[0].entry.ancestor_of(access)
             assert holder
-            is_loop = isinstance(holder, type(self.op))
-            loops = [op for op in loop.regions[0].entry if isinstance(op, type(self.op))]
-            found.append(Form(2 * sum(op.is_before(holder) for op in loops) + is_loop))
-            if not is_loop:
+            if holder not in self._parts:
+                self._number_parts(loop)
+            found.append(Form(self._parts[holder]))
+            if not isinstance(holder, type(self.op)):
                 return found
             found += _point(reader, loop := holder)
+
+    def _number_parts(self, loop: Operation) -> None:
+        """Each inner loop is a part, and so are the ops between two."""
+        loops = 0
+        for op in loop.regions[0].entry:
+            is_loop = isinstance(op, type(self.op))
+            self._parts[op] = 2 * loops + is_loop
+            loops += is_loop
 
 
 class Fusible(Condition):
@@ -134,18 +146,17 @@ class Fusible(Condition):
 
 
 class Pipelinable(Condition):
-    """That each op of a loop may run `stages` iterations late, and the ops in a new `order`."""
+    """That each op of a loop may run `stages` iterations late, and the ops sorted by `offsets`."""
 
     way_out = _PLAINLY
 
     def __init__(
-        self, loop: scf.For, stages: Mapping[Operation, int], order: Sequence[Operation]
+        self, loop: scf.For, stages: Mapping[Operation, int], offsets: Mapping[Operation, int]
     ) -> None:
         super().__init__(
             loop, "the overlapped iterations keep the order of their accesses to memory"
         )
-        self.loop, self.stages = loop, stages
-        self.places = {op: Form(at) for at, op in enumerate(order)}
+        self.loop, self.stages, self.offsets = loop, stages, offsets
 
     def decide(self, facts: Facts) -> Verdict:
         search, body = Search(facts, self.op), self.loop.body.entry
@@ -159,10 +170,15 @@ class Pipelinable(Condition):
                 return FALSE
             was_before = (at_most if one.is_before(other) else less)(earlier, later)
             times = [
-                [at + step * self.stages[op], self.places[op]]
+                [at + step * self.stages[op], Form(self.offsets[op])]
                 for op, at in ((other, later), (one, earlier))
             ]
-            return all_of([was_before, precedes(*times)])
+            return all_of([was_before, precedes(*times, if_equal=other.is_before(one))])
 
-        pair.compare(swaps, keeps_updates_whole=False)
+        def role(access: Access) -> tuple[int, int]:
+            op = body.ancestor_of(access.effect.op)
+            assert op
+            return self.stages[op], self.offsets[op]
+
+        pair.compare(swaps, role, keeps_updates_whole=False)
         return search.verdict

@@ -39,7 +39,8 @@ class Pipeline:
             raise CannotApply("each value that the loop yields must be computed in its body")
         cycles = self._cycles(read_latency, most_latency=max(0, upper - lower - 1))
         self.stages = {op: cycle // interval for op, cycle in cycles.items()}
-        self.order = sorted(cycles, key=lambda op: cycles[op] % interval)
+        self.offsets = {op: cycle % interval for op, cycle in cycles.items()}
+        self.order = sorted(cycles, key=self.offsets.__getitem__)
         self.depth = max(self.stages.values(), default=0)
         if not cycles or self.trips < self.depth:
             raise CannotApply(
@@ -99,7 +100,7 @@ class Pipeline:
         """Replaces the loop, and returns the kernel."""
         loop, depth, trips = self.loop, self.depth, self.trips
         if loop.effects():
-            require(rewriter, Pipelinable(loop, self.stages, self.order))
+            require(rewriter, Pipelinable(loop, self.stages, self.offsets))
         rewriter.budget.reserve_ops((size_of([loop]) + 4) * (depth + 1), loop.location)
         variable, slots = loop.induction_variable, self._slots()
         with rewriter.at(Point.before(loop), loop.location):
