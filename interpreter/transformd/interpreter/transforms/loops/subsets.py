@@ -42,9 +42,13 @@ def hoist_subsets(rewriter: Rewriter, loop: ForLoop) -> None:
     lane = 0
     while lane < len(loop.results):  # which grows: a part may have parts
         accesses = _accesses(BoundsReader(), loop, lane) or []
-        for read, write in list(_hoistable(loop, accesses)):
-            if may_hoist_pair(rewriter, loop, read.op, write.op):
-                loop = _hoist(rewriter, loop, lane, read.op, write.op)
+        pairs = [
+            (read.op, write.op)
+            for read, write in _hoistable(loop, accesses)
+            if may_hoist_pair(rewriter, loop, read.op, write.op)
+        ]
+        if pairs:
+            loop = _hoist(rewriter, loop, lane, pairs)
         lane += 1
 
 
@@ -144,13 +148,33 @@ def _may_meet(one: Access, other: Access) -> bool:
     return not are_disjoint(one.spans, other.spans)
 
 
-def _hoist(rewriter: Rewriter, loop: LoopT, lane: int, read: Operation, write: Operation) -> LoopT:
-    rewriter.move(read, Point.before(loop))
-    rewriter.set_operand(read, 0, loop.inits[lane])
-    loop = carrying_more(rewriter, loop, read.results, write.operands[:1])
-    rewriter.replace_uses(read.results[0], loop.iter_args[-1], lambda user: user is not loop)
-    rewriter.replace_uses(write.results[0], write.operands[1])
-    rewriter.move(write, Point.after(loop))
-    rewriter.replace_uses(loop.results[lane], write.results[0])
-    rewriter.set_operands(write, [loop.results[-1], loop.results[lane], *write.operands[2:]])
+def _hoist(
+    rewriter: Rewriter, loop: LoopT, lane: int, pairs: Sequence[tuple[Operation, Operation]]
+) -> LoopT:
+    init = loop.inits[lane]
+    for read, _ in pairs:
+        rewriter.move(read, Point.before(loop))
+        rewriter.set_operand(read, 0, init)
+    loop = carry_pairs(rewriter, loop, pairs)
+    for _, write in pairs:
+        rewriter.replace_uses(write.results[0], write.operands[1])
+        rewriter.move(write, Point.after(loop))
+        rewriter.replace_uses(loop.results[lane], write.results[0])
+        rewriter.set_operand(write, 1, loop.results[lane])
     return loop
+
+
+def carry_pairs(
+    rewriter: Rewriter, loop: LoopT, pairs: Sequence[tuple[Operation, Operation]]
+) -> LoopT:
+    """Makes `loop` carry what each read gives, and hand the last of it to that read's write.
+
+    All go at once, since a new loop costs as much as it carries. The caller moves the ops out.
+    """
+    count, inits = len(loop.results), [read.results[0] for read, _ in pairs]
+    wider = carrying_more(rewriter, loop, inits, [write.operands[0] for _, write in pairs])
+    for (_, write), result in zip(pairs, wider.results[count:], strict=True):
+        rewriter.set_operand(write, 0, result)
+    for init, argument in zip(inits, wider.iter_args[count:], strict=True):
+        rewriter.replace_uses(init, argument, lambda user: user is not wider)
+    return wider

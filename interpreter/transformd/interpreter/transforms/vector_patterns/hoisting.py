@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from transformd.interpreter.analysis.aliases import Overlap
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
@@ -15,8 +16,8 @@ from transformd.interpreter.legality.judge import judge_of, require
 from transformd.interpreter.legality.questions import entering
 from transformd.interpreter.transforms.licm import hoist_all_loop_invariants, may_run_early
 from transformd.interpreter.transforms.loops.affine_trips import constant_trips
-from transformd.interpreter.transforms.loops.parts import carried_positions, carrying_more
-from transformd.interpreter.transforms.loops.subsets import may_hoist_pair
+from transformd.interpreter.transforms.loops.parts import carried_positions
+from transformd.interpreter.transforms.loops.subsets import carry_pairs, may_hoist_pair
 from transformd.interpreter.transforms.vector_patterns.emit import broadcast
 from transformd.ir.core import Block, Operation, Type, Value
 from transformd.ir.dialects import affine, memref, scf, vector
@@ -32,22 +33,38 @@ def hoist_transfers(rewriter: Rewriter, root: Operation, *, only_if_entered: boo
     again = True
     while again:
         hoist_all_loop_invariants(rewriter, root)
+        reads = [op for op in root.walk() if isinstance(op, vector.TransferRead)]
         again, memory = False, _Memory(rewriter)
-        for read in root.walk():
-            if not isinstance(read, vector.TransferRead):
-                continue
-            while loop := _loop_to_leave(read, only_if_entered):
-                meeting, unseen = memory.beside(read, loop)
-                write = _partner(loop, read, meeting)
-                if write and may_hoist_pair(rewriter, loop, read, write):
-                    _require_unseen(rewriter, write, unseen)
-                    _hoist_pair(rewriter, loop, read, write)
-                    again = True
-                    continue
-                if memory.only_reads(read, loop) and may_run_early(rewriter, [read], loop.body):
-                    _require_unseen(rewriter, read, unseen)
-                    rewriter.move(read, Point.before(loop))
-                break
+        for _, group in groupby(reads, lambda read: read.block):
+            leaving = list(group)
+            while leaving := _leave_loop(rewriter, memory, leaving, only_if_entered):
+                again = True
+
+
+def _leave_loop(
+    rewriter: Rewriter, memory: _Memory, reads: list[vector.TransferRead], only_if_entered: bool
+) -> list[vector.TransferRead]:
+    """For reads of one block. Returns those that took a write along, which may go further."""
+    holder = reads[0].parent
+    pairs: dict[vector.TransferRead, Operation] = {}
+    for read in reads:
+        loop = _loop_to_leave(read, only_if_entered)
+        if loop is None or any(value.op in pairs for value in read.operands):  # soon to be carried
+            continue
+        meeting, unseen = memory.beside(read, loop)
+        write = _partner(loop, read, meeting)
+        if write and may_hoist_pair(rewriter, loop, read, write):
+            _require_unseen(rewriter, write, unseen)
+            rewriter.move(read, Point.before(loop))
+            rewriter.move(write, Point.after(loop))
+            pairs[read] = write
+        elif memory.only_reads(read, loop) and may_run_early(rewriter, [read], loop.body):
+            _require_unseen(rewriter, read, unseen)
+            rewriter.move(read, Point.before(loop))
+    if pairs:
+        assert isinstance(holder, ForLoop)
+        carry_pairs(rewriter, holder, [*pairs.items()])
+    return [*pairs]
 
 
 class _Memory:
@@ -57,6 +74,7 @@ class _Memory:
         self.aliases, self.reader = judge_of(rewriter).facts.aliases(), BoundsReader()
         self._effects: dict[Block, dict[Value | str | None, list[Effect]]] = {}
         self._neighbours: dict[tuple[Block, Type, Value], Neighbours] = {}
+        self._others: dict[tuple[Block, Value], list[Operation]] = {}
         self._spans: dict[Operation, list[Span] | None] = {}
 
     def beside(
@@ -69,8 +87,14 @@ class _Memory:
         return [*dict.fromkeys(plainly)], [*dict.fromkeys(hidden)]
 
     def only_reads(self, read: vector.Transfer, loop: ForLoop) -> bool:
-        others = self._on(read, loop, Overlap.POSSIBLE)
-        return all(isinstance(each.op, vector.TransferRead) for each in others)
+        key = loop.body.entry, read.base
+        if key not in self._others:
+            found = [each.op for each in self._on(read, loop, Overlap.POSSIBLE)]
+            self._others[key] = [op for op in found if not isinstance(op, vector.TransferRead)]
+        others = self._others[key]
+        while others and not loop.contains(others[-1]):
+            others.pop()
+        return not others
 
     def _on(
         self, read: vector.Transfer, loop: ForLoop, overlap: Overlap, *, only_near: bool = False
@@ -168,23 +192,14 @@ def _feeds(read: Operation, write: Operation) -> bool:
     """Whether `write` comes of the result of `read`. An op counts as using what its body uses."""
     assert read.block
     pending, seen = [read], {read}
-    while pending and write not in seen:
+    last = write.operands[0].op  # which may be a loop, with hundreds of other results
+    while pending and write not in seen and last not in seen:
         for result in pending.pop().results:
             users = [read.block.ancestor_of(user) for user in result.users]
             fresh = [user for user in users if user and user not in seen]
             seen.update(fresh)
             pending += fresh
-    return write in seen
-
-
-def _hoist_pair(
-    rewriter: Rewriter, loop: ForLoop, read: vector.TransferRead, write: vector.TransferWrite
-) -> None:
-    rewriter.move(read, Point.before(loop))
-    rewriter.move(write, Point.after(loop))
-    wider = carrying_more(rewriter, loop, read.results, [write.value])
-    rewriter.set_operand(write, 0, wider.results[-1])
-    rewriter.replace_uses(read.result, wider.iter_args[-1], lambda user: user is not wider)
+    return write in seen or last in seen
 
 
 def hoist_broadcasts(rewriter: Rewriter, root: Operation) -> None:
