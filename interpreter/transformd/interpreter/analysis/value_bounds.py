@@ -114,6 +114,8 @@ class BoundsReader:
         self._derived: dict[Hashable, Form] = {}
         self._outer: tuple[BoundsReader, Sequence[Operation]] | None = None
         self._truths: dict[Value, Formula] = {}
+        self._varying: dict[Value | Size, int] = {}
+        """What `_carried` failed on, and how far back it was then."""
         self._doubts = 0
         self._depth = 0
         self._values_read = 0
@@ -278,14 +280,18 @@ class BoundsReader:
 
     def _carried(self, loop: ForLoop, number: int, measure: Measure) -> Form | None:
         """The initial form, if an iteration that starts with it also ends with it."""
-        initial = self.form(measure(loop.inits[number]))
+        initial, carried = self.form(measure(loop.inits[number])), measure(loop.iter_args[number])
+        # A failure forgets all that it read, so each loop of a chain would double the work.
+        if self._varying.get(carried, _MOST_DEPTH + 1) <= self._depth:
+            return None
         settled = self._forms, self._truths
-        self._forms = self._forms | {measure(loop.iter_args[number]): initial}
+        self._forms = self._forms | {carried: initial}
         self._truths = self._truths.copy()
         with self.perhaps():
             if self.form(measure(loop.yielded[number])) == initial:
                 return initial
         self._forms, self._truths = settled
+        self._varying[carried] = self._depth
         return None
 
     # Arithmetic.
