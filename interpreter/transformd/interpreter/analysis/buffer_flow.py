@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from transformd.ir.core import Operation, Symbols, Value
 from transformd.ir.core.traits import ANY_EFFECTS, Terminator
@@ -15,6 +16,8 @@ from transformd.ir.interfaces.effects import MemoryEffects, is_buffer, own_effec
 from transformd.ir.interfaces.region_branch import RegionBranch
 from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
+
+T = TypeVar("T")
 
 
 def view_base(buffer: Value) -> Value:
@@ -34,6 +37,30 @@ def names_of(buffer: Value) -> list[Value]:
                     seen.add(other)
                     names.append(other)
     return names
+
+
+def over_names(
+    buffers: Sequence[Value], own: Callable[[Value], T], join: Callable[[T, T], T]
+) -> dict[Value, T]:
+    """For each buffer, the `join` of what `own` gives for each of its `names_of`.
+
+    A name that many buffers share is looked at once.
+    """
+    names = list(buffers)
+    sources: dict[Value, list[Value]] = {name: [] for name in names}
+    for name in names:
+        for other in (each for user in name.uses for each in _next_names(user, name)):
+            if other not in sources:
+                names.append(other)
+            sources.setdefault(other, []).append(name)
+    found = {name: own(name) for name in names}
+    while names:
+        name = names.pop()
+        for source in sources[name]:
+            if (joined := join(found[source], found[name])) != found[source]:
+                found[source] = joined
+                names.append(source)
+    return found
 
 
 def _next_names(user: Operation, name: Value) -> Iterator[Value]:
@@ -81,14 +108,26 @@ class Fate:
         names, entered = list(self.names), set[Value]()
         for name in names:
             for user in name.uses:
-                access = SubsetOp.of(user)
-                self.is_stored |= bool(access and access.is_insertion and access.part is name)
+                self.is_stored |= _stores(user, name)
                 if frees(user, name):
                     self.freed_by.append(user)
                 for parameter in _parameters(user, name, symbols):
                     if parameter not in entered:
                         entered.add(parameter)
                         names += names_of(parameter)
+
+
+def is_freed_or_stored(name: Value, symbols: Symbols) -> bool:
+    """By an op that takes this very name, or in a function that such an op calls."""
+    if any(frees(user, name) or _stores(user, name) for user in name.uses):
+        return True
+    passed = (each for user in name.uses for each in _parameters(user, name, symbols))
+    return any(fate.freed_by or fate.is_stored for fate in (Fate(each, symbols) for each in passed))
+
+
+def _stores(op: Operation, buffer: Value) -> bool:
+    access = SubsetOp.of(op)
+    return bool(access and access.is_insertion and access.part is buffer)
 
 
 def _parameters(user: Operation, argument: Value, symbols: Symbols) -> list[Value]:

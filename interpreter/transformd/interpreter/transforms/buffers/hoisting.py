@@ -7,13 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import reduce
+from operator import or_
 
-from transformd.interpreter.analysis.buffer_flow import Fate
+from transformd.interpreter.analysis.buffer_flow import is_freed_or_stored, names_of, over_names
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import holds
 from transformd.ir.core import Block, Operation, Region, Symbols, Value
 from transformd.ir.core.dominance import Dominance, immediate_dominators
 from transformd.ir.dialects import memref
+from transformd.ir.interfaces.effects import is_buffer
 from transformd.ir.interfaces.loop_like import LoopLike
 from transformd.ir.interfaces.region_branch import RegionBranch
 from transformd.ir.rewrite import Point, Rewriter
@@ -31,25 +33,21 @@ def hoist_out_of_loops(rewriter: Rewriter, root: Operation) -> None:
 
 def _hoist(rewriter: Rewriter, root: Operation, *, out_of_loops: bool) -> None:
     tree, symbols = _BlockTree(root), Symbols()
-    for op in root.walk():
-        if not isinstance(op, memref.AllocLike if out_of_loops else memref.Alloc):
-            continue
-        assert op.block
-        if tree.above(op.block) is None:
-            continue
-        fate = Fate(op.results[0], symbols)
-        blocks = dict.fromkeys([name.block for name in fate.names] + [u.block for u in fate.users])
-        common = reduce(tree.common, filter(None, blocks))
+    kind = memref.AllocLike if out_of_loops else memref.Alloc
+    ops = [op for op in root.walk() if isinstance(op, kind) and op.block and tree.above(op.block)]
+    buffers = [op.results[0] for op in ops]
+    commons = over_names(buffers, tree.above_uses, tree.common)
+    is_pinned = over_names(buffers, lambda name: is_freed_or_stored(name, symbols), or_)
+    for op, buffer in zip(ops, buffers, strict=True):
+        common = commons[buffer]
         found = _outside_loops(tree, op, common) if out_of_loops else _dominator(tree, op, common)
-        if not out_of_loops and found and _is_carried_around(fate.names, op, found):
+        if not out_of_loops and found and _is_carried_around(op, found):
             continue
-        if found and _is_left_alone(rewriter, op, fate):
+        if found and (not is_pinned[buffer] or _may_move_anyway(rewriter, op)):
             rewriter.move(op, Point.before(found.ancestor_of(op) or found.terminator))
 
 
-def _is_left_alone(rewriter: Rewriter, op: Operation, fate: Fate) -> bool:
-    if not fate.freed_by and not fate.is_stored:
-        return True
+def _may_move_anyway(rewriter: Rewriter, op: Operation) -> bool:
     condition = Condition(op, "nothing frees the buffer or stores it: hoist before deallocating")
     return holds(rewriter, condition, f"a {op.results[0].type} is not hoisted")
 
@@ -82,6 +80,11 @@ class _BlockTree:
             first = higher
         return first
 
+    def above_uses(self, value: Value) -> Block:
+        """The nearest block that dominates a value and its users."""
+        blocks = dict.fromkeys([value.block, *(user.block for user in value.uses)])
+        return reduce(self.common, filter(None, blocks))
+
     def steps(self, op: Operation) -> Iterator[tuple[Block, Block, Operation | None]]:
         """Each step up that keeps its operands in sight: from, to, and the op that is left."""
         block = op.block
@@ -111,16 +114,15 @@ def _outside_loops(tree: _BlockTree, op: Operation, common: Block) -> Block | No
     return found
 
 
-def _is_carried_around(names: list[Value], op: Operation, target: Block) -> bool:
+def _is_carried_around(op: Operation, target: Block) -> bool:
     """Whether branches can bring a buffer back to its allocation, other than through `target`."""
-    homes = {each.block for each in (op, *op.ancestors())}
-    pending = [name.block for name in names if name.op is None and name.block]
-    seen = {target}
+    pending = [each.block for each in (op, *op.ancestors()) if each.block and each.block.jumps]
+    leading: set[Block] = set()
     while pending:
         block = pending.pop()
-        if block not in seen:
-            if block in homes and block.jumps:
-                return True
-            seen.add(block)
-            pending += block.successors
-    return False
+        if block is not target and block not in leading:
+            leading.add(block)
+            pending += [jump.block for jump in block.jumps if jump.block]
+    if not any(is_buffer(each) for block in leading for each in block.arguments):
+        return False
+    return any(name.op is None and name.block in leading for name in names_of(op.results[0]))
