@@ -32,10 +32,10 @@ class _Dump(Printer):
 
 
 class _Printers(Listener):
-    """Keeps the names of values until the payload changes, so that a loop names them once."""
+    """Keeps the names of values until the payload changes, so that many prints name them once."""
 
     def __init__(self) -> None:
-        self.known: dict[tuple[Print, Operation], _Dump] = {}
+        self.known: dict[tuple[Operation, bool, bool], _Dump] = {}
 
     @classmethod
     def of(cls, step: Step) -> _Printers:
@@ -77,6 +77,7 @@ class Print(TransformOp, name="transform.print", traits=(Matcher,)):
             if op.parent is None:
                 output.append(_Dump(op, self, budget).dump(op))
                 continue
-            if (self, named) not in printers:
-                printers[self, named] = _Dump(named, self, budget)
-            output.append(printers[self, named].dump(op))
+            key = named, self.use_local_scope, self.skip_regions
+            if key not in printers:
+                printers[key] = _Dump(named, self, budget)
+            output.append(printers[key].dump(op))
