@@ -12,7 +12,7 @@ from transformd.interpreter.build.casts import (
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.slices import inline_constants
-from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, Operation, RankedTensorType, Value
+from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, RankedTensorType, Value
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
@@ -30,6 +30,7 @@ _VIEWS = (
     memref.SubView,
     memref.View,
 )
+_FREES = {memref.Dealloc, memref.Realloc}
 
 folds.on(bufferization.Clone)(skip_memref_casts)
 patterns.on(bufferization.MaterializeInDestination)(absorb_tensor_casts)
@@ -126,24 +127,20 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
         return False
     while isinstance(root.op, _VIEWS):
         root = root.op.operands[0]
-    frees = [[user for user in buffer.users if _frees(user)] for buffer in (op.output, root)]
+    frees = [[user for user in buffer.uses if type(user) in _FREES] for buffer in (op.output, root)]
     if any(len(each) > 1 or any(free.results for free in each) for each in frees):
         return False
     local = [free for each in frees for free in each if free.block is op.block]
     if len(local) != 1 or not op.is_before(local[0]):
         return False
     between = op.next
-    while between and between is not local[0]:
-        if _frees(between):
-            return False
+    while between and type(between) not in _FREES:
         between = between.next
+    if between is not local[0]:
+        return False
     replace_by_cast(rewriter, op, source)
     rewriter.erase(local[0])
     return True
-
-
-def _frees(op: Operation) -> bool:
-    return isinstance(op, memref.Dealloc | memref.Realloc)
 
 
 @patterns.on(bufferization.Dealloc)

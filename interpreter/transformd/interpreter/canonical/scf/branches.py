@@ -112,8 +112,8 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
 
 
 def _may_use_inside(op: Operation, value: Value) -> bool:
-    """Looks at no more ops than `value` has users: many small branches may share a condition."""
-    pending, room = [op], len(value.uses)
+    """Gives up where going through the users costs less. Many branches may share a condition."""
+    pending, room = [op], len(value.uses) // 16
     while pending:
         for region in pending.pop().regions:
             for block in region.blocks:
@@ -134,7 +134,8 @@ def assume_condition(op: scf.If, rewriter: Rewriter) -> bool:
     if not _may_use_inside(op, condition):
         return False
     known: dict[bool, Value] = {}
-    for user in condition.users:
+    block = op.block
+    for user in [each for each in reversed(condition.uses) if each.block is not block]:
         for holds, arm in (True, op.then_region), (False, op.else_region):
             if _is_within(user, arm):
                 known[holds] = known.get(holds) or truth(rewriter, holds)

@@ -49,6 +49,10 @@ class _Rules:
                 continue
             with rewriter.at(Point.after(op)):
                 for result in [op.results[at] for at in places]:
+                    if constant_int(condition):
+                        # Each `or` that folded would bring the driver back to all of `op`.
+                        rewriter.replace_uses(result, condition)
+                        continue
                     users = result.users
                     merged = either(rewriter, result, condition)
                     for user in users:

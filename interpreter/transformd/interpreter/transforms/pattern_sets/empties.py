@@ -52,7 +52,16 @@ def of_tensor_ops(*, single_use: bool) -> RuleTable:
 @OF_RELAYOUTS.on(linalg.Relayout)
 def relayout_of_empty(op: linalg.Relayout, rewriter: Rewriter) -> bool:
     """pack(empty, y) -> y, if it adds no padding; and unpack(empty, y) -> y"""
-    if not op.source.defined_by(tensor.Empty) or (isinstance(op, linalg.Pack) and op.padding_value):
-        return False
-    rewriter.replace(op, [op.dest])
-    return True
+    chain: list[linalg.Relayout] = []
+    link: linalg.Relayout | None = op
+    while link and link.block is op.block and _moves_nothing(link):
+        chain.append(link)
+        link = link.dest.defined_by(linalg.Relayout)
+    for link in reversed(chain):  # oldest first, or the uses of each would move once for every link
+        rewriter.replace(link, [link.dest])
+    return bool(chain)
+
+
+def _moves_nothing(op: linalg.Relayout) -> bool:
+    is_padded = isinstance(op, linalg.Pack) and op.padding_value is not None
+    return isinstance(op.source.op, tensor.Empty) and not is_padded
