@@ -35,24 +35,6 @@ NOISE = 0.05
 """Seconds. A step that stays below this on the large payload is too quick to judge."""
 _NOT_PASSES = "split-input", "verify-", "check", "allow-", "mlir-", "shapes"
 
-_PAIRS = "its condition compares each pair of accesses to one buffer, up to a stated limit"
-KNOWN = {
-    ("loop.fuse_sibling", growing.long_loops): _PAIRS,
-    ("loop.pipeline", growing.long_loops): _PAIRS,
-    ("loop.unroll_and_jam", growing.long_loops): _PAIRS,
-    ("buffer-deallocation-simplification", growing.long_functions): (
-        "a deallocation of many buffers is looked at again as each of its conditions is settled"
-    ),
-    ("loop.peel", growing.long_functions): (
-        "each step is an earlier loop's result, and the bounds are read up to 40 values back"
-    ),
-    ("print", growing.one_at_a_time): "each print op names the values of the whole file",
-    ("apply_patterns linalg.fold_pack_unpack_into_empty", growing.long_functions): (
-        "each op of a chain is replaced by the one before it, last first, so its uses move again"
-    ),
-}
-"""Steps that are over the limit, and why. They are shown, but do not fail the run."""
-
 Growth = Callable[[Operation, int], None]
 
 
@@ -178,12 +160,10 @@ def _is_over(less: float, more: float, limit: float) -> bool:
 
 def _show(step: str, case: Case, grow: Growth, less: float, more: float, limit: float) -> bool:
     """Prints one row, and returns whether it fails the run."""
-    is_over, known = _is_over(less, more, limit), KNOWN.get((step, grow))
+    is_over = _is_over(less, more, limit)
     times = f"{less * 1e3:8.1f} ms{more * 1e3:9.1f} ms{more / less:7.1f}x"
     print(f"{step:52.52}{times} {'OVER' if is_over else '':5}{grow.__name__:15}{case.name}")
-    if is_over and known:
-        print(f"  known: {known}")
-    return is_over and not known
+    return is_over
 
 
 def main() -> None:

@@ -9,8 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from scripts import match, schedule, step
 from transformd.interpreter import api
+from transformd.interpreter.analysis import buffer_flow
 from transformd.interpreter.analysis.subsets import Neighbours, Span, are_disjoint
+from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.ops.core import printing
+from transformd.interpreter.transforms.loops import parts
 from transformd.ir.define import registry
 from transformd.ir.dialects import vector
 from transformd.ir.text import PrintOptions, parse, print_ir
@@ -177,3 +182,89 @@ def test_no_compiled_function_can_take_a_field_for_its_own_parameter():
         for node in ast.walk(ast.parse(text)) if "**" in text else ():
             if isinstance(node, ast.arguments) and node.kwarg:
                 assert not fields & {each.arg for each in node.posonlyargs}, module
+
+
+def updates_in_a_nest(count, *, on_tensor):
+    t, v = f"{'tensor' if on_tensor else 'memref'}<4096xf32>", "vector<4xf32>"
+    numbers = [f"%i{at} = arith.constant {at} : index" for at in range(0, 4 * count + 12, 4)]
+    body = []
+    for n in range(count):
+        place = f"%t{n if on_tensor else ''}[%i{4 * n}]"
+        written = f"%t{n + 1} = " * on_tensor
+        body += [
+            f"%r{n} = vector.transfer_read {place}, %x {{in_bounds = [true]}} : {t}, {v}",
+            f"%a{n} = arith.addf %r{n}, %r{n} : {v}",
+            f"{written}vector.transfer_write %a{n}, {place} {{in_bounds = [true]}} : {v}, {t}",
+        ]
+    trips = "= %i0 to %i8 step %i4"
+    if on_tensor:
+        body = [f"scf.for %k {trips} iter_args(%t0 = %t) -> {t} {{", *body]
+        body.append(f"scf.yield %t{count} : {t} }}")
+    else:
+        body = [f"scf.for %j {trips} {{ scf.for %k {trips} {{", *body, "} }"]
+    return "\n".join([f"func.func @f(%t: {t}, %x: f32) {{", *numbers, *body, "return }"])
+
+
+HOIST_SUBSETS = match("%op", "scf.for") + "transform.loop.hoist_loop_invariant_subsets %op : !op"
+HOIST_TRANSFERS = match("%op", "func.func") + step("structured.hoist_redundant_vector_transfers {}")
+
+
+@pytest.mark.parametrize(("steps", "loops"), [(HOIST_SUBSETS, 1), (HOIST_TRANSFERS, 2)])
+def test_a_loop_is_rebuilt_once_for_all_that_leaves_it(steps, loops, monkeypatch):
+    rebuilt, rebuild = [], parts.with_results
+    monkeypatch.setattr(parts, "with_results", lambda *given: rebuilt.append(1) or rebuild(*given))
+    text = ran(updates_in_a_nest(30, on_tensor=steps is HOIST_SUBSETS), script=schedule(steps))
+    inside = text[text.index("scf.for") : text.rindex("scf.yield")]
+    assert "transfer" not in inside and len(rebuilt) == loops
+
+
+def test_a_read_stays_in_the_loop_that_comes_to_carry_its_mask():
+    payload = """func.func @f(%masks: memref<4xi1>, %m: memref<4xf32>, %x: f32, %b: i1) {
+      %c0 = arith.constant 0 : index
+      affine.for %i = 0 to 8 {
+        %mask = vector.transfer_read %masks[%c0], %b : memref<4xi1>, vector<4xi1>
+        %v = vector.transfer_read %m[%c0], %x, %mask : memref<4xf32>, vector<4xf32>
+        %next = arith.cmpf olt, %v, %v : vector<4xf32>
+        vector.transfer_write %next, %masks[%c0] : vector<4xi1>, memref<4xi1>
+      }
+      return
+    }"""
+    before, inside = ran(payload, script=schedule(HOIST_TRANSFERS)).split("affine.for")
+    assert before.count("transfer_read") == inside.count("transfer_read") == 1
+
+
+def test_many_prints_name_the_values_once(monkeypatch):
+    made, start = [], printing._Dump.__init__
+    monkeypatch.setattr(printing._Dump, "__init__", lambda *given: made.append(1) or start(*given))
+    prints = "transform.print %op : !op\ntransform.print %op {skip_regions} : !op\n"
+    ran(generic("f", "arith.addf"), script=schedule(match("%op", "linalg.generic") + prints * 5))
+    assert len(made) == 2
+
+
+def test_buffers_that_share_their_later_names_are_followed_once(monkeypatch):
+    followed, follow = [], buffer_flow._next_names
+    monkeypatch.setattr(buffer_flow, "_next_names", lambda *at: followed.append(1) or follow(*at))
+    m, count = "memref<4xf32>", 100
+    branches = "".join(
+        f"""%r{n + 1} = scf.if %c -> {m} {{ %a = memref.alloc() : {m} scf.yield %a : {m} }}
+          else {{ scf.yield %r{n} : {m} }}\n"""
+        for n in range(count)
+    )
+    payload = f"func.func @f(%r0: {m}, %c: i1) -> {m} {{ {branches} return %r{count} : {m} }}"
+    text = ran(payload, entry_point=None, passes=["func.func(buffer-hoisting)"])
+    assert text.count("\n    %alloc") == count and len(followed) < 10 * count
+
+
+def test_a_chain_of_loops_does_not_double_the_reading_of_bounds(monkeypatch):
+    loops = "".join(
+        f"""%r{n + 1} = scf.for %i = %c0 to %r0 step %r0 iter_args(%a = %c0) -> index {{
+          %b = arith.addi %r{n}, %a : index  %c = arith.addi %b, %r{max(n - 1, 0)} : index
+          scf.yield %c : index }}\n"""
+        for n in range(12)
+    )
+    head = "func.func @f(%r0: index) -> index { %c0 = arith.constant 0 : index"
+    end = parse(f"{head} {loops} return %r12 : index }}").walk()[-3]
+    reads, read = [], BoundsReader._read
+    monkeypatch.setattr(BoundsReader, "_read", lambda *given: reads.append(1) or read(*given))
+    BoundsReader().form(end.operands[0])
+    assert len(reads) < 300
