@@ -22,22 +22,36 @@ def eliminate_common_subexpressions(rewriter: Rewriter, root: Operation) -> bool
     return bool(merger.doomed)
 
 
-def structure(op: Operation, local: dict[Value | Block, int] | None = None) -> Hashable:
-    """Equal for two ops that compute the same. `local` numbers what is defined inside them."""
-    local = {} if local is None else local
-    operands = [local.get(value, value) for value in op.operands]
-    if Commutative in op.traits:
+def _outline(op: Operation, local: dict[Value | Block, int]) -> Hashable:
+    """All that makes two ops the same, but for their regions.
+
+    `local` numbers what is defined inside the ops that are being compared.
+    """
+    operands: list[Value | int] = [local.get(value, value) for value in op.operands]
+    if len(operands) > 1 and Commutative in op.traits:
         operands.sort(key=lambda each: each if isinstance(each, int) else id(each))
-    regions = tuple([_region_structure(region, local) for region in op.regions])
     return (
         op.name,
         tuple(operands),
         tuple(op.result_types),
         frozenset(op.peek_attributes().items()),
-        regions,
         tuple([local.get(block, block) for block in op.successors]),
         op.properties if isinstance(op, UnknownOp) else None,
     )
+
+
+def _structure(op: Operation, local: dict[Value | Block, int]) -> Hashable:
+    """Equal for two ops that compute the same."""
+    return _outline(op, local), tuple([_region_structure(each, local) for each in op.regions])
+
+
+def _first_like(op: Operation, known: dict[Hashable, Operation]) -> Operation:
+    """Reads regions only where all else agrees, or a nest would be read once for each level."""
+    first = known.setdefault(_outline(op, {}), op)
+    if first is op or not (op.regions or first.regions):
+        return first
+    known.setdefault(_structure(first, {}), first)
+    return known.setdefault(_structure(op, {}), op)
 
 
 def _region_structure(region: Region, local: dict[Value | Block, int]) -> Hashable:
@@ -48,7 +62,7 @@ def _region_structure(region: Region, local: dict[Value | Block, int]) -> Hashab
         for each in (*block.arguments, *(value for op in block for value in op.results)):
             local[each] = len(local)
     return tuple(
-        (*block.argument_types, *(structure(op, local) for op in block)) for block in region.blocks
+        (*block.argument_types, *(_structure(op, local) for op in block)) for block in region.blocks
     )
 
 
@@ -91,7 +105,7 @@ class _Merger:
                 if "write" in effects:
                     reads.clear()
             elif all(len(region.blocks) <= 1 for region in op.regions):
-                twin = (reads if effects else known).setdefault(structure(op), op)
+                twin = _first_like(op, reads if effects else known)
                 if twin is not op:
                     self.rewriter.supersede(op, twin.results)
                     self.doomed.append(op)

@@ -2,7 +2,8 @@
 
 from transformd.ir.text.aliases import PrintOptions
 from transformd.ir.text.draft import Argument, Draft, Use, ensure_terminator
-from transformd.ir.text.parser import Parser, parse
+from transformd.ir.text.files import parse
+from transformd.ir.text.parser import Parser
 from transformd.ir.text.printer import Printer, print_ir
 
 __all__ = [

@@ -135,7 +135,7 @@ def assume_condition(op: scf.If, rewriter: Rewriter) -> bool:
         return False
     known: dict[bool, Value] = {}
     block = op.block
-    for user in [each for each in reversed(condition.uses) if each.block is not block]:
+    for user in [each for each in condition.users if each.block is not block]:
         for holds, arm in (True, op.then_region), (False, op.else_region):
             if _is_within(user, arm):
                 known[holds] = known.get(holds) or truth(rewriter, holds)

@@ -8,37 +8,19 @@ from transformd.interpreter.engine import Step
 from transformd.interpreter.passes.buffer_reports import hint_nested_modules, report_buffers
 from transformd.interpreter.passes.declare import Pass
 from transformd.interpreter.transforms.bufferization.one_shot import bufferize
-from transformd.interpreter.transforms.bufferization.options import Heuristic, Layout, Options
+from transformd.interpreter.transforms.bufferization.options import Options, PassOptions
 from transformd.ir.core import Operation
 
 
-class OneShotBufferizePass(Pass, name="one-shot-bufferize", anchor="builtin.module"):
+class OneShotBufferizePass(Pass, PassOptions, name="one-shot-bufferize", anchor="builtin.module"):
     """Gives each tensor a buffer, and copies one only where a write would destroy it too early."""
 
-    allow_return_allocs_from_loops: bool = False
-    allow_unknown_ops: bool = False
-    analysis_fuzzer_seed: int = 0
-    analysis_heuristic: Heuristic = "bottom-up"
-    buffer_alignment: int = 64
-    bufferize_function_boundaries: bool = False
-    check_parallel_regions: bool = True
-    copy_before_write: bool = False
-    dialect_filter: tuple[str, ...] = ()
-    dump_alias_sets: bool = False
     explain: bool = False
-    function_boundary_type_conversion: Layout = "infer-layout-map"
-    must_infer_memory_space: bool = False
-    no_analysis_func_filter: tuple[str, ...] = ()
-    print_conflicts: bool = False
-    test_analysis_only: bool = False
-    unknown_type_conversion: Layout = "fully-dynamic-layout-map"
-    use_encoding_for_memory_space: bool = False
 
     def run(self, step: Step, op: Operation) -> None:
         if complaint := self._complaint():
             raise op.bare_error(complaint)
-        given = {each.name: getattr(self, each.name) for each in fields(self)}
-        del given["explain"]
+        given = {each.name: getattr(self, each.name) for each in fields(PassOptions)}
         reasons = bufferize(step.rewriter, op, Options(**given))
         report_buffers(step, reasons, as_remarks=self.explain)
         if self.bufferize_function_boundaries and not self.test_analysis_only:

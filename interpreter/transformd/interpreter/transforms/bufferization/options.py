@@ -11,9 +11,9 @@ Layout = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layou
 Heuristic = Literal["bottom-up", "top-down", "bottom-up-from-terminators", "fuzzer"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """Named as the options of the pass `one-shot-bufferize`."""
+@dataclass(kw_only=True, eq=False)
+class PassOptions:
+    """Those that the pass `one-shot-bufferize` takes, under its names."""
 
     allow_return_allocs_from_loops: bool = False
     allow_unknown_ops: bool = False
@@ -32,6 +32,10 @@ class Options:
     test_analysis_only: bool = False
     unknown_type_conversion: Layout = "fully-dynamic-layout-map"
     use_encoding_for_memory_space: bool = False
+
+
+@dataclass(kw_only=True, eq=False)
+class Options(PassOptions):
     memcpy_op: str = "memref.copy"
 
     def allows(self, op: Operation) -> bool:

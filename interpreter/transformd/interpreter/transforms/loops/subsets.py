@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from transformd.interpreter.analysis.subsets import (
     Neighbours,
@@ -21,13 +21,17 @@ from transformd.interpreter.transforms.loops.parts import LoopT, carried_positio
 from transformd.ir.core import Operation, UnknownOp, Value
 from transformd.ir.dialects import vector
 from transformd.ir.interfaces.loop_like import ForLoop
-from transformd.ir.interfaces.subset import SubsetOp
+from transformd.ir.interfaces.subset import Subset, SubsetOp
 from transformd.ir.rewrite import Point, Rewriter
 
 
-class Access(NamedTuple):
-    model: SubsetOp
-    spans: list[Span]
+class Access:
+    def __init__(self, model: SubsetOp, subset: Subset, reader: BoundsReader) -> None:
+        self.model, self._subset, self._reader = model, subset, reader
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return spans_of(self._reader, self._subset)
 
     @property
     def op(self) -> Operation:
@@ -85,7 +89,7 @@ def _feeds_unknown_op(value: Value) -> bool:
 def _access(reader: BoundsReader, op: Operation) -> Access | None:
     model = SubsetOp.of(op)
     subset = model.subset() if model and op.results and not model.is_elementwise else None
-    return Access(model, spans_of(reader, subset)) if model and subset else None
+    return Access(model, subset, reader) if model and subset else None
 
 
 def _accesses(reader: BoundsReader, loop: ForLoop, lane: int) -> list[Access] | None:
@@ -116,6 +120,8 @@ def _accesses(reader: BoundsReader, loop: ForLoop, lane: int) -> list[Access] | 
 
 def _hoistable(loop: ForLoop, accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
     """Each read and later write of one fixed box that nothing else overlaps."""
+    if not any(_is_fixed(loop, each) for each in accesses):  # as in most loops: spare the bounds
+        return
     neighbours = Neighbours([each.spans for each in accesses])
     for at, access in enumerate(accesses):
         if not _is_fixed(loop, access):
