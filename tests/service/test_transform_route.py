@@ -97,8 +97,9 @@ def test_a_bad_job_does_not_spoil_its_batch(server):
         (json.dumps(JOB).encode("utf-16"), "UTF-16"),
         (PAYLOAD.encode(), "not a JSON object"),
         (b"", "empty"),
+        (b'{"payload": "", "target": {"CPU": {"n": 1, "n": 2}}}', '"n" is repeated'),
     ],
-    ids=["urlencoded", "utf-16", "bare", "empty"],
+    ids=["urlencoded", "utf-16", "bare", "empty", "key twice"],
 )
 def test_a_body_of_the_wrong_kind_is_told_why(server, body, cause):
     response = server.post("/v1/transform", content=body)
@@ -108,6 +109,8 @@ def test_a_body_of_the_wrong_kind_is_told_why(server, body, cause):
 def test_a_form_drops_no_field(server):
     twice = server.post("/v1/transform", files=[("payload", PAYLOAD), ("payload", "")])
     assert (twice.status_code, "twice" in twice.text) == (400, True)
+    target = server.post("/v1/transform", files={"payload": "", "target": '{"n": 1, "n": 2}'})
+    assert (target.status_code, '"n" is repeated' in target.json()["detail"]) == (400, True)
     for as_file, as_json, at_fault in [("}", SCRIPT, "é.mlir"), (SCRIPT, "}", "b")]:
         files = {"payload": PAYLOAD, "library": ("é.mlir", as_file)}
         data = {"libraries": json.dumps({"b": as_json})}

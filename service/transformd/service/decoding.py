@@ -6,18 +6,18 @@ number of values, and is cheap for the server to keep and to pass on.
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import from_json, to_json
 
+from transformd.service import json_objects
 from transformd.service.forms import Part, parts_of
 from transformd.service.request_fields import MOST_ENTRIES, BoundedList, Closed
 from transformd.service.schemas import EXAMPLE
@@ -115,7 +115,8 @@ def _json_object(body: bytes) -> Any:
         raise Malformed(_not_an_object(body))
     _require_parsable(body)
     try:
-        return from_json(body, cache_strings=False)
+        from_json(body, cache_strings=False)  # it bounds the depth, and words faults as pydantic
+        return json_objects.loads(body)
     except ValueError as error:
         raise Malformed(f"body: Invalid JSON: {error}") from None
 
@@ -202,6 +203,10 @@ def _structured(part: Part) -> Any:
     text = part.text()
     if text.lstrip().startswith(("{", "[")) or text == "null":
         _require_parsable(part.data)
-        with suppress(ValueError, RecursionError):
-            return json.loads(text)
+        try:
+            return json_objects.loads(text)
+        except json_objects.RepeatedKey as error:
+            raise Malformed(f"{_place(part.name)}: {error}") from None
+        except (ValueError, RecursionError):
+            pass
     return text

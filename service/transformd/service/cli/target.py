@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
 from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir.core import Limits
-from transformd.service import host
+from transformd.service import host, json_objects
 from transformd.service.cli import files
 
 _PIECES = re.compile(r'"(?:[^"\\]|\\.)*"?|->|.', re.DOTALL)
@@ -36,20 +35,12 @@ def read_target(name: str) -> dict[str, Any] | str:
     if max(_depths(text)) > (most := Limits().nesting):
         raise ArgumentTypeError(f"{name}: exceeded the limit of {most} levels of nesting")
     try:
-        found: dict[str, Any] = json.loads(text, object_pairs_hook=_without_repeats)
+        found: dict[str, Any] = json_objects.loads(text)
     except json.JSONDecodeError as error:
         raise ArgumentTypeError(f"{name}:{error.lineno}:{error.colno}: {error.msg}") from None
     except ValueError as error:
         raise ArgumentTypeError(f"{name}: {error}") from None
     return found
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """The last of two values would win, and the payload would answer for what the first held."""
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f'the key "{key}" is repeated in one object')
-    return dict(pairs)
 
 
 def device(text: str) -> dict[str, str | None]:
