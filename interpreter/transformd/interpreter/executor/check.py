@@ -14,6 +14,7 @@ from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
 from transformd.interpreter.executor.pair import Pair
 from transformd.interpreter.executor.pairing import Key, Payload, reached_from
 from transformd.interpreter.executor.pieces import Pieces, Undecided
+from transformd.interpreter.executor.symbolic import NOTE, Symbolic
 from transformd.interpreter.executor.verdicts import Check, Shapes
 from transformd.ir.core import Block, Operation, Region, Value
 from transformd.ir.dialects import func
@@ -59,7 +60,7 @@ def compare(
     *,
     is_brief: bool = False,
 ) -> Finding:
-    """If it `is_brief`, code that was only rearranged is tried on fewer kinds of values."""
+    """If it `is_brief`, code that was only rearranged is run on terms, or else on fewer values."""
     old, new, shapes = Payload(before), Payload(after), shapes or {}
     names = {name for name, _ in old.functions}
     gaps = [f"`shapes` names @{name}, which is no function" for name in shapes if name not in names]
@@ -94,6 +95,7 @@ class _Tester:
     def __init__(self, shapes: Shapes, meter: Meter) -> None:
         self.shapes, self.meter = shapes, meter
         self.prints = Fingerprints()
+        self.symbolic = Symbolic(self.prints, meter.left) if meter.is_brief else None
         self.shares = 1
         """How many functions draw on the meter."""
         self.ran: set[Block | Region] = set()
@@ -113,6 +115,9 @@ class _Tester:
         """None if there is good evidence that they agree. It raises `Stop` if there is not."""
         pieces = self._split(before, after, self.prints) if may_split else None
         if pieces is None:
+            if may_split and self.symbolic and self.symbolic.functions_agree(before, after):
+                self._notes[NOTE] = None
+                return None
             return self._test_whole(key, before, after)
         start = self.meter.left
         try:
@@ -145,7 +150,7 @@ class _Tester:
     def _split(self, before: func.Func, after: func.Func, prints: Fingerprints) -> Pieces | None:
         if before.sym_name in self.shapes or not Pieces.can_split(before, after):
             return None
-        pieces = Pieces(before, after, prints, self._agreed)
+        pieces = Pieces(before, after, prints, self._agreed, self.symbolic)
         return pieces if pieces.cuts else None
 
     def _test_whole(self, key: Key, before: func.Func, after: func.Func) -> Finding | None:

@@ -8,9 +8,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from transformd.ir.core import Attribute, Block, Operation, RankedTensorType, Value
+from transformd.ir.core import Attribute, Block, Operation, RankedTensorType, Region, Value
 from transformd.ir.core.elements import DenseResourceAttr
 from transformd.ir.core.traits import ConstantLike
+from transformd.ir.define import Op
+from transformd.ir.dialects.linalg.formulas import NoBodyError, Recipe
+from transformd.ir.dialects.linalg.named import Implied
 
 
 class Fingerprint(NamedTuple):
@@ -32,8 +35,12 @@ def _content(attribute: Attribute) -> Hashable:
     return attribute
 
 
-def _head(op: Operation) -> Hashable:
-    attributes = frozenset([(name, _content(value)) for name, value in op.attributes.items()])
+def head_of(op: Operation) -> Hashable:
+    """All but its operands and regions. An op is the same whether or not it states what follows."""
+    stated = op.attributes
+    if op.regions and isinstance(op, Op):
+        stated = op.derived_attributes() | stated
+    attributes = frozenset([(name, _content(value)) for name, value in stated.items()])
     return op.name, attributes, getattr(op, "properties", None), tuple(op.result_types)
 
 
@@ -43,6 +50,7 @@ class Fingerprints:
     def __init__(self, table: dict[Hashable, int] | None = None) -> None:
         self.table = {} if table is None else table
         self._seen: dict[Operation, Fingerprint] = {}
+        self._bodies: dict[Recipe, Hashable] = {}
 
     def intern(self, key: Hashable) -> int:
         return self.table.setdefault(key, len(self.table))
@@ -90,20 +98,33 @@ class Fingerprints:
                 operands.append((self.of(value.op).number,))
             else:
                 operands.append(~inputs.setdefault(value, len(inputs)))
-        regions = []
-        for region in op.regions:
-            bodies = [
-                (block, [each for each in block if not is_literal(each)])
-                for block in (() if region.is_implied else region.blocks)
-            ]
-            for block, ops in bodies:
-                local[block] = len(local)
-                for value in (*block.arguments, *(v for each in ops for v in each.results)):
-                    local[value] = len(local)
-            regions.append(
-                tuple(
-                    (*block.argument_types, *[self._structure(each, local, inputs) for each in ops])
-                    for block, ops in bodies
-                )
-            )
-        return _head(op), tuple(operands), tuple(regions), *map(local.get, op.successors)
+        regions = [
+            () if self._is_implied(op, region) else self._blocks(region.blocks, local, inputs)
+            for region in op.regions
+        ]
+        return head_of(op), tuple(operands), tuple(regions), *map(local.get, op.successors)
+
+    def _blocks(
+        self, blocks: Sequence[Block], local: dict[Value | Block, int], inputs: dict[Value, int]
+    ) -> Hashable:
+        bodies = [(block, [each for each in block if not is_literal(each)]) for block in blocks]
+        for block, ops in bodies:
+            local[block] = len(local)
+            for value in (*block.arguments, *[v for each in ops for v in each.results]):
+                local[value] = len(local)
+        return tuple(
+            (*block.argument_types, *[self._structure(each, local, inputs) for each in ops])
+            for block, ops in bodies
+        )
+
+    def _is_implied(self, op: Operation, region: Region) -> bool:
+        """The generic form writes out the body of a named op, which does not change the op."""
+        if region.is_implied or not isinstance(op, Implied):
+            return region.is_implied
+        try:
+            recipe = op.recipe
+        except NoBodyError:
+            return False
+        if recipe not in self._bodies:
+            self._bodies[recipe] = self._blocks([recipe.build(op.location)], {}, {})
+        return self._blocks(region.blocks, {}, {}) == self._bodies[recipe]

@@ -20,6 +20,7 @@ from transformd.interpreter.executor.matching import Cut, Side, find_cuts
 from transformd.interpreter.executor.meter import Meter
 from transformd.interpreter.executor.pair import Pair
 from transformd.interpreter.executor.pairing import symbols_named
+from transformd.interpreter.executor.symbolic import NOTE, Computation, Symbolic
 from transformd.interpreter.executor.verdicts import Check
 from transformd.ir.core import Attribute, FloatAttr, Operation, RankedTensorType, Value
 from transformd.ir.core.elements import DenseElementsAttr
@@ -37,19 +38,10 @@ _FEW_OPS = 24
 _UNCUT_RUN = 300_000_000
 
 
-class _Half(NamedTuple):
-    """One side of a piece."""
-
-    ops: list[Operation]
-    results: list[Value]
-    ordered: list[Operation]
-    free: list[Value]
-
-
 @dataclass(frozen=True)
 class _Piece:
-    old: _Half
-    new: _Half
+    old: Computation
+    new: Computation
     arguments: list[list[Value]]
     numbers: tuple[int, int]
     cuts: list[Cut]
@@ -87,9 +79,10 @@ class Pieces:
         after: func.Func,
         prints: Fingerprints,
         agreed: set[tuple[int, int]],
+        symbolic: Symbolic | None = None,
     ) -> None:
         self.old, self.new = Side(before, prints), Side(after, prints)
-        self.prints, self.agreed = prints, agreed
+        self.prints, self.agreed, self.symbolic = prints, agreed, symbolic
         is_long = len(self.old.ops) - len(self.old.given) > _FEW_OPS
         self.cuts = find_cuts(self.old, self.new, allow_dynamic=is_long)
         self._order = {cut: at for at, cut in enumerate(self.cuts)}
@@ -202,6 +195,9 @@ class Pieces:
     def _test(self, piece: _Piece, meter: Meter) -> Check | None:
         if piece.numbers[0] == piece.numbers[1] or piece.numbers in self.agreed:
             return None
+        if self.symbolic and self.symbolic.agree(piece.old, piece.new, piece.arguments):
+            self.notes[NOTE] = None
+            return None
         before, after = (
             cut_out(half.ops, piece.arguments, half.results, side.function)
             for half, side in ((piece.old, self.old), (piece.new, self.new))
@@ -230,7 +226,7 @@ class Pieces:
     def _subjects(self, piece: _Piece) -> tuple[Operation, Operation]:
         """On each side, the op that a message should point at: the last one that changed."""
 
-        def last_changed(side: Side, half: _Half, other: _Half) -> Operation:
+        def last_changed(side: Side, half: Computation, other: Computation) -> Operation:
             kept = {self.prints.of(op).number for op in other.ops}
             ops = [op for op in half.ops if op not in side.given]
             changed = [op for op in ops if self.prints.of(op).number not in kept]
@@ -268,7 +264,7 @@ class Pieces:
 
     def _half(
         self, number: int, root: Cut | None, absorbed: Collection[Cut], exports: bool
-    ) -> _Half:
+    ) -> Computation:
         side = (self.old, self.new)[number]
         if root:
             results, ordered = [root[number]], []
@@ -284,7 +280,7 @@ class Pieces:
             return cut is not None and cut != root and cut not in absorbed
 
         ops, free = backward_slice([*ordered, *results], is_free)
-        return _Half(ops, results, ordered, free)
+        return Computation(ops, results, ordered, free)
 
 
 def _only_moves(value: Value) -> bool:

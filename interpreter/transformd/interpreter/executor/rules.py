@@ -31,18 +31,23 @@ class Rule(NamedTuple):
     cost: int
     is_pointwise: bool
     """Whether it can be given arrays in place of scalars, as in a linalg body."""
+    is_control: bool
+    """Whether it only chooses, by integers, what runs next, and hands other values on untouched."""
 
 
 _RULES: dict[str | type, Rule] = {}
 
 
 def rule(
-    *ops: str | type[Operation], cost: int = ARRAY_OP, pointwise: bool = False
+    *ops: str | type[Operation],
+    cost: int = ARRAY_OP,
+    pointwise: bool = False,
+    control: bool = False,
 ) -> Callable[[CompileT], CompileT]:
     """Registers the meaning of ops, given by name, by class or by a base class."""
 
     def register(compile: CompileT) -> CompileT:
-        _RULES.update(dict.fromkeys(ops, Rule(compile, cost, pointwise)))
+        _RULES.update(dict.fromkeys(ops, Rule(compile, cost, pointwise, control)))
         return compile
 
     return register

@@ -128,7 +128,7 @@ def loop_bound(
     return lambda: pick(evaluate(inputs()))
 
 
-@rule(affine.For)
+@rule(affine.For, control=True)
 def for_loop(op: affine.For, machine: Machine) -> Run:
     lower = loop_bound(machine, op.lower_map, op.lower_operands, max)
     upper = loop_bound(machine, op.upper_map, op.upper_operands, min)
@@ -137,7 +137,7 @@ def for_loop(op: affine.For, machine: Machine) -> Run:
     return lambda *operands: loop(span(machine, lower(), upper(), step), operands[first_init:])
 
 
-@rule(affine.If)
+@rule(affine.If, control=True)
 def conditional(op: affine.If, machine: Machine) -> Run:
     choose, condition = branches(op, machine), op.condition
     tests = [evaluator(expr, condition.num_dims) for expr in condition.constraints]

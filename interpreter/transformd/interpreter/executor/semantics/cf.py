@@ -26,24 +26,24 @@ def _jump(op: Operation, pick: Callable[..., int]) -> Run:
     return run
 
 
-@rule(cf.Branch)
+@rule(cf.Branch, control=True)
 def branch(op: cf.Branch, machine: Machine) -> Run:
     return _jump(op, lambda *operands: 0)
 
 
-@rule(cf.CondBranch)
+@rule(cf.CondBranch, control=True)
 def conditional_branch(op: cf.CondBranch, machine: Machine) -> Run:
     return _jump(op, lambda condition, *operands: 0 if condition else 1)
 
 
-@rule(cf.Switch)
+@rule(cf.Switch, control=True)
 def switch(op: cf.Switch, machine: Machine) -> Run:
     modulus = 1 << width_of(op.flag.type)
     numbers = {case % modulus: number for number, case in reversed([*enumerate(op.cases, 1)])}
     return _jump(op, lambda flag, *operands: numbers.get(int(flag) % modulus, 0))
 
 
-@rule(cf.Assert)
+@rule(cf.Assert, control=True)
 def assertion(op: cf.Assert, machine: Machine) -> Run:
     def run(condition: Datum) -> None:
         if not condition:

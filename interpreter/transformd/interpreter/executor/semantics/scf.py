@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
 
 
-@rule(scf.For)
+@rule(scf.For, control=True)
 def for_loop(op: scf.For, machine: Machine) -> Run:
     type = op.lower_bound.type
     store, modulus, is_unsigned = storer(machine, type), 1 << width_of(type), op.is_unsigned
@@ -39,7 +39,7 @@ def for_loop(op: scf.For, machine: Machine) -> Run:
     return run
 
 
-@rule(scf.While)
+@rule(scf.While, control=True)
 def while_loop(op: scf.While, machine: Machine) -> Run:
     before, after = machine.region(op.before), machine.region(op.after)
 
@@ -70,17 +70,17 @@ def branches(op: Operation, machine: Machine) -> Run:
     return lambda condition: as_results(then() if condition else otherwise())
 
 
-rule(scf.If, cost=500)(branches)
+rule(scf.If, cost=500, control=True)(branches)
 
 
-@rule(scf.IndexSwitch)
+@rule(scf.IndexSwitch, control=True)
 def index_switch(op: scf.IndexSwitch, machine: Machine) -> Run:
     default = machine.region(op.default_region)
     cases = dict(zip(op.cases, map(machine.region, op.case_regions), strict=True))
     return lambda value: as_results(cases.get(int(value), default)())
 
 
-@rule(scf.ExecuteRegion)
+@rule(scf.ExecuteRegion, control=True)
 def execute_region(op: Operation, machine: Machine) -> Run:
     body = machine.region(op.regions[0])
     return lambda: as_results(body())
