@@ -7,8 +7,9 @@ import pytest
 
 from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.interpreter import api
-from transformd.interpreter.crossing import parcels, pipelines
+from transformd.interpreter.crossing import pipelines
 from transformd.interpreter.crossing.merging import Merge
+from transformd.interpreter.crossing.writing import write_generic
 from transformd.interpreter.passes.registered.cse import CSE
 from transformd.ir.core import Limits, Unsupported
 from transformd.ir.text import parse
@@ -359,7 +360,7 @@ def test_a_crossing_opens_no_file_that_a_location_names(run, tmp_path, name):
     ],
 )
 def test_a_string_that_only_the_tool_can_delimit_is_found(op, has_raw_strings):
-    assert parcels.printed(parse(op), Limits()).has_raw_strings == has_raw_strings
+    assert write_generic(parse(op), Limits()).has_raw_strings == has_raw_strings
 
 
 def test_an_embedded_script_stays_where_it_was(run, llvm_tool):
@@ -473,3 +474,56 @@ def test_a_later_step_that_cannot_be_tested_hides_no_miscompile(run):
     assert [each.code for each in run(payload, passes=[later]).hints] == ["unchecked-crossing"]
     report = run(payload, passes=["affine-loop-fusion", later])
     assert (report.status, report.check.first_bad_step.name) == ("mismatch", "affine-loop-fusion")
+
+
+SUNK = """func.func @f(%a: vector<8xf32>, %m: memref<64xf32>) -> vector<8xf32> {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %x = vector.load %m[%c0] : memref<64xf32>, vector<8xf32> loc(unknown)
+  %y = vector.load %m[%c8] : memref<64xf32>, vector<8xf32> loc(unknown)
+  %p = vector.fma %y, %a, %a : vector<8xf32>
+  %q = vector.fma %x, %p, %p : vector<8xf32>
+  return %q : vector<8xf32>
+}"""
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "transform.foreach %loads : !op { ^bb0(%one: !op):",
+            f"%user = transform.get_consumers_of_result %one[0] : {ONE}",
+            'transform.debug.emit_remark_at %user, "uses it" : !op',
+            f"{KEEPING_HANDLES} }}",
+        ],
+        [
+            "%x, %y = transform.split_handle %loads : (!op) -> (!op, !op)",
+            "%value = transform.get_result %x[0] : (!op) -> !transform.any_value",
+            KEEPING_HANDLES,
+            "%one = transform.get_defining_op %value : (!transform.any_value) -> !op",
+            f"%user = transform.get_consumers_of_result %one[0] : {ONE}",
+            'transform.debug.emit_remark_at %user, "uses it" : !op',
+        ],
+    ],
+)
+def test_ops_that_share_a_location_keep_their_handles_as_they_change_places(run, lines):
+    text = script(FUNCTIONS, matching("vector.load", "%loads"), *lines)
+    ours, theirs = run(SUNK, text), run(SUNK, text, "mlir-opt")
+    assert ours.ir.index("[%c8]") < ours.ir.index("[%c0]")
+    assert (ours.ir, said(ours)) == (theirs.ir, said(theirs))
+
+
+def test_patterns_beside_those_for_a_target_are_not_excused(run):
+    vector = "vector<8x8xf32>"
+    payload = f"""func.func @f(%z: {vector}) -> {vector} {{
+      %t = vector.transpose %z, [1, 0] : {vector} to {vector}
+      return %t : {vector} }}"""
+    for_avx = "transform.apply_patterns.vector.lower_transpose avx2_lowering_strategy = true"
+    ordinary = "transform.apply_patterns.canonicalization"
+
+    def hints(*groups):
+        steps = (f"transform.apply_patterns to %f {{ {each} }} : !op" for each in groups)
+        return [hint.code for hint in run(payload, script(FUNCTIONS, *steps)).hints]
+
+    assert hints(f"{ordinary}\n{for_avx}") == ["unchecked-crossing"]
+    assert hints(ordinary, for_avx) == []

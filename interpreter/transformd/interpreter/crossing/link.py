@@ -13,6 +13,7 @@ from transformd.interpreter.crossing.merging import Merge, first_loss
 from transformd.interpreter.crossing.reading import point_into, read_generic
 from transformd.interpreter.crossing.routing import Survey, is_all_target_code
 from transformd.interpreter.crossing.tool import Call, Generic, Outcome, Tool
+from transformd.interpreter.crossing.writing import write_generic
 from transformd.interpreter.engine.libraries import Libraries, named_sequences
 from transformd.interpreter.engine.log import Log
 from transformd.interpreter.ops import upstream_ops
@@ -29,6 +30,7 @@ from transformd.ir.core import (
     Unsupported,
 )
 from transformd.ir.core.diagnostics import sentences
+from transformd.ir.core.location_attributes import FileLoc
 from transformd.ir.core.source import Source
 from transformd.ir.text import parse, print_ir
 from transformd.ir.text.scanner import ScannedSource
@@ -36,6 +38,7 @@ from transformd.ir.text.scanner import ScannedSource
 if TYPE_CHECKING:
     from transformd.interpreter.request import Request
 
+_NUMBERED = "transformd.op"
 _UNKNOWN_STEP = re.compile(
     r"(?:custom op|unregistered operation) 'transform\.\S+ (?:is unknown|found)"
 )
@@ -123,7 +126,7 @@ class Link:
         return Survey.of(targets, self.tool.dialects if self.has_opaque_ops(root) else ())
 
     def printed(self, root: Operation) -> Generic:
-        return parcels.printed(root, self.request.limits)
+        return write_generic(root, self.request.limits)
 
     def may_see_script(self, root: Operation) -> bool:
         """Whether the tool can read an embedded script, and the screening lets it through."""
@@ -165,6 +168,33 @@ class Link:
                 op, key = lost
                 message = f"{self.tool.release.name} does not have the attribute '{key}'"
                 raise Unsupported(f"{message} of '{op.name}'", op.location, caveat)
+
+    def origins(
+        self,
+        root: Operation,
+        returned: Operation,
+        at: Location,
+        repeat: Callable[[Generic], Outcome],
+    ) -> dict[Operation, Operation]:
+        """For the ops of `returned`, the op of `root` that each is, or was made from.
+
+        `repeat` takes the crossing again, with a number for a location on each op. The answer
+        itself cannot come from that run, since a pass may copy or join locations.
+        """
+        ops = root.walk(expand=True)
+        places = {
+            op: Location(declared=FileLoc(_NUMBERED, (n, 1), (n, 1))) for n, op in enumerate(ops)
+        }
+        text = repeat(write_generic(root, self.request.limits, places)).ir
+        twins, arrivals = self.read(text, self.whole).walk() if text else [], returned.walk()
+        if [op.name for op in twins] != [op.name for op in arrivals]:
+            message = "ops that share a location cannot be told apart after this crossing"
+            raise Unsupported(message, at, "match the ops again after the step")
+        return {
+            op: ops[place.line]
+            for op, twin in zip(arrivals, twins, strict=True)
+            if (place := twin.location.position) and place.file == _NUMBERED
+        }
 
     def may_end_with(self, *, is_conversion: bool) -> bool:
         """Whether a run's last crossing may print the answer, so that nothing need come back."""

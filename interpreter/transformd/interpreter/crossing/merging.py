@@ -3,12 +3,13 @@
 Running steps hold ops, and the trace holds names, so the payload cannot just be swapped. An old op
 is paired with a new one of its kind and location, and takes over its contents. The payload is right
 whatever is paired, but a running `foreach` goes on with the old ops, so each needs its true pair.
+Where ops share a location, `origins` tell them apart.
 """
 
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import zip_longest
 
 from transformd.ir.core import Block, Operation, Region, UnknownOp, Value
@@ -18,10 +19,19 @@ from transformd.ir.rewrite import Point, Rewriter
 
 
 class Merge:
-    """`targets` are the old ops that the steps were applied to."""
+    """`targets` are the old ops that the steps were applied to.
 
-    def __init__(self, old: Operation, new: Operation, targets: Collection[Operation] = ()) -> None:
-        self.old, self.new, self._targets = old, new, set(targets)
+    If there are `origins`, a new op is paired only with the old op that they name for it.
+    """
+
+    def __init__(
+        self,
+        old: Operation,
+        new: Operation,
+        targets: Collection[Operation] = (),
+        origins: Mapping[Operation, Operation] | None = None,
+    ) -> None:
+        self.old, self.new, self._targets, self._origins = old, new, set(targets), origins
         self.kept: dict[Operation, Operation] = {}
         """For each new op that has a pair, the old op."""
         self._values: dict[Value, Value] = {}
@@ -75,9 +85,10 @@ class Merge:
         self._blocks[new] = old
         self._values.update(zip(new.arguments, old.arguments, strict=True))
         waiting: dict[object, deque[Operation]] = {}
+        origins = self._origins
         for op in old:
-            waiting.setdefault(_key(op), deque()).append(op)
-        arrivals = [(_key(op), op) for op in new]
+            waiting.setdefault((_key(op), None if origins is None else op), deque()).append(op)
+        arrivals = [((_key(op), None if origins is None else origins.get(op)), op) for op in new]
         to_come = Counter(key for key, _ in arrivals)
         for key, op in arrivals:
             like = waiting.get(key, deque())
@@ -155,6 +166,16 @@ def _key(op: Operation) -> object:
     own = op.attributes.get("sym_name") if op.regions else frozenset(op.attributes.items())
     shape = len(op.regions), len(op.successors)
     return op.name, attribute_of(op.location), own, shape, *op.result_types
+
+
+def has_look_alikes(ops: Collection[Operation], old: Operation, new: Operation) -> bool:
+    """Whether a merge might take another op for one of `ops`, or for an op around one."""
+    wanted = {_key(each) for op in ops for each in (op, *op.ancestors())}
+    for root in (old, new):
+        keys = [key for op in root.walk() if (key := _key(op)) in wanted]
+        if len(set(keys)) < len(keys):
+            return True
+    return False
 
 
 def first_loss(sent: Operation, echo: Operation) -> tuple[Operation, str] | None:

@@ -1,4 +1,4 @@
-"""Prints the payload for a crossing, less what the other tool has no need of."""
+"""Leaves out of the payload, for a crossing, what the other tool has no need of."""
 
 from __future__ import annotations
 
@@ -6,14 +6,9 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 
-from transformd.interpreter.crossing.tool import WITH_LOCATIONS, Generic
 from transformd.interpreter.engine.libraries import WITH_NAMED_SEQUENCE, Libraries, named_sequences
 from transformd.ir.core import (
     Attribute,
-    Budget,
-    Limits,
-    OpaqueAttr,
-    OpaqueType,
     Operation,
     StringAttr,
     SymbolRefAttr,
@@ -22,32 +17,6 @@ from transformd.ir.core import (
 from transformd.ir.core.interned import Interned
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.dialects import func
-from transformd.ir.text import print_ir
-
-
-def printed(root: Operation, limits: Limits) -> Generic:
-    return Generic(print_ir(root, WITH_LOCATIONS, Budget(limits)), _has_raw_strings(root))
-
-
-def _has_raw_strings(root: Operation) -> bool:
-    found: set[Interned | None] = set()
-    for op in root.walk():
-        blocks = [block for region in op.regions for block in region.blocks]
-        arguments = [argument for block in blocks for argument in block.arguments]
-        found.update(op.attributes.values(), [value.type for value in (*op.results, *arguments)])
-        found.update([op.location.declared], [each.location.declared for each in arguments])
-        found.add(op.properties if isinstance(op, UnknownOp) else None)
-    pending = [*filter(None, found)]
-    while pending:
-        value = pending.pop()
-        if isinstance(value, OpaqueAttr | OpaqueType) and any(
-            isinstance(piece, str) and '"' in piece for piece in (value.spelling, *value.rest)
-        ):
-            return True
-        new = set(value.parts()) - found
-        found |= new
-        pending += new
-    return False
 
 
 @contextmanager

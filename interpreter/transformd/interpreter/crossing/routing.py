@@ -39,6 +39,8 @@ def converts_functions(name: str) -> bool:
 
 def is_all_target_code(text: str) -> bool:
     """Whether each function of a text that the tool printed holds an op of a target dialect."""
+    if "func.func" not in text:  # far quicker than to match each line
+        return bool(_TARGET_OP.search(text))
     bodies = [body for _, body in _FUNCTION_BODY.findall(text)] or [text]
     return '"func.func"' not in text and all(map(_TARGET_OP.search, bodies))
 

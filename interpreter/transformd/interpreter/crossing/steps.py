@@ -11,13 +11,16 @@ from transformd.interpreter.crossing import parcels, testing
 from transformd.interpreter.crossing.constants import as_sent
 from transformd.interpreter.crossing.handles import Script
 from transformd.interpreter.crossing.link import Link
-from transformd.interpreter.crossing.merging import Merge
+from transformd.interpreter.crossing.merging import Merge, has_look_alikes
 from transformd.interpreter.crossing.tool import Generic, Outcome
 from transformd.interpreter.engine import Definite, Silenceable, Step, TransformOp
 from transformd.interpreter.engine.bindings import Invalidation
 from transformd.interpreter.engine.handles import OpHandle, ValueHandleType
 from transformd.interpreter.legality.judge import TRUSTED
+from transformd.interpreter.ops.core.control import Foreach, Include, InlineSequence
+from transformd.interpreter.ops.core.patterns import PatternSet
 from transformd.interpreter.ops.foreign import WithPdlPatterns
+from transformd.interpreter.passes.manager import PassStep
 from transformd.interpreter.passes.pipeline import Stage
 from transformd.interpreter.passes.scheduling import MODULE
 from transformd.ir.core import (
@@ -111,10 +114,12 @@ class Crossing:
             failure = link.failure(Silenceable, silenced) if silenced else None
         returned = link.read(outcome.ir, step.op.location)
         marked = script.take_marks(returned)
-        merge = Merge(root, returned, self._targets())
+        merge = self._merge(returned, script)
         whole = link.test(merge, converts=self.converts, is_trusted=self._is_trusted)
         if whole.ends_testing and not self.converts and len(self.group) > 1:
             return None
+        if whole == testing.CONVERSION and not self.converts and _mixes_patterns(step.op):
+            whole = testing.MIXED
         results = testing.results_of_steps(
             len(self.group), whole, lambda count: self._test_first(sent, count)
         )
@@ -129,6 +134,15 @@ class Crossing:
             for copy, handle in self.made.items()
         }
         return Taken(dict(zip(self.group, results, strict=True)), payloads, self.stale, failure)
+
+    def _merge(self, returned: Operation, script: Script) -> Merge:
+        root, held = self.root, self._untracked_ops()
+        merge = Merge(root, returned, self._targets())
+        if not held or merge.is_empty or not has_look_alikes(held, root, returned):
+            return merge
+        at = self.step.op.location
+        origins = self.link.origins(root, returned, at, lambda sent: self._call(sent, script))
+        return Merge(root, returned, self._targets(), origins)
 
     def _attempt(self, sent: Generic, *, suppresses: bool = False) -> tuple[Script, Outcome]:
         """It goes again without a handle that proves stale, and with room for one that is long."""
@@ -193,12 +207,10 @@ class Crossing:
     def _is_wanted(self, result: Value) -> bool:
         return self.link.request.trace or not all(map(self._is_inside, result.uses))
 
-    def _live_handles(self) -> list[Value]:
-        """Those to ops that cross, and that a later step reads. The others follow the merge."""
+    def _handles_read_later(self) -> list[Value]:
         steps = self.step.interpreter.steps
         doomed = {handle for each in steps for handle in (*each.invalidated, *each.consumed)}
         running = {each.op.block: each.op for each in steps} | {self.step.op.block: self.group[-1]}
-        crossing = set(self.root.walk())
 
         def is_read_later(handle: Value) -> bool:
             block, now = handle.block, running.get(handle.block)
@@ -208,12 +220,37 @@ class Crossing:
             places = [(user, block.ancestor_of(user)) for user in users if user is not now]
             return any(place and not place.is_before(now) for _, place in places)
 
+        return [h for h in self.bindings.valid_handles() if h not in doomed and is_read_later(h)]
+
+    def _live_handles(self) -> list[Value]:
+        """Those to ops that cross, and that a later step reads. The others follow the merge."""
+        crossing = set(self.root.walk())
         return [
             handle
-            for handle in self.bindings.valid_handles()
-            if OpHandle.accepts(handle.type) and handle not in doomed and is_read_later(handle)
+            for handle in self._handles_read_later()
+            if OpHandle.accepts(handle.type)
             if crossing.issuperset(self.bindings[handle]) and self.bindings[handle] != [self.root]
         ]
+
+    def _untracked_ops(self) -> list[Operation]:
+        """Those that the run goes on with, and that the other tool does not track for it."""
+        handles = [each for each in self._handles_read_later() if each not in self.live]
+        for outer in (each.op for each in self.step.interpreter.steps[:-1]):
+            if isinstance(outer, Foreach) and not outer.results:
+                handles += outer.operands
+            elif not isinstance(outer, Include | InlineSequence | PassStep):
+                return self.root.walk()  # it may hold any op, outside any handle
+        entities = [each for handle in handles for each in self.bindings[handle]]
+        ops = [
+            each.op or (each.block and each.block.parent) if isinstance(each, Value) else each
+            for each in entities
+        ]
+        return [each for each in ops if isinstance(each, Operation)]
+
+
+def _mixes_patterns(op: Operation) -> bool:
+    """Whether it has both sets of patterns for a target and ordinary ones."""
+    return len({each.emits_target_code for each in op.walk() if isinstance(each, PatternSet)}) > 1
 
 
 def _payload(handle: Value, found: list[Any], length: int) -> Sequence[Any]:

@@ -34,6 +34,14 @@ class Result(NamedTuple):
 
 TRUSTING = Result(Verdict("trusted"))
 CONVERSION = Result(Verdict("assumed", CONVERTED), ends_testing=True)
+MIXED = Result(
+    Verdict(
+        "assumed",
+        "its patterns for a target leave code that cannot be run, which hides what its other "
+        "patterns did: give each kind an `apply_patterns` of its own",
+    ),
+    ends_testing=True,
+)
 UNCHANGED = Result(Verdict("proved", "it changed nothing"))
 OVERTAKEN = Result(Verdict("assumed", "a later step of its crossing went wrong"))
 

@@ -92,7 +92,10 @@ def path_of(file: IO[bytes]) -> str:
 
 def _environment() -> dict[str, str]:
     kept = {key: os.environ[key] for key in ("PATH", "LD_LIBRARY_PATH") if key in os.environ}
-    return kept | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # a crash would start llvm-symbolizer
+    return kept | {
+        "LLVM_DISABLE_SYMBOLIZATION": "1",  # a crash would start llvm-symbolizer
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages save 6% of converting a model
+    }
 
 
 def _confine(most_bytes: int, lifeline: int) -> None:

@@ -71,7 +71,7 @@ def last_line_of_op(generic: str, first_line: int) -> str:
 
 def place_of(line: str, generic: str) -> FileLoc | None:
     """Where the op that ends on `line` came from."""
-    alias = re.search(r"loc\((#loc\d*)\)$", line)
+    alias = re.search(r"loc\((#loc_?\d*)\)$", line)
     found = alias and re.search(rf'^{alias[1]} = loc\("(.*)":(\d+):(\d+)\)$', generic, re.MULTILINE)
     if not found:
         return None

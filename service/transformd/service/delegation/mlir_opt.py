@@ -28,6 +28,8 @@ _TO_GENERIC = (
     "--verify-each=false",
 )
 _OLDEST = 20  # the first with the flag above
+# The tool verifies what it reads, and after each pass. Its printer would do so once more.
+_VERIFIED = "--mlir-print-assume-verified"
 _NO_DIALECT = re.compile(r"Dialect `(\w+)' not found|dialect '(\w+)' (?:is unknown|does not impl)")
 _NO_PROPERTY = re.compile(r"invalid properties (\{.*\}) for op ([\w.]+):")
 _NO_OP = re.compile(r"unregistered operation '([^']+)' found|custom op '([^']+)' is unknown")
@@ -100,6 +102,7 @@ class MlirOpt:
         for text in (payload, *libraries) if call.stages else ():  # with no pass, nothing is run
             self.allowed.screen(text)
         flags = self.allowed.flags(call.stages) + output_flags(call.printing)
+        flags.append(_VERIFIED)
         outcome = self.call(
             payload, call.name, flags, call.limits, libraries, call.at, is_ours=True
         )
