@@ -96,6 +96,23 @@ def test_a_changed_branch_on_data_is_left_to_the_numbers(guard):
     assert agree(f"{guard} {{ {FOR} }}\n{FOR}", f"{guard} {{ {FOR} }}\n{FOR}")
 
 
+@pytest.mark.parametrize(
+    "view",
+    [
+        "tensor.extract_slice %w[1, 0] [1, 4] [1, 1] : tensor<2x4xf32> to tensor<4xf32>",
+        "tensor.collapse_shape %w [[0, 1]] : tensor<1x4xf32> into tensor<4xf32>",
+    ],
+)
+def test_a_view_of_a_splat_is_that_splat(view):
+    whole = view.partition(" : ")[2].split()[0]
+    use = '"my.use"(%v) : (tensor<4xf32>) -> ()'
+    before = f"%w = arith.constant dense<2.0> : {whole}\n%v = {view}\n{use}"
+    after = f"%v = arith.constant dense<2.0> : tensor<4xf32>\n{use}"
+    assert agree(before, after)
+    assert not agree(before, after.replace("2.0", "3.0"))
+    assert not agree(after, before)
+
+
 def test_a_named_op_is_unchanged_by_its_generic_form_unless_its_body_is(monkeypatch):
     tensor = "tensor<4xf32>"
     named = parse(f"""func.func @f(%a: {tensor}, %b: {tensor}) -> {tensor} {{

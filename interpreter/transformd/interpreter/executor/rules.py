@@ -36,6 +36,8 @@ class Rule(NamedTuple):
 
 
 _RULES: dict[str | type, Rule] = {}
+_FOUND: dict[tuple[str, type], Rule] = {}
+"""A search takes longer than most rules take to compile an op."""
 
 
 def rule(
@@ -48,13 +50,18 @@ def rule(
 
     def register(compile: CompileT) -> CompileT:
         _RULES.update(dict.fromkeys(ops, Rule(compile, cost, pointwise, control)))
+        _FOUND.clear()
         return compile
 
     return register
 
 
 def find_rule(op: Operation) -> Rule | None:
-    return _find(op.name, type(op))
+    key = op.name, type(op)
+    found = _FOUND.get(key)
+    if found is None and (found := _find(*key)):
+        _FOUND[key] = found
+    return found
 
 
 def can_execute(kind: type[Operation]) -> bool:

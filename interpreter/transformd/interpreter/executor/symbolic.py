@@ -23,6 +23,7 @@ from transformd.ir.core.elements import DenseElementsAttr
 from transformd.ir.core.operation import constant_of
 from transformd.ir.core.traits import READS, ConstantLike, Terminator
 from transformd.ir.dialects import func
+from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.interfaces.subset import SubsetOp
 
 NOTE = "where only loops and indices changed, the same ops were seen to take the same operands"
@@ -223,7 +224,7 @@ class _Machine(Machine):
         if not (self._is_original or kind in terms.heads):
             raise CannotRun("is new")
         head, effects = terms.heads.setdefault(kind, len(terms.heads)), op.effects()
-        changes_memory, is_slice = bool(effects - READS), _is_static_slice(op)
+        changes_memory, keeps_splats = bool(effects - READS), _keeps_splats(op)
 
         def run(*operands: Datum) -> Datum:
             given = operands if inputs is None else [values[each] for each in inputs]
@@ -233,7 +234,7 @@ class _Machine(Machine):
                 if not self._is_original:
                     raise CannotRun("takes other operands")
                 results = terms.results[key] = [_Term() for _ in range(count + changes_memory)]
-                if is_slice and operands[0].element is not None:
+                if keeps_splats and operands[0].element is not None:
                     results[0] = terms.splat(operands[0].element, op.results[0].type)
             if changes_memory:
                 self.memory = results[-1]
@@ -251,9 +252,11 @@ def _is_integer(type: Type) -> bool:
     return isinstance(type, IndexType | IntegerType)
 
 
-def _is_static_slice(op: Operation) -> bool:
+def _keeps_splats(op: Operation) -> bool:
+    """Whether it gives a static tensor, whose elements all come from its first operand."""
     access = SubsetOp.of(op)
-    return access is not None and not access.is_insertion and is_static_tensor(access.part.type)
+    only_moves = not access.is_insertion if access else isinstance(op, Regrouping)
+    return only_moves and is_static_tensor(op.results[0].type)
 
 
 def _moves_whole_tensor(op: Operation) -> bool:
