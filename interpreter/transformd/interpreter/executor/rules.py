@@ -31,25 +31,37 @@ class Rule(NamedTuple):
     cost: int
     is_pointwise: bool
     """Whether it can be given arrays in place of scalars, as in a linalg body."""
+    is_control: bool
+    """Whether it only chooses, by integers, what runs next, and hands other values on untouched."""
 
 
 _RULES: dict[str | type, Rule] = {}
+_FOUND: dict[tuple[str, type], Rule] = {}
+"""A search takes longer than most rules take to compile an op."""
 
 
 def rule(
-    *ops: str | type[Operation], cost: int = ARRAY_OP, pointwise: bool = False
+    *ops: str | type[Operation],
+    cost: int = ARRAY_OP,
+    pointwise: bool = False,
+    control: bool = False,
 ) -> Callable[[CompileT], CompileT]:
     """Registers the meaning of ops, given by name, by class or by a base class."""
 
     def register(compile: CompileT) -> CompileT:
-        _RULES.update(dict.fromkeys(ops, Rule(compile, cost, pointwise)))
+        _RULES.update(dict.fromkeys(ops, Rule(compile, cost, pointwise, control)))
+        _FOUND.clear()
         return compile
 
     return register
 
 
 def find_rule(op: Operation) -> Rule | None:
-    return _find(op.name, type(op))
+    key = op.name, type(op)
+    found = _FOUND.get(key)
+    if found is None and (found := _find(*key)):
+        _FOUND[key] = found
+    return found
 
 
 def can_execute(kind: type[Operation]) -> bool:
