@@ -25,9 +25,9 @@ from transformd.ir.core.attributes import quote
 from transformd.ir.core.interned import Interned
 from transformd.ir.core.location_attributes import attribute_of
 from transformd.ir.core.memo import Memo
+from transformd.ir.core.signature import signature_of
 from transformd.ir.core.types import spell_result_types
 from transformd.ir.define import Op
-from transformd.ir.define.signature import signature_of
 from transformd.ir.text.aliases import Aliases, AliasSpeller
 from transformd.ir.text.resources import spell_metadata
 
@@ -110,7 +110,7 @@ class _Writer:
         """The name, what comes before the regions, and what after: alike for one signature."""
         speller, spent = self._speller, self._budget.output_bytes
         self._aliases.location = op.location
-        attributes = op.attributes | (op.derived_attributes() if isinstance(op, Op) else {})
+        attributes = op.peek_attributes() | (op.derived_attributes() if isinstance(op, Op) else {})
         own_keys: Collection[str] = op.schema.own_keys if isinstance(op, Op) else ()
         own = sorted([entry for entry in attributes.items() if entry[0] in own_keys])
         others = sorted([entry for entry in attributes.items() if entry[0] not in own_keys])

@@ -22,11 +22,10 @@ from transformd.interpreter.executor.pair import Pair
 from transformd.interpreter.executor.pairing import symbols_named
 from transformd.interpreter.executor.symbolic import NOTE, Computation, Symbolic
 from transformd.interpreter.executor.verdicts import Check
-from transformd.ir.core import Attribute, FloatAttr, Operation, RankedTensorType, Value
+from transformd.ir.core import Attribute, FloatAttr, Operation, RankedTensorType, Value, constant_of
 from transformd.ir.core.elements import DenseElementsAttr
 from transformd.ir.core.traits import Elementwise
 from transformd.ir.core.types import FloatType, MemRefType, element_of
-from transformd.ir.core.value import constant_of
 from transformd.ir.dialects import func, linalg
 
 _USERS_TO_PASS = 2

@@ -18,9 +18,17 @@ from transformd.interpreter.executor.matching import is_static_tensor
 from transformd.interpreter.executor.meter import SCALAR_OP, Meter
 from transformd.interpreter.executor.rules import Run, find_rule
 from transformd.interpreter.executor.values import Datum
-from transformd.ir.core import Block, IndexType, IntegerType, Operation, Type, UnknownOp, Value
+from transformd.ir.core import (
+    Block,
+    IndexType,
+    IntegerType,
+    Operation,
+    Type,
+    UnknownOp,
+    Value,
+    constant_of,
+)
 from transformd.ir.core.elements import DenseElementsAttr
-from transformd.ir.core.operation import constant_of
 from transformd.ir.core.traits import READS, ConstantLike, Terminator
 from transformd.ir.dialects import func
 from transformd.ir.dialects.reassociation import Regrouping

@@ -50,6 +50,7 @@ def serve(link: socket.socket, lifeline: int, memory_mib: int) -> None:
     with link, link.makefile("rb") as jobs, suppress(EOFError, ConnectionError):
         while True:
             link.sendall(_frame(*pickle.load(jobs)))
+            signal.setitimer(signal.ITIMER_REAL, _IDLE_SECONDS)  # to tidy, once the answer is out
 
 
 def _end_when_closed(lifeline: int) -> None:
@@ -101,8 +102,6 @@ def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
         if "PyObject pointer is null" not in str(panic):
             raise
         fault = MemoryError()
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, _IDLE_SECONDS)  # tidy once the answer is on its way
     _tidy()
     raise fault
 
