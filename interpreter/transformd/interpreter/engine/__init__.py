@@ -1,10 +1,13 @@
 """The transform interpreter: handles, invalidation, tracking and failures."""
 
 from transformd.interpreter.engine.declare import (
+    CountsPayload,
     EachOp,
     Matcher,
     Navigation,
+    RelaysPayload,
     StrictTracking,
+    Tiles,
     TransformOp,
     consumes,
     consumes_many,
@@ -27,6 +30,7 @@ from transformd.interpreter.engine.handles import (
 from transformd.interpreter.engine.step import Step
 
 __all__ = [
+    "CountsPayload",
     "Definite",
     "EachOp",
     "Entity",
@@ -36,9 +40,11 @@ __all__ = [
     "OpHandle",
     "Param",
     "ParamOrHandle",
+    "RelaysPayload",
     "Silenceable",
     "Step",
     "StrictTracking",
+    "Tiles",
     "TransformOp",
     "ValueHandle",
     "consumes",

@@ -31,6 +31,9 @@ Matcher = Trait("may stand in a matcher: it changes no payload")
 Navigation = Trait("changes no payload")
 StrictTracking = Trait("fails if it replaces an op that a live handle cannot follow")
 Cleanup = Trait("tidies whatever ops its targets hold, so it needs to know them all")
+Tiles = Trait("puts loops around a tile of each target, which `tilings` describes")
+CountsPayload = Trait("asks how much its operand holds, so that an empty handle is no mistake")
+RelaysPayload = Trait("its results hold only what its operands do")
 Foreign = Trait("only the other tool runs it")
 
 reads = operand

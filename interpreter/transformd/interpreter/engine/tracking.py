@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from transformd.interpreter.engine.bindings import TransformState
 from transformd.interpreter.engine.step import Step
-from transformd.ir.core import Operation, RankedTensorType, Value
+from transformd.ir.core import Operation, Value
 from transformd.ir.core.traits import CastLike, ConstantLike
+from transformd.ir.interfaces.reshaping import Reshaping
 from transformd.ir.rewrite import Listener
-
-_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape")
 
 
 class Tracker(Listener):
@@ -66,18 +65,10 @@ def _stand_in(op: Operation, values: Sequence[Value]) -> Operation | str:
             values = definer.operands
         elif definer.name == op.name or ConstantLike in definer.traits:
             return definer
-        elif _only_reshapes(definer):
+        elif (reshaping := Reshaping.of(definer)) and reshaping.keeps_every_element():
             values = definer.operands[:1]
         else:
             return "ran out of suitable replacement values"
-
-
-def _only_reshapes(op: Operation) -> bool:
-    if op.name not in ("tensor.extract_slice", "tensor.insert_slice"):
-        return op.name in _RESHAPES
-    source, result = op.operands[0].type, op.results[0].type
-    assert isinstance(source, RankedTensorType) and isinstance(result, RankedTensorType)
-    return [n for n in source.shape if n != 1] == [n for n in result.shape if n != 1]
 
 
 def _report(step: Step, op: Operation, values: Sequence[Value], handle: Value, why: str) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from transformd.interpreter.analysis import dlti
 from transformd.interpreter.analysis.bounds import constant_upper_bound
 from transformd.interpreter.analysis.value_bounds import Size
-from transformd.interpreter.engine import Silenceable, Step
+from transformd.interpreter.engine import Silenceable, Step, Tiles
 from transformd.interpreter.engine.interpreter import Observer
 from transformd.interpreter.trace.records import TiledLoop, TilingRecord
 from transformd.interpreter.transforms.tiling import tiling_of
@@ -37,17 +37,6 @@ from transformd.ir.interfaces.destination_style import DestinationStyle
 if TYPE_CHECKING:
     from transformd.interpreter.trace.tracer import Tracer
 
-_TILING_OPS = {
-    f"transform.structured.{name}"
-    for name in (
-        "fuse",
-        "scalarize",
-        "tile_reduction_using_for",
-        "tile_reduction_using_forall",
-        "tile_using_for",
-        "tile_using_forall",
-    )
-}
 _MOST_RECORDS = 1_000
 
 
@@ -75,7 +64,7 @@ class TilingRecorder(Observer):
     def started(self, step: Step) -> None:
         self._steps_started += 1
         self._counts.append(len(self.records))
-        is_wanted = step.op.name in _TILING_OPS and len(self.records) < _MOST_RECORDS
+        is_wanted = Tiles in step.op.traits and len(self.records) < _MOST_RECORDS
         self._targets = [
             _Untiled(
                 op.name, op.location, tiling.iterators(), _extents(op), _is_static(op), op.parent

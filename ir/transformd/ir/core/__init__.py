@@ -20,6 +20,7 @@ from transformd.ir.core.attributes import (
     TypeAttr,
     UnitAttr,
 )
+from transformd.ir.core.blocks import Block, Region
 from transformd.ir.core.budget import Budget, Limits
 from transformd.ir.core.cloning import IRMapping, clone
 from transformd.ir.core.diagnostics import (
@@ -31,7 +32,7 @@ from transformd.ir.core.diagnostics import (
 )
 from transformd.ir.core.elements import DenseElementsAttr, ElementsAttr
 from transformd.ir.core.location import UNKNOWN, Location
-from transformd.ir.core.operation import Block, Operation, Region, UnknownOp
+from transformd.ir.core.operation import Operation, UnknownOp
 from transformd.ir.core.speller import Speller
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.types import (

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from transformd.ir.core.operation import Block, Operation, OpT, Region, UnknownOp
+from transformd.ir.core.blocks import Block, Region
+from transformd.ir.core.operation import Operation, OpT, UnknownOp
 from transformd.ir.core.types import Type
 from transformd.ir.core.value import Value
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
 
+from transformd.ir.core.blocks import Block, Region
 from transformd.ir.core.diagnostics import Unsupported
-from transformd.ir.core.operation import Block, Operation, Region, UnknownOp
+from transformd.ir.core.operation import Operation, UnknownOp
 from transformd.ir.core.traits import GraphRegions
 from transformd.ir.core.value import Value
 

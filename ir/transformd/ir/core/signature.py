@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
+from transformd.ir.core.blocks import Region
 from transformd.ir.core.location import UNKNOWN, Location
-from transformd.ir.core.operation import Operation, Region
-from transformd.ir.core.uniquer import caches
+from transformd.ir.core.operation import Operation
+from transformd.ir.core.uniquer import Recent
 from transformd.ir.core.value import Value
 
-_MOST_KEPT: Final = 20_000
-_signatures: Final[dict[tuple[object, ...], Signature]] = {}
-caches.append(_signatures)
+_signatures: Final[Recent[Signature]] = Recent(20_000)
 
 
 class Signature:
@@ -86,9 +85,7 @@ def signature_of(op: Operation) -> Signature:
     key = tuple(parts)
     found = _signatures.get(key)
     if found is None:
-        if len(_signatures) >= _MOST_KEPT:
-            _signatures.clear()
-        found = _signatures[key] = Signature(op)
+        found = _signatures.add(key, Signature(op))
     op.last_signature = found
     return found
 

@@ -27,6 +27,9 @@ CastLike: Final = Trait("its result is its operand under another type")
 Elementwise: Final = Trait("maps over vectors and tensors, an element at a time")
 Terminator: Final = Trait("ends a block")
 NoTerminator: Final = Trait("its blocks need no terminator")
+ClosedRegions: Final = Trait(
+    "its regions hold only their own few ops, so operands are made outside"
+)
 GraphRegions: Final = Trait("its regions do not require dominance")
 Isolated: Final = Trait("its regions use no value from outside")
 SymbolTable: Final = Trait("the symbols in its block have distinct names")

@@ -8,25 +8,46 @@ from __future__ import annotations
 
 from _thread import RLock  # `threading` takes a millisecond to load
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, Generic, TypeVar
 from weakref import ref
 
-_RECENT_LIMIT: Final = 50_000
+V = TypeVar("V")
 
-_recent: Final[dict[object, Any]] = {}
-# A WeakValueDictionary would take longer than all else in making a value.
-_live: Final[dict[object, ref[Any]]] = {}
-_lock: Final = RLock()  # a collection may call `_remove` while it is held
-_allocate: Final[Any] = object.__new__
+_caches: Final[list[Recent[Any]]] = []
 
-caches: Final[list[dict[Any, Any]]] = [_recent]
-"""The tables that hold values only to save time."""
+
+class Recent(Generic[V]):
+    """A cache that may hold types and attributes. It is emptied when it is full."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._entries: dict[object, V] = {}
+        _caches.append(self)
+
+    def get(self, key: object) -> V | None:
+        return self._entries.get(key)
+
+    def add(self, key: object, value: V) -> V:
+        if len(self._entries) >= self._most:
+            self.clear()
+        self._entries[key] = value
+        return value
+
+    def clear(self) -> None:
+        self._entries.clear()
 
 
 def forget_recent() -> None:
     """Lets go of the values that only a cache holds, such as a finished request's weights."""
-    for cache in caches:
+    for cache in _caches:
         cache.clear()
+
+
+_recent: Final[Recent[Any]] = Recent(50_000)
+# A WeakValueDictionary would take longer than all else in making a value.
+_live: Final[dict[object, ref[Any]]] = {}
+_lock: Final = RLock()  # a collection may call `_remove` while it is held
+_allocate: Final[Any] = object.__new__
 
 
 def new(cls: Any, /, *given: Any, **named: Any) -> Any:
@@ -37,10 +58,7 @@ def new(cls: Any, /, *given: Any, **named: Any) -> Any:
     found = _recent.get(key)
     if found is None:
         fields = given if len(given) == len(cls._fields) else cls._complete(given, named)
-        found = intern(cls, cls._canonical(*fields))
-        if len(_recent) >= _RECENT_LIMIT:
-            _recent.clear()
-        _recent[key] = found
+        found = _recent.add(key, intern(cls, cls._canonical(*fields)))
     return found
 
 

@@ -10,7 +10,8 @@ from transformd.ir.core.location import UNKNOWN, Location
 from transformd.ir.core.types import T_co, Type
 
 if TYPE_CHECKING:
-    from transformd.ir.core.operation import Block, Operation, OpT
+    from transformd.ir.core.blocks import Block
+    from transformd.ir.core.operation import Operation, OpT
 
 
 class Value(Generic[T_co]):

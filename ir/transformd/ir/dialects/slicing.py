@@ -8,16 +8,14 @@ from typing import Any, Final, Literal, TypeVar
 from transformd.ir.core import DYNAMIC, I32, I64, Attribute, Operation, ShapedType, Type, Value
 from transformd.ir.core.attributes import dense_array_of
 from transformd.ir.core.operation import OpT
-from transformd.ir.core.uniquer import caches
+from transformd.ir.core.uniquer import Recent
 from transformd.ir.define import OpFoldResult, split_mixed
 
 T = TypeVar("T")
 Mismatch = Literal["rank", "sizes", "element"]
 
 _BOX_KEYS: Final[tuple[str, ...]] = ("static_offsets", "static_sizes", "static_strides")
-_MOST_BOXES: Final = 4096
-_attributes_of_boxes: Final[dict[tuple[object, ...], dict[str, Attribute]]] = {}
-caches.append(_attributes_of_boxes)
+_attributes_of_boxes: Final[Recent[dict[str, Attribute]]] = Recent(4096)
 
 
 def static_shape(sizes: Sequence[OpFoldResult]) -> tuple[int, ...]:
@@ -45,9 +43,7 @@ def new_slice(
     key = tuple(literals)
     attributes = _attributes_of_boxes.get(key)
     if attributes is None:
-        if len(_attributes_of_boxes) >= _MOST_BOXES:
-            _attributes_of_boxes.clear()
-        attributes = _attributes_of_boxes[key] = _box_attributes(len(sources), box)
+        attributes = _attributes_of_boxes.add(key, _box_attributes(len(sources), box))
     op = kind(operands, types)
     op.share_attributes(attributes)
     return op

@@ -34,6 +34,7 @@ from transformd.interpreter.executor.values import (
 from transformd.ir.core import Block, Operation, ShapedType, Type, VectorType
 from transformd.ir.core.types import element_of
 from transformd.ir.dialects import tensor
+from transformd.ir.interfaces.subset import SubsetOp
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -88,7 +89,7 @@ def _tabulator(op: Operation, machine: Machine) -> Callable[[Shape, Array], Datu
     block, dtype = op.regions[0].entry, machine.dtype(op.results[0].type)
     body, is_whole = machine.block(block), is_pointwise(block)
     # A body that reads memory may be safe only where it is wanted.
-    reads = any(each.name in ("tensor.extract", "memref.load") for each in block)
+    reads = any(map(SubsetOp.of, block))
 
     def run(shape: Shape, wanted: Array) -> Datum:
         machine.meter.allocate(op, math.prod(shape), dtype.itemsize, 2)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from transformd.interpreter.engine import CountsPayload, RelaysPayload
 from transformd.interpreter.ops.core.calls import Caller
 from transformd.ir.core import Operation, Value
 from transformd.ir.dialects.spellings import advice_on_name
-
-_TESTS = ("transform.num_associations", "transform.match.operation_empty")
-_RELAYS = ("transform.cast", "transform.select", "transform.merge_handles")
 
 
 def is_tested_for_emptiness(handle: Value) -> bool:
@@ -18,7 +16,7 @@ def is_tested_for_emptiness(handle: Value) -> bool:
     while pending:
         value = pending.pop()
         for user in value.uses:
-            if user.name in _TESTS:
+            if CountsPayload in user.traits:
                 return True
             for position, operand in enumerate(user.operands):
                 fresh = _passed_on(user, position) if operand is value else ()
@@ -29,7 +27,7 @@ def is_tested_for_emptiness(handle: Value) -> bool:
 
 def _passed_on(user: Operation, position: int) -> Iterator[Value]:
     parent = user.parent
-    if user.name in _RELAYS:
+    if RelaysPayload in user.traits:
         yield from user.results
     elif user.name == "transform.sequence":
         yield user.regions[0].entry.arguments[position]

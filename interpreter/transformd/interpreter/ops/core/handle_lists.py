@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from transformd.interpreter.engine import (
+    CountsPayload,
     Matcher,
     Navigation,
     OpHandle,
     Param,
     ParamOrHandle,
+    RelaysPayload,
     Step,
     TransformOp,
     produces,
@@ -63,7 +65,7 @@ class SplitHandle(TransformOp, name="transform.split_handle", traits=(Navigation
         step.bind_all(self.parts, parts)
 
 
-class MergeHandles(TransformOp, name="transform.merge_handles", traits=(Matcher,)):
+class MergeHandles(TransformOp, name="transform.merge_handles", traits=(Matcher, RelaysPayload)):
     """Joins handles in order. `deduplicate` keeps only the first of each entity."""
 
     handles = reads_many(ParamOrHandle, like="merged")
@@ -100,7 +102,7 @@ class Replicate(TransformOp, name="transform.replicate", traits=(Navigation,)):
             step.bind(result, payload * times)
 
 
-class Select(TransformOp, name="transform.select", traits=(Navigation,)):
+class Select(TransformOp, name="transform.select", traits=(Navigation, RelaysPayload)):
     """Keeps the ops that have the given name."""
 
     target = reads(OpHandle)
@@ -112,7 +114,7 @@ class Select(TransformOp, name="transform.select", traits=(Navigation,)):
         step.bind(self.selected, [op for op in step.ops(self.target) if op.name == self.op_name])
 
 
-class Cast(TransformOp, name="transform.cast", traits=(Navigation,)):
+class Cast(TransformOp, name="transform.cast", traits=(Navigation, RelaysPayload)):
     """Gives the same ops under another handle type, which they must fit."""
 
     input = reads(OpHandle)
@@ -123,7 +125,9 @@ class Cast(TransformOp, name="transform.cast", traits=(Navigation,)):
         step.bind(self.output, step.ops(self.input))
 
 
-class NumAssociations(TransformOp, name="transform.num_associations", traits=(Matcher,)):
+class NumAssociations(
+    TransformOp, name="transform.num_associations", traits=(Matcher, CountsPayload)
+):
     """Counts the entities of a handle."""
 
     handle = reads(ParamOrHandle)

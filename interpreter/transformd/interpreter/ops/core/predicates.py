@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import operator
 
-from transformd.interpreter.engine import Matcher, OpHandle, Param, Step, TransformOp, reads
+from transformd.interpreter.engine import (
+    CountsPayload,
+    Matcher,
+    OpHandle,
+    Param,
+    Step,
+    TransformOp,
+    reads,
+)
 from transformd.ir.core import I32, IntegerAttr, Operation
 from transformd.ir.define import attribute
 from transformd.ir.define.kinds import StringList, integer_enum
@@ -46,7 +54,9 @@ class MatchOperationName(Predicate, name="transform.match.operation_name"):
             raise step.fail("wrong operation name", f"the op is a '{name}'")
 
 
-class MatchOperationEmpty(Predicate, name="transform.match.operation_empty"):
+class MatchOperationEmpty(
+    Predicate, name="transform.match.operation_empty", traits=(CountsPayload,)
+):
     """Fails unless the handle is empty."""
 
     syntax = "operand_handle attributes ':' type(operand_handle)"

@@ -10,6 +10,7 @@ from transformd.interpreter.engine import (
     Silenceable,
     Step,
     StrictTracking,
+    Tiles,
     TransformOp,
     consumes,
     produces,
@@ -31,7 +32,7 @@ from transformd.ir.define import flag
 from transformd.ir.define.mixed import constant_int
 
 
-class Fuse(TransformOp, name="transform.structured.fuse", traits=(StrictTracking,)):
+class Fuse(TransformOp, name="transform.structured.fuse", traits=(StrictTracking, Tiles)):
     """Tiles each target, and fuses into the new loops every producer that can be tiled."""
 
     target = consumes(OpHandle)

@@ -10,6 +10,7 @@ from transformd.interpreter.engine import (
     OpHandle,
     Step,
     StrictTracking,
+    Tiles,
     consumes,
     produces,
     produces_many,
@@ -84,7 +85,9 @@ class _TileReduction(EachOp, traits=(StrictTracking,)):
         return [*made.fills, made.tile, *merges, made.loop]
 
 
-class TileReductionUsingFor(_TileReduction, name="transform.structured.tile_reduction_using_for"):
+class TileReductionUsingFor(
+    _TileReduction, name="transform.structured.tile_reduction_using_for", traits=(Tiles,)
+):
     """Tiles reduction loops with scf.for, keeping a partial result for each lane of a tile."""
 
     tile_sizes = attribute(Int64List, default=())
@@ -100,7 +103,7 @@ class TileReductionUsingFor(_TileReduction, name="transform.structured.tile_redu
 
 
 class TileReductionUsingForall(
-    _TileReduction, name="transform.structured.tile_reduction_using_forall"
+    _TileReduction, name="transform.structured.tile_reduction_using_forall", traits=(Tiles,)
 ):
     """Tiles reduction loops with one scf.forall, keeping a partial result for each thread."""
 

@@ -12,6 +12,7 @@ from transformd.interpreter.engine import (
     ParamOrHandle,
     Step,
     StrictTracking,
+    Tiles,
     TransformOp,
     consumes,
     produces,
@@ -40,7 +41,7 @@ from transformd.ir.rewrite import Rewriter
 
 
 class TileUsingFor(
-    TransformOp, name="transform.structured.tile_using_for", traits=(StrictTracking,)
+    TransformOp, name="transform.structured.tile_using_for", traits=(StrictTracking, Tiles)
 ):
     """Tiles each target with a nest of scf.for loops, one for each size that is not 0."""
 
@@ -123,7 +124,7 @@ def _tiling_for(step: Step, op: Operation, sizes: Sequence[OpFoldResult]) -> Til
     return tiling
 
 
-class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTracking,)):
+class Scalarize(EachOp, name="transform.structured.scalarize", traits=(StrictTracking, Tiles)):
     """Tiles by 1 each loop whose extent is dynamic, so that what is left has static shapes."""
 
     target = consumes(OpHandle)

@@ -9,6 +9,7 @@ from transformd.interpreter.engine import (
     ParamOrHandle,
     Step,
     StrictTracking,
+    Tiles,
     TransformOp,
     consumes,
     produces,
@@ -35,7 +36,7 @@ _LISTS = ("num_threads", "tile_sizes")
 
 
 class TileUsingForall(
-    TransformOp, name="transform.structured.tile_using_forall", traits=(StrictTracking,)
+    TransformOp, name="transform.structured.tile_using_forall", traits=(StrictTracking, Tiles)
 ):
     """Tiles each target with one scf.forall, given its tile sizes or its numbers of threads."""
 

@@ -8,6 +8,7 @@ from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.slices import StridedBox, all_equal
 from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
+from transformd.ir.core.traits import ClosedRegions
 from transformd.ir.define import OpFoldResult
 from transformd.ir.dialects import memref, tensor
 from transformd.ir.dialects.slicing import without
@@ -79,5 +80,4 @@ def are_dense(*parts: Part) -> bool:
 def room_before(op: Operation) -> Point:
     """Where to compute the operands of `op`, since some regions may hold only their own ops."""
     parent = op.parent
-    is_closed = parent and parent.name in ("vector.mask", "scf.forall.in_parallel")
-    return Point.before(parent if parent and is_closed else op)
+    return Point.before(parent if parent and ClosedRegions in parent.traits else op)

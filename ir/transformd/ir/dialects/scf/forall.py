@@ -18,7 +18,7 @@ from transformd.ir.core import (
     Type,
     Value,
 )
-from transformd.ir.core.traits import GraphRegions, NoTerminator, Pure, Terminator
+from transformd.ir.core.traits import ClosedRegions, GraphRegions, NoTerminator, Pure, Terminator
 from transformd.ir.define import (
     Op,
     OpFoldResult,
@@ -49,7 +49,7 @@ _STATIC = {
 class InParallel(
     Op,
     name="scf.forall.in_parallel",
-    traits=(Pure, Terminator, NoTerminator, GraphRegions, has_parent("scf.forall")),
+    traits=(Pure, Terminator, NoTerminator, GraphRegions, has_parent("scf.forall"), ClosedRegions),
 ):
     """Ends an iteration, with the updates that it makes to the shared outputs."""
 
