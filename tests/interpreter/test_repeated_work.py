@@ -1,6 +1,7 @@
 """The short cuts that speed rests on give what the long way gives. Work is counted, never timed."""
 
 import ast
+import gc
 import random
 import subprocess
 import sys
@@ -268,3 +269,9 @@ def test_a_chain_of_loops_does_not_double_the_reading_of_bounds(monkeypatch):
     monkeypatch.setattr(BoundsReader, "_read", lambda *given: reads.append(1) or read(*given))
     BoundsReader().form(end.operands[0])
     assert len(reads) < 300
+
+
+def test_a_run_leaves_the_collector_as_it_found_it():
+    before = gc.get_threshold()
+    assert api.run(api.Request("", entry_point=None)).status == "ok"
+    assert gc.get_threshold() == before

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -57,6 +59,8 @@ if TYPE_CHECKING:
 
 Status = Literal["ok", "invalid", "failed", "mismatch", "unverified", "unsupported", "limit"]
 
+_OBJECTS_BEFORE_COLLECTING = 100_000
+
 
 @record
 class CompareRequest:
@@ -96,6 +100,21 @@ def run(request: Request) -> Report:
     return report_of(Job(request))
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """IR lives until its job ends, and Python's own pace spends a fifth of a large job on it."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_BEFORE_COLLECTING:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def report_of(job: Job) -> Report:
     status: Status = "ok"
     ir = None
