@@ -172,6 +172,10 @@ class _Added:
         state = scratch.inits()
         if not is_first:
             state = scratch.run(scratch.inputs(), state)
+            maps = self.op.maps[self.op.num_inputs :]
+            for other, map in enumerate(maps):
+                if map is not maps[init]:  # the two iterations may see different elements of it
+                    state[other] = scratch.free(state[other].type)
         return (
             state[init],
             scratch.run(scratch.inputs(self.fillers), state, self.loop)[init],

@@ -9,6 +9,7 @@ from functools import partial
 
 from transformd.interpreter.analysis.constants import constant_scalar
 from transformd.interpreter.build.rules import create_folded, folder
+from transformd.interpreter.legality.finiteness import Finiteness
 from transformd.interpreter.legality.scalar_solver import difference
 from transformd.interpreter.legality.solver import Solver
 from transformd.ir.core import (
@@ -50,6 +51,9 @@ class Scratch:
         self._chosen = iter(chosen)
         self._outer: dict[Value, Value] = {}
         self._padding: set[Value] = set()
+        self._added: set[Value] = set()
+        """The values of the body that padding feeds, in the iteration that is being run."""
+        self._finiteness = Finiteness({}, self._added)
 
     def free(self, type: Type) -> Value:
         known = next(self._chosen, None) if isinstance(type, _NUMBERS) else None
@@ -81,7 +85,10 @@ class Scratch:
     ) -> list[Value]:
         """What one iteration yields. It lies beyond the end of the loop `past`, if one is given."""
         body = self.op.payload
-        return self._yielded(body, dict(zip(body.arguments, [*inputs, *inits], strict=True)), past)
+        values = dict(zip(body.arguments, [*inputs, *inits], strict=True))
+        self._added = {each for each in body.arguments if values[each] in self._padding}
+        self._finiteness = Finiteness(values, self._added)
+        return self._yielded(body, values, past)
 
     def _yielded(self, block: Block, values: dict[Value, Value], past: int | None) -> list[Value]:
         def known(value: Value) -> Value:
@@ -102,6 +109,9 @@ class Scratch:
             else:
                 results = self.apply(inner, [known(each) for each in inner.operands])
             values.update(zip(inner.results, results, strict=True))
+            is_past = isinstance(inner, linalg.Index) and inner.dim == past
+            if is_past or any(not self._added.isdisjoint(op.operands) for op in inner.walk()):
+                self._added.update(inner.results)
         return [known(each) for each in block.terminator.operands]
 
     def _index(self, loop: int, *, is_past: bool) -> Value:
@@ -147,15 +157,20 @@ class Scratch:
         """What "the same" allows beyond folds: the two zeros are one, and so on."""
         known = [constant_of(each) for each in operands]
         is_padded_zero = [v in self._padding and is_zero(constant_of(v)) for v in operands]
+
+        def cancels(factors: Sequence[int]) -> bool:
+            is_finite = (self._finiteness.is_finite(op.operands[n]) for n in factors)
+            return any(is_padded_zero[n] for n in factors) and all(is_finite)
+
         combining = Combining.of(op)
         is_product = (combining and combining.kind == "mul") or isinstance(op, complex.Mul)
-        if is_product and True in is_padded_zero:
+        if is_product and cancels(range(len(operands))):
             return operands[is_padded_zero.index(True)]
         for at, value in enumerate(operands):
             kind, terms = accumulation_kind(op, at), [n for n in range(len(known)) if n != at]
             if kind == "add" and len(terms) == 1 and is_zero(known[terms[0]]):
                 return value
-            if kind == "add" and len(terms) == 2 and any(is_padded_zero[n] for n in terms):
+            if kind == "add" and len(terms) == 2 and cancels(terms):
                 return value
             term = known[terms[0]] if len(terms) == 1 else None
             if isinstance(term, FloatAttr) and term.value == _NEUTRAL_INFINITIES.get(kind or ""):

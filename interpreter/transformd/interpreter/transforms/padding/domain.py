@@ -121,7 +121,8 @@ class _Domain:
         """`factor` times the last index of the padded loop."""
         extent, size = self.extents[loop], self.sizes[loop]
         is_one_tile = isinstance(extent, Value) and constant_upper_bound(extent) == size
-        if self.to_multiples and size != 0 and not is_one_tile:
+        # A multiple of 1 adds no iteration, even to a loop that is empty.
+        if self.to_multiples and size != 0 and (size == 1 or not is_one_tile):
             rounded = Dim(0).ceildiv(Symbol(0)) * Symbol(0)
             end = affine_apply(self.rewriter, rounded * factor, [extent, size])
         else:
