@@ -131,6 +131,31 @@ class Reorderable(Condition):
         return unverified(f"{meeting} in the other order, and the body is no plain reduction")
 
 
+class IsParallel(Reorderable):
+    """For a step that only takes the op at its word. It is believed unless it is provably wrong."""
+
+    def __init__(self, op: linalg.Structured, key: Key) -> None:
+        super().__init__(op, Reordering(key, is_concurrent=True))
+        self.way_out = "mark the loop as a reduction, or write to another buffer"
+
+    def decide(self, facts: Facts) -> Verdict:
+        verdict = super().decide(facts)
+        return ASSUMED if verdict.outcome == "unverified" else verdict
+
+
+class KeepsOrder(Condition):
+    """That each element of an init takes in its terms in the old order."""
+
+    def __init__(self, op: linalg.Structured, how: Reordering, number: int) -> None:
+        super().__init__(op, "the terms of a reduction keep their order")
+        self.nest, self.how, self.number = op, how, number
+
+    def decide(self, facts: Facts) -> Verdict:
+        runs = _TwoIterations(Search(facts, self.op), self.nest, self.how)
+        found = runs.search.question.search(runs.meet_in_init(self.number))
+        return PROVED if found == "impossible" else unverified()
+
+
 class StaysWhole(Condition):
     """For a loop of an op that has no partial results, as a softmax has none along its axis."""
 

@@ -40,6 +40,20 @@ def require_order(
         from transformd.interpreter.legality.iteration_order import Reorderable, Reordering
 
         require(rewriter, Reorderable(op, Reordering(key, is_concurrent)))
+        if not (op.body.is_implied or is_concurrent):
+            _allow_wrapping_if_reordered(rewriter, op, key)
+
+
+def _allow_wrapping_if_reordered(rewriter: Rewriter, op: linalg.Structured, key: Key) -> None:
+    from transformd.interpreter.legality.iteration_order import KeepsOrder, Reordering
+    from transformd.interpreter.transforms.overflow_flags import allow_wrapping, flagged_updates
+
+    for number in op.init_positions():
+        running = op.payload.arguments[number]
+        if flagged_updates(running) and not holds(
+            rewriter, KeepsOrder(op, Reordering(key), number)
+        ):
+            allow_wrapping(rewriter, running)
 
 
 def require_permutable(rewriter: Rewriter, op: linalg.Structured, order: Sequence[int]) -> None:

@@ -63,6 +63,8 @@ def _of_floats(
                 value = math.copysign(math.inf, value)
             if math.isinf(value) and ("ninf" in flags or type.specials != "ieee"):
                 value = math.copysign(floats.largest(type), value)
+            if not type.mantissa_bits and value <= 0:  # it has only positive powers of two
+                return FloatAttr(0, type) if value else None
             return FloatAttr.of(value, type)
 
 

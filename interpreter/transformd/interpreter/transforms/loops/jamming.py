@@ -14,6 +14,7 @@ from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     LoopT,
+    allow_regrouped_updates,
     as_scf,
     carrying_more,
     control_operands,
@@ -23,6 +24,7 @@ from transformd.interpreter.transforms.loops.parts import (
     require_fits,
 )
 from transformd.interpreter.transforms.loops.unrolling import affine_offset, reserve_copies
+from transformd.interpreter.transforms.overflow_flags import allow_wrapping
 from transformd.ir.core import FloatAttr, FloatType, IRMapping, Operation, Value
 from transformd.ir.dialects import affine, arith, scf
 from transformd.ir.interfaces.loop_like import ForLoop
@@ -79,6 +81,8 @@ def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
         reserve_copies(rewriter, loop, factor)
         if has_remainder:
             affine_trips.split_remainder(rewriter, loop, factor)
+        for running in loop.iter_args:
+            allow_wrapping(rewriter, running)
         variable, step = loop.induction_variable, loop.step
         rewriter.update(loop, step=step * factor)
         jammer = _Jammer(
@@ -93,6 +97,7 @@ def _jam_affine(rewriter: Rewriter, loop: affine.For, factor: int) -> None:
 def _require_jammable(rewriter: Rewriter, loop: ForLoop, factor: int) -> None:
     if factor > 1 and loop.effects() and any(True for _ in _inner_loops(loop)):
         require(rewriter, Jammable(loop, factor))
+        allow_regrouped_updates(rewriter, loop)
 
 
 def _inner_loops(loop: ForLoop) -> Iterator[ForLoop]:

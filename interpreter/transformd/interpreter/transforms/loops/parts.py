@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from transformd.interpreter.analysis.accumulations import update_kind
 from transformd.interpreter.analysis.affine_composition import Applied, canonicalize
 from transformd.interpreter.analysis.bounds import provably_le
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.regions import replace_by_block, with_results
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.overflow_flags import allow_wrapping
 from transformd.ir.core import (
     AffineMap,
     IndexType,
@@ -22,8 +24,9 @@ from transformd.ir.core import (
     constant_of,
 )
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Symbol
-from transformd.ir.dialects import affine, arith, scf
+from transformd.ir.dialects import affine, arith, linalg, scf
 from transformd.ir.dialects.affine.scopes import scope_of
+from transformd.ir.interfaces.effects import effects_within
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -93,6 +96,19 @@ def has_ordered_bounds(loop: scf.For) -> bool:
     if lower is not None and upper is not None:
         return lower <= upper
     return lower == 0 if loop.is_unsigned else provably_le(loop.lower_bound, loop.upper_bound)
+
+
+def allow_regrouped_updates(rewriter: Rewriter, loop: Operation) -> None:
+    """For a loop whose sums into memory may take in their terms in another order."""
+    flagged = [op for op in loop.walk() if getattr(op, "overflow_flags", None)]
+    for effect in [*effects_within(loop)] if flagged else ():
+        op = effect.op
+        if effect.kind == "read" and update_kind(effect):
+            totals: Sequence[Value] = op.results
+            if isinstance(op, linalg.Structured):
+                totals = op.payload.arguments[op.num_inputs :]
+            for running in totals:
+                allow_wrapping(rewriter, running)
 
 
 def size_of(ops: Iterable[Operation]) -> int:

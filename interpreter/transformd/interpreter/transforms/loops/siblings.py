@@ -7,6 +7,7 @@ from typing import NamedTuple
 from transformd.interpreter.build.regions import splice
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.legality.loop_order import Fusible
+from transformd.interpreter.transforms.loops.parts import allow_regrouped_updates
 from transformd.ir.core import Operation, Value
 from transformd.ir.dialects import scf
 from transformd.ir.rewrite import Point, Rewriter
@@ -73,6 +74,8 @@ def fuse_siblings(
     """Replaces both by one loop in the place of `source`. The target's body and results lead."""
     if target.effects():
         require(rewriter, Fusible(target, source))
+        for each in (target, source) if isinstance(target, scf.For) else ():
+            allow_regrouped_updates(rewriter, each)
     inits, count = [*target.inits, *source.inits], len(target.results)
     fused: scf.CountedLoop
     if isinstance(source, scf.Forall):

@@ -110,7 +110,7 @@ def lower_parallel(op: affine.Parallel, rewriter: Rewriter) -> list[Value]:
     reductions = [
         _reduction(op, kind, value) for kind, value in zip(op.reductions, op.results, strict=True)
     ]
-    inits = [_neutral(rewriter, region) for region in reductions]
+    inits = [_neutral(rewriter, op, region) for region in reductions]
     loop = scf.Parallel.empty(op.location, lowers, uppers, steps, inits)
     loop.body.take_blocks()
     rewriter.inline_region(op.body, rewriter.insert(loop).body)
@@ -131,11 +131,12 @@ def _reduction(op: affine.Parallel, kind: str, result: Value) -> Region:
     return Region([block])
 
 
-def _neutral(rewriter: Rewriter, reduction: Region) -> Value:
+def _neutral(rewriter: Rewriter, op: affine.Parallel, reduction: Region) -> Value:
     combiner = reduction.entry.first
     model = Combining.of(combiner)
     value = model.neutral() if model else None
-    assert value
+    if value is None:
+        raise op.bare_error("its reduction has no neutral element in that type")
     return rewriter.create(arith.Constant, value=value, result=value.type).result
 
 

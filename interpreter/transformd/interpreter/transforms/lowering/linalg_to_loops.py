@@ -15,6 +15,7 @@ from transformd.interpreter.analysis.affine_composition import Applied, canonica
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import create_folded, folder
 from transformd.interpreter.build.shapes import shaped_type
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.block_merging import simplify_and_merge
 from transformd.interpreter.transforms.drivers import (
     apply_in_one_sweep,
@@ -23,6 +24,7 @@ from transformd.interpreter.transforms.drivers import (
 from transformd.interpreter.transforms.loops.from_linalg import compute_point, indexes_only_buffers
 from transformd.interpreter.transforms.loops.parallel import open_nest
 from transformd.interpreter.transforms.loops.parts import apply_map
+from transformd.interpreter.transforms.reordering import by_tiles
 from transformd.ir.core import (
     DYNAMIC,
     INDEX,
@@ -59,6 +61,8 @@ def lower_linalg(rewriter: Rewriter, root: Operation, kind: LoopKind) -> None:
         and op.has_buffer_semantics
         and indexes_only_buffers(op)
     ]
+    for op in ops if kind == "parallel" else ():
+        _require_parallel(rewriter, op)
     lowering = _Lowering(rewriter, kind, gathers_constants=is_clean)
     may_fold = not is_clean or kind == "affine" or any(map(_body_may_fold, ops))
     for op in ops:
@@ -67,6 +71,13 @@ def lower_linalg(rewriter: Rewriter, root: Operation, kind: LoopKind) -> None:
         apply_in_one_sweep(rewriter, root, _CLEANUP)
     else:
         GreedyDriver(rewriter, folder, _CLEANUP).run_on(lowering.index_ops)
+
+
+def _require_parallel(rewriter: Rewriter, op: linalg.Structured) -> None:
+    from transformd.interpreter.legality.iteration_order import IsParallel
+
+    if loops := {n: 1 for n, each in enumerate(op.iterators) if each == linalg.PARALLEL}:
+        require(rewriter, IsParallel(op, by_tiles(loops)))
 
 
 def _body_may_fold(op: linalg.Structured) -> bool:

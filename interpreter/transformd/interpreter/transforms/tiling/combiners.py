@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.overflow_flags import allow_wrapping
 from transformd.ir.core import Block, FloatAttr, IntegerAttr, IRMapping, Operation, Region, Value
 from transformd.ir.dialects import arith, linalg
 from transformd.ir.interfaces.reduction import Combining
@@ -31,8 +32,11 @@ class Combiner:
                 f"'{found.name}' is not known to be associative with a neutral element"
             )
         self.op, self.neutral = found, neutral
+        self._running = op.payload.arguments[op.num_inputs + init]
 
-    def constant(self, rewriter: Rewriter) -> Value:
+    def start(self, rewriter: Rewriter) -> Value:
+        """What a partial result starts from. It may wrap where the whole one did not."""
+        allow_wrapping(rewriter, self._running)
         return rewriter.create(arith.Constant, value=self.neutral, result=self.neutral.type).result
 
     def body(self) -> Region:

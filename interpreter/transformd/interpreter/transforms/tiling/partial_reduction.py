@@ -85,7 +85,7 @@ class _PartialTiling(StructuredTiling):
         for number, combiner in enumerate(self.combiners):
             sizes = [*self._init_sizes(rewriter, number), *added]
             empty = empty_tensor(rewriter, sizes, combiner.neutral.type)
-            self.fills.append(fill(rewriter, combiner.constant(rewriter), empty))
+            self.fills.append(fill(rewriter, combiner.start(rewriter), empty))
         return [each.results[0] for each in self.fills]
 
     def _partial_count(self, rewriter: Rewriter, loop: int) -> OpFoldResult:

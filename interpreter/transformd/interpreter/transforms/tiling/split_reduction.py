@@ -142,7 +142,7 @@ class ReductionSplitter:
         kind = bufferization.AllocTensor if self.allocate else tensor.Empty
         type = RankedTensorType(shape, combiner.neutral.type)
         storage = rewriter.create(kind, dynamic_sizes=dynamic, result=type)
-        return fill(rewriter, combiner.constant(rewriter), storage.results[0])
+        return fill(rewriter, combiner.start(rewriter), storage.results[0])
 
     def _finish(
         self,
