@@ -81,8 +81,18 @@ def cancel_inverse(op: linalg.Relayout, rewriter: Rewriter) -> bool:
         return False
     if _layout(op) != _layout(inner):
         return False
+    if isinstance(op, linalg.UnPack) and not _keeps_sizes(op, inner.source):
+        return False
     rewriter.replace(op, [inner.source])
     return True
+
+
+def _keeps_sizes(op: linalg.UnPack, plain: Value) -> bool:
+    """An unpack may drop the end of its last tiles, which a `?` does not show."""
+    from transformd.interpreter.analysis.bounds import provably_equal
+    from transformd.interpreter.analysis.value_bounds import Size
+
+    return all(provably_equal(Size(plain, n), Size(op.dest, n)) for n in op.inner_dims_pos)
 
 
 def _layout(op: linalg.Relayout) -> Sequence[object]:

@@ -17,21 +17,51 @@ from transformd.interpreter.transforms.bufferization.interface import (
     is_tensor,
 )
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
-from transformd.ir.core import Attribute, Operation, Value
+from transformd.interpreter.transforms.bufferization.reasons import Reason
+from transformd.ir.core import DYNAMIC, Attribute, MemRefType, Operation, Type, Value
 from transformd.ir.define import Op
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import bufferization, vector
+from transformd.ir.dialects.layouts import is_plain, row_major, strided_layout
 from transformd.ir.dialects.vector.common import Maskable
 from transformd.ir.rewrite import Point
 
 
-@model_for(vector.TransferRead, vector.Gather)
+@model_for(vector.TransferRead)
 class Load(Bufferizable):
+    def buffer(self, b: Bufferizer, value: Value) -> Value:
+        return b.buffer(value)
+
     def bufferize(self, b: Bufferizer) -> None:
         op = self.op
-        operands = [b.buffer(value) for value in op.operands]
+        operands = [self.buffer(b, value) for value in op.operands]
         new = b.rewriter.insert(type(op)(operands, op.result_types, _own_attributes(op)))
         b.replace(op, new.results)
+
+
+@model_for(vector.Gather)
+class Gather(Load):
+    op: vector.Gather
+
+    def buffer(self, b: Bufferizer, value: Value) -> Value:
+        """Vectorization counts from the origin across rows, so those must have no gaps."""
+        found = b.buffer(value)
+        if not (is_tensor(value) and all_equal(self.op.offsets, 0) and _may_have_gaps(found.type)):
+            return found
+        assert isinstance(found.type, MemRefType)
+        plain = MemRefType(found.type.shape, found.type.element, None, found.type.memory_space)
+        return b.convert(found, plain, Reason("layout", self.op)) or found
+
+
+def _may_have_gaps(type: Type) -> bool:
+    """LLVM takes a gather only where the last stride is 1, and then ignores the others."""
+    if not isinstance(type, MemRefType) or is_plain(type) or type.rank < 2:
+        return False
+    layout = strided_layout(type)
+    if layout is None or layout.strides[-1] != 1:
+        return False
+    rows = zip(type.shape, layout.strides, row_major(type.shape).strides, strict=True)
+    return any(size != 1 and (own != dense or own == DYNAMIC) for size, own, dense in rows)
 
 
 class _Store(Bufferizable):

@@ -10,6 +10,7 @@ from transformd.interpreter.analysis.sweeps import Sweep, sweep
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import holds, judge_of, require
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.pattern_sets.boxes import room_before
 from transformd.interpreter.transforms.tiling import (
     Box,
     StructuredTiling,
@@ -61,9 +62,9 @@ class ContainerFuser:
             if user is self.container:
                 return self._fuse_init(value)
         value, user = inside[0]
-        place = user.parent if isinstance(user, tensor.ParallelInsertSlice) else user
-        assert place
-        self.rewriter.set_before(place)
+        point = room_before(user)
+        assert point.following
+        self.rewriter.set_before(point.following)
         copy = self.rewriter.clone(producer)
         self.rewriter.set_operand(user, user.operands.index(value), copy.results[value.index])
         return copy

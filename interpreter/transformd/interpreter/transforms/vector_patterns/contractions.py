@@ -371,6 +371,8 @@ def contract_of_extensions(op: vector.Contract, rewriter: Rewriter) -> bool:
     lhs, rhs = op.lhs.op, op.rhs.op
     if not isinstance(lhs, arith.ExtF | arith.ExtSI) or not isinstance(rhs, type(lhs)):
         return False
+    if element_of(lhs.input.type) is not element_of(rhs.input.type):
+        return False
     rewriter.update(op, lhs=lhs.input, rhs=rhs.input)
     return True
 

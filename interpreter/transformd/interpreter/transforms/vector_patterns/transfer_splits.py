@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from transformd.interpreter.analysis.formulas import Formula, all_of, at_most
 from transformd.interpreter.analysis.linear_forms import Form
@@ -11,6 +12,7 @@ from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.indices import affine_apply, as_value, index_constant
 from transformd.interpreter.build.shapes import dim, dim_value
+from transformd.interpreter.build.vectors import poison
 from transformd.interpreter.legality.extents import Believed, Bounded
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.vector_patterns.emit import branch, subview, transfer_like
@@ -24,6 +26,7 @@ from transformd.ir.core import (
     Operation,
     StridedLayoutAttr,
     Value,
+    VectorType,
 )
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.core.traits import AllocationScope
@@ -100,6 +103,18 @@ def _overlap(rewriter: Rewriter, op: vector.Transfer, buffer: Value) -> tuple[Va
     )
 
 
+def _is_dense(type: VectorType) -> bool:
+    """Whether it lies in memory as a memref of its shape does. LLVM rounds up the size of a row."""
+    row, width = type.shape[-1], getattr(type.element, "width", 0)
+    return width in (8, 16, 32, 64) and (type.rank == 1 or row.bit_count() == 1)
+
+
+def _whole(rewriter: Rewriter, op: vector.Transfer, buffer: Value) -> dict[str, Any]:
+    rank = op.vector_type.rank
+    origin = [index_constant(rewriter, 0)] * rank
+    return {"base": buffer, "indices": origin, "in_bounds": [True] * rank}
+
+
 def _as_vector(rewriter: Rewriter, op: vector.Transfer, buffer: Value) -> Value:
     return rewriter.create(
         vector.TypeCast, source=buffer, result=MemRefType((), op.vector_type)
@@ -111,6 +126,9 @@ def _fill_buffer(rewriter: Rewriter, op: vector.TransferRead, buffer: Value, by_
         rewriter.create(linalg.Fill, inputs=[op.padding], outputs=[buffer])
         source, target = _overlap(rewriter, op, buffer)
         rewriter.create(memref.Copy, source=source, target=target)
+    elif not _is_dense(op.vector_type):
+        value = rewriter.clone(op).result
+        rewriter.create(vector.TransferWrite, value=value, **_whole(rewriter, op, buffer))
     else:
         rewriter.create(
             memref.Store, value=rewriter.clone(op).result, memref=_as_vector(rewriter, op, buffer)
@@ -123,6 +141,10 @@ def _drain_buffer(
     if by_copy:
         target, source = _overlap(rewriter, op, buffer)
         rewriter.create(memref.Copy, source=source, target=target)
+    elif not _is_dense(type := op.vector_type):
+        padding, place = poison(rewriter, type.element), _whole(rewriter, op, buffer)
+        read = rewriter.create(vector.TransferRead, padding=padding, result=type, **place)
+        transfer_like(rewriter, op, value=read.result)
     else:
         transfer_like(
             rewriter,

@@ -12,6 +12,7 @@ from transformd.interpreter.transforms.vector_patterns import (
     sink,
     transfer_permutations,
 )
+from transformd.interpreter.transforms.vector_patterns.contractions import OF_EXTENSIONS
 from transformd.interpreter.transforms.vectorize import Request, Vectorization, pads, vectorize
 from transformd.interpreter.transforms.vectorize.request import is_lane_type
 from transformd.interpreter.transforms.vectorize.transfers import as_vector, origin, scalar_of
@@ -26,7 +27,6 @@ _FORWARDING.on(vector.TransferWrite)(overwritten_write)
 _FORWARDING.on(tensor.InsertSlice)(write_into_destination)
 
 _LOWERINGS = RuleTable()
-_EXTENSIONS = RuleTable()
 
 
 @_LOWERINGS.on(vector.Step)
@@ -68,16 +68,6 @@ def copy_through_vector(op: memref.Copy, rewriter: Rewriter) -> bool:
     return True
 
 
-@_EXTENSIONS.on(vector.Contract)
-def contract_of_extensions(op: vector.Contract, rewriter: Rewriter) -> bool:
-    """contract(ext(x), ext(y)) -> contract(x, y)"""
-    lhs, rhs = op.lhs.op, op.rhs.op
-    if not isinstance(lhs, arith.ExtF | arith.ExtSI) or not isinstance(rhs, type(lhs)):
-        return False
-    rewriter.update(op, lhs=lhs.operands[0], rhs=rhs.operands[0])
-    return True
-
-
 def rules(
     request: Request,
     refusals: dict[Operation, str | None],
@@ -106,7 +96,7 @@ def rules(
         (True, _FORWARDING),
         (True, subsets.INTO_TRANSFERS),
         (True, _LOWERINGS),
-        (extensions, _EXTENSIONS),
+        (extensions, OF_EXTENSIONS),
         (padding, pads.RULES),
         (padding, insertions.OF_PAD),
     )

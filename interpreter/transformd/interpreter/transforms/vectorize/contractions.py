@@ -19,7 +19,7 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     uniform,
     write_whole,
 )
-from transformd.ir.core import IRMapping, Operation, Value, with_element
+from transformd.ir.core import IRMapping, Operation, Value, element_of, with_element
 from transformd.ir.dialects import arith, linalg, vector
 from transformd.ir.dialects.linalg.contractions import Einsum
 from transformd.ir.rewrite import Rewriter
@@ -72,7 +72,8 @@ def emit_contract(space: Space, op: Any, request: Request) -> list[Value]:
     lhs, rhs, acc = vectors
     # vector.contract widens its factors itself, but only so.
     casts = casts_of(op, 0) + casts_of(op, 1)
-    if not all(isinstance(cast, arith.ExtF | arith.ExtSI) for cast in casts):
+    is_alike = element_of(lhs.type) is element_of(rhs.type)
+    if not (is_alike and all(isinstance(cast, arith.ExtF | arith.ExtSI) for cast in casts)):
         lhs, rhs = promoted(rewriter, op, 0, lhs), promoted(rewriter, op, 1, rhs)
     contract = vector.Contract.build(
         rewriter.location,

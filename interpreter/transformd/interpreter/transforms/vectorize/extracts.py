@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.build.shapes import collapsed
 from transformd.interpreter.build.vectors import poison
 from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.transforms.vectorize.space import Space, unfolded_dim
@@ -16,7 +17,10 @@ from transformd.interpreter.transforms.vectorize.transfers import (
 from transformd.ir.core import DYNAMIC, I1, AffineMap, Block, Value, VectorType
 from transformd.ir.core.affine_expr import Constant, Dim
 from transformd.ir.dialects import arith, linalg, tensor, vector
+from transformd.ir.dialects.reassociation import groups_of
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
+from transformd.ir.interfaces.destination_style import DestinationStyle
+from transformd.ir.interfaces.region_branch import incoming
 from transformd.ir.rewrite import Rewriter
 
 
@@ -27,9 +31,12 @@ def widen_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) ->
     start = origin(rewriter, op.tensor)
     stride = _stride_along_row(space, op)
     if stride is None or not _may_read_when_idle(space, op, stride):
+        base: Value = op.tensor
+        if len(indices) > 1 and _is_slice(base):  # its buffer will have gaps between the rows
+            base, start = collapsed(rewriter, base, groups_of([len(indices)])), start[:1]
         gather = vector.Gather.build(
             rewriter.location,
-            base=op.tensor,
+            base=base,
             offsets=start,
             indices=_linearized(space, op.tensor, indices),
             mask=every,
@@ -52,6 +59,23 @@ def widen_extract(space: Space, op: tensor.Extract, indices: Sequence[Value]) ->
         return insert_masked(rewriter, read, space.mask(space.loops[-moving:]))[0]
     one = rewriter.create(vector.ConstantMask, sizes=[1], result=vector_of([Extent(1)], I1))
     return insert_masked(rewriter, read, one.result)[0]
+
+
+def _is_slice(value: Value) -> bool:
+    """Whether it may be a slice, or be computed in the place of one."""
+    pending = [value]
+    for each in pending:
+        op = each.op
+        if isinstance(op, tensor.ExtractSlice):
+            return True
+        if isinstance(op, DestinationStyle):
+            sources: Sequence[Value] = [op.inits[each.index]]
+        elif isinstance(op, tensor.Cast | tensor.ExpandShape | tensor.CollapseShape):
+            sources = op.operands[:1]
+        else:
+            sources = incoming(each) or ()
+        pending += [source for source in sources if source not in pending]
+    return False
 
 
 def _may_read_when_idle(space: Space, op: tensor.Extract, stride: int) -> bool:
