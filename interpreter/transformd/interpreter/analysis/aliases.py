@@ -12,6 +12,7 @@ from itertools import product
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
 from transformd.ir.core import Operation, ShapedType, UnknownOp, Value
+from transformd.ir.core.dominance import Dominance
 from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
 from transformd.ir.dialects import builtin, gpu, memref
 from transformd.ir.interfaces.call import CallLike
@@ -56,7 +57,9 @@ class Aliases:
         return max((self._overlap(*pair) for pair in pairs), default=Overlap.NONE)
 
     def take_turns(self, first: Value | str | None, second: Value | str | None) -> bool:
-        """Whether a loop carries the two, and in no one iteration do they overlap."""
+        """Whether a loop carries either, and in no one iteration do they overlap."""
+        if _is_newer(first, second) or _is_newer(second, first):
+            return True
         block = first.block if isinstance(first, Value) else None
         loop = block.parent if block else None
         if not isinstance(loop, ForLoop) or not {first, second} <= set(loop.iter_args):
@@ -174,11 +177,18 @@ class Aliases:
             return Overlap.POSSIBLE
         if (first, second) not in self._passed:
             self._passed[first, second] = Overlap.NONE  # a recursive call shows nothing new
-            if any(
-                self.overlap(*pair) == Overlap.POSSIBLE for _, *pair in self.passed(first, second)
-            ):
-                self._passed[first, second] = Overlap.POSSIBLE
+            found = [self._overlap_at(*each) for each in self.passed(first, second)]
+            self._passed[first, second] = max(found, default=Overlap.NONE)
         return self._passed[first, second]
+
+    def _overlap_at(self, call: Operation, first: Value | str, second: Value | str) -> Overlap:
+        """A buffer from who knows where cannot be one that only this callee is told of."""
+        found, model = self.overlap(first, second), CallLike.of(call)
+        if found == Overlap.UNKNOWN and model and (callee := self.landmarks.callee(model)):
+            for one, other in ((first, second), (second, first)):
+                if self.origins(one) == {None} and not self._escapes(other, callee):
+                    return Overlap.NONE
+        return found
 
     def passed(
         self, first: Value | str, second: Value | str
@@ -192,8 +202,16 @@ class Aliases:
         def at(call: CallLike, origin: Value | str) -> Value | str:
             return call.arguments()[origin.index] if isinstance(origin, Value) else origin
 
-        calls = self.landmarks.calls(values[0].block.parent)
+        calls = self.landmarks.possible_calls(values[0].block.parent)
         return [(call.op, at(call, first), at(call, second)) for call in calls]
+
+
+def _is_newer(buffer: Value | str | None, other: Value | str | None) -> bool:
+    """Whether it is allocated where `other` exists already."""
+    op = buffer.op if isinstance(buffer, Value) else None
+    if not (isinstance(op, memref.AllocLike) and isinstance(other, Value)):
+        return False
+    return Dominance().is_available(other, op)
 
 
 def _publishes(user: Operation, buffer: Value) -> bool:

@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from transformd.interpreter.analysis.value_bounds import Precondition
-from transformd.ir.core import ArrayAttr, Attribute, Operation, StringAttr, SymbolRefAttr, Symbols
+from transformd.ir.core import (
+    ArrayAttr,
+    Attribute,
+    Operation,
+    StringAttr,
+    SymbolRefAttr,
+    Symbols,
+    Value,
+)
 from transformd.ir.core.symbols import symbol_name
 from transformd.ir.core.traits import Isolated
 from transformd.ir.dialects import gpu
@@ -27,6 +35,15 @@ class Landmarks(Listener):
     def calls(self, function: Operation) -> list[CallLike]:
         models = map(CallLike.of, self._users(function))
         return [call for call in models if call and self.callee(call) is function]
+
+    def possible_calls(self, function: Operation) -> list[CallLike]:
+        """Its calls, and if its address is taken, each indirect call of a function of its type."""
+        calls, users = self.calls(function), self._users(function)
+        types = {type for op in users if not CallLike.of(op) for type in op.result_types}
+        for call in map(CallLike.of, self._survey(function).walk() if types else ()):
+            if call and isinstance(callee := call.callee(), Value) and callee.type in types:
+                calls.append(call)
+        return calls
 
     def has_other_callers(self, function: Operation) -> bool:
         """Whether it may be called in a way that `calls` does not show."""

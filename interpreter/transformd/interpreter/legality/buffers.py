@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from transformd.interpreter.analysis.aliases import Overlap
+from transformd.interpreter.analysis.aliases import Aliases, Overlap
 from transformd.interpreter.analysis.buffer_flow import names_of
 from transformd.interpreter.legality.accesses import effects_of
 from transformd.interpreter.legality.conditions import (
@@ -20,7 +20,7 @@ from transformd.ir.core import Operation, Value
 from transformd.ir.core.traits import Isolated
 from transformd.ir.dialects import memref
 from transformd.ir.dialects.function_like import FunctionLike
-from transformd.ir.interfaces.effects import own_effects
+from transformd.ir.interfaces.effects import is_buffer, own_effects
 from transformd.ir.interfaces.loop_like import LoopLike
 
 
@@ -90,6 +90,54 @@ class ResultsMayBeCopied(Condition):
                             why = f"result {at} may share its memory with another buffer"
                             return unverified(why, [("this op writes it", effect.op.location)])
         return PROVED
+
+
+class BorrowedResultsMayBeCopied(Condition):
+    """That no caller counts on a result being the argument or the global that was returned.
+
+    Code that came from tensors never does, though it writes both names. So this is believed,
+    unless a caller plainly writes one of the two and then reads the other.
+    """
+
+    way_out = "run drop-equivalent-buffer-results or inline first, or return a copy"
+
+    def __init__(self, function: FunctionLike) -> None:
+        super().__init__(function, "no caller needs a result to share the memory that it came from")
+
+    def decide(self, facts: Facts) -> Verdict:
+        aliases, verdict = facts.aliases(), PROVED
+        for call in facts.landmarks.calls(self.op):
+            for result in filter(is_buffer, call.op.results):
+                origins = aliases.origins(result)
+                if origins <= set(call.op.results):
+                    continue
+                effects = (e for op in _later(call.op) for e in effects_of(aliases, op))
+                writes = (each for each in effects if each.kind == "write")
+                write = next((e for e in writes if aliases.overlap(e.target, result)), None)
+                if write is None:
+                    continue
+                if all(isinstance(each, str) for each in origins):
+                    return unverified("it returns a global", [("written here", write.op.location)])
+                if reader := _reader_by_other_name(aliases, call.op, result):
+                    note = "this op reads what was written through the other name"
+                    return unverified("it may return an argument", [(note, reader.location)])
+                verdict = ASSUMED
+        return verdict
+
+
+def _reader_by_other_name(aliases: Aliases, call: Operation, result: Value) -> Operation | None:
+    """An op that reads the result after a write to the argument behind it, or the reverse."""
+    buffers = filter(is_buffer, call.operands)
+    given = [each for each in buffers if aliases.overlap(each, result) == Overlap.POSSIBLE]
+    written: set[bool] = set()
+    for op in following(call):
+        effects = [e for e in effects_of(aliases, op) if e.target is result or e.target in given]
+        if len({each.target is result for each in effects}) > 1:
+            break  # a copy from one to the other makes them alike again
+        if any(e.kind == "read" and (e.target is not result) in written for e in effects):
+            return op
+        written.update(each.target is result for each in effects if each.kind == "write")
+    return None
 
 
 def _later(op: Operation) -> Iterator[Operation]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from transformd.interpreter.analysis.buffer_flow import view_base
 from transformd.interpreter.build.arithmetic import select
+from transformd.interpreter.legality.buffers import BorrowedResultsMayBeCopied
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.deallocation.building import (
@@ -49,6 +50,7 @@ from transformd.ir.interfaces.region_branch import RegionBranch, exits
 from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.rewrite import Point, Rewriter
 
+_BUFFERS = MemRefType | UnrankedMemRefType
 _MANUAL = "bufferization.manual_deallocation"
 
 
@@ -65,6 +67,10 @@ def insert_deallocations(rewriter: Rewriter, root: Operation, *, is_dynamic: boo
     if is_dynamic:
         dynamic = {each for each in functions if each.sym_visibility == "private"}
         dynamic -= {symbols.lookup(op, op.value) for op in ops if isinstance(op, func.Constant)}
+    for function in functions:
+        results = function.function_type.results
+        if function not in dynamic and any(isinstance(each, _BUFFERS) for each in results):
+            require(rewriter, BorrowedResultsMayBeCopied(function))
     for function in functions:
         _Function(rewriter, function, symbols, dynamic).run()
 
@@ -86,7 +92,7 @@ class _Function:
         self.visit(function.body)
         if function in self.dynamic:
             type = function.function_type
-            added = sum(isinstance(each, MemRefType | UnrankedMemRefType) for each in type.results)
+            added = sum(isinstance(each, _BUFFERS) for each in type.results)
             attributes = function.res_attrs
             self.rewriter.update(
                 function,
