@@ -25,9 +25,9 @@ BUFFERIZE = (
 )
 
 
-def pad(*values):
+def pad(*values, by=4):
     options = f"{{padding_values = [{', '.join(values)}], padding_dimensions = [1]}}"
-    return LINALG_OPS + step(f"structured.pad {{}} pad_to_multiple_of [4] {options}", 3)
+    return LINALG_OPS + step(f"structured.pad {{}} pad_to_multiple_of [{by}] {options}", 3)
 
 
 def rewritten(payload, steps="", passes=()):
@@ -139,6 +139,14 @@ def test_a_jammed_sum_may_wrap(loop):
     steps = """%l = transform.structured.match attributes {outer} in %root : (!op) -> !op
       transform.loop.unroll_and_jam %l {factor = 2} : !op"""
     assert "nsw" not in rewritten(around(["memref<4x4xi32>", "memref<i32>"], loop), steps)
+
+
+@pytest.mark.parametrize(("flags", "expected"), [("fastmath<ninf>", "proved"), ("", "mismatch")])
+def test_the_least_number_pads_a_maximum_that_rules_out_infinity(flags, expected):
+    least = "-3.40282347E+38 : f32"
+    assert (
+        answer(reduction(f"maximumf {{}} {flags}", "f32", 2), pad(least, least, by=3)) == expected
+    )
 
 
 def test_a_type_of_positive_numbers_has_a_least_one_and_no_zero():

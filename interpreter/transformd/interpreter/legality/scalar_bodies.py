@@ -173,6 +173,8 @@ class Scratch:
             if kind == "add" and len(terms) == 2 and cancels(terms):
                 return value
             term = known[terms[0]] if len(terms) == 1 else None
+            if term and combining and term is combining.neutral():  # as its flags have it
+                return value
             if isinstance(term, FloatAttr) and term.value == _NEUTRAL_INFINITIES.get(kind or ""):
                 return value
         return None
