@@ -111,3 +111,22 @@ def test_factors_of_two_widths_make_a_valid_contraction(option):
         how = "vectorize_children_and_apply_patterns {} {fold_type_extensions_into_contract}"
         steps = match("%op", "func.func") + step(f"structured.{how}")
     assert "vector.contract" in assert_same(payload, scripts.schedule(steps)).ir
+
+
+T = "tensor<8xf32>"
+AS_TENSOR = f"""{NUMBERS} %b = memref.alloc() : {M}  linalg.fill ins(%z : f32) outs(%b : {M})
+  %t = bufferization.to_tensor %b restrict : {M} to {T}"""
+
+
+@pytest.mark.parametrize(("init", "is_returned"), [("%t", True), ("%a0", False)])
+def test_a_buffer_lasts_as_long_as_its_tensor(init, is_returned):
+    body = f"{AS_TENSOR}  %r = linalg.exp ins(%t : {T}) outs({init} : {T}) -> {T}"
+
+    def after(name, end=""):
+        request = api.Request(around([T], body + end, T), scripts.schedule(""), passes=[name])
+        return api.run(request)
+
+    assert ("memref.alloca" in after("promote-buffers-to-stack").ir) != is_returned
+    assert after(*OWNS).status == ("unverified" if is_returned else "ok")
+    ir = after("optimize-allocation-liveness", f" memref.dealloc %b : {M}").ir
+    assert ir.index("linalg.exp") < ir.index("memref.dealloc")

@@ -11,11 +11,12 @@ from itertools import product
 
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
-from transformd.ir.core import Operation, ShapedType, UnknownOp, Value
+from transformd.ir.core import Block, Operation, RankedTensorType, ShapedType, UnknownOp, Value
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
-from transformd.ir.dialects import builtin, gpu, memref
+from transformd.ir.dialects import bufferization, builtin, gpu, memref
 from transformd.ir.interfaces.call import CallLike
+from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.interfaces.effects import Effect, MemoryEffects, is_buffer, own_effects
 from transformd.ir.interfaces.loop_like import ForLoop
 from transformd.ir.interfaces.region_branch import exits, incoming
@@ -212,6 +213,35 @@ def _is_newer(buffer: Value | str | None, other: Value | str | None) -> bool:
     if not (isinstance(op, memref.AllocLike) and isinstance(other, Value)):
         return False
     return Dominance().is_available(other, op)
+
+
+def exposes_memory(op: Operation) -> bool:
+    """Whether it gives a buffer's memory a name that is no buffer, as a tensor or an address is."""
+    kinds = (
+        bufferization.ToTensor
+        | memref.ExtractAlignedPointerAsIndex
+        | builtin.UnrealizedConversionCast
+    )
+    return isinstance(op, kinds) and not all(map(is_buffer, op.results))
+
+
+def outlives(op: Operation, block: Block | None) -> bool:
+    """Whether `block` may pass on a result of `op`, or a tensor in the same memory."""
+    names = [*op.results]
+    for name in names:
+        for user in name.uses:
+            holder = user.parent if Terminator in user.traits else user
+            is_exit = holder is not user and (user.block is block or bool(user.successors))
+            if holder is None or is_exit or Isolated in holder.traits:
+                return True
+            is_input = isinstance(user, DestinationStyle) and name not in user.inits
+            inner = (a for region in holder.regions for b in region.blocks for a in b.arguments)
+            for each in () if is_input else (*holder.results, *inner):
+                if each not in names and (
+                    is_buffer(each) or isinstance(each.type, RankedTensorType)
+                ):
+                    names.append(each)
+    return False
 
 
 def _publishes(user: Operation, buffer: Value) -> bool:

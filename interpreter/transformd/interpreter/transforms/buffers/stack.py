@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from transformd.interpreter.analysis.aliases import exposes_memory, outlives
 from transformd.interpreter.analysis.buffer_flow import Fate, names_of
 from transformd.interpreter.analysis.data_layout import size_in_bits
 from transformd.interpreter.build.symbols import unused_names
@@ -48,6 +49,8 @@ def _is_small(op: memref.Alloc, most_bytes: int, most_rank: int) -> bool:
 
 
 def _stays_in_scope(op: Operation, fate: Fate) -> bool:
+    if any(exposes_memory(user) and outlives(user, op.block) for user in fate.users):
+        return False
     for outer in op.ancestors():
         if AllocationScope in outer.traits:
             ends = {end for region in outer.regions for end in exits(region)}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.aliases import exposes_memory
 from transformd.interpreter.analysis.buffer_flow import Fate
 from transformd.ir.core import Operation, Symbols
-from transformd.ir.dialects import memref
 from transformd.ir.interfaces.effects import is_buffer
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -18,7 +18,7 @@ def free_early(rewriter: Rewriter, root: Operation) -> None:
         if "allocate" not in op.effects() or "free" in op.effects() or op.block is None:
             continue
         fate = Fate(op.results[0], symbols)
-        if len(fate.freed_by) != 1 or fate.is_stored or any(map(_takes_address, fate.users)):
+        if len(fate.freed_by) != 1 or fate.is_stored or any(map(exposes_memory, fate.users)):
             continue
         free, last = fate.freed_by[0], op
         if free.block is not op.block or free.results or free.operands != op.results:
@@ -29,7 +29,3 @@ def free_early(rewriter: Rewriter, root: Operation) -> None:
                 last = peer
         if last is not op and last.is_before(free):
             rewriter.move(free, Point.after(last))
-
-
-def _takes_address(op: Operation) -> bool:
-    return isinstance(op, memref.ExtractAlignedPointerAsIndex)

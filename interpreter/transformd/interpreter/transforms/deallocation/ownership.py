@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.aliases import exposes_memory, outlives
 from transformd.interpreter.analysis.buffer_flow import view_base
 from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.legality.buffers import BorrowedResultsMayBeCopied
@@ -216,7 +217,10 @@ class _Owner:
 
     def _effects(self, op: Operation) -> None:
         if (access := SubsetOp.of(op)) and access.is_insertion and is_buffer(access.part):
-            self._stored(op, access.part)
+            self._escapes(op, access.part, "the buffer that it stores is not used once it is freed")
+        for each in _buffers(op.operands) if exposes_memory(op) else ():
+            if outlives(op, view_base(each).block):
+                self._escapes(op, each, "its result is not used once its buffer is freed")
         if op.effects().isdisjoint(("allocate", "free")):
             return
         for effect in own_effects(op):
@@ -229,13 +233,13 @@ class _Owner:
                 else:
                     self._take(buffer, self._constant_at_top(True))
 
-    def _stored(self, op: Operation, buffer: Value) -> None:
+    def _escapes(self, op: Operation, buffer: Value, claim: str) -> None:
         maker, is_owned = view_base(buffer).op, self.owned.get(buffer)
         is_outer = buffer.block is not self.block  # it is borrowed here, whoever owns it
         if maker and is_outer and _MANUAL not in maker.attributes:
             is_owned = None
         if is_owned is None or constant_int(is_owned) != 0:
-            condition = Condition(op, "the buffer that it stores is not used once it is freed")
+            condition = Condition(op, claim)
             condition.way_out = f"mark its allocation with `{_MANUAL}`, and free it by hand"
             require(self.rewriter, condition)
 
