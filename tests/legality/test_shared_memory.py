@@ -130,3 +130,12 @@ def test_a_buffer_lasts_as_long_as_its_tensor(init, is_returned):
     assert after(*OWNS).status == ("unverified" if is_returned else "ok")
     ir = after("optimize-allocation-liveness", f" memref.dealloc %b : {M}").ir
     assert ir.index("linalg.exp") < ir.index("memref.dealloc")
+
+
+def test_a_buffer_that_a_loop_carries_as_a_tensor_is_not_hoisted():
+    body = f"""%n = arith.constant 3 : index  %one = arith.constant 1 : index
+      %r = scf.for %i = %one to %n step %one iter_args(%old = %a0) -> {T} {{
+        {AS_TENSOR}  scf.yield %t : {T} }}"""
+    request = api.Request(around([T], body, T), entry_point=None, passes=["buffer-loop-hoisting"])
+    ir = api.run(request).ir
+    assert ir.index("scf.for") < ir.index("memref.alloc")

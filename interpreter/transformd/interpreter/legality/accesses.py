@@ -23,6 +23,8 @@ from transformd.interpreter.analysis.value_bounds import BoundsReader, is_functi
 from transformd.interpreter.legality.addresses import byte_of
 from transformd.interpreter.legality.questions import path_to
 from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, Operation, Value
+from transformd.ir.define.mixed import constant_int
+from transformd.ir.dialects import memref
 from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import Effect, effects_within
@@ -169,16 +171,24 @@ def _same(reader: BoundsReader, buffer: Value | str, first: Element, second: Ele
 
 
 def repeats_elements(buffer: Value) -> bool:
-    """Whether its layout shows that two indices may name one element."""
-    type = buffer.type
+    """Whether its layout, or the op that gave it that, shows that two indices name one element."""
+    type, op = buffer.type, buffer.op
     if not isinstance(type, MemRefType) or type.layout is None:
         return False
     if (layout := strided_layout(type)) is None:
         return not (isinstance(type.layout, AffineMap) and type.layout.is_permutation)
+    strides: Sequence[int | None] = [None if by == DYNAMIC else by for by in layout.strides]
+    sizes: Sequence[int | None] = [None if n == DYNAMIC else n for n in type.shape]
+    if isinstance(op, memref.ReinterpretCast):
+        strides, sizes = ([*map(constant_int, each)] for each in (op.strides, op.sizes))
+    elif None in (*strides, *sizes) and (view := ViewLike.of(op)):
+        source = view.source(buffer)
+        return isinstance(source, Value) and repeats_elements(source)
     reach = 0
-    axes = [(abs(by), n) for by, n in zip(layout.strides, type.shape, strict=True) if by != DYNAMIC]
+    pairs = zip(strides, sizes, strict=True)
+    axes = [(abs(by), 2 if n is None else n) for by, n in pairs if by is not None]
     for stride, size in sorted(axes):
-        if size != 1 and stride <= reach:
+        if size > 1 and stride <= reach:
             return True
         reach += stride * max(size - 1, 0)
     return False

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
+from transformd.interpreter.analysis.aliases import exposes_memory, outlives
 from transformd.interpreter.analysis.buffer_flow import is_freed_or_stored, names_of, over_names
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import holds
@@ -38,13 +39,20 @@ def _hoist(rewriter: Rewriter, root: Operation, *, out_of_loops: bool) -> None:
     buffers = [op.results[0] for op in ops]
     commons = over_names(buffers, tree.above_uses, tree.common)
     is_pinned = over_names(buffers, lambda name: is_freed_or_stored(name, symbols), or_)
+    is_exposed = over_names(buffers, lambda name: any(map(exposes_memory, name.uses)), or_)
     for op, buffer in zip(ops, buffers, strict=True):
         common = commons[buffer]
         found = _outside_loops(tree, op, common) if out_of_loops else _dominator(tree, op, common)
         if not out_of_loops and found and _is_carried_around(op, found):
             continue
-        if found and (not is_pinned[buffer] or _may_move_anyway(rewriter, op)):
+        stays = is_pinned[buffer] or (is_exposed[buffer] and _lives_on_as_tensor(op))
+        if found and (not stays or _may_move_anyway(rewriter, op)):
             rewriter.move(op, Point.before(found.ancestor_of(op) or found.terminator))
+
+
+def _lives_on_as_tensor(op: Operation) -> bool:
+    users = (user for name in names_of(op.results[0]) for user in name.uses)
+    return any(exposes_memory(user) and outlives(user, op.block) for user in users)
 
 
 def _may_move_anyway(rewriter: Rewriter, op: Operation) -> bool:
