@@ -8,6 +8,7 @@ import pytest
 
 import scripts
 from transformd.interpreter import api
+from transformd.interpreter.executor import pieces
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 import check_faults
@@ -256,3 +257,30 @@ def test_loops_that_carry_a_buffer_along_are_sampled():
     bufferize = "one-shot-bufferize{bufferize-function-boundaries}"
     found = compare(payload, transformed(payload, tiling(2, 2, 64), [bufferize]))
     assert str(found) == "same: long loops ran only their first and last tiles"
+
+
+def test_layers_that_are_computed_again_are_no_difference(monkeypatch):
+    """As after fusion deep in a model, where the whole is too dear to have the last word."""
+    monkeypatch.setattr(pieces, "_MOST_CONTEXT", 1)
+    monkeypatch.setattr(pieces, "_UNCUT_RUN", 1)
+
+    def chain(name, count):
+        ins = ["%x", *(f"%{name}{n}" for n in range(count - 1))]
+        return "\n".join(
+            f"%{name}{n} = linalg.add ins({each}, %x : !t, !t) outs(%e : !t) -> !t"
+            for n, each in enumerate(ins)
+        )
+
+    def function(again, last):
+        return f"""!t = tensor<4xf32>
+        func.func @f(%x: !t) -> (!t, !t) {{
+          %e = tensor.empty() : !t
+          {chain("a", 5)}
+          {again}
+          %r = linalg.mul ins({last}, %x : !t, !t) outs(%e : !t) -> !t
+          return %a4, %r : !t, !t
+        }}"""
+
+    again = f"%b = scf.execute_region -> !t {{ {chain('b', 5)}  scf.yield %b4 : !t }}"
+    assert compare(function("", "%a4"), function(again, "%b")).verdict == "same"
+    assert compare(function("", "%a4"), function("", "%a3")).verdict == "different"

@@ -159,13 +159,29 @@ class Pieces:
             if piece.cuts and self._agrees(self._in_context(root, piece), meter):
                 return None
             raise
-        if found is None or (piece.cuts and self._agrees(self._in_context(root, piece), meter)):
+        if found is None or (piece.cuts and self._agrees_in_context(root, piece, found, meter)):
             return None
         if root is None and self._exported:
             without = self._piece(None, self._suspects, exports=False)
             if self._agrees(without, meter):  # so a result of an op with effects may be mismatched
                 raise Undecided(found.reason)
         return found
+
+    def _agrees_in_context(
+        self, root: Cut | None, piece: _Piece, found: Check, meter: Meter
+    ) -> bool:
+        """Where one side computes again what the other is given, a difference shows nothing."""
+        context = self._in_context(root, piece)
+        if not piece.is_lopsided:
+            return self._agrees(context, meter)
+        try:
+            if self._test(context, meter) is None:
+                return True
+        except Stop:
+            raise Undecided(found.reason) from None
+        if context.is_lopsided and any(cut.old.op not in self.old.impure for cut in context.cuts):
+            raise Undecided(found.reason)
+        return False
 
     def _in_context(self, root: Cut | None, piece: _Piece) -> _Piece:
         """With the pieces that give its operands, and more until both sides use the same.
