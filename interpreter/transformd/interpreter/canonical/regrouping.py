@@ -25,6 +25,11 @@ from transformd.ir.dialects.reassociation import (
 from transformd.ir.rewrite import Rewriter
 
 
+def count_tells_sizes(shape: Sequence[int]) -> bool:
+    """Whether the number of elements settles each `?`. Beside a 0, it settles none."""
+    return shape.count(DYNAMIC) <= (0 not in shape)
+
+
 @folds.on(Regrouping)
 def reshape_undone(op: Regrouping, rewriter: Rewriter) -> Value | None:
     """reshape(x) -> x and expand(collapse(x)) -> x, or the reverse, where the sizes must be x's"""
@@ -33,12 +38,12 @@ def reshape_undone(op: Regrouping, rewriter: Rewriter) -> Value | None:
         return op.src
     if not isinstance(inner, Regrouping) or inner.name == op.name or inner.src.type is not type:
         return None
-    if type.shape.count(DYNAMIC) < 2:
+    if count_tells_sizes(type.shape):
         return inner.src
     if inner.reassociation != op.reassociation:
         return None
     is_determined = isinstance(op, Collapsing) or all(
-        _select(type.shape, group).count(DYNAMIC) < 2 for group in op.reassociation
+        count_tells_sizes(_select(type.shape, group)) for group in op.reassociation
     )
     return inner.src if is_determined else None
 
@@ -92,7 +97,7 @@ def expand_of_collapse(op: Expanding, rewriter: Rewriter) -> bool:
     ]
     lengths: list[int] = []
     for many_sizes, few_sizes in pieces or [(long, short)]:
-        if min(many_sizes.count(DYNAMIC), few_sizes.count(DYNAMIC)) >= 2:
+        if not (count_tells_sizes(many_sizes) or count_tells_sizes(few_sizes)):
             return False
         found = collapsing_groups(many_sizes, few_sizes)
         if found is None:

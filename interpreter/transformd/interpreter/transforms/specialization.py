@@ -77,12 +77,16 @@ def _movements(op: linalg.Generic) -> Iterator[Named]:
     is_container = op.payload.arguments[0].type is not op.inputs[0].type
     if linalg.REDUCTION in op.iterators or not (is_container and source.is_projected_permutation):
         return
+    # These two ops spell a loop's extent alike in both types, where a generic may have one `?`.
+    extents = linalg.shape_of(op.inits[0].type)
+    if not result.is_identity or source.evaluate(extents) != linalg.shape_of(op.inputs[0].type):
+        return
     kept = [loop for loop in range(result.num_dims) if loop in source.positions]
-    if result.is_identity and source.is_permutation:
+    if source.is_permutation:
         yield Named(
             linalg.Transpose, fields | {"permutation": [*map(source.positions.index, kept)]}
         )
-    if result.is_identity and list(source.positions) == kept:
+    if list(source.positions) == kept:
         added = [loop for loop in range(result.num_dims) if loop not in kept]
         yield Named(linalg.Broadcast, fields | {"dimensions": added})
 

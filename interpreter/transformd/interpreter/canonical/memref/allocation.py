@@ -12,6 +12,7 @@ from transformd.ir.core.traits import ANY_EFFECTS, AllocationScope, RecursiveEff
 from transformd.ir.define import Op, split_mixed
 from transformd.ir.dialects import memref
 from transformd.ir.interfaces.loop_like import LoopLike
+from transformd.ir.interfaces.region_branch import RegionBranch
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -78,7 +79,7 @@ def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
         for inner in op.walk()
         if isinstance(inner, memref.Alloca)
         and not any(map(outermost.defines_inside, inner.operands))
-        and not _is_per_thread(inner, op)
+        and _may_be_one_buffer(inner, op, outermost)
     ]
     if outermost is op or not hoisted:
         return False
@@ -88,9 +89,17 @@ def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
     return True
 
 
-def _is_per_thread(buffer: Operation, scope: Operation) -> bool:
-    loops = (LoopLike.of(each) for each in buffer.ancestors() if scope.contains(each))
-    return any(loop and loop.is_parallel for loop in loops)
+def _may_be_one_buffer(op: memref.Alloca, scope: Operation, outermost: Operation) -> bool:
+    """Whether no two buffers that `op` makes within `outermost` are alive at once."""
+    from transformd.interpreter.analysis.buffer_flow import names_of
+
+    for holder in filter(outermost.contains, op.ancestors()):
+        loop = LoopLike.of(holder)
+        is_plain = isinstance(holder, memref.AllocaScope) or RegionBranch.of(holder)
+        if loop.is_parallel if loop else not is_plain:
+            return False
+    # Only an argument of a block can bring a buffer round to its own allocation.
+    return not any(name.op is None and scope.defines_inside(name) for name in names_of(op.memref))
 
 
 def _is_last(op: Operation) -> bool:

@@ -34,6 +34,8 @@ def transpose_of_constant(op: linalg.Structured, rewriter: Rewriter) -> bool:
     is_move = body.first is body.last and body.terminator.operands == body.arguments[:1]
     if not is_move or not read.is_permutation or not written.is_permutation:
         return False
+    if dense.type.count != type.count:  # The verifier lets a loop be empty in one operand only.
+        return False
     data = dense.data
     if not dense.is_splat:
         import numpy as np  # Slow to load, and few jobs get here.

@@ -10,6 +10,7 @@ from typing import TypeVar
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.layouts import pad_with, padding_outside
 from transformd.interpreter.build.shapes import as_stated, collapsed, dim, shaped_type, sizes_of
+from transformd.interpreter.canonical.regrouping import count_tells_sizes
 from transformd.interpreter.transforms.elementwise.fusion import has_one_use
 from transformd.ir.core import DYNAMIC, AffineMap, IRMapping, Operation, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
@@ -279,7 +280,7 @@ def expansion_of_other_axes(op: tensor.ExpandShape, rewriter: Rewriter) -> bool:
     split = _grouped(op.result.type.shape, op.reassociation)
     for before, after in zip(merged, split, strict=True):
         if len(before) == len(after):
-            if before != after or before.count(DYNAMIC) > 1:
+            if before != after or not count_tells_sizes(before):
                 return False
         elif 1 not in (len(before), len(after)):
             return False

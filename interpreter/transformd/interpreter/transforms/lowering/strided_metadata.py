@@ -8,13 +8,15 @@ from functools import reduce
 from operator import mul
 from typing import NamedTuple
 
+from transformd.interpreter.analysis.constants import as_mixed
+from transformd.interpreter.build.arithmetic import binary, select
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.build.slices import sizes_known_from
 from transformd.interpreter.canonical.memref.metadata import static_metadata
 from transformd.ir.core import DYNAMIC, MemRefType, Value
 from transformd.ir.core.affine_expr import AffineExpr, Symbol
 from transformd.ir.define import OpFoldResult
-from transformd.ir.dialects import memref
+from transformd.ir.dialects import arith, memref
 from transformd.ir.dialects.layouts import is_plain, layout_of
 from transformd.ir.dialects.memref.constraints import Strided
 from transformd.ir.dialects.slicing import without
@@ -118,8 +120,22 @@ def _of_collapse(rewriter: Rewriter, op: memref.CollapseShape, whole: Metadata) 
         sizes.append(_product(rewriter, parts) if size == DYNAMIC else size)
         moving = [axis for axis in group if whole.sizes[axis] != 1]
         unknown = [axis for axis in group if isinstance(whole.strides[axis], Value)]
-        strides.append(whole.strides[moving[-1] if moving else (unknown or group)[0]])
+        axes = moving[-1:] if is_plain(op.src.type) else moving
+        strides.append(_last_moving_stride(rewriter, whole, axes or (unknown or group)[:1]))
     return whole._replace(sizes=sizes, strides=strides)
+
+
+def _last_moving_stride(rewriter: Rewriter, whole: Metadata, axes: Sequence[int]) -> OpFoldResult:
+    """That of the last of `axes` whose size is not 1, which a `?` tells only at run time."""
+    *outer, last = axes
+    size, stride = as_mixed(whole.sizes[last]), whole.strides[last]
+    if not outer or (isinstance(size, int) and size != 1):
+        return stride
+    other = _last_moving_stride(rewriter, whole, outer)
+    if size == 1 or other == stride:
+        return other
+    lhs, rhs, yes, no = (as_value(rewriter, each) for each in (size, 1, other, stride))
+    return select(rewriter, binary(rewriter, arith.CmpI, lhs, rhs, predicate="eq"), yes, no)
 
 
 def _of_view(rewriter: Rewriter, op: _View, *, any_base: bool = False) -> Metadata:

@@ -23,7 +23,7 @@ from transformd.ir.core import DYNAMIC, INDEX, AffineMap, Value, VectorType, ele
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, memref, vector
-from transformd.ir.dialects.layouts import with_layout
+from transformd.ir.dialects.layouts import is_plain, layout_of, with_layout
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -51,6 +51,12 @@ def _span(op: _Access | _Transfer) -> int:
         return 0  # It has more axes than the view, so all that counts is where it starts.
     lanes = zip(moved.shape, moved.scalable or [False] * moved.rank, strict=True)
     return len(list(dropwhile(lambda axis: axis == (1, False), lanes)))
+
+
+def _vector_rank(op: vector.Load | vector.Store) -> int:
+    """How many axes its buffer must have."""
+    moved = op.result.type if isinstance(op, vector.Load) else op.value.type
+    return 0 if isinstance(op.base.type.element, VectorType) else moved.rank
 
 
 def _redirect(
@@ -125,6 +131,8 @@ def access_of_expansion(op: _Access, rewriter: Rewriter) -> bool:
     view = _buffer(op).defined_by(memref.ExpandShape)
     if view is None or not _keeps_rows(view, op):
         return False
+    if isinstance(op, vector.Load | vector.Store) and _vector_rank(op) > view.src.type.rank:
+        return False
     indices = _joined_indices(rewriter, view, op.indices, disjoint=isinstance(op, _Scalar))
     _redirect(rewriter, op, view.src, indices)
     return True
@@ -146,11 +154,22 @@ def read_of_expansion(op: vector.TransferRead, rewriter: Rewriter) -> bool:
     return True
 
 
+def _steps_as_last_axis(view: memref.CollapseShape, axis: int) -> bool:
+    """Whether a merged axis has the stride of its last part. One of size 1 may have any stride."""
+    source, group = view.src.type, view.reassociation[axis]
+    if len(group) == 1 or is_plain(source) or source.shape[group[-1]] not in (1, DYNAMIC):
+        return True
+    stride = layout_of(source).strides[group[-1]]
+    return stride != DYNAMIC and stride == layout_of(view.result.type).strides[axis]
+
+
 @RULES.on(*_ACCESSES)
 def access_of_collapse(op: _Access, rewriter: Rewriter) -> bool:
     """load(collapse_shape(m), i) -> load(m, delinearize(i))"""
     view = _buffer(op).defined_by(memref.CollapseShape)
     if view is None or not _keeps_rows(view, op) or 0 in view.src.type.shape:
+        return False
+    if (span := _span(op)) and not _steps_as_last_axis(view, -span):
         return False
     shape = view.src.type.shape
     sizes: Sequence[OpFoldResult] = shape

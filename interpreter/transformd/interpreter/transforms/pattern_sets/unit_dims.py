@@ -21,7 +21,7 @@ from transformd.interpreter.build.shapes import (
     sizes_of,
     slice_of,
 )
-from transformd.ir.core import AffineMap, MemRefType, RankedTensorType, Type, Value
+from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, RankedTensorType, Type, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, memref, tensor
@@ -161,7 +161,16 @@ def drop_unpadded_units(op: tensor.Pad, rewriter: Rewriter, *, by_slices: bool) 
         return False
     source = _squeeze(rewriter, op.source, units, by_slices)
     shape = without(type.shape, units)
-    high, low = ([*map(as_mixed, without(side, units))] for side in (op.high, op.low))
+    # With literal amounts on a static axis, a pad's type may not say `?`.
+    is_vague = [
+        new == DYNAMIC != old for old, new in zip(op.source.type.shape, type.shape, strict=True)
+    ]
+    high, low = (
+        without(
+            [n if vague else as_mixed(n) for n, vague in zip(side, is_vague, strict=True)], units
+        )
+        for side in (op.high, op.low)
+    )
     new = pad_with(
         rewriter, source, padding_outside(rewriter, op), shape, high, low, nofold=op.nofold
     ).result

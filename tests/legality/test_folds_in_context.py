@@ -1,0 +1,135 @@
+"""Folds and patterns, on the payloads that break what they might assume. Model-labelled."""
+
+import pytest
+
+from native_runs import Argument, run_all
+from payloads import around, assert_same
+from scripts import patterns, schedule
+from transformd.interpreter import api
+
+NUMBERS = " ".join(f"%c{n} = arith.constant {n} : index" for n in (0, 1, 2, 3, 4))
+
+
+def after(payload, passes, shapes=None):
+    """The IR after a pass, which the executor must find the same."""
+    report = api.run(api.Request(payload, passes=[passes], entry_point=None))
+    assert report.status == "ok", report.diagnostics
+    compared = api.compare(api.CompareRequest(payload, report.ir, {"f": shapes} if shapes else {}))
+    assert compared.check.verdict == "same", compared.check
+    return report.ir
+
+
+def in_scope(body):
+    scope = f"{NUMBERS} scf.if %a0 {{ memref.alloca_scope {{ {body} }} }}"
+    return around(["i1", "memref<4xindex>"], scope)
+
+
+def test_a_stack_buffer_that_a_loop_carries_stays_in_it():
+    carried = "index, memref<1xindex>"
+    body = f"""%first = memref.alloca() : memref<1xindex>
+      memref.store %c4, %first[%c0] : memref<1xindex>
+      scf.while (%i = %c0, %p = %first) : ({carried}) -> ({carried}) {{
+        %more = arith.cmpi slt, %i, %c3 : index
+        scf.condition(%more) %i, %p : {carried}
+      }} do {{ ^bb0(%i: index, %p: memref<1xindex>):
+        %new = memref.alloca() : memref<1xindex>
+        memref.store %i, %new[%c0] : memref<1xindex>
+        %old = memref.load %p[%c0] : memref<1xindex>
+        memref.store %old, %a1[%i] : memref<4xindex>
+        %j = arith.addi %i, %c1 : index
+        scf.yield %j, %new : {carried} }}"""
+    ir = after(in_scope(body), "canonicalize")
+    assert ir.rindex("memref.alloca()") > ir.index("scf.while")
+
+
+def test_a_stack_buffer_of_a_gpu_thread_stays_in_its_launch():
+    body = """%count = memref.alloca() : memref<index>
+      memref.store %c4, %count[] : memref<index>
+      %n = memref.load %count[] : memref<index>
+      gpu.launch blocks(%i, %j, %k) in (%gi = %c1, %gj = %c1, %gk = %c1)
+                 threads(%x, %y, %z) in (%sx = %n, %sy = %c1, %sz = %c1) {
+        %own = memref.alloca() : memref<index>
+        memref.store %x, %own[] : memref<index>
+        gpu.barrier
+        %back = memref.load %own[] : memref<index>
+        memref.store %back, %a1[%x] : memref<4xindex>
+        gpu.terminator }"""
+    ir = after(in_scope(body), "canonicalize")
+    assert ir.rindex("memref.alloca()") > ir.index("gpu.launch")
+
+
+@pytest.mark.parametrize("passes", ["canonicalize", "linalg-fuse-elementwise-ops"])
+@pytest.mark.parametrize(("source", "groups"), [("?x0", "0, 1"), ("?x0x1", "0, 1, 2")])
+def test_no_size_follows_from_a_count_of_zero(passes, source, groups):
+    body = f"""%flat = tensor.collapse_shape %a0 [[{groups}]]
+        : tensor<{source}xf32> into tensor<?xf32>
+      %r = tensor.expand_shape %flat [[0, 1]] output_shape [%a1, 0]
+        : tensor<?xf32> into tensor<?x0xf32>"""
+    payload = around([f"tensor<{source}xf32>", "index"], body, "tensor<?x0xf32>")
+    assert "output_shape [%arg1, 0]" in after(payload, passes)
+
+
+@pytest.mark.parametrize(("width", "expected"), [(1, 4.0), (4, 1.0)])
+def test_a_collapsed_axis_of_unknown_size_may_be_1(llvm_tool, width, expected):
+    part, flat = "memref<4x?xf32, strided<[4, 1]>>", "memref<?xf32, strided<[?]>>"
+    body = f"""{NUMBERS}
+      %part = memref.subview %a0[0, 0] [4, %a1] [1, 1] : memref<4x4xf32> to {part}
+      %flat = memref.collapse_shape %part [[0, 1]] : {part} into {flat}
+      %second = memref.load %flat[%c1] : {flat}
+      memref.store %second, %a0[%c0, %c0] : memref<4x4xf32>"""
+    payload = around(["memref<4x4xf32>", "index"], body)
+    ir = after(payload, "expand-strided-metadata", [[4, 4], [width]])
+    arguments = [Argument("memref<4x4xf32>", [4, 4], [*range(16)]), Argument("index", [], [width])]
+    assert run_all(llvm_tool, [(ir, arguments)])[0][0] == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "reshape", "view", "lanes"),
+    [
+        ("8x1xf32, strided<[1, 8]>", "collapse_shape %a0 [[0, 1]]", "8xf32, strided<[1]>", "4"),
+        (
+            "4x1x4xf32, strided<[32, 4, 1]>",
+            "collapse_shape %a0 [[0, 1], [2]]",
+            "4x4xf32, strided<[32, 1]>",
+            "2x4",
+        ),
+        ("16xf32", "expand_shape %a0 [[0, 1]] output_shape [4, 4]", "4x4xf32", "1x4"),
+    ],
+)
+def test_a_vector_keeps_a_reshape_whose_source_cannot_hold_it(source, reshape, view, lanes):
+    indices, vector = ", ".join(["%c0"] * len(lanes.split("x"))), f"vector<{lanes}xf32>"
+    body = f"""{NUMBERS} %view = memref.{reshape} : memref<{source}> into memref<{view}>
+      %r = vector.load %view[{indices}] : memref<{view}>, {vector}"""
+    ir = after(around([f"memref<{source}>"], body, vector), "fold-memref-alias-ops")
+    assert reshape.split()[0] in ir
+
+
+def moved(read, source, result, before=""):
+    return f"""{before} %r = linalg.generic {{iterator_types = ["parallel", "parallel"],
+        indexing_maps = [affine_map<(i, j) -> ({read})>, affine_map<(i, j) -> (i, j)>]}}
+      ins(%{"known" if before else "a1"} : {source}) outs(%a0 : {result}) {{
+      ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 }} -> {result}"""
+
+
+@pytest.mark.parametrize(("read", "shape"), [("j, i", "?x4"), ("j", "?")])
+def test_a_move_whose_types_spell_an_extent_differently_stays_generic(read, shape):
+    source, result = f"tensor<{shape}xf32>", "tensor<4x8xf32>"
+    payload = around([result, source], moved(read, source, result), result)
+    assert "linalg.generic" in after(payload, "linalg-specialize-generic-ops")
+
+
+def test_a_constant_is_not_transposed_into_fewer_elements():
+    source, result = "tensor<2x2xf32>", "tensor<2x0xf32>"
+    known = f"%known = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : {source}"
+    payload = around([result], moved("j, i", source, result, known), result)
+    report = api.run(api.Request(payload, passes=["linalg-fuse-elementwise-ops"], entry_point=None))
+    assert report.status in ("ok", "invalid")
+
+
+@pytest.mark.parametrize("how", ["reshapes", "slices"])
+def test_a_pad_by_a_constant_loses_its_unit_axes(how):
+    body = f"""{NUMBERS} %p = tensor.pad %a0 low[%c2, 0] high[0, 0] {{
+        ^bb0(%i: index, %j: index): tensor.yield %a1 : f32 }} : tensor<6x1xf32> to tensor<?x1xf32>
+      %r = tensor.cast %p : tensor<?x1xf32> to tensor<8x1xf32>"""
+    payload = around(["tensor<6x1xf32>", "f32"], body, "tensor<8x1xf32>")
+    assert_same(payload, schedule(patterns(f"linalg.fold_unit_extent_dims_via_{how}")))
