@@ -4,7 +4,7 @@ import pytest
 
 from native_runs import Argument, run_all
 from payloads import around, assert_same
-from scripts import patterns, schedule
+from scripts import match, patterns, schedule
 from transformd.interpreter import api
 
 NUMBERS = " ".join(f"%c{n} = arith.constant {n} : index" for n in (0, 1, 2, 3, 4))
@@ -133,3 +133,68 @@ def test_a_pad_by_a_constant_loses_its_unit_axes(how):
       %r = tensor.cast %p : tensor<?x1xf32> to tensor<8x1xf32>"""
     payload = around(["tensor<6x1xf32>", "f32"], body, "tensor<8x1xf32>")
     assert_same(payload, schedule(patterns(f"linalg.fold_unit_extent_dims_via_{how}")))
+
+
+T, M = "tensor<4xf32>", "memref<4xf32>"
+
+
+@pytest.mark.parametrize(("write", "is_hoisted"), [("%own", False), ("%a1", True)])
+def test_a_written_buffer_of_a_tensor_is_made_in_each_iteration(write, is_hoisted):
+    body = f"""{NUMBERS} scf.for %i = %c0 to %c4 step %c1 {{
+      %own = bufferization.to_buffer %a0 : {T} to {M}
+      %x = memref.load %own[%c0] : {M}
+      %twice = arith.addf %x, %x : f32
+      memref.store %twice, {write}[%c0] : {M}
+      memref.store %twice, %a1[%i] : {M} }}"""
+    ir = after(around([T, M], body), "loop-invariant-code-motion")
+    assert (ir.index("to_buffer") < ir.index("scf.for")) == is_hoisted
+
+
+@pytest.mark.parametrize("type", [M, "memref<4xf32, strided<[?], offset: ?>>"])
+def test_a_write_does_not_reach_the_buffer_of_a_tensor_that_is_not_writable(type):
+    body = f"""{NUMBERS} %t = bufferization.to_tensor %a0 restrict : {M} to {T}
+      %own = bufferization.to_buffer %t : {T} to {type}
+      memref.store %a1, %own[%c0] : {type}"""
+    assert "to_buffer" in after(around([M, "f32"], body), "canonicalize")
+
+
+def test_an_expanding_load_of_rows_is_no_plain_load():
+    type = "vector<2x2xf32>"
+    body = f"""{NUMBERS} %all = arith.constant dense<true> : vector<2x2xi1>
+      %r = vector.expandload %a0[%c0, %c0], %all, %a1
+        : memref<4x4xf32>, vector<2x2xi1>, {type} into {type}"""
+    assert "expandload" in after(around(["memref<4x4xf32>", type], body, type), "canonicalize")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"), [(("%i", "?x2"), "ok"), (("%i, %i", "?x?"), "failed")]
+)
+def test_a_collapsed_buffer_grows_only_along_its_first_axis(sizes, expected):
+    type = f"memref<{sizes[1]}xf32>"
+    body = f"""{NUMBERS} scf.for %i = %c1 to %c4 step %c1 {{
+      %m = memref.alloca({sizes[0]}) : {type}
+      %flat = memref.collapse_shape %m [[0, 1]] : {type} into memref<?xf32>
+      linalg.fill ins(%a0 : f32) outs(%flat : memref<?xf32>) }}"""
+    steps = match("%m", "memref.alloca")
+    steps += "transform.memref.make_loop_independent %m {num_loops = 1} : (!op) -> !op"
+    assert api.run(api.Request(around(["f32"], body), schedule(steps))).status == expected
+
+
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        (f"%back = memref.cast %any : memref<*xf32> to {M}", "failed"),
+        ("func.call @defined(%any) : (memref<*xf32>) -> ()", "failed"),
+        ("func.call @external(%any) : (memref<*xf32>) -> ()", "ok"),
+    ],
+)
+def test_a_rotated_buffer_is_not_cast_back_to_its_first_copy(use, expected):
+    body = f"""{NUMBERS} %m = memref.alloc() : {M}
+      scf.for %i = %c0 to %c4 step %c1 {{ memref.copy %a0, %m : {M} to {M}
+        %any = memref.cast %m : {M} to memref<*xf32>  {use} }}"""
+    callees = """func.func private @external(memref<*xf32>)
+      func.func @defined(%m: memref<*xf32>) { return }"""
+    alloc = '!transform.op<"memref.alloc">'
+    steps = f"""%m = transform.structured.match ops{{["memref.alloc"]}} in %root : (!op) -> {alloc}
+      transform.memref.multibuffer %m {{factor = 2 : i64}} : ({alloc}) -> !op"""
+    assert api.run(api.Request(around([M], body) + callees, schedule(steps))).status == expected

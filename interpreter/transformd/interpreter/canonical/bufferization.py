@@ -61,10 +61,17 @@ def tensor_of_its_buffer(op: bufferization.ToTensor, rewriter: Rewriter) -> Valu
     return maker.tensor if maker and maker.next is op else None
 
 
+def _stands_for(op: bufferization.ToBuffer) -> bufferization.ToTensor | None:
+    """The op behind its tensor, unless bufferization would copy that one's buffer to spare it."""
+    maker = op.tensor.defined_by(bufferization.ToTensor)
+    is_spared = maker and maker.restrict and not maker.writable and op.may_be_written
+    return None if is_spared else maker
+
+
 @folds.on(bufferization.ToBuffer)
 def buffer_of_its_tensor(op: bufferization.ToBuffer, rewriter: Rewriter) -> Value | None:
     """to_buffer(to_tensor(m)) -> m"""
-    maker = op.tensor.defined_by(bufferization.ToTensor)
+    maker = _stands_for(op)
     return maker.buffer if maker and maker.buffer.type is op.buffer.type else None
 
 
@@ -89,7 +96,7 @@ def buffer_of_cast(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
 @patterns.on(bufferization.ToBuffer)
 def buffer_under_another_type(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
     """to_buffer(to_tensor(m)) -> cast(m), or a copy of m where that cast could fail"""
-    maker, wanted = op.tensor.defined_by(bufferization.ToTensor), op.buffer.type
+    maker, wanted = _stands_for(op), op.buffer.type
     if maker is None:
         return False
     source, type = maker.buffer, maker.buffer.type

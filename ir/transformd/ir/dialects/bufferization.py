@@ -24,6 +24,7 @@ from transformd.ir.core.traits import (
     WRITES,
     Effects,
     Pure,
+    Terminator,
 )
 from transformd.ir.core.types import element_of
 from transformd.ir.define import (
@@ -109,6 +110,24 @@ class ToBuffer(Op, name="bufferization.to_buffer", traits=(Pure,)):
 
     def verify(self) -> None:
         _verify_same_contents(self)
+
+    @property
+    def may_be_written(self) -> bool:
+        """Whether the buffer, or a view of it, is written or handed on. It is then a copy."""
+        names = [] if self.read_only else [self.buffer]
+        seen: set[Operation] = set()
+        for name in names:
+            for user in name.uses:
+                is_carrier = Terminator in user.traits or bool(user.regions and user.results)
+                if is_carrier or not user.effects() <= READS:
+                    return True
+                if user not in seen:
+                    seen.add(user)
+                    names += [each for each in user.results if _BufferLike.accepts(each.type)]
+        return False
+
+    def is_speculatable(self) -> bool:
+        return not self.may_be_written
 
 
 class MaterializeInDestination(DestinationStyle, name="bufferization.materialize_in_destination"):

@@ -112,6 +112,8 @@ def access_of_every_lane(op: vector.LoadOfLanes | vector.StoreOfLanes, rewriter:
     """maskedload(true) -> load, and maskedstore(true) -> store"""
     if not mask_state(op.mask) or not _has_rows_for(op.base.type, op.mask.type):
         return False
+    if op.mask.type.rank > 1 and isinstance(op, vector.ExpandLoad | vector.CompressStore):
+        return False  # Its rows lie end to end in memory.
     if isinstance(op, vector.LoadOfLanes):
         rewriter.replace_with(
             op, vector.Load, base=op.base, indices=op.indices, result=op.result.type

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from transformd.interpreter.analysis.buffer_flow import names_of
 from transformd.interpreter.analysis.independent_bounds import independent_upper_bound
 from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import as_value
@@ -49,6 +51,16 @@ def _apply(rewriter: Rewriter, map: AffineMap, operands: Sequence[Value]) -> Val
     return rewriter.insert(affine.Apply(operands, [INDEX], {"map": map})).results[0]
 
 
+def _merging_rows(buffer: Value) -> Iterator[Operation]:
+    """The collapses that may close a gap behind a dynamic axis, which their types cannot show."""
+    for name in names_of(buffer):
+        for user in name.uses:
+            if isinstance(user, memref.CollapseShape):
+                inner = [user.src.type.shape[n] for group in user.reassociation for n in group[1:]]
+                if DYNAMIC in inner or (inner and name is not buffer):
+                    yield user
+
+
 def grow_alloca(rewriter: Rewriter, op: memref.Alloca, variables: Sequence[Value]) -> Operation:
     """Returns the view that stands for it. The old allocation stays behind, unused."""
     type, sizes = op.memref.type, op.sizes
@@ -60,7 +72,7 @@ def grow_alloca(rewriter: Rewriter, op: memref.Alloca, variables: Sequence[Value
     shape, dynamic = split_mixed(largest)
     grown = type.with_shape(shape)
     part = memref.SubView.view_type(grown, [0] * type.rank, sizes, [1] * type.rank)
-    rigid = next(rigid_users(op.memref, part), None)
+    rigid = next(chain(rigid_users(op.memref, part), _merging_rows(op.memref)), None)
     if rigid and largest[1:] != list(sizes[1:]):
         raise CannotApply(f"'{rigid.name}' needs a buffer whose rows have no gaps between them")
     new = rewriter.create(

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from transformd.ir.core import MemRefType, Operation, Type, UnknownOp, Value
+from transformd.ir.core import (
+    MemRefType,
+    Operation,
+    Symbols,
+    Type,
+    UnknownOp,
+    UnrankedMemRefType,
+    Value,
+)
 from transformd.ir.core.traits import Terminator
 from transformd.ir.dialects import builtin, memref
 from transformd.ir.interfaces.call import CallLike
@@ -21,6 +29,17 @@ def rigid_users(buffer: Value, type: MemRefType) -> Iterator[Operation]:
             yield user
         elif isinstance(viewed, MemRefType) and viewed is not user.results[0].type:
             yield from rigid_users(user.results[0], viewed)
+        elif isinstance(viewed, UnrankedMemRefType):
+            yield from filter(_may_restore_layout, user.results[0].uses)
+
+
+def _may_restore_layout(op: Operation) -> bool:
+    """Whether a user of an unranked buffer could cast it to the layout that it used to have."""
+    if call := CallLike.of(op):
+        name = call.callee()
+        callee = Symbols().lookup(op, name) if isinstance(name, str) else None
+        return callee is None or any(region.blocks for region in callee.regions)
+    return Terminator in op.traits or any(map(is_buffer, op.results))
 
 
 def replace_buffer(rewriter: Rewriter, old: Value, new: Value) -> None:
