@@ -114,7 +114,7 @@ class ToBuffer(Op, name="bufferization.to_buffer", traits=(Pure,)):
     @property
     def may_be_written(self) -> bool:
         """Whether the buffer, or a view of it, is written or handed on. It is then a copy."""
-        names = [] if self.read_only else [self.buffer]
+        names: list[Value] = [] if self.read_only else [self.buffer]
         seen: set[Operation] = set()
         for name in names:
             for user in name.uses:
