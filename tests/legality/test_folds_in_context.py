@@ -198,3 +198,38 @@ def test_a_rotated_buffer_is_not_cast_back_to_its_first_copy(use, expected):
     steps = f"""%m = transform.structured.match ops{{["memref.alloc"]}} in %root : (!op) -> {alloc}
       transform.memref.multibuffer %m {{factor = 2 : i64}} : ({alloc}) -> !op"""
     assert api.run(api.Request(around([M], body) + callees, schedule(steps))).status == expected
+
+
+@pytest.mark.parametrize(
+    "free",
+    [
+        f"scf.if %a0 {{ memref.dealloc %m : {M} }}",
+        f"bufferization.dealloc (%m : {M}) if (%a0)",
+        f"func.call @free(%m) : ({M}) -> ()",
+    ],
+)
+def test_a_clone_outlives_a_source_that_is_freed_out_of_sight(free):
+    body = f"""{NUMBERS} %m = memref.alloc() : {M}  memref.store %a1, %m[%c0] : {M}
+      %copy = bufferization.clone %m : {M} to {M}  {free}
+      %r = memref.load %copy[%c0] : {M}  memref.dealloc %copy : {M}"""
+    callee = f"func.func private @free(%m: {M}) {{ memref.dealloc %m : {M}  return }}"
+    assert "clone" in after(around(["i1", "f32"], body, "f32") + callee, "canonicalize")
+
+
+def test_a_clone_outlives_a_source_that_is_freed_under_another_name():
+    body = f"""{NUMBERS} %m = memref.alloc() : {M}  memref.store %a1, %m[%c0] : {M}
+      %either = arith.select %a0, %m, %a2 : {M}
+      %copy = bufferization.clone %either : {M} to {M}
+      scf.if %a0 {{ memref.dealloc %m : {M} }}
+      %r = memref.load %copy[%c0] : {M}  memref.dealloc %copy : {M}"""
+    assert "clone" in after(around(["i1", "f32", M], body, "f32"), "canonicalize")
+
+
+def test_a_masked_load_of_an_empty_buffer_divides_by_no_size():
+    flat, lanes = "memref<?xf32>", "vector<4xf32>"
+    body = f"""{NUMBERS} %flat = memref.collapse_shape %a0 [[0, 1]] : memref<?x?xf32> into {flat}
+      %count = memref.dim %flat, %c0 : {flat}
+      %mask = vector.create_mask %count : vector<4xi1>
+      %r = vector.maskedload %flat[%c0], %mask, %a1 : {flat}, vector<4xi1>, {lanes} into {lanes}"""
+    ir = after(around(["memref<?x?xf32>", lanes], body, lanes), "fold-memref-alias-ops")
+    assert "delinearize" not in ir

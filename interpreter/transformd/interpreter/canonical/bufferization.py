@@ -12,10 +12,20 @@ from transformd.interpreter.build.casts import (
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.slices import inline_constants
-from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, RankedTensorType, Value
+from transformd.ir.core import (
+    DYNAMIC,
+    FALSE,
+    I1,
+    MemRefType,
+    Operation,
+    RankedTensorType,
+    Symbols,
+    Value,
+)
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
+from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.dialects.shaped import ContainerCast
 from transformd.ir.rewrite import Rewriter
@@ -143,11 +153,32 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
     between = op.next
     while between and type(between) not in _FREES:
         between = between.next
-    if between is not local[0]:
+    if between is not local[0] or _is_freed_sooner(op, root, local[0]):
         return False
     replace_by_cast(rewriter, op, source)
     rewriter.erase(local[0])
     return True
+
+
+def _is_freed_sooner(op: bufferization.Clone, root: Value, free: Operation) -> bool:
+    """Whether a region, a callee or another kind of op may free either buffer before `free`."""
+    from transformd.interpreter.analysis.buffer_flow import Fate
+
+    assert op.block
+    symbols, function = Symbols(), op.enclosing(FunctionLike)
+    for other in (each for buffer in (root, op.output) for each in Fate(buffer, symbols).freed_by):
+        if function and not function.contains(other):
+            return True
+        holder = op.block.ancestor_of(other)
+        if holder and holder is not free and op.is_before(holder) and holder.is_before(free):
+            return True
+    # A source that no allocation makes here has other names, which a region may free.
+    between = None if isinstance(root.op, memref.AllocLike | bufferization.Clone) else op.next
+    while between and between is not free:
+        if any(type(each) in (*_FREES, bufferization.Dealloc) for each in between.walk()):
+            return True
+        between = between.next
+    return False
 
 
 @patterns.on(bufferization.Dealloc)

@@ -172,6 +172,9 @@ def access_of_collapse(op: _Access, rewriter: Rewriter) -> bool:
     if (span := _span(op)) and not _steps_as_last_axis(view, -span):
         return False
     shape = view.src.type.shape
+    divisors = [shape[axis] for group in view.reassociation for axis in group[1:]]
+    if DYNAMIC in divisors and isinstance(op, vector.MaskedLoad | vector.MaskedStore):
+        return False  # With every lane off, the buffer may be empty.
     sizes: Sequence[OpFoldResult] = shape
     if DYNAMIC in shape:
         known = rewriter.create(
