@@ -12,10 +12,20 @@ from transformd.interpreter.build.casts import (
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.slices import inline_constants
-from transformd.ir.core import DYNAMIC, FALSE, I1, MemRefType, RankedTensorType, Value
+from transformd.ir.core import (
+    DYNAMIC,
+    FALSE,
+    I1,
+    MemRefType,
+    Operation,
+    RankedTensorType,
+    Symbols,
+    Value,
+)
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
+from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.dialects.shaped import ContainerCast
 from transformd.ir.rewrite import Rewriter
@@ -61,10 +71,17 @@ def tensor_of_its_buffer(op: bufferization.ToTensor, rewriter: Rewriter) -> Valu
     return maker.tensor if maker and maker.next is op else None
 
 
+def _stands_for(op: bufferization.ToBuffer) -> bufferization.ToTensor | None:
+    """The op behind its tensor, unless bufferization would copy that one's buffer to spare it."""
+    maker = op.tensor.defined_by(bufferization.ToTensor)
+    is_spared = maker and maker.restrict and not maker.writable and op.may_be_written
+    return None if is_spared else maker
+
+
 @folds.on(bufferization.ToBuffer)
 def buffer_of_its_tensor(op: bufferization.ToBuffer, rewriter: Rewriter) -> Value | None:
     """to_buffer(to_tensor(m)) -> m"""
-    maker = op.tensor.defined_by(bufferization.ToTensor)
+    maker = _stands_for(op)
     return maker.buffer if maker and maker.buffer.type is op.buffer.type else None
 
 
@@ -89,7 +106,7 @@ def buffer_of_cast(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
 @patterns.on(bufferization.ToBuffer)
 def buffer_under_another_type(op: bufferization.ToBuffer, rewriter: Rewriter) -> bool:
     """to_buffer(to_tensor(m)) -> cast(m), or a copy of m where that cast could fail"""
-    maker, wanted = op.tensor.defined_by(bufferization.ToTensor), op.buffer.type
+    maker, wanted = _stands_for(op), op.buffer.type
     if maker is None:
         return False
     source, type = maker.buffer, maker.buffer.type
@@ -136,11 +153,32 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
     between = op.next
     while between and type(between) not in _FREES:
         between = between.next
-    if between is not local[0]:
+    if between is not local[0] or _is_freed_sooner(op, root, local[0]):
         return False
     replace_by_cast(rewriter, op, source)
     rewriter.erase(local[0])
     return True
+
+
+def _is_freed_sooner(op: bufferization.Clone, root: Value, free: Operation) -> bool:
+    """Whether a region, a callee or another kind of op may free either buffer before `free`."""
+    from transformd.interpreter.analysis.buffer_flow import Fate
+
+    assert op.block
+    symbols, function = Symbols(), op.enclosing(FunctionLike)
+    for other in (each for buffer in (root, op.output) for each in Fate(buffer, symbols).freed_by):
+        if function and not function.contains(other):
+            return True
+        holder = op.block.ancestor_of(other)
+        if holder and holder is not free and op.is_before(holder) and holder.is_before(free):
+            return True
+    # A source that no allocation makes here has other names, which a region may free.
+    between = None if isinstance(root.op, memref.AllocLike | bufferization.Clone) else op.next
+    while between and between is not free:
+        if any(type(each) in (*_FREES, bufferization.Dealloc) for each in between.walk()):
+            return True
+        between = between.next
+    return False
 
 
 @patterns.on(bufferization.Dealloc)
