@@ -35,6 +35,9 @@ Isolated: Final = Trait("its regions use no value from outside")
 SymbolTable: Final = Trait("the symbols in its block have distinct names")
 AffineScope: Final = Trait("the values at the top of its regions are valid affine symbols")
 AllocationScope: Final = Trait("stack allocations inside it end with it")
+QualifiesBody: Final = Trait("an op inside it computes something else than the same op outside")
+ReadsParent: Final = Trait("its result is a state of the op that holds it")
+CopyOnWrite: Final = Trait("its result is a buffer of its own wherever it is not speculatable")
 
 Effects = frozenset[Literal["read", "write", "allocate", "free"]]
 

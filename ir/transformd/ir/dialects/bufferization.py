@@ -22,6 +22,7 @@ from transformd.ir.core.traits import (
     NO_EFFECTS,
     READS,
     WRITES,
+    CopyOnWrite,
     Effects,
     Pure,
     Terminator,
@@ -100,7 +101,7 @@ class ToTensor(Op, name="bufferization.to_tensor", effects=READS):
         _verify_same_contents(self)
 
 
-class ToBuffer(Op, name="bufferization.to_buffer", traits=(Pure,)):
+class ToBuffer(Op, name="bufferization.to_buffer", traits=(CopyOnWrite, Pure)):
     """The buffer that will hold a tensor."""
 
     tensor = operand(_TensorLike)

@@ -7,7 +7,16 @@ from collections.abc import Hashable
 
 from transformd.ir.core import Block, Operation, Region, UnknownOp, Value
 from transformd.ir.core.dominance import immediate_dominators
-from transformd.ir.core.traits import ANY_EFFECTS, READS, Commutative, Isolated, Terminator
+from transformd.ir.core.traits import (
+    ANY_EFFECTS,
+    READS,
+    Commutative,
+    CopyOnWrite,
+    Isolated,
+    QualifiesBody,
+    ReadsParent,
+    Terminator,
+)
 from transformd.ir.rewrite.dce import is_dead
 from transformd.ir.rewrite.rewriter import Rewriter
 
@@ -66,6 +75,10 @@ def _region_structure(region: Region, local: dict[Value | Block, int]) -> Hashab
     )
 
 
+def _is_fence(op: Operation) -> bool:
+    return Isolated in op.traits or QualifiesBody in op.traits or isinstance(op, UnknownOp)
+
+
 class _Merger:
     def __init__(self, rewriter: Rewriter) -> None:
         self.rewriter = rewriter
@@ -91,10 +104,10 @@ class _Merger:
 
     def visit_block(self, block: Block, known: dict[Hashable, Operation]) -> None:
         reads: dict[Hashable, Operation] = {}  # since the last op that may write
+        states: dict[Hashable, Operation] = {}  # which no nested region shares
         for op in block:
-            is_fence = Isolated in op.traits or isinstance(op, UnknownOp)
             for region in op.regions:
-                self.visit_region(region, {} if is_fence else known)
+                self.visit_region(region, {} if _is_fence(op) else known)
             if Terminator in op.traits:
                 continue
             if is_dead(op):
@@ -104,8 +117,11 @@ class _Merger:
             if not effects <= READS:
                 if "write" in effects:
                     reads.clear()
+            elif CopyOnWrite in op.traits and not op.is_speculatable():
+                continue
             elif all(len(region.blocks) <= 1 for region in op.regions):
-                twin = _first_like(op, reads if effects else known)
+                seen = reads if effects else states if ReadsParent in op.traits else known
+                twin = _first_like(op, seen)
                 if twin is not op:
                     self.rewriter.supersede(op, twin.results)
                     self.doomed.append(op)

@@ -19,7 +19,15 @@ from transformd.ir.core import (
     UnrankedTensorType,
     Value,
 )
-from transformd.ir.core.traits import READS, WRITES, Effects, Pure, RecursiveEffects, Terminator
+from transformd.ir.core.traits import (
+    READS,
+    WRITES,
+    Effects,
+    Pure,
+    ReadsParent,
+    RecursiveEffects,
+    Terminator,
+)
 from transformd.ir.define import (
     Op,
     attribute,
@@ -214,7 +222,7 @@ class Yield(Op, name="linalg.yield", traits=(Pure, Terminator)):
                 raise self.error(yield_mismatch(number + 1, value.type, wanted))
 
 
-class Index(Op, name="linalg.index", traits=(Pure,)):
+class Index(Op, name="linalg.index", traits=(Pure, ReadsParent)):
     """Gives the current iteration of one loop of the enclosing op."""
 
     dim = attribute(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Self
 
 from transformd.ir.core import Block, Operation, Region, Value
-from transformd.ir.core.traits import ClosedRegions, Pure, RecursiveEffects, Terminator
+from transformd.ir.core.traits import ClosedRegions, Pure, QualifiesBody, RecursiveEffects, Terminator
 from transformd.ir.define import (
     Op,
     attribute,
@@ -73,7 +73,7 @@ class Yield(Op, name="vector.yield", traits=(Pure, Terminator)):
     syntax = "attributes [values ':' type(values)]"
 
 
-class Mask(Op, name="vector.mask", traits=(RecursiveEffects, ClosedRegions)):
+class Mask(Op, name="vector.mask", traits=(RecursiveEffects, ClosedRegions, QualifiesBody)):
     """Runs one op on the lanes where `mask` is true. The others take `passthru`."""
 
     mask = operand(Mask1)
