@@ -284,3 +284,11 @@ def test_layers_that_are_computed_again_are_no_difference(monkeypatch):
     again = f"%b = scf.execute_region -> !t {{ {chain('b', 5)}  scf.yield %b4 : !t }}"
     assert compare(function("", "%a4"), function(again, "%b")).verdict == "same"
     assert compare(function("", "%a4"), function("", "%a3")).verdict == "different"
+
+
+@pytest.mark.parametrize("inner", ["memref<?xi8>", "memref<4xi8>"])
+def test_a_buffer_of_buffers_is_refused_by_name(inner):
+    store = f"memref.store %m, %holder[] : memref<{inner}>"
+    function = f"func.func @f(%m: {inner}, %holder: memref<{inner}>) {{{{ {{}}  return }}}}"
+    check = compare(function.format(store), function.format(f"{store}  {store}"))
+    assert (check.verdict, "buffer of buffers" in check.reason) == ("not_checked", True)

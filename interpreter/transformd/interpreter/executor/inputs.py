@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from transformd.interpreter.executor.elementwise import storer, width_of
+from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.semantics.tensor import require_scalar_elements
 from transformd.interpreter.executor.values import (
@@ -64,6 +65,8 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
     machine.signs = trial.signs
     for number, (declared, shape) in enumerate(zip(types, trial.shapes, strict=True)):
         type = runnable_type(declared)
+        if isinstance(element_of(type), BUFFER_TYPES):
+            raise CannotRun("takes a buffer of buffers, which the executor does not have")
         require_rank(len(shape))
         rng = np.random.default_rng([trial.seed, number])
         if shape and not isinstance(type, ContainerType):

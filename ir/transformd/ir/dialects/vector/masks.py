@@ -5,7 +5,13 @@ from __future__ import annotations
 from typing import Self
 
 from transformd.ir.core import Block, Operation, Region, Value
-from transformd.ir.core.traits import ClosedRegions, Pure, QualifiesBody, RecursiveEffects, Terminator
+from transformd.ir.core.traits import (
+    ClosedRegions,
+    Pure,
+    QualifiesBody,
+    RecursiveEffects,
+    Terminator,
+)
 from transformd.ir.define import (
     Op,
     attribute,
