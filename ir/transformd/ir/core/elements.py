@@ -6,6 +6,7 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from transformd.ir.core import floats
@@ -231,6 +232,7 @@ def scalar_of(element: Type) -> Scalar:
     return scalar
 
 
+@lru_cache(maxsize=256)
 def element_bytes(element: Type) -> int:
     size = max(math.ceil(scalar_of(element).width / 8), 1)
     return 2 * size if isinstance(element, ComplexType) else size

@@ -24,10 +24,12 @@ def is_removable(op: Operation) -> bool:
             known = _REMOVABLE[kind] = False
         elif Pure in op.traits:
             known = _REMOVABLE[kind] = True
-        elif RecursiveEffects in op.traits and kind.effects is Operation.effects:
+        elif kind.effects is not Operation.effects:
+            return op.effects() <= _HARMLESS
+        elif RecursiveEffects in op.traits:
             return _holds_only_harmless(op)
         else:
-            return op.effects() <= _HARMLESS
+            known = _REMOVABLE[kind] = op.own_effects <= _HARMLESS
     return known
 
 

@@ -17,7 +17,7 @@ from transformd.ir.rewrite.dce import (
     simplify_control_flow,
 )
 from transformd.ir.rewrite.rewriter import Rewriter
-from transformd.ir.rewrite.rules import Folder, RuleTable
+from transformd.ir.rewrite.rules import Folder, RuleTable, try_folds
 
 # No set of rules that converges comes near this; it ends those that undo each other.
 _REWRITES_PER_OP = 2_000
@@ -136,8 +136,11 @@ class GreedyDriver(Listener):
         patterns = self.patterns.for_op(op)
         if not patterns and op.is_constant_like:
             return False
+        folds = self.folder.for_op(op)
+        if not (patterns or folds):
+            return False
         rewriter.set_before(op)
-        folded = self.folder.fold(op, rewriter)
+        folded = try_folds(folds, op, rewriter)
         if folded is True:
             self.modified(op)
             return True

@@ -151,15 +151,13 @@ class Folder:
         self.folds = folds
         self.materialize = materialize
 
+    def for_op(self, op: Operation) -> list[Any]:
+        """The folds that may apply to it as it is now."""
+        folds = self.folds.for_op(op)
+        return [*folds, _move_constants_last] if _has_early_constant(op) else folds
+
     def fold(self, op: Operation, rewriter: Rewriter) -> Sequence[Folded] | bool:
-        """What each result is; else whether `op` changed in place."""
-        for fold in self.folds.for_op(op):
-            found = fold(op, rewriter)
-            if found is True:
-                return True
-            if found:
-                return [found] if isinstance(found, (Value, Attribute)) else found
-        return _has_early_constant(op) and _move_constants_last(op, rewriter)
+        return try_folds(self.for_op(op), op, rewriter)
 
     def as_values(
         self, op: Operation, folded: Sequence[Folded], rewriter: Rewriter
@@ -193,6 +191,17 @@ class Folder:
             return rewriter.insert(op).results
         op.erase()
         return values
+
+
+def try_folds(folds: list[Any], op: Operation, rewriter: Rewriter) -> Sequence[Folded] | bool:
+    """What each result is; else whether `op` changed in place."""
+    for fold in folds:
+        found = fold(op, rewriter)
+        if found is True:
+            return True
+        if found:
+            return [found] if isinstance(found, (Value, Attribute)) else found
+    return False
 
 
 def _has_early_constant(op: Operation) -> bool:

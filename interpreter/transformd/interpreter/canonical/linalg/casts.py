@@ -22,7 +22,7 @@ from transformd.ir.core import (
     Type,
     Value,
 )
-from transformd.ir.dialects import linalg, tensor
+from transformd.ir.dialects import linalg, memref, tensor
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
 
@@ -38,7 +38,7 @@ def replace_operands(
     return new
 
 
-@folds.on(linalg.Generic, linalg.Named, linalg.Softmax)
+@folds.on(linalg.Generic, linalg.Named, linalg.Softmax, behind=memref.Cast)
 def look_through_buffer_casts(op: DestinationStyle, rewriter: Rewriter) -> bool:
     """op(memref.cast(x)) -> op(x)"""
     return not op.results and skip_memref_casts(op, rewriter)
