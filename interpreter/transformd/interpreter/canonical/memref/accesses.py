@@ -44,7 +44,7 @@ def copy_without_effect(op: memref.Copy, rewriter: Rewriter) -> bool:
 
 
 def _is_only_read(buffer: Value) -> bool:
-    if len(buffer.uses) > _MOST_USES:
+    if buffer.num_users > _MOST_USES:
         return False
     from transformd.interpreter.analysis.buffer_flow import names_of
 

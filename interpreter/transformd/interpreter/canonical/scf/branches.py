@@ -21,6 +21,9 @@ from transformd.ir.dialects import arith, scf
 from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.rewrite import Point, Rewriter
 
+_USERS_AN_OP = 16
+"""A search inside a branch may look at one op for this many users of its condition."""
+
 
 def truth(rewriter: Rewriter, holds: bool) -> Value:
     return rewriter.create(arith.Constant, value=IntegerAttr(holds, I1), result=I1).result
@@ -113,7 +116,7 @@ def join_nested_ifs(op: scf.If, rewriter: Rewriter) -> bool:
 
 def _may_use_inside(op: Operation, value: Value) -> bool:
     """Gives up where going through the users costs less. Many branches may share a condition."""
-    pending, room = [op], len(value.uses) // 16
+    pending, room = [op], value.num_users // _USERS_AN_OP
     while pending:
         for region in pending.pop().regions:
             for block in region.blocks:
@@ -129,7 +132,7 @@ def _may_use_inside(op: Operation, value: Value) -> bool:
 def assume_condition(op: scf.If, rewriter: Rewriter) -> bool:
     """Inside `if c`, c is true in the first arm and false in the second."""
     condition = op.condition
-    if len(condition.uses) == 1 or constant_int(condition) is not None:
+    if condition.num_users == 1 or constant_int(condition) is not None:
         return False
     if not _may_use_inside(op, condition):
         return False

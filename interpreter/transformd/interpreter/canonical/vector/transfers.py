@@ -13,7 +13,7 @@ from transformd.interpreter.build.vectors import mask_state
 from transformd.ir.core import DYNAMIC, Operation, constant_of
 from transformd.ir.core.dominance import is_graph
 from transformd.ir.define.mixed import constant_int
-from transformd.ir.dialects import vector
+from transformd.ir.dialects import tensor, vector
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.rewrite import Rewriter
 from transformd.ir.rewrite.rules import Folded
@@ -50,8 +50,8 @@ def _writes_behind(op: vector.Transfer) -> Iterator[vector.TransferWrite]:
     write = op.base.defined_by(vector.TransferWrite)
     if write is None or op.is_masked:
         return
-    rarest = min(op.indices, key=lambda index: len(index.uses), default=None)
-    steps = len(rarest.uses) // _USERS_A_STEP if rarest else -1
+    rarest = min(op.indices, key=lambda index: index.num_users, default=None)
+    steps = rarest.num_users // _USERS_A_STEP if rarest else -1
     while write:
         if rarest and not steps and not any(_may_repeat(user, op) for user in rarest.uses):
             return
@@ -199,7 +199,7 @@ def overwritten_write(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     return False
 
 
-@patterns.on(vector.TransferWrite)
+@patterns.on(vector.TransferWrite, behind=tensor.Cast)
 def write_into_cast(op: vector.TransferWrite, rewriter: Rewriter) -> bool:
     """write(v, cast(t)) -> cast(write(v, t)), except in a mask, which has no room for the cast"""
     return not op.is_masked and absorb_tensor_casts(op, rewriter)
