@@ -23,10 +23,11 @@ def free_port():
 
 
 def wait_until(condition):
+    """Gives the first true value. Use that, since asking again may find something else."""
     for _ in range(2400):
         with suppress(httpx.TransportError):
-            if condition():
-                return
+            if found := condition():
+                return found
         time.sleep(0.025)
     raise AssertionError("the condition never held")
 

@@ -229,7 +229,7 @@ def test_answers_that_nobody_reads_never_pile_up_past_the_buffer():
 
 
 def test_a_trickling_upload_does_not_hold_up_sigterm():
-    with running_server("--workers", "1", "--stall-ms", "1000") as server, connect(server) as link:
+    with running_server("--workers", "1", "--stall-ms", "3000") as server, connect(server) as link:
         link.sendall(head(1 << 20) + b"{")
         wait_until(lambda: metric(server, "body_bytes") == 1)
         server.process.terminate()

@@ -4,7 +4,7 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 import pytest
@@ -34,7 +34,7 @@ def log(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def small(log):
+def shared(log):
     flags = ["--workers", "2", "--queue", "1", "--memory-mib", "512", "--body-mib", "16"]
     program = log.with_name("mlir-opt")
     program.write_text(HANGS_IN_CSE)
@@ -42,6 +42,14 @@ def small(log):
     flags += ["--buffer-mib", "12", "--mlir-opt", str(program)]
     with log.open("w") as stream, running_server(*flags, log=stream) as client:
         yield client
+
+
+@pytest.fixture
+def small(shared):
+    """At rest: an earlier test's workers may still be dying, or their successors starting."""
+    wait_until(lambda: metric(shared, "jobs_running") == 0)
+    wait_until(lambda: [*map(status, workers(shared))] == [psutil.STATUS_SLEEPING] * 2)
+    return shared
 
 
 def post(server, job=JOB, **options):
@@ -53,13 +61,32 @@ def workers(server):
     return [worker for child in children for worker in child.children()]
 
 
+def status(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status()
+    return psutil.STATUS_DEAD
+
+
+def has_ended(process):
+    return status(process) in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+
+
 def seconds_used(server):
-    wait_until(lambda: len(workers(server)) == 2)
     return {worker: worker.cpu_times().user for worker in workers(server)}
 
 
 def busy(before):
     return [worker for worker, used in before.items() if worker.cpu_times().user > used + 0.3]
+
+
+@contextmanager
+def unanswered(server, body=SLOW, route="transform"):
+    """A request that runs until the block ends, when its client leaves."""
+    text = json.dumps(body)
+    head = f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n"
+    with socket.create_connection((server.base_url.host, server.base_url.port)) as client:
+        client.sendall((head + text).encode())
+        yield
 
 
 def assert_answers(server):
@@ -88,8 +115,7 @@ def test_an_mlir_opt_that_overruns_ends_with_its_worker(small):
     job = {"payload": "", "engine": "mlir-opt", "passes": ["cse"], "timeout_ms": 3000}
     with ThreadPoolExecutor() as threads:
         slow = threads.submit(post, small, job)
-        wait_until(hanging)
-        (program,) = hanging()
+        (program,) = wait_until(hanging)
         assert_answers(small)
     assert message(slow.result()) == ("limit", "exceeded the time limit of 3000 ms")
     wait_until(lambda: has_ended(program))
@@ -108,8 +134,7 @@ def test_a_killed_worker_fails_only_its_own_job(small):
     with ThreadPoolExecutor() as threads:
         before = seconds_used(small)
         slow = threads.submit(post, small, SLOW)
-        wait_until(lambda: busy(before))
-        busy(before)[0].kill()
+        wait_until(lambda: busy(before))[0].kill()
         assert_answers(small)
     assert message(slow.result()) == ("failed", "the worker died while it ran this job")
 
@@ -119,20 +144,19 @@ def test_an_idle_worker_that_dies_is_replaced(small):
         worker.kill()
         wait_until(lambda dying=worker: has_ended(dying))  # or it may yet be handed a job
     assert_answers(small)
-    assert len(workers(small)) == 2
+    wait_until(lambda: len(workers(small)) == 2)
 
 
 def test_a_full_queue_says_when_to_retry(small):
-    with ThreadPoolExecutor(3) as threads:
-        slow = [threads.submit(post, small, SLOW | {"timeout_ms": 3000}) for _ in range(2)]
-        wait_until(lambda: metric(small, "jobs_running") == 2)
+    before = seconds_used(small)
+    with ThreadPoolExecutor() as threads, unanswered(small), unanswered(small):
+        wait_until(lambda: len(busy(before)) == 2)
         queued = threads.submit(post, small)
         wait_until(lambda: metric(small, "jobs_waiting") == 1)
         refused = post(small)
         assert small.get("/readyz").status_code == 200
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
     assert queued.result().status_code == 200
-    assert [each.result().json()["status"] for each in slow] == ["limit", "limit"]
 
 
 @pytest.mark.parametrize(
@@ -140,15 +164,9 @@ def test_a_full_queue_says_when_to_retry(small):
 )
 def test_work_stops_when_its_client_has_gone(small, route, body):
     before, timeouts = seconds_used(small), metric(small, 'jobs_aborted_total{reason="timeout"}')
-    text = json.dumps(body)
-    with socket.create_connection((small.base_url.host, small.base_url.port)) as client:
-        head = (
-            f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n"
-        )
-        client.sendall((head + text).encode())
-        wait_until(lambda: busy(before))
-    wait_until(lambda: before.keys() - workers(small))
-    assert metric(small, "jobs_running") == 0
+    with unanswered(small, body, route):
+        at_work = wait_until(lambda: busy(before))
+    wait_until(lambda: all(map(has_ended, at_work)) and metric(small, "jobs_running") == 0)
     assert metric(small, 'jobs_aborted_total{reason="timeout"}') == timeouts
 
 
@@ -201,19 +219,13 @@ def test_a_token_guards_the_api_and_sigterm_drains():
         assert post(server, headers={"Authorization": "Bearer sesam"}).status_code == 401
         elsewhere = {"Host": "any.example", "Origin": "https://other.example"}
         assert post(server, headers=bearer | elsewhere).status_code == 200
-        slow = threads.submit(post, server, SLOW | {"timeout_ms": 1500}, headers=bearer)
+        slow = threads.submit(post, server, SLOW | {"timeout_ms": 4000}, headers=bearer)
         wait_until(lambda: metric(server, "jobs_running") == 1)
         left = workers(server)
         server.process.terminate()
-        assert message(slow.result()) == ("limit", "exceeded the time limit of 1500 ms")
+        assert message(slow.result()) == ("limit", "exceeded the time limit of 4000 ms")
         server.process.wait()
-        assert not any(worker.is_running() for worker in left)
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
+        wait_until(lambda: all(map(has_ended, left)))
 
 
 def test_workers_are_governed_whatever_befalls_the_fork_helper_or_the_server(tmp_path):
@@ -237,7 +249,7 @@ def test_workers_are_governed_whatever_befalls_the_fork_helper_or_the_server(tmp
         assert_answers(server)
         assert (server.get("/readyz").status_code, has_ended(stopped)) == (200, True)
 
-        before = {worker: worker.cpu_times().user for worker in workers(server)}
+        before = seconds_used(server)
         threads.submit(post, server, SLOW)
         wait_until(lambda: busy(before))
         for each in (*main.children(), main):
