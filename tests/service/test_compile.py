@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 
 import numpy as np
@@ -254,15 +255,40 @@ def test_a_function_needs_only_the_symbols_that_it_calls():
     assert native.compile(matmul(1, 1, 1) + main)(*[np.full((1, 1), 3, "f")] * 2) == 9
 
 
-def test_a_long_function_is_compiled_in_parts(cli):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_long_function_is_compiled_in_parts_and_like_parts_once(cli, threads):
     t = "tensor<3xf32>"
-    adds = "".join(
-        f"%x{n + 1} = linalg.add ins(%x{n}, %x0 : {t}, {t}) outs(%x{n} : {t}) -> {t}\n"
-        for n in range(20)
+    layers = "".join(
+        f"""%x{n + 1} = linalg.map ins(%x{n}, %x0 : {t}, {t}) outs(%x{n} : {t})
+          (%a: f32, %b: f32, %old: f32) {{
+            %c = arith.constant {n % 3}.0 : f32
+            %d = arith.{"subf %b, %a" if n % 2 else "subf %a, %b"} : f32
+            %e = arith.addf %d, %c : f32
+            linalg.yield %e : f32
+          }}\n"""
+        for n in range(40)
     )
-    text = f"func.func @f(%x0: {t}) -> {t} {{\n{adds}return %x20 : {t}\n}}"
-    assert native.compile(text)(np.arange(3, dtype="f")).tolist() == [0, 21, 42]
-    assert cli("compile", "p.mlir", "--emit=ll", files={"p.mlir": text})[1].count("define") > 20
+    text = f"func.func @f(%x0: {t}) -> {t} {{\n{layers}return %x40 : {t}\n}}"
+    x = first = np.arange(3, dtype="f")
+    for n in range(40):
+        x = (first - x if n % 2 else x - first) + n % 3
+    assert native.compile(text, threads=threads)(first).tolist() == x.tolist()
+    code = cli("compile", "p.mlir", "--emit=ll", files={"p.mlir": text})[1]
+    assert 6 <= len(re.findall(r"define .*@transformd.task", code)) <= 8
+
+
+def test_splats_of_one_element_type_are_filled_by_one_loop(cli):
+    types = [f"tensor<{n}x130x129x{element}>" for element in ("f32", "i8") for n in (1, 2, 3)]
+    constants = "".join(
+        f"%c{n} = arith.constant dense<{n + 1}{'.0' * ('f32' in t)}> : {t}\n"
+        for n, t in enumerate(types)
+    )
+    results, names = ", ".join(types), ", ".join(f"%c{n}" for n in range(6))
+    text = f"func.func @f() -> ({results}) {{\n{constants}return {names} : {results}\n}}"
+    filled = native.compile(text)()
+    assert [np.unique(each).tolist() for each in filled] == [[n + 1] for n in range(6)]
+    code = cli("compile", "p.mlir", "--emit=ll", files={"p.mlir": text})[1]
+    assert len(re.findall(r"define .*@transformd.task", code)) == 2
 
 
 def test_a_failure_is_an_exception_with_its_place():

@@ -31,6 +31,11 @@ def eliminate_common_subexpressions(rewriter: Rewriter, root: Operation) -> bool
     return bool(merger.doomed)
 
 
+def structure(region: Region) -> Hashable:
+    """Equal for two regions that compute the same."""
+    return _region_structure(region, {})
+
+
 def _outline(op: Operation, local: dict[Value | Block, int]) -> Hashable:
     """All that makes two ops the same, but for their regions.
 
