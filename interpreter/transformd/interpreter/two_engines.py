@@ -40,7 +40,7 @@ class _Job(api.Job):
         probe: checking.Probe | None = None,
     ) -> None:
         super().__init__(request, probe)
-        self.link = Link(tool, request, self.log, self.budget, is_replay=probe is not None)
+        self.link = Link(tool, request, self.log, self.judge, is_replay=probe is not None)
         self.engines = Engines(self.link, rerouted)
         self._early_check: Check | None = None
 

@@ -16,6 +16,8 @@ from transformd.interpreter.crossing.tool import Call, Generic, Outcome, Tool
 from transformd.interpreter.crossing.writing import write_generic
 from transformd.interpreter.engine.libraries import Libraries, named_sequences
 from transformd.interpreter.engine.log import Log
+from transformd.interpreter.legality import narrow_vectors
+from transformd.interpreter.legality.judge import Judge
 from transformd.interpreter.ops import upstream_ops
 from transformd.interpreter.ops.foreign import UndeclaredOp
 from transformd.interpreter.passes.pipeline import Stage
@@ -46,9 +48,9 @@ _UNKNOWN_STEP = re.compile(
 
 class Link:
     def __init__(
-        self, tool: Tool, request: Request, log: Log, budget: Budget, *, is_replay: bool
+        self, tool: Tool, request: Request, log: Log, judge: Judge, *, is_replay: bool
     ) -> None:
-        self.budget = budget
+        self.judge, self.budget = judge, judge.rewriter.budget
         self.tool, self.request, self.log, self.is_replay = tool, request, log, is_replay
         self.whole = Location(Source(request.payload_name, "", request.first_line))
         self.libraries = Libraries()
@@ -201,6 +203,8 @@ class Link:
         request = self.request
         if request.trace or request.check == "on" or self.is_replay:
             return False
+        if request.check != "off" and narrow_vectors.claims_made(self.judge):
+            return False
         is_text = not request.printing.bytecode and not request.printing.generic
         return request.check == "off" or (is_conversion and is_text)
 
@@ -224,6 +228,9 @@ class Link:
             return testing.TRUSTING
         if merge.is_empty:
             return testing.UNCHANGED
+        claims = narrow_vectors.claims_made(self.judge)
+        if claims and (packing := testing.packing_of(merge.old, merge.new, claims)):
+            return packing
         return testing.test(
             merge.old,
             merge.new,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from transformd.interpreter.crossing.parcels import without_bodies
@@ -10,9 +11,11 @@ from transformd.interpreter.crossing.routing import TARGET_DIALECTS
 from transformd.interpreter.engine import Step
 from transformd.interpreter.executor.meter import DEFAULT_WORK, REQUESTED_WORK
 from transformd.interpreter.executor.verdicts import Check, Shapes
-from transformd.interpreter.legality.conditions import Condition, Verdict, refuted
+from transformd.interpreter.legality.conditions import Condition, Verdict, refuted, unverified
 from transformd.interpreter.legality.judge import TRUSTED, judge_of
+from transformd.interpreter.legality.narrow_vectors import claim_about, packed_element
 from transformd.ir.core import Operation, UnknownOp
+from transformd.ir.core.location_attributes import attribute_of
 
 CONVERTED = "it converts to a target dialect, which the executor does not run"
 _CLAIM = "the other tool kept what the payload computes"
@@ -26,10 +29,12 @@ class Result(NamedTuple):
     op: Operation | None = None
     ends_testing: bool = False
     """It brought in ops that kept a function from being run, and so hides the steps before it."""
+    claim: str = _CLAIM
+    way_out: str = "it is a fault of that tool: leave the step out, or use a builtin one"
 
     @property
     def is_wrong(self) -> bool:
-        return self.verdict.outcome == "refuted"
+        return self.verdict.outcome in ("refuted", "unverified")
 
 
 TRUSTING = Result(Verdict("trusted"))
@@ -87,6 +92,27 @@ def test(
     return Result(Verdict("assumed", check.reason), check, ends_testing=is_newly_opaque)
 
 
+def packing_of(before: Operation, after: Operation, claims: Collection[str]) -> Result | None:
+    """The objection to a step that lowered an access to narrow vectors, against one of `claims`."""
+    if _target_ops(before) == _target_ops(after):
+        return None
+    left = Counter(attribute_of(op.location) for op in after.walk() if packed_element(op))
+    for op in before.walk():
+        if (element := packed_element(op)) and claim_about(element) in claims:
+            left[place := attribute_of(op.location)] -= 1
+            if left[place] < 0:
+                why = (
+                    f"an earlier step vectorized accesses to {element}, and LLVM packs the bits of "
+                    "such a vector, while a buffer gives each element whole bytes"
+                )
+                way_out = (
+                    "leave that op scalar, keep its elements in 8, 16, 32 or 64 bits, or leave "
+                    "the lowering to `transformd compile`"
+                )
+                return Result(unverified(why), op=op, claim=claim_about(element), way_out=way_out)
+    return None
+
+
 def _opaque_dialects(op: Operation) -> set[str]:
     return {each.dialect for each in op.walk() if isinstance(each, UnknownOp)}
 
@@ -110,10 +136,10 @@ def record(step: Step, target: Operation, result: Result, *, is_conversion: bool
 
     `is_conversion` is for a step that exists to convert. A clean-up after one is not such a step.
     """
-    condition = Condition(result.op or target, _CLAIM)
+    condition = Condition(result.op or target, result.claim)
     if result.check and result.check.kind:
         condition.kind = result.check.kind
-    condition.way_out = "it is a fault of that tool: leave the step out, or use a builtin one"
+    condition.way_out = result.way_out
     judge_of(step.rewriter).record(condition, result.verdict)
     is_excused = is_conversion or result in (CONVERSION, OVERTAKEN)
     if result.verdict.outcome == "assumed" and not is_excused:

@@ -9,6 +9,7 @@ from transformd.interpreter.build.arithmetic import select
 from transformd.interpreter.build.casts import skip_memref_casts
 from transformd.interpreter.build.rules import folds, patterns
 from transformd.interpreter.build.vectors import dense_of, mask_state
+from transformd.interpreter.legality.narrow_vectors import is_narrow
 from transformd.ir.core import DenseElementsAttr, MemRefType, Type, Value, VectorType
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, vector
@@ -128,6 +129,8 @@ def access_of_consecutive_lanes(op: vector.Gather | vector.Scatter, rewriter: Re
     """gather(step) -> maskedload, and scatter(step) -> maskedstore"""
     lanes, known = op.indices.type, dense_of(op.indices)
     if lanes.rank != 1 or lanes.is_scalable or not _has_rows_for(op.base.type, lanes):
+        return False
+    if is_narrow(op.base.type.element):  # LLVM would pack its bits
         return False
     numbers = known.scalars() if known else []
     is_step = len(numbers) == lanes.count and numbers == list(range(lanes.count))

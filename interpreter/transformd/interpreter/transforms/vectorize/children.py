@@ -5,6 +5,7 @@ from __future__ import annotations
 from transformd.interpreter.build.vectors import poison
 from transformd.interpreter.canonical.tensor.of_vectors import write_into_destination
 from transformd.interpreter.canonical.vector.transfers import overwritten_write, read_of_written_box
+from transformd.interpreter.legality.narrow_vectors import assume_unpacked
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.pattern_sets import insertions, subsets
 from transformd.interpreter.transforms.vector_patterns import (
@@ -63,6 +64,7 @@ def copy_through_vector(op: memref.Copy, rewriter: Rewriter) -> bool:
         padding=poison(rewriter, type.element),
         result=vector_of(map(Extent, type.shape), type.element),
     )
+    assume_unpacked(rewriter, [read])
     value = as_vector(rewriter, scalar_of(rewriter, read.result))
     rewriter.replace_with(op, vector.TransferWrite, value=value, base=target, indices=indices)
     return True

@@ -7,6 +7,7 @@ from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.layouts import padding_outside
 from transformd.interpreter.build.transfers import is_unmasked
+from transformd.interpreter.legality.narrow_vectors import assume_unpacked
 from transformd.interpreter.transforms.vectorize.request import is_lane_type
 from transformd.interpreter.transforms.vectorize.transfers import origin
 from transformd.ir.core import Operation, Value
@@ -124,6 +125,7 @@ def insertion_of_pad(op: tensor.Pad, rewriter: Rewriter) -> bool:
             padding=padding_outside(rewriter, op),
             result=vector_of(map(Extent, type.shape), type.element),
         )
+        assume_unpacked(rewriter, [read])
         rewriter.replace_with(
             insertion,
             vector.TransferWrite,
