@@ -278,7 +278,7 @@ def test_a_foreach_sends_one_function_at_a_time(run, calls):
         f"{applying('scf-for-to-while')}\ntransform.yield %g : !op }}",
     )
     ours = run(script=text)
-    assert [each.count('"scf.for"') for each in calls] == [1, 1]
+    assert {each.count('"scf.for"') for each in calls} == {1}
     assert [(each.outcome, each.count) for each in ours.legality] == [("tested", 2)]
     theirs = run(script=text, engine="mlir-opt", check="off")
     assert (ours.ir, said(ours)) == (theirs.ir, said(theirs))

@@ -2,8 +2,8 @@
 
 Running steps hold ops, and the trace holds names, so the payload cannot just be swapped. An old op
 is paired with a new one of its kind and location, and takes over its contents. The payload is right
-whatever is paired, but a running `foreach` goes on with the old ops, so each needs its true pair.
-Where ops share a location, `origins` tell them apart.
+whatever is paired, but a running `foreach` goes on with the old ops, so each needs its true pair
+or none. Where ops share a location, `origins` tell them apart. `heirs.py` follows those with none.
 """
 
 from __future__ import annotations
@@ -21,7 +21,8 @@ from transformd.ir.rewrite import Point, Rewriter
 class Merge:
     """`targets` are the old ops that the steps were applied to.
 
-    If there are `origins`, a new op is paired only with the old op that they name for it.
+    If there are `origins`, a new op is paired only with the old op that they name for it. The
+    old ops in `unpaired` get no pair.
     """
 
     def __init__(
@@ -30,7 +31,9 @@ class Merge:
         new: Operation,
         targets: Collection[Operation] = (),
         origins: Mapping[Operation, Operation] | None = None,
+        unpaired: Collection[Operation] = (),
     ) -> None:
+        self._unpaired = set(unpaired)
         self.old, self.new, self._targets, self._origins = old, new, set(targets), origins
         self.kept: dict[Operation, Operation] = {}
         """For each new op that has a pair, the old op."""
@@ -48,6 +51,14 @@ class Merge:
             and self._has_same_ops(old, new)
             for new, old in self.kept.items()
         )
+
+    def keeps(self, old: Operation, new: Operation) -> bool:
+        """Whether the two are a pair, with the same operands."""
+        return self.kept.get(new) is old and [*map(self._values.get, new.operands)] == old.operands
+
+    def merged(self, new: Operation | Value) -> Operation | Value:
+        """What stands for it in the payload, after `apply`."""
+        return self.kept.get(new, new) if isinstance(new, Operation) else self._values.get(new, new)
 
     def _has_same_ops(self, old: Operation, new: Operation) -> bool:
         return all(
@@ -87,7 +98,8 @@ class Merge:
         waiting: dict[object, deque[Operation]] = {}
         origins = self._origins
         for op in old:
-            waiting.setdefault((_key(op), None if origins is None else op), deque()).append(op)
+            if op not in self._unpaired:
+                waiting.setdefault((_key(op), None if origins is None else op), deque()).append(op)
         arrivals = [((_key(op), None if origins is None else origins.get(op)), op) for op in new]
         to_come = Counter(key for key, _ in arrivals)
         for key, op in arrivals:
@@ -166,16 +178,6 @@ def _key(op: Operation) -> object:
     own = op.attributes.get("sym_name") if op.regions else frozenset(op.attributes.items())
     shape = len(op.regions), len(op.successors)
     return op.name, attribute_of(op.location), own, shape, *op.result_types
-
-
-def has_look_alikes(ops: Collection[Operation], old: Operation, new: Operation) -> bool:
-    """Whether a merge might take another op for one of `ops`, or for an op around one."""
-    wanted = {_key(each) for op in ops for each in (op, *op.ancestors())}
-    for root in (old, new):
-        keys = [key for op in root.walk() if (key := _key(op)) in wanted]
-        if len(set(keys)) < len(keys):
-            return True
-    return False
 
 
 def first_loss(sent: Operation, echo: Operation) -> tuple[Operation, str] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +10,12 @@ from typing import Any
 from transformd.interpreter.crossing import parcels, testing
 from transformd.interpreter.crossing.constants import as_sent
 from transformd.interpreter.crossing.handles import Script
+from transformd.interpreter.crossing.heirs import Heirs, origins_by_location, present
 from transformd.interpreter.crossing.link import Link
-from transformd.interpreter.crossing.merging import Merge, has_look_alikes
+from transformd.interpreter.crossing.merging import Merge
 from transformd.interpreter.crossing.tool import Generic, Outcome
 from transformd.interpreter.engine import Definite, Silenceable, Step, TransformOp
-from transformd.interpreter.engine.bindings import Invalidation
+from transformd.interpreter.engine.bindings import Heir, Invalidation, Tracked, lost
 from transformd.interpreter.engine.handles import OpHandle, ValueHandleType
 from transformd.interpreter.legality.judge import TRUSTED
 from transformd.interpreter.ops.core.control import Foreach, Include, InlineSequence
@@ -77,6 +78,8 @@ class Crossing:
                 result = testing.TRUSTING if self._is_trusted else link.result_of_ending
                 return Taken(dict.fromkeys(self.group, result))
             apart = parcels.functions_apart_from(root, self._targets())
+            if apart and self._splits_a_handle(apart):
+                apart = []
             with parcels.without_script(root, link.libraries), parcels.without_bodies(apart):
                 return self._cross()
         finally:
@@ -114,7 +117,7 @@ class Crossing:
             failure = link.failure(Silenceable, silenced) if silenced else None
         returned = link.read(outcome.ir, step.op.location)
         marked = script.take_marks(returned)
-        merge = self._merge(returned, script)
+        merge, heirs = self._merge(returned, script)
         whole = link.test(merge, converts=self.converts, is_trusted=self._is_trusted)
         if whole.ends_testing and not self.converts and len(self.group) > 1:
             return None
@@ -124,6 +127,7 @@ class Crossing:
             len(self.group), whole, lambda count: self._test_first(sent, count)
         )
         was = {handle: [*self.bindings[handle]] for handle in self.live}
+        self._hand_down(heirs)
         merge.apply(step.rewriter)
         link.relay(outcome)
         found = {h: [merge.kept.get(each, each) for each in marked[h][0]] for h in marked}
@@ -135,14 +139,37 @@ class Crossing:
         }
         return Taken(dict(zip(self.group, results, strict=True)), payloads, self.stale, failure)
 
-    def _merge(self, returned: Operation, script: Script) -> Merge:
-        root, held = self.root, self._untracked_ops()
+    def _merge(self, returned: Operation, script: Script) -> tuple[Merge, dict[Tracked, Heir]]:
+        """Also gives what stands for each untracked entity, where that is not itself."""
+        root, held = self.root, self._untracked()
         merge = Merge(root, returned, self._targets())
-        if not held or merge.is_empty or not has_look_alikes(held, root, returned):
-            return merge
-        at = self.step.op.location
-        origins = self.link.origins(root, returned, at, lambda sent: self._call(sent, script))
-        return Merge(root, returned, self._targets(), origins)
+        if not held or merge.is_empty:
+            return merge, {}
+        held, numbered = present(root, held), None
+        origins = origins_by_location(merge, held)
+        if origins is None:
+            at = self.step.op.location
+            numbered = self.link.origins(root, returned, at, lambda sent: self._call(sent, script))
+            merge, origins = Merge(root, returned, self._targets(), numbered), numbered
+        heirs = Heirs(merge, origins)
+        found = {each: heirs.of(each) for each in held}
+        if doubtful := [*filter(None, map(heirs.in_doubt, held))]:
+            merge = Merge(root, returned, self._targets(), numbered, doubtful)
+        for each, heir in found.items():
+            found[each] = merge.merged(heir) if isinstance(heir, Operation | Value) else heir
+        return merge, {each: heir for each, heir in found.items() if heir is not each}
+
+    def _hand_down(self, heirs: Mapping[Tracked, Heir]) -> None:
+        """A handle that is read later fails now. A running step fails when it comes to the op."""
+        for handle in self._untracked_handles():
+            for each in self.bindings[handle]:
+                if isinstance(why := heirs.get(each), str):
+                    error = lost(each, why, self.step.op.location)
+                    raise error.note("a later step reads this handle", handle.location)
+        for each, heir in heirs.items():
+            self.bindings.redirect(each, None if isinstance(heir, str) else heir)
+            if heir is not None:
+                self.bindings.heirs[each] = heir
 
     def _attempt(self, sent: Generic, *, suppresses: bool = False) -> tuple[Script, Outcome]:
         """It goes again without a handle that proves stale, and with room for one that is long."""
@@ -232,20 +259,36 @@ class Crossing:
             if crossing.issuperset(self.bindings[handle]) and self.bindings[handle] != [self.root]
         ]
 
-    def _untracked_ops(self) -> list[Operation]:
-        """Those that the run goes on with, and that the other tool does not track for it."""
-        handles = [each for each in self._handles_read_later() if each not in self.live]
+    def _untracked_handles(self) -> list[Value]:
+        known = {*self.live, *self.stale}
+        return [each for each in self._handles_read_later() if each not in known]
+
+    def _untracked(self) -> list[Tracked]:
+        """What the run goes on with, and the other tool does not track for it."""
+        handles, holds_any = self._untracked_handles(), False
         for outer in (each.op for each in self.step.interpreter.steps[:-1]):
             if isinstance(outer, Foreach) and not outer.results:
                 handles += outer.operands
             elif not isinstance(outer, Include | InlineSequence | PassStep):
-                return self.root.walk()  # it may hold any op, outside any handle
-        entities = [each for handle in handles for each in self.bindings[handle]]
-        ops = [
-            each.op or (each.block and each.block.parent) if isinstance(each, Value) else each
-            for each in entities
-        ]
-        return [each for each in ops if isinstance(each, Operation)]
+                holds_any = True  # outside any handle
+        held = [each for handle in handles for each in self.bindings[handle]]
+        for op in self.root.walk() if holds_any else ():
+            held += [op, *(_values_of(op) if self.bindings.has_value_handles else ())]
+        return [each for each in held if isinstance(each, Operation | Value)]
+
+    def _splits_a_handle(self, apart: Sequence[Operation]) -> bool:
+        """The tool tracks a handle only if all of its ops cross."""
+        functions = set(apart)
+        return any(
+            len({functions.isdisjoint(op.ancestors()) for op in self.bindings[handle]}) > 1
+            for handle in self._handles_read_later()
+            if OpHandle.accepts(handle.type)
+        )
+
+
+def _values_of(op: Operation) -> list[Value]:
+    blocks = [block for region in op.regions for block in region.blocks]
+    return [*op.results, *(each for block in blocks for each in block.arguments)]
 
 
 def _mixes_patterns(op: Operation) -> bool:

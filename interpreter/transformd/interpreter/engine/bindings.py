@@ -11,9 +11,11 @@ from typing import Any
 
 from transformd.interpreter.engine.failures import Definite
 from transformd.interpreter.engine.handles import ParamType, ValueHandleType
-from transformd.ir.core import Diagnostic, Operation, Value
+from transformd.ir.core import Diagnostic, Location, Operation, Unsupported, Value
 
 Tracked = Operation | Value
+Heir = Tracked | str | None
+"""What a crossing made of an op or a value: another, nothing, or why that cannot be told."""
 
 
 class Invalidation:
@@ -36,6 +38,8 @@ class TransformState:
         self.frame = 0
         """How many named sequences deep the script is. Invalidation stays within a frame."""
         self.has_value_handles = False
+        self.heirs: dict[Tracked, Tracked | str] = {}
+        """For the steps that hold ops outside any handle, as `foreach` does."""
         self._payload: dict[Value, list[Any]] = {}
         self._frames: dict[Value, int] = {}
         self._holders: dict[Tracked, dict[Value, None]] = {}
@@ -111,10 +115,26 @@ class TransformState:
             if new is not None:
                 self._holders.setdefault(new, {}).update(holders)
 
+    def heir_of(self, entity: Any, at: Location) -> Any:
+        """What the crossings so far have made of it. `at` is where it is needed."""
+        while (heir := self.heirs.get(entity)) is not None:
+            if isinstance(heir, str):
+                raise lost(entity, heir, at)
+            entity = heir
+        return entity
+
     def _current(self, entity: Tracked | None) -> Tracked | None:
         while entity is not None and entity in self._successors:
             entity = self._successors[entity]
         return entity
+
+
+def lost(entity: Tracked, why: str, at: Location) -> Unsupported:
+    kind = "op" if isinstance(entity, Operation) else "value"
+    advice = "match it again after the step that crossed, or use `engine: mlir-opt`"
+    error = Unsupported(f"a payload {kind} was lost in a crossing: {why}", at, advice)
+    error.note(f"payload {kind}", entity.location)
+    return error
 
 
 def _is_erased(entity: Tracked) -> bool:

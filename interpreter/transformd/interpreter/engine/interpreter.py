@@ -255,6 +255,8 @@ class Interpreter:
             seen.add(entity)
 
     def _bind(self, handle: Value, payload: list[Any]) -> None:
+        if self.bindings.heirs:
+            payload = [self.bindings.heir_of(each, handle.location) for each in payload]
         if fault := misfit(handle.type, payload):
             message, op = fault
             wider = "any_param" if isinstance(handle.type, ParamType) else "any_op"

@@ -27,6 +27,7 @@ def is_narrow(element: Type) -> bool:
 
 def packed_element(op: Operation) -> Type | None:
     """The narrow type of which `op` reads or writes several elements as one vector."""
+    container: Type
     if isinstance(op, vector.Gather):  # a clean-up makes a load of one whose lanes are in a row
         container, part = op.base.type, op.results[0].type
     elif access := SubsetOp.of(op):

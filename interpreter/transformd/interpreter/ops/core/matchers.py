@@ -289,7 +289,8 @@ class ForeachMatch(_Matching, name="transform.foreach_match"):
         roots, failure = step.ops(self.root), step.fail("actions failed")
         columns: list[list[Any]] = [[] for _ in self.forwarded_outputs]
         for root in roots:
-            for op in root.walk(expand=True)[: None if self.restrict_root else -1]:
+            for listed in root.walk(expand=True)[: None if self.restrict_root else -1]:
+                op = step.interpreter.bindings.heir_of(listed, self.location)
                 if op.block is None and op is not root:  # an earlier action erased it
                     continue
                 extra = [step.payload(handle) for handle in self.forwarded_inputs]
