@@ -119,6 +119,30 @@ def test_multibuffering_refuses_a_user_that_would_ignore_the_offset():
     assert "memref.reinterpret_cast" in error.help
 
 
+def test_multibuffering_refuses_a_user_that_needs_the_old_strides():
+    columns, rows = "memref<4x4xf32, strided<[1, 4]>>", "memref<4x4xf32>"
+    body = f"""%0 = memref.alloc() : {columns}
+        {LOOP} memref.copy %m, %0 : {rows} to {columns}
+          %1 = memref.transpose %0 (i, j) -> (j, i) : {columns} to {rows}
+          %2 = vector.load %1[%i, %c0] : {rows}, !v
+          vector.store %2, %b[%c0] : !m, !v }}"""
+    error = run(function(body, f", %m: {rows}"), MULTIBUFFER).diagnostics[0]
+    assert error.message == "op failed to multibuffer"
+    assert "'vector.load' cannot take" in error.help
+
+
+def test_multibuffering_keeps_a_cast_that_fits_any_copy():
+    any_row = "memref<?xf32, strided<[?], offset: ?>>"
+    body = f"""%0 = memref.alloc() : !m
+        {LOOP} memref.copy %a, %0 : !m to !m
+          %1 = memref.cast %0 : !m to {any_row}
+          func.call @g(%1, %b) : ({any_row}, !m) -> () }}"""
+    callee = (
+        f"func.func @g(%a: {any_row}, %b: !m) {{ memref.copy %a, %b : {any_row} to !m return }}"
+    )
+    assert run(function(body) + callee, MULTIBUFFER).check.verdict == "same"
+
+
 def test_a_stack_buffer_keeps_an_alignment_that_is_counted_on():
     body = """%0 = memref.alloc() {alignment = 64} : !m
         vector.store %v, %0[%c0] {alignment = 64} : !m, !v

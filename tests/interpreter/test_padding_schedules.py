@@ -142,6 +142,24 @@ def test_promoted_tiles(seed):
     assert_same(function("matmul", hidden(rng, shapes), element, "memref"), schedule, shapes)
 
 
+@pytest.mark.parametrize("options", ["[0]", "[1], use_full_tiles_by_default"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        "reduce {arith.addf} ins(%a : !wide) outs(%row : !row) dimensions = [1]",
+        "broadcast ins(%row : !row) outs(%a : !wide) dimensions = [1]",
+        "transpose ins(%a : !wide) outs(%b : !wide) permutation = [1, 0]",
+        "map {arith.negf} ins(%a : !wide) outs(%b : !wide)",
+    ],
+)
+def test_one_promoted_operand_of_an_op_whose_shapes_must_be_equal(op, options):
+    payload = f"""!wide = memref<4x4xf32>  !row = memref<4xf32>
+    func.func @f(%a: !wide, %b: !wide, %row: !row) {{ linalg.{op}  return }}"""
+    promote = f"%p = transform.structured.promote %t {{operands_to_promote = {options}}}"
+    for passes in ([], ["canonicalize"]):
+        assert_same(payload, script(tiled([2, 2]), (promote, 1)), passes=passes)
+
+
 @pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(
     "transform", ["convert_conv2d_to_img2col", "decompose", "transpose_conv2d"]

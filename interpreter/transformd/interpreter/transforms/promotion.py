@@ -11,6 +11,7 @@ from transformd.interpreter.analysis.bounds import constant_lower_bound, constan
 from transformd.interpreter.analysis.formulas import Formula
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.build.casts import cast_if_needed
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim_value, slice_of
@@ -18,6 +19,7 @@ from transformd.interpreter.legality.added_iterations import AddsNothing
 from transformd.interpreter.legality.extents import Bounded
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.models.bounds.linalg import agreement
+from transformd.interpreter.transforms.buffers.retyping import is_well_typed
 from transformd.interpreter.transforms.destinations import copy_into, elements_matter
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
@@ -90,12 +92,28 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) 
         if not isinstance(op, linalg.Generic) or elements_matter(op, number):
             _copy(rewriter, views[number].result, buffer.part, options)
         rewriter.set_operand(op, number, buffer.full if number in options.full else buffer.part)
+    if not is_well_typed(op):
+        _spell_extents_alike(rewriter, op)
     with rewriter.at(Point.after(op)):
         for number, buffer in buffers.items():
             if number >= op.num_inputs:
                 _copy(rewriter, buffer.part, views[number].result, options)
         for buffer in () if options.uses_stack or options.gpu_memory else buffers.values():
             rewriter.create(memref.Dealloc, memref=buffer.allocation)
+
+
+def _spell_extents_alike(rewriter: Rewriter, op: linalg.Structured) -> None:
+    """Some ops, as `linalg.reduce`, allow no `?` for a loop whose size another operand states."""
+    axes = [
+        [*zip(map.positions, linalg.shape_of(value.type), strict=True)]
+        for value, map in zip(op.operands, op.maps, strict=True)
+    ]
+    stated = {loop: n for each in axes for loop, n in each if loop is not None and n != DYNAMIC}
+    for number, value in enumerate(op.operands):
+        if isinstance(value.type, MemRefType):
+            shape = [stated[at] if n == DYNAMIC and at in stated else n for at, n in axes[number]]
+            type = value.type.with_shape(tuple(shape))
+            rewriter.set_operand(op, number, cast_if_needed(rewriter, value, type))
 
 
 def _check(number: int, view: memref.SubView, options: PromoteOptions) -> None:

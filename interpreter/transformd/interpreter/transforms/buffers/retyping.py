@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from transformd.interpreter.build.casts import is_certain_cast
 from transformd.ir.core import (
+    InvalidIR,
     MemRefType,
     Operation,
     Symbols,
@@ -14,6 +16,7 @@ from transformd.ir.core import (
     Value,
 )
 from transformd.ir.core.traits import Terminator
+from transformd.ir.define import Op
 from transformd.ir.dialects import builtin, memref
 from transformd.ir.interfaces.call import CallLike
 from transformd.ir.interfaces.effects import is_buffer
@@ -25,7 +28,7 @@ def rigid_users(buffer: Value, type: MemRefType) -> Iterator[Operation]:
     """The ops that could not go on with the buffer, or a view of it, if it had this type."""
     for user in buffer.uses:
         viewed = _view_type(user, type)
-        if viewed is None and not _takes_any_layout(user, buffer):
+        if viewed is None and not _takes(user, buffer, type):
             yield user
         elif isinstance(viewed, MemRefType) and viewed is not user.results[0].type:
             yield from rigid_users(user.results[0], viewed)
@@ -54,7 +57,7 @@ def replace_buffer(rewriter: Rewriter, old: Value, new: Value) -> None:
             )
             replace_buffer(rewriter, user.results[0], view.results[0])
             rewriter.erase(user)
-        elif viewed is not None or _takes_any_layout(user, old):
+        elif viewed is not None or _takes(user, old, new.type):
             user.replace_operand(old, new)
             rewriter.modified(user)
     if old.uses:
@@ -74,13 +77,33 @@ def _view_type(op: Operation, source: MemRefType) -> Type | None:
         return op.transposed_type(source, op.permutation)
     if isinstance(op, memref.Cast):
         result = op.result.type
-        if not isinstance(result, MemRefType):
+        if not isinstance(result, MemRefType) or is_certain_cast(source, result):
             return result
         return MemRefType(result.shape, result.element, source.layout, result.memory_space)
     return None
 
 
-def _takes_any_layout(op: Operation, buffer: Value) -> bool:
+def is_well_typed(op: Op) -> bool:
+    """Whether it meets its own rules, after its operands have changed."""
+    try:
+        op.verify()
+    except InvalidIR:
+        return False
+    return True
+
+
+def _takes(op: Operation, buffer: Value, type: MemRefType) -> bool:
+    """The op's verifier has the last word: a `vector.load` needs a last stride of 1, for one."""
+    if not _follows_layout(op, buffer):
+        return False
+    was, buffer.type = buffer.type, type
+    try:
+        return not isinstance(op, Op) or is_well_typed(op)
+    finally:
+        buffer.type = was
+
+
+def _follows_layout(op: Operation, buffer: Value) -> bool:
     if any(map(is_buffer, op.results)):
         return False
     if isinstance(op, UnknownOp):
