@@ -233,3 +233,15 @@ def test_a_masked_load_of_an_empty_buffer_divides_by_no_size():
       %r = vector.maskedload %flat[%c0], %mask, %a1 : {flat}, vector<4xi1>, {lanes} into {lanes}"""
     ir = after(around(["memref<?x?xf32>", lanes], body, lanes), "fold-memref-alias-ops")
     assert "delinearize" not in ir
+
+
+@pytest.mark.parametrize(
+    "free", ["memref.dealloc %new : !long", "scf.if %a0 { FREE } else { FREE }"]
+)
+def test_an_unread_reallocation_still_frees_its_source(free):
+    body = f"""{NUMBERS} %m = memref.alloc() : {M}  memref.store %a1, %m[%c0] : {M}
+      %r = memref.load %m[%c0] : {M}
+      %new = memref.realloc %m : {M} to !long  memref.store %a1, %new[%c4] : !long
+      {free.replace("FREE", "memref.dealloc %new : !long")}"""
+    ir = after("!long = memref<8xf32>\n" + around(["i1", "f32"], body, "f32"), "canonicalize")
+    assert (ir.count("memref.realloc"), ir.count("memref.dealloc")) == (0, 1)

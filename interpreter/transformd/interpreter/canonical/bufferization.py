@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.buffer_flow import Fate, frees
 from transformd.interpreter.build.casts import (
     absorb_tensor_casts,
     cast,
@@ -22,12 +23,14 @@ from transformd.ir.core import (
     Symbols,
     Value,
 )
+from transformd.ir.core.traits import ANY_EFFECTS, FREES
 from transformd.ir.define import merge_mixed, split_mixed
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, memref, tensor
 from transformd.ir.dialects.function_like import FunctionLike
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.dialects.shaped import ContainerCast
+from transformd.ir.interfaces.effects import is_buffer
 from transformd.ir.rewrite import Rewriter
 
 _VIEWS = (
@@ -40,7 +43,6 @@ _VIEWS = (
     memref.SubView,
     memref.View,
 )
-_FREES = {memref.Dealloc, memref.Realloc}
 
 folds.on(bufferization.Clone)(skip_memref_casts)
 patterns.on(bufferization.MaterializeInDestination, behind=tensor.Cast)(absorb_tensor_casts)
@@ -144,14 +146,14 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
         return False
     while isinstance(root.op, _VIEWS):
         root = root.op.operands[0]
-    frees = [[user for user in buffer.uses if type(user) in _FREES] for buffer in (op.output, root)]
-    if any(len(each) > 1 or any(free.results for free in each) for each in frees):
+    ends = [[*filter(_surely_frees, buffer.uses)] for buffer in (op.output, root)]
+    if any(len(each) > 1 or not all(map(_only_frees, each)) for each in ends):
         return False
-    local = [free for each in frees for free in each if free.block is op.block]
+    local = [free for each in ends for free in each if free.block is op.block]
     if len(local) != 1 or not op.is_before(local[0]):
         return False
     between = op.next
-    while between and type(between) not in _FREES:
+    while between and not _surely_frees(between):
         between = between.next
     if between is not local[0] or _is_freed_sooner(op, root, local[0]):
         return False
@@ -160,10 +162,21 @@ def clone_of_dying_buffer(op: bufferization.Clone, rewriter: Rewriter) -> bool:
     return True
 
 
+def _may_free(op: Operation) -> bool:
+    return any(frees(op, buffer) for buffer in op.operands if is_buffer(buffer))
+
+
+def _surely_frees(op: Operation) -> bool:
+    """Not an op that decides at run time, and so declares no effects of its own."""
+    return _may_free(op) and op.effects() != ANY_EFFECTS
+
+
+def _only_frees(op: Operation) -> bool:
+    return op.effects() == FREES and len(op.operands) == 1 and not op.results
+
+
 def _is_freed_sooner(op: bufferization.Clone, root: Value, free: Operation) -> bool:
     """Whether a region, a callee or another kind of op may free either buffer before `free`."""
-    from transformd.interpreter.analysis.buffer_flow import Fate
-
     assert op.block
     symbols, function = Symbols(), op.enclosing(FunctionLike)
     for other in (each for buffer in (root, op.output) for each in Fate(buffer, symbols).freed_by):
@@ -175,7 +188,7 @@ def _is_freed_sooner(op: bufferization.Clone, root: Value, free: Operation) -> b
     # A source that no allocation makes here has other names, which a region may free.
     between = None if isinstance(root.op, memref.AllocLike | bufferization.Clone) else op.next
     while between and between is not free:
-        if any(type(each) in (*_FREES, bufferization.Dealloc) for each in between.walk()):
+        if any(map(_may_free, between.walk())):
             return True
         between = between.next
     return False

@@ -35,7 +35,10 @@ def allocation_of_constant_size(op: memref.AllocLike, rewriter: Rewriter) -> boo
 
 @patterns.on(memref.AllocLike, memref.Realloc)
 def buffer_never_read(op: Op, rewriter: Rewriter) -> bool:
-    """A buffer that is only stored to and freed goes, with those ops."""
+    """A buffer that is only stored to and freed goes, with those ops.
+
+    The duty to free it passes back to the buffer that a `realloc` took it over from.
+    """
     (buffer,) = op.results
     if not all(
         isinstance(user, memref.Dealloc)
@@ -43,6 +46,8 @@ def buffer_never_read(op: Op, rewriter: Rewriter) -> bool:
         for user in buffer.uses
     ):
         return False
+    if isinstance(op, memref.Realloc) and any(isinstance(u, memref.Dealloc) for u in buffer.uses):
+        rewriter.create(memref.Dealloc, memref=op.source)
     for user in [*buffer.users, op]:
         rewriter.erase(user)
     return True
