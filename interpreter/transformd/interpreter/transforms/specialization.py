@@ -71,7 +71,10 @@ def _movements(op: linalg.Generic) -> Iterator[Named]:
         yield Named(linalg.Copy, _operands(op))
     if value := fill_value(op):
         yield Named(linalg.Fill, {"inputs": [value], "outputs": op.inits})
-    if op.num_inputs != 1 or op.payload.terminator.operands != op.payload.arguments[:1]:
+    body = op.payload
+    if op.num_inputs != 1 or body.first is not body.last:
+        return
+    if body.terminator.operands != body.arguments[:1]:
         return
     (source, result), fields = op.maps, {"input": op.inputs[0], "init": op.inits[0]}
     is_container = op.payload.arguments[0].type is not op.inputs[0].type

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
 from transformd.interpreter.analysis.structured import contraction_dims, is_contraction
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.transforms.packing.iteration_space import pack_as_matmul
 from transformd.interpreter.transforms.packing.transposition import transpose_packing
-from transformd.ir.core import DYNAMIC
 from transformd.ir.dialects import linalg
 from transformd.ir.rewrite import Rewriter
 
@@ -35,8 +36,12 @@ def is_matrix_product(op: linalg.Structured) -> bool:
 
 
 def blocks_are_full(op: linalg.Structured, sizes: Sequence[int]) -> bool:
-    pairs = zip(op.static_loop_ranges[-3:], sizes, strict=True)
-    return all(extent != DYNAMIC and extent % size == 0 for extent, size in pairs)
+    for (number, axis), size in zip(op.loop_sources[-3:], sizes, strict=True):
+        extent = Size(op.operands[number], axis)
+        most = constant_upper_bound(extent)
+        if most is None or most != constant_lower_bound(extent) or most % size:
+            return False
+    return True
 
 
 def pack_in_blocks(

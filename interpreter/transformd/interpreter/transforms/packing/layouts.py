@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from transformd.interpreter.build.indices import affine_apply
+from transformd.interpreter.build.indices import affine_apply, index_constant
 from transformd.interpreter.build.layouts import is_permutation, permuted, sorting_order
-from transformd.interpreter.build.shapes import empty_tensor, shaped_type, sizes_of
-from transformd.ir.core import Value
+from transformd.interpreter.build.shapes import empty_tensor, shaped_type
+from transformd.ir.core import DYNAMIC, Value
 from transformd.ir.core.affine_expr import Dim, Symbol
 from transformd.ir.define import OpFoldResult
-from transformd.ir.dialects import linalg
+from transformd.ir.dialects import linalg, tensor
 from transformd.ir.rewrite import Rewriter
 
 
@@ -47,8 +47,13 @@ class Layout(NamedTuple):
         )
 
     def destination(self, rewriter: Rewriter, source: Value) -> Value:
-        """An empty tensor that `source` can be packed into."""
-        sizes = sizes_of(rewriter, source)
+        """An empty tensor that `source` can be packed into. As in mlir-opt, each `?` stays one."""
+        sizes: list[OpFoldResult] = [
+            rewriter.create(tensor.Dim, source=source, index=index_constant(rewriter, axis)).result
+            if size == DYNAMIC
+            else size
+            for axis, size in enumerate(shaped_type(source).shape)
+        ]
         for axis, tile in zip(self.axes, self.tiles, strict=True):
             sizes[axis] = affine_apply(rewriter, Dim(0).ceildiv(Symbol(0)), [sizes[axis], tile])
         packed = [*permuted(sizes, self.outer_order), *self.tiles]

@@ -47,12 +47,7 @@ def indices_in_whole(rewriter: Rewriter, part: Part, indices: Sequence[Value]) -
     """Each index is a value before the next is computed, which is mlir-opt's order."""
     inner = dict(zip(kept_axes(part), indices, strict=True))
     return [
-        as_value(
-            rewriter,
-            affine_apply(rewriter, _POSITION, [offset, inner[axis], stride])
-            if axis in inner
-            else offset,
-        )
+        as_value(rewriter, affine_apply(rewriter, _POSITION, [offset, inner.get(axis, 0), stride]))
         for axis, (offset, stride) in enumerate(zip(part.offsets, part.strides, strict=True))
     ]
 
