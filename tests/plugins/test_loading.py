@@ -253,3 +253,23 @@ print(dir(s.my), s.ir, s.script)
     printed = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
     assert "['call_to_op', 'change_call_target']" in printed and '"my.mm4"' in printed
     assert "to !transform.my.call_op_interface" in printed
+
+
+@pytest.mark.parametrize(("effects", "clones"), [("FREES", 0), ("FREES | READS", 1)])
+def test_a_clone_folds_against_any_op_that_only_frees(tmp_path, effects, clones):
+    (tmp_path / "pool.py").write_text(f"""
+from transformd.ir.core.traits import FREES, READS
+from transformd.ir.define.constraints import AnyMemRef
+from transformd.plugin import Op, operand
+
+class Release(Op, name="pool.release", effects={effects}):
+    "Gives a buffer back."
+    buffer = operand(AnyMemRef)
+""")
+    payload = """func.func @f(%m: memref<4xf32>) -> memref<4xf32> {
+      %copy = bufferization.clone %m : memref<4xf32> to memref<4xf32>
+      "pool.release"(%m) : (memref<4xf32>) -> ()
+      return %copy : memref<4xf32> }"""
+    done = transformd(tmp_path, "opt", "--load", "pool.py", "-canonicalize", text=payload)
+    assert done.returncode == 0, done.stderr
+    assert (done.stdout.count("clone"), done.stdout.count("pool.release")) == (clones, clones)
