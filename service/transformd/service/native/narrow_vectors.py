@@ -5,7 +5,8 @@ LLVM packs the bits of such a vector, while a buffer gives each element whole by
 
 from __future__ import annotations
 
-from transformd.ir.core import DYNAMIC, IntegerType, MemRefType, Operation, StridedLayoutAttr, Type
+from transformd.interpreter.legality.narrow_vectors import is_narrow
+from transformd.ir.core import DYNAMIC, MemRefType, Operation, StridedLayoutAttr
 from transformd.ir.dialects import builtin, vector
 from transformd.ir.rewrite import Rewriter
 from transformd.service.native import CompileError
@@ -20,18 +21,13 @@ _WHOLE = (
 )
 
 
-def is_padded(element: Type) -> bool:
-    """Whether it has fewer bits than the memory that it takes."""
-    return isinstance(element, IntegerType) and (element.width < 8 or element.width.bit_count() > 1)
-
-
 def unpack_transfers(root: Operation) -> bool:
     """Hides the buffer's strides, so that `convert-vector-to-scf` makes a loop of each transfer."""
     b, is_changed = Rewriter(), False
     for op in [each for each in root.walk() if isinstance(each, (vector.Transfer, *_WHOLE))]:
         for at, base in enumerate(op.operands):
             type = base.type
-            if not (isinstance(type, MemRefType) and type.shape and is_padded(type.element)):
+            if not (isinstance(type, MemRefType) and type.shape and is_narrow(type.element)):
                 continue
             if not isinstance(op, vector.Transfer):
                 raise CompileError(

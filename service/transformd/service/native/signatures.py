@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from transformd.interpreter.executor.faults import CannotRun
 from transformd.interpreter.executor.values import native_dtype
+from transformd.interpreter.legality.narrow_vectors import is_narrow
 from transformd.ir.core import I1, TRUE, MemRefType, Operation, RankedTensorType, Type, element_of
 from transformd.ir.core.diagnostics import did_you_mean
 from transformd.ir.dialects import func
 from transformd.service.native import CompileError
 from transformd.service.native.compiler import WRITABLE, is_public
 from transformd.service.native.function import SCALARS, Parameter, Signature
-from transformd.service.native.narrow_vectors import is_padded
 
 
 def entry_point(root: Operation, name: str | None) -> func.Func:
@@ -31,7 +31,7 @@ def entry_point(root: Operation, name: str | None) -> func.Func:
 def signature_of(function: func.Func) -> Signature:
     def parameter(type: Type, is_writable: bool = False) -> Parameter:
         try:
-            if element_of(type) is not I1 and is_padded(element_of(type)):
+            if element_of(type) is not I1 and is_narrow(element_of(type)):
                 raise CannotRun("has bits that NumPy would read and LLVM leaves undefined")
             if isinstance(type, RankedTensorType | MemRefType):
                 if isinstance(type, MemRefType) and type.layout:
