@@ -89,6 +89,18 @@ def test_the_compiled_kernels_are_right(engine, scheduled, llvm_tool, tmp_path):
         np.testing.assert_array_equal(function(*given), execute(original, given)["result 0"], name)
 
 
+@pytest.mark.parametrize("name", ["matmul", "batch_matmul", "conv_2d_nhwc_hwcf.small"])
+def test_rows_are_copied_into_panels_as_vectors(name, scheduled):
+    function = find_function(api.read(scheduled.ir, "payload"), name)
+    loops = [op for op in function.walk() if op.name == "scf.for"]
+    bodies = [{op.name for op in loop.regions[0].entry} for loop in loops]
+    assert any(
+        {"vector.transfer_read", "vector.transfer_write"} <= each
+        and not {"scf.for", "arith.addf"} & each
+        for each in bodies
+    )
+
+
 def test_the_sizes_follow_the_target():
     payload = k.matmul(24, 256, 64)
     root = api.read(payload, "payload")

@@ -207,4 +207,11 @@ module attributes {transform.with_named_sequence} {
     %copy = transform.cast %parts#2 : !transform.op<"linalg.transpose"> to !op
     transform.yield %copy : !op
   }
+
+  // `%line` copies one row into every panel. Left to LLVM, it would go an element at a time.
+  transform.named_sequence @copy_in_vectors(%line: !op {transform.consumed}) {
+    %piece, %panels = transform.structured.tile_using_for %line tile_sizes [1] : (!op) -> (!op, !op)
+    transform.structured.vectorize %piece : !op
+    transform.yield
+  }
 }

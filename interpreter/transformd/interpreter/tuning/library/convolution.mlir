@@ -10,6 +10,7 @@ module attributes {transform.with_named_sequence} {
   // Defined in contraction.mlir.
   transform.named_sequence private @contraction_sizes(!op {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}, !int {transform.readonly}) -> (!int, !int, !int, !int)
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
+  transform.named_sequence private @copy_in_vectors(!op {transform.consumed})
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
   transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
   transform.named_sequence private @fuse_strip(!op {transform.consumed}, !op {transform.readonly}) -> !op
@@ -57,6 +58,7 @@ module attributes {transform.with_named_sequence} {
     %pack, %loop = transform.structured.fuse_into_containing_op %in_panels#1 into %chunks#2 : (!op, !op) -> (!op, !op)
     %copy = transform.include @lower_pack failures(propagate) (%pack) : (!op) -> !op
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
+    transform.include @copy_in_vectors failures(propagate) (%line) : (!op) -> ()
     %panel, %panels = transform.structured.tile_using_for %chunk tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     %tile, %tiles:2 = transform.structured.tile_using_for %panel tile_sizes [0, 1, %mr] : (!op, !int) -> (!op, !op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 0, 0, 1] : (!op) -> (!op, !op)
@@ -96,6 +98,7 @@ module attributes {transform.with_named_sequence} {
     // Copy a row at a time, so that the reads are contiguous.
     %copy = transform.include @lower_pack failures(propagate) (%in_panels#1) : (!op) -> !op
     %line, %lines:3 = transform.structured.tile_using_for %copy tile_sizes [0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
+    transform.include @copy_in_vectors failures(propagate) (%line) : (!op) -> ()
     %tile, %tiles:2 = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, %mr, 1] : (!op, !int) -> (!op, !op, !op)
     %step, %depth:3 = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 0, 1, 1, 1] : (!op) -> (!op, !op, !op, !op)
     transform.annotate %depth#2 "depth" : !op

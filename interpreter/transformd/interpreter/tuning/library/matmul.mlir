@@ -12,6 +12,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence private @fuse_block(!op {transform.readonly}, !op {transform.consumed}, !op {transform.readonly}) -> (!op, !op, !op)
   transform.named_sequence private @fuse_strip(!op {transform.consumed}, !op {transform.readonly}) -> !op
   transform.named_sequence private @lower_pack(!op {transform.readonly}) -> !op
+  transform.named_sequence private @copy_in_vectors(!op {transform.consumed})
   transform.named_sequence private @sum_in_registers(!op {transform.readonly}, !op {transform.readonly}, !op {transform.readonly})
 
   // The loops are (m, n, k), and the right operand is k by n.
@@ -43,6 +44,7 @@ module attributes {transform.with_named_sequence} {
     // Copy a row at a time, so that the reads are contiguous.
     %copy = transform.include @lower_pack failures(propagate) (%in_panels#1) : (!op) -> !op
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 1] : (!op) -> (!op, !op)
+    transform.include @copy_in_vectors failures(propagate) (%line) : (!op) -> ()
     %tile, %panels = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     transform.annotate %depth "depth" : !op
@@ -112,6 +114,7 @@ module attributes {transform.with_named_sequence} {
     // Copy a row at a time, so that the reads are contiguous.
     %copy = transform.include @lower_pack failures(propagate) (%in_panels#1) : (!op) -> !op
     %line, %lines = transform.structured.tile_using_for %copy tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
+    transform.include @copy_in_vectors failures(propagate) (%line) : (!op) -> ()
     %tile, %panels = transform.structured.tile_using_for %in_panels#0 tile_sizes [0, 0, 1] : (!op) -> (!op, !op)
     %step, %depth = transform.structured.tile_using_for %tile tile_sizes [0, 0, 0, 1] : (!op) -> (!op, !op)
     transform.annotate %depth "depth" : !op
