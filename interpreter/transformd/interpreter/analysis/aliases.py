@@ -9,9 +9,17 @@ from collections.abc import Iterable
 from enum import IntEnum
 from itertools import product
 
+from transformd.interpreter.analysis.buffer_flow import Fate
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.value_bounds import is_function_argument
-from transformd.ir.core import Block, Operation, RankedTensorType, ShapedType, UnknownOp, Value
+from transformd.ir.core import (
+    Block,
+    Operation,
+    RankedTensorType,
+    ShapedType,
+    UnknownOp,
+    Value,
+)
 from transformd.ir.core.dominance import Dominance
 from transformd.ir.core.traits import ANY_EFFECTS, Isolated, Pure, Terminator
 from transformd.ir.dialects import bufferization, builtin, gpu, memref
@@ -43,6 +51,7 @@ class Aliases:
         self._origins: dict[Value, set[Origin]] = {}
         self._passed: dict[tuple[Origin, Origin], Overlap] = {}
         self._escaping: dict[tuple[Origin, Operation | None], bool] = {}
+        self._is_new: dict[Origin, bool] = {}
         self.has_effects: dict[Operation, bool] = {}
         """For each function that was asked about."""
 
@@ -132,6 +141,25 @@ class Aliases:
                 seen.update(sources)
             self._origins[buffer] = found
         return self._origins[buffer]
+
+    def is_new(self, buffer: Value) -> bool:
+        """Whether its function got it from the heap in this run, and has stored it nowhere."""
+        for origin in self.origins(buffer):
+            if origin not in self._is_new:
+                self._is_new[origin] = False  # what a recursive function sees of itself
+                self._is_new[origin] = isinstance(origin, Value) and self._is_new_origin(origin)
+            if not self._is_new[origin]:
+                return False
+        return True
+
+    def _is_new_origin(self, origin: Value) -> bool:
+        op, call = origin.op, CallLike.of(origin.op)
+        if op is None or Fate(origin, self.landmarks.symbols).is_stored:
+            return False
+        if call and (callee := self.landmarks.callee(call)):
+            return all(self.is_new(end.operands[origin.index]) for end in exits(callee.regions[0]))
+        is_allocated = any(e.kind == "allocate" and e.target is origin for e in own_effects(op))
+        return is_allocated and not isinstance(op, memref.Alloca)
 
     def _sources(self, value: Value) -> list[Origin]:
         """What it is made from. An origin is made from itself."""

@@ -27,7 +27,7 @@ class Landmarks(Listener):
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
         self._root: Operation | None = None
-        self._symbols = Symbols()
+        self.symbols = Symbols()
         self._mentions: dict[str, dict[Operation, None]] = {}
         self._assertions: dict[Operation | None, dict[Operation, None]] = {}
         self._with_barriers: set[Operation | None] = set()
@@ -54,7 +54,7 @@ class Landmarks(Listener):
     def callee(self, call: CallLike) -> Operation | None:
         self._survey(call.op)
         name = call.callee()
-        return self._symbols.lookup(call.op, name) if isinstance(name, str) else None
+        return self.symbols.lookup(call.op, name) if isinstance(name, str) else None
 
     def assertions_in(self, function: Operation) -> list[Operation]:
         self._survey(function)
@@ -80,7 +80,7 @@ class Landmarks(Listener):
     def _survey(self, inside: Operation) -> Operation:
         *_, root = inside, *inside.ancestors()
         if root is not self._root:
-            self._root, self._symbols = root, Symbols()
+            self._root, self.symbols = root, Symbols()
             self._mentions, self._assertions, self._with_barriers = {}, {}, set()
             for op in root.walk():
                 self._note(op)

@@ -80,7 +80,7 @@ class ResultsMayBeCopied(Condition):
         for end in self.ends:
             origins = {at: aliases.origins(end.operands[at]) for at in self.positions}
             for at, own in origins.items():
-                is_fresh = all(isinstance(each, Value) and each.op for each in own)
+                is_fresh = aliases.is_new(end.operands[at])
                 if is_fresh and all(n == at or own.isdisjoint(rest) for n, rest in origins.items()):
                     continue
                 for call in self.calls:

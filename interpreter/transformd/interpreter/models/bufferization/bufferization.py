@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.buffer_flow import frees, names_of
 from transformd.interpreter.transforms.bufferization.buffer_types import BufferTypes, memref_like
 from transformd.interpreter.transforms.bufferization.copies import dynamic_sizes
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow
@@ -17,7 +18,7 @@ from transformd.interpreter.transforms.bufferization.interface import (
 )
 from transformd.interpreter.transforms.bufferization.lowering import Bufferizer
 from transformd.interpreter.transforms.bufferization.reasons import Reason
-from transformd.ir.core import ShapedType, Value
+from transformd.ir.core import Operation, ShapedType, Value
 from transformd.ir.define.interface import model_for
 from transformd.ir.dialects import bufferization, memref
 from transformd.ir.rewrite import Rewriter
@@ -84,6 +85,14 @@ class ToBuffer(Bufferizable):
 
     def access(self, position: int, flow: Dataflow) -> Access:
         return Access(reads=True, writes=not self.op.read_only)
+
+    def later_readers(self) -> Sequence[tuple[Operation, int]]:
+        return [
+            (user, user.operands.index(name))
+            for name in names_of(self.op.results[0])
+            for user in name.uses
+            if not frees(user, name)
+        ]
 
     def bufferize(self, b: Bufferizer) -> None:
         b.skip_round_trip(self.op)

@@ -14,6 +14,7 @@ from transformd.interpreter.transforms.bufferization.dataflow import Dataflow, P
 from transformd.interpreter.transforms.bufferization.explanations import describe, with_explanation
 from transformd.interpreter.transforms.bufferization.heuristics import decision_order
 from transformd.interpreter.transforms.bufferization.interface import (
+    READS,
     Bufferizable,
     is_tensor,
     model_of,
@@ -130,6 +131,11 @@ class Analysis:
         uses = [use for each in flow.uses.values() for use in each]
         for use in uses:
             self._add_read(use)
+            for op, position in use.model.later_readers() if use.model else ():
+                if op in self.order.spans:
+                    later = Use(op, position, READS, None)
+                    later.value, later.lender = use.value, use
+                    self._add_read(later)
         for model in flow.models.values():
             for first, second in model.shared_results(flow) if model else ():
                 self._join(first, second)

@@ -24,6 +24,8 @@ class Conflicts:
         self._within_part: dict[tuple[Value, Operation], bool] = {}
 
     def between(self, read: Use, write: Use) -> Reason | None:
+        if read.lender is write:
+            return None
         if self.flow.needs_elements(read) and (found := self._clobbers(read, write)):
             return found
         return self.with_regions(read, write) if read.access.lends and read.is_in_place else None

@@ -53,7 +53,7 @@ class Program:
 class Use:
     """One tensor operand. `value` is what it held when it was analysed."""
 
-    __slots__ = ("access", "is_in_place", "model", "op", "position", "value")
+    __slots__ = ("access", "is_in_place", "lender", "model", "op", "position", "value")
 
     def __init__(
         self, op: Operation, position: int, access: Access, model: Bufferizable | None
@@ -64,6 +64,8 @@ class Use:
         self.access = access
         self.model = model
         self.is_in_place = False
+        self.lender: Use | None = None
+        """For a memref operand: the use that made it from the tensor, which `value` then is."""
 
 
 class Dataflow:

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cmp_to_key
 
 from transformd.interpreter.analysis.aliases import Aliases, Overlap
+from transformd.interpreter.analysis.bounds import provably_equal
+from transformd.interpreter.analysis.formulas import Formula
 from transformd.interpreter.analysis.landmarks import Landmarks
+from transformd.interpreter.analysis.linear_forms import Form
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Size
+from transformd.interpreter.build.shapes import shaped_type
+from transformd.interpreter.legality.accesses import effects_of
+from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.judge import holds
+from transformd.interpreter.legality.questions import precondition
 from transformd.interpreter.transforms.bufferization import functions
 from transformd.interpreter.transforms.bufferization.analysis import Analysis
 from transformd.interpreter.transforms.bufferization.dataflow import Program, Use
@@ -14,11 +23,12 @@ from transformd.interpreter.transforms.bufferization.interface import Insertion
 from transformd.interpreter.transforms.bufferization.one_shot import analyze, analyze_functions
 from transformd.interpreter.transforms.bufferization.options import Options
 from transformd.interpreter.transforms.destinations import elements_matter
-from transformd.ir.core import Operation, RankedTensorType, Value, element_of
+from transformd.ir.core import DYNAMIC, Operation, RankedTensorType, Value, element_of
 from transformd.ir.core.dominance import Dominance
+from transformd.ir.core.traits import Terminator
 from transformd.ir.dialects import bufferization, builtin, linalg, tensor
 from transformd.ir.dialects.shaped import shapes_agree
-from transformd.ir.interfaces.effects import is_buffer, own_effects
+from transformd.ir.interfaces.effects import is_buffer
 from transformd.ir.rewrite import Point, Rewriter
 
 
@@ -45,27 +55,65 @@ def eliminate_before_insertions(rewriter: Rewriter, root: Operation) -> None:
             source = _use_at(analysis, op, insertion.source) if insertion else None
             if insertion and source and source.is_in_place:
                 for use in _uses_of_empties(analysis, source, keeps_type=True):
-                    if not _is_buffer_needed(rewriter, analysis, insertion, use.op):
+                    if not _is_buffer_needed(rewriter, analysis, insertion, use):
                         _start_in_place(rewriter, dominance, insertion, use)
 
 
 def _is_buffer_needed(
-    rewriter: Rewriter, analysis: Analysis, insertion: Insertion, writer: Operation
+    rewriter: Rewriter, analysis: Analysis, insertion: Insertion, first: Use
 ) -> bool:
-    """Whether the destination is a memref that an op may touch once `writer` has begun."""
+    """Whether the destination is a memref that must keep apart from the tensor that `first` starts.
+
+    No analysis protects a memref, so it must be the tensor's alone until the insertion, and no
+    longer.
+    """
     dest, order = insertion.op.operands[insertion.dest], analysis.order
     if not is_buffer(dest):
         return False
-    aliases, (start, _) = Aliases(Landmarks(rewriter)), order.spans[writer]
+    start, (end, _) = order.spans[first.op][0], order.spans[insertion.op]
+    if not _is_sure_to_follow(insertion, first.op) or _is_used_past(analysis, first, end):
+        return True
+    aliases = Aliases(Landmarks(rewriter))
     return any(
-        aliases.overlap(effect.target, dest) == Overlap.POSSIBLE
-        for op in order.within(start, order.spans[insertion.op][0] - 1, _takes_buffer)
-        for effect in own_effects(op)
+        aliases.overlap(effect.target, dest) != Overlap.NONE
+        for op in order.within(start, end - 1, _may_touch_memory)
+        for effect in effects_of(aliases, op)
     )
 
 
-def _takes_buffer(op: Operation) -> bool:
-    return any(map(is_buffer, op.operands))
+def _may_touch_memory(op: Operation) -> bool:
+    return bool(op.effects())
+
+
+def _is_sure_to_follow(insertion: Insertion, op: Operation) -> bool:
+    outer = insertion.op.parent  # a terminator that holds ops runs each of them once
+    block = outer.block if outer and Terminator in outer.traits else insertion.op.block
+    return block is not None and block.ancestor_of(op) is not None
+
+
+def _is_used_past(analysis: Analysis, first: Use, position: int) -> bool:
+    """Whether an op past that place in the text takes a tensor that may live in `first`."""
+    uses, seen = [first], set[Value]()
+    for use in uses:
+        if analysis.order.spans[use.op][0] > position:
+            return True
+        for value, _ in use.access.aliases:
+            if value not in seen:
+                seen.add(value)
+                users = (analysis.flow.uses[user] for user in value.uses)
+                uses += [each for taken in users for each in taken if each.value is value]
+    return False
+
+
+def _has_room(rewriter: Rewriter, insertion: Insertion, place: Operation) -> bool:
+    """Whether the part lies inside its tensor at `place`. A branch may test that only later."""
+    if _is_sure_to_follow(insertion, place):
+        return True
+
+    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
+        return precondition(reader, insertion.op), []
+
+    return holds(rewriter, Bounded(place, "the slice is in bounds", statement, ""))
 
 
 def _use_at(analysis: Analysis, op: Operation, position: int) -> Use | None:
@@ -84,7 +132,18 @@ def _uses_of_empties(analysis: Analysis, start: Use, *, keeps_type: bool) -> lis
     for use in (start, *(use for use, _ in analysis.flow.trace_back(start.value, follows))):
         if isinstance(use.value.op, tensor.Empty):
             found.setdefault(use.value, use)
-    return list(found.values())
+    return [use for use in found.values() if _sizes_agree(use.value, start.value)]
+
+
+def _sizes_agree(empty: Value, end: Value) -> bool:
+    """A reshape, or a choice between two tensors, may change a `?` and keep the buffer."""
+    first, last = shaped_type(empty), shaped_type(end)
+    if not shapes_agree(first, last):
+        return False
+    open_axes = (
+        n for n, sizes in enumerate(zip(first.shape, last.shape, strict=True)) if DYNAMIC in sizes
+    )
+    return all(provably_equal(Size(empty, n), Size(end, n)) for n in open_axes)
 
 
 def _start_in_place(
@@ -97,9 +156,12 @@ def _start_in_place(
         for place in _places(empty.op, needs)
         if all(dominance.is_available(each, place) for each in needs)
         and _dominates(dominance, place, use.op)
+        and _has_room(rewriter, insertion, place)
     )
     place = next(places, None)
     if place is None:
+        if not _has_room(rewriter, insertion, use.op):
+            return
         if not _move_definitions(rewriter, dominance, needs, use.op):
             return
         place = use.op

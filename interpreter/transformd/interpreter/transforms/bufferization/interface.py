@@ -145,6 +145,10 @@ class Bufferizable(Interface):
         """Whether it reads each element of one operand before it writes that of the other."""
         return False
 
+    def later_readers(self) -> Sequence[tuple[Operation, int]]:
+        """The operands through which other ops reach its tensor's buffer, as a memref."""
+        return ()
+
     def insertion(self) -> Insertion | None:
         return None
 

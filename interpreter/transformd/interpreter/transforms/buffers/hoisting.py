@@ -12,7 +12,9 @@ from operator import or_
 from transformd.interpreter.analysis.aliases import exposes_memory, outlives
 from transformd.interpreter.analysis.buffer_flow import is_freed_or_stored, names_of, over_names
 from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.extents import Bounded
 from transformd.interpreter.legality.judge import holds
+from transformd.interpreter.legality.questions import entering
 from transformd.ir.core import Block, Operation, Region, Symbols, Value
 from transformd.ir.core.dominance import Dominance, immediate_dominators
 from transformd.ir.dialects import memref
@@ -42,7 +44,11 @@ def _hoist(rewriter: Rewriter, root: Operation, *, out_of_loops: bool) -> None:
     is_exposed = over_names(buffers, lambda name: any(map(exposes_memory, name.uses)), or_)
     for op, buffer in zip(ops, buffers, strict=True):
         common = commons[buffer]
-        found = _outside_loops(tree, op, common) if out_of_loops else _dominator(tree, op, common)
+        found = (
+            _outside_loops(rewriter, tree, op, common)
+            if out_of_loops
+            else _dominator(tree, op, common)
+        )
         if not out_of_loops and found and _is_carried_around(op, found):
             continue
         stays = is_pinned[buffer] or (is_exposed[buffer] and _lives_on_as_tensor(op))
@@ -111,15 +117,26 @@ def _dominator(tree: _BlockTree, op: Operation, common: Block) -> Block | None:
     return found
 
 
-def _outside_loops(tree: _BlockTree, op: Operation, common: Block) -> Block | None:
+def _outside_loops(
+    rewriter: Rewriter, tree: _BlockTree, op: Operation, common: Block
+) -> Block | None:
     found = None
-    for _, higher, left in tree.steps(op):
+    for block, higher, left in tree.steps(op):
         if left:
             loop = LoopLike.of(left)
             if loop is None or loop.is_parallel or tree.dominates(common, higher):
                 break
+            if isinstance(op, memref.Alloca) and op.dynamic_sizes and not _runs(rewriter, block):
+                break  # in a loop that never runs, its size may be more than the stack holds
             found = higher
     return found
+
+
+def _runs(rewriter: Rewriter, body: Block) -> bool:
+    loop, region = body.parent, body.region
+    assert loop and region
+    condition = Bounded(loop, "the loop runs", lambda r: (entering(r, loop, region), []), "")
+    return holds(rewriter, condition, "a memref.alloca of dynamic size is not hoisted")
 
 
 def _is_carried_around(op: Operation, target: Block) -> bool:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import product
 
+from transformd.interpreter.analysis.aliases import Aliases
 from transformd.interpreter.analysis.buffer_flow import Fate, view_base
+from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.build.casts import cast_if_needed
 from transformd.interpreter.legality.buffers import ResultsMayBeCopied
-from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.judge import holds, require
 from transformd.interpreter.transforms.bufferization.buffer_types import any_layout
 from transformd.interpreter.transforms.bufferization.functions import returns_of
 from transformd.interpreter.transforms.buffers.stack import needed_alignment
@@ -24,6 +27,7 @@ from transformd.ir.core import (
 from transformd.ir.dialects import func, memref
 from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.slicing import without
+from transformd.ir.interfaces.effects import is_buffer
 from transformd.ir.rewrite import Rewriter
 
 _NO_ATTRIBUTES = DictionaryAttr(())
@@ -55,6 +59,9 @@ def results_to_out_params(rewriter: Rewriter, module: Operation, options: OutPar
         if any(isinstance(type, MemRefType) for type in op.function_type.results)
     ]
     _find_freed_results(changes)
+    aliases = Aliases(Landmarks(rewriter))
+    for change in changes:
+        change.find_owned(aliases)
     for change in changes:
         change.rewrite_function()
     for change in changes:
@@ -103,7 +110,9 @@ class _Change:
                 )
         self.sizes = {at: self._size_arguments(at) for at in self.moved}
         self.freed: set[int] = set()
-        """The results that a caller frees."""
+        """The results that a caller may free."""
+        self.owned: set[tuple[Operation, int]] = set()
+        """Those of them that the function frees once they are copied, for each `return`."""
         require(rewriter, ResultsMayBeCopied(function, self.ends, calls, list(self.moved)))
 
     def _size_arguments(self, at: int) -> list[int]:
@@ -122,6 +131,21 @@ class _Change:
             "arguments",
         )
 
+    def find_owned(self, aliases: Aliases) -> None:
+        """A caller may free a result only on some paths, so that alone shows no ownership."""
+        for end, at in product(self.ends, sorted(self.freed)):
+            value = end.operands[at]
+            others = (
+                v for v in end.operands if is_buffer(v) and view_base(v) is not view_base(value)
+            )
+            origins = aliases.origins(value)
+            is_alone = all(origins.isdisjoint(aliases.origins(each)) for each in others)
+            condition = Condition(end, "each result is a new buffer: run this before deallocating")
+            if (is_alone and aliases.is_new(value)) or holds(
+                self.rewriter, condition, f"result {at} of @{self.function.sym_name} may leak"
+            ):
+                self.owned.add((end, at))
+
     def rewrite_function(self) -> None:
         rewriter, function = self.rewriter, self.function
         self._change_signature()
@@ -138,7 +162,7 @@ class _Change:
             for at, out in outs.items():
                 if (value := end.operands[at]) is not out:
                     rewriter.create(memref.Copy, source=value, target=out)
-                    if at in self.freed and view_base(value) not in outs.values():
+                    if (end, at) in self.owned and view_base(value) not in outs.values():
                         owned[view_base(value)] = value
             for value in owned.values():  # The callers now free the copy in its place.
                 rewriter.create(memref.Dealloc, memref=value)
