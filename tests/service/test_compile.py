@@ -291,6 +291,33 @@ def test_splats_of_one_element_type_are_filled_by_one_loop(cli):
     assert len(re.findall(r"define .*@transformd.task", code)) == 2
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    ("loop", "allocation"),
+    [
+        ("scf.forall (%i) in (%n)", "alloc"),
+        ("scf.parallel (%i) = (%c0) to (%n) step (%c1)", "alloc"),
+        ("scf.for %i = %c0 to %n step %c1", "alloca"),
+    ],
+)
+def test_a_small_buffer_in_a_long_loop_does_not_fill_the_stack(cli, loop, allocation, threads):
+    text = f"""func.func @f(%m: memref<50000xf32>, %k: f32) {{
+      %c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index
+      %n = arith.constant 50000 : index  %size = arith.constant 200 : index
+      {loop} {{
+        %own = memref.{allocation}() : memref<200xf32>
+        linalg.fill ins(%k : f32) outs(%own : memref<200xf32>)
+        %j = arith.remui %i, %size : index
+        %x = memref.load %own[%j] : memref<200xf32>
+        memref.store %x, %m[%i] : memref<50000xf32>
+      }}
+      return
+    }}"""
+    flags = "--seconds=0.01", f"--threads={threads}"
+    code, _, said = cli("bench", "p.mlir", *flags, files={"p.mlir": text})
+    assert code == 0, said
+
+
 def test_a_failure_is_an_exception_with_its_place():
     with pytest.raises(native.CompileError, match=r"payload:1:1: error"):
         native.compile("nonsense")

@@ -26,7 +26,7 @@ from transformd.ir.dialects.linalg.structured import TENSORS
 from transformd.ir.text import print_ir
 from transformd.service.delegation import engines
 from transformd.service.delegation.engines import Program
-from transformd.service.native import CompileError, narrow_vectors, nests, splats, threads
+from transformd.service.native import CompileError, narrow_vectors, nests, splats, stack, threads
 from transformd.service.native.toolchain import Toolchain, describe
 
 if TYPE_CHECKING:
@@ -191,7 +191,8 @@ class Compiler:
             root = self.read(text)
             if narrow_vectors.unpack_transfers(root):
                 text = print_ir(root)
-        if FORALL_PASS in passes and (self.threads > 1 or nests.crowded(root)):
+        needs_work = nests.crowded(root) or stack.repeated(root, is_sequential=is_default)
+        if FORALL_PASS in passes and (self.threads > 1 or needs_work):
             first, _, rest = passes.partition(FORALL_PASS)
             first, passes = first.rstrip(", \n"), FORALL_PASS + rest
             if first:
@@ -199,6 +200,7 @@ class Compiler:
             nests.outline(root)
             if self.threads > 1:
                 threads.outline_loops(root)
+            stack.hoist(root, is_sequential=is_default)
             text = print_ir(root)
         lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
         code = self._translated(lowered)
