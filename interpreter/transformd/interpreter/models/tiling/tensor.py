@@ -43,6 +43,8 @@ class PadTiling(Tiling[tensor.Pad]):
     def check(self, steps: Steps) -> None:
         if self.op.padding_value is None:
             raise CannotApply("its padding value is computed in its body: hoist that out first")
+        if self.op.result.type.encoding is not None:
+            raise CannotApply("its type has an encoding, which a padded tile would lose")
 
     def check_result(self, number: int, wanted: Box) -> None:
         self.check(())

@@ -81,18 +81,25 @@ class ContainerFuser:
     def _carried(
         self, tiling: Tiling[Any], number: int, init: Value, part: tensor.ExtractSlice
     ) -> Value:
-        """The loop's own copy of `init`, if it has one that the producer can start from."""
+        """The loop's own copy of `init`, if it has one that the producer can start from.
+
+        Threads share an output's buffer, so each may work only in the part that it alone writes.
+        """
         loop = part.parent
         if not isinstance(loop, scf.CountedLoop):
             return init
+        is_scratch = not tiling.reads_destination(number) or init.defined_by(tensor.Empty)
         for argument in reversed(loop.iter_args):
-            if (outermost := _carrier(argument, init)) is None:
+            if not (carriers := _carriers(argument, init)):
                 continue
-            if not tiling.reads_destination(number) or init.defined_by(tensor.Empty):
+            if is_scratch and not any(isinstance(each, scf.Forall) for each, _ in carriers):
                 return argument
             written = _written_box(argument)
-            is_own = number == part.source.index and written and _same_box(written, part)
-            if is_own and self._partitions(part, outermost, covers=False, is_disjoint=True):
+            if not (number == part.source.index and written and _same_box(written, part)):
+                continue
+            if not (is_scratch or _is_only_update(written, carriers)):
+                continue
+            if self._partitions(part, carriers[-1][0], covers=False, is_disjoint=True):
                 return argument
         return init
 
@@ -156,6 +163,9 @@ class ContainerFuser:
         if not self._partitions(part, loop, covers=True, is_disjoint=is_read):
             return
         init = inits_of(tiling.op)[result.index]
+        may_share = is_read or bool(
+            init.defined_by(tensor.Empty) and _sweep(part, loop).is_disjoint
+        )
         own = inits_of(made.op)[result.index].op
         self.container = wider = _with_output(rewriter, loop, init)
         shared = wider.iter_args[-1]
@@ -163,9 +173,9 @@ class ContainerFuser:
         def sees_no_update(user: Operation) -> bool:
             if user is wider or not wider.contains(user):
                 return False
-            if user is own or isinstance(user, tensor.Dim) or init.defined_by(tensor.Empty):
+            if user is own or isinstance(user, tensor.Dim):
                 return True
-            return isinstance(user, tensor.ExtractSlice) and is_read and _same_box(user, part)
+            return isinstance(user, tensor.ExtractSlice) and may_share and _same_box(user, part)
 
         rewriter.replace_uses(init, shared, sees_no_update)
         with rewriter.at(Point.start(wider.in_parallel.body.entry)):
@@ -196,13 +206,31 @@ def _partition(
     return Partition(part, loop, covers=covers, is_disjoint=is_disjoint)
 
 
-def _carrier(argument: Value, init: Value) -> Operation | None:
-    """The outermost of the loops that hand `init` down to `argument`."""
-    loop = argument.block.parent if argument.block and argument.op is None else None
-    if not isinstance(loop, scf.CountedLoop) or argument not in loop.iter_args:
-        return None
-    start = loop.inits[loop.iter_args.index(argument)]
-    return loop if start is init else _carrier(start, init)
+def _carriers(argument: Value, init: Value) -> list[tuple[scf.CountedLoop, int]]:
+    """The loops that hand `init` down to `argument`, innermost first, each with its position."""
+    found = []
+    while argument is not init:
+        loop = argument.block.parent if argument.block and argument.op is None else None
+        if not isinstance(loop, scf.CountedLoop) or argument not in loop.iter_args:
+            return []
+        found.append((loop, loop.iter_args.index(argument)))
+        argument = loop.inits[found[-1][1]]
+    return found
+
+
+def _is_only_update(written: Operation, carriers: Sequence[tuple[scf.CountedLoop, int]]) -> bool:
+    """Whether the rest of what the loops carry stays as it began."""
+    if not written.results:
+        return len(carriers) == 1
+    value = written.results[0]
+    for loop, position in carriers:
+        if (
+            isinstance(loop, scf.Forall)
+            or loop.body.entry.terminator.operands[position] is not value
+        ):
+            return False
+        value = loop.results[position]
+    return True
 
 
 def _only_slice(argument: Value) -> tensor.ExtractSlice:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import IRMapping, Operation, Value
+from transformd.ir.core import IRMapping, MemRefType, Operation, Value
 from transformd.ir.core.operation import OpT
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.interface import Interface
+from transformd.ir.dialects.layouts import strided_layout
 from transformd.ir.dialects.linalg import PARALLEL
 from transformd.ir.interfaces.destination_style import DestinationStyle
 from transformd.ir.rewrite import Rewriter
@@ -52,6 +53,9 @@ class Tiling(Interface, Generic[OpT]):
 
     def check(self, steps: Steps) -> None:
         """Raises `CannotApply` if such tiles would change the result."""
+        for number, each in enumerate(self.op.operands):
+            if isinstance(each.type, MemRefType) and strided_layout(each.type) is None:
+                raise CannotApply(f"operand #{number} is not strided, so it has no subviews")
 
     def check_in_sequence(self, steps: Steps) -> None:
         """Raises `CannotApply` if a tile cannot go on from where the one before it stopped."""

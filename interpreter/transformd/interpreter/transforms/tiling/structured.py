@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 from transformd.interpreter.build.indices import affine_apply, as_value
 from transformd.interpreter.transforms.errors import CannotApply
@@ -32,6 +33,7 @@ class StructuredTiling(Tiling[linalg.Structured]):
         return self.op.iterators
 
     def check(self, steps: Steps) -> None:
+        super().check(steps)
         _check_boxes(self.op.maps, tuple(steps))
 
     def allows_empty_tile(self, loop: int) -> bool:
@@ -48,6 +50,12 @@ class StructuredTiling(Tiling[linalg.Structured]):
     def tile(self, rewriter: Rewriter, box: Box, into: Sequence[Value]) -> Tile:
         operands = [*self.op.inputs, *(into or self.op.inits)]
         made = self.on_slices(rewriter, *self.slice_operands(rewriter, box, operands))
+        if self.op.body.is_implied and self.op.has_index_semantics:
+            from transformd.interpreter.transforms.generalization import generalize
+
+            # A named op's body is not printed, so it cannot hold the tile's offsets.
+            generic = generalize(rewriter, cast(linalg.Structured, made.op))
+            made = Tile(generic, generic.results, made.slices)
         shift_indices(rewriter, made.op, box.offsets)
         return made
 
