@@ -249,6 +249,8 @@ class BoundsReader:
         variable = unknown(lowers, [end - 1 for end in ends], is_exact=step == 1)
         if self.is_thorough and step is None and len(lowers) == 1:
             stride = self.form(loop.step)
+            if loop.is_unsigned and not is_never_negative(stride):
+                return variable
             covered = self.combine("*", unknown([Form(0)]), stride)
             variable.newest.is_exact = True
             variable.newest.definition = all_of(

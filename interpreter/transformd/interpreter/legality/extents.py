@@ -90,6 +90,11 @@ def fits(
     return Bounded(op, claim, statement, f"{what} has {{}} elements, with room for {{}}")
 
 
+def provable(op: Operation, claim: str, statement: Callable[[BoundsReader], Formula]) -> Bounded:
+    """For `holds`, which shows no witness."""
+    return Bounded(op, claim, lambda reader: (statement(reader), ()), "")
+
+
 def positive(op: Operation, number: Value, name: str) -> Believed:
     """For a number that the payload computes, and that the new ops step or divide by."""
 

@@ -55,4 +55,5 @@ class PositiveStep(Precondition):
     op: scf.For
 
     def formula(self, reader: BoundsReader) -> Formula:
-        return less(0, reader.form(self.op.step))
+        step = reader.form(self.op.step)
+        return negation(equal(step, 0)) if self.op.is_unsigned else less(0, step)

@@ -76,8 +76,9 @@ def literal(loop: scf.For, value: Value) -> int | None:
 
 
 def fits(loop: scf.For, value: int) -> bool:
-    """Whether it is not too large for the loop's type."""
-    return value < 1 << (_width(loop.step.type) - (not loop.is_unsigned))
+    """Whether the loop's type holds it, read as the loop compares."""
+    half = 1 << (_width(loop.step.type) - 1)
+    return 0 <= value < 2 * half if loop.is_unsigned else -half <= value < half
 
 
 def require_fits(loop: scf.For, value: int, what: str) -> None:

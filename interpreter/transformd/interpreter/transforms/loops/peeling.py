@@ -65,7 +65,8 @@ def _last_whole_step(rewriter: Rewriter, loop: scf.For) -> Value:
     bounds = lower, upper, step = loop.operands[:3]
     low, high, stride = (literal(loop, value) for value in bounds)
     if low is not None and high is not None and stride is not None:
-        return number(rewriter, high - (high - low) % stride, step.type)
+        end = high - (high - low) % stride  # which only an empty loop can put below its type
+        return number(rewriter, end if fits(loop, end) else low, step.type)
     if step.type is INDEX and not loop.is_unsigned:
         return apply_to_symbols(rewriter, _UPPER - _OVERHANG, bounds)
     if not has_ordered_bounds(loop):

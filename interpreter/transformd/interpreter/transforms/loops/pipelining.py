@@ -14,7 +14,7 @@ from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.legality.loop_order import Pipelinable
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.interpreter.transforms.loops.parts import literal, number, size_of
+from transformd.interpreter.transforms.loops.parts import fits, literal, number, size_of
 from transformd.ir.core import IRMapping, Operation, Value
 from transformd.ir.dialects import arith, scf, vector
 from transformd.ir.rewrite import Point, Rewriter
@@ -34,6 +34,7 @@ class Pipeline:
             raise CannotApply("the loop must be signed, with constant bounds and step")
         self.loop, self.body = loop, loop.body.entry
         self.trips = trip_counts(loop)[0] or 0
+        self.lower, self.upper, self.step = lower, upper, step
         self.sources = dict(zip(loop.iter_args, loop.yielded, strict=True))
         if not all(value.op and value.block is self.body for value in loop.yielded):
             raise CannotApply("each value that the loop yields must be computed in its body")
@@ -159,7 +160,11 @@ class Pipeline:
 
     def _kernel(self, rewriter: Rewriter, slots: list[Slot], inits: list[Value]) -> scf.For:
         loop = self.loop
-        upper = binary(rewriter, arith.SubI, loop.upper_bound, self._distance(rewriter, self.depth))
+        if fits(loop, self.upper - self.depth * self.step):
+            unfinished = self._distance(rewriter, self.depth)
+            upper = binary(rewriter, arith.SubI, loop.upper_bound, unfinished)
+        else:  # the kernel is empty, and its end would wrap
+            upper = loop.lower_bound
         kernel = rewriter.insert(
             scf.For.empty(loop.location, loop.lower_bound, upper, loop.step, inits)
         )
@@ -183,6 +188,10 @@ class Pipeline:
     def _last_counters(self, rewriter: Rewriter) -> Iterator[Value]:
         """The induction variables of the unfinished iterations, spelled as mlir-opt spells them."""
         lower, upper, step = self.loop.operands[:3]
+        if not fits(self.loop, self.upper - self.lower + self.step - 1):  # that spelling would wrap
+            for trip in range(self.trips - self.depth, self.trips):
+                yield number(rewriter, self.lower + trip * self.step, step.type)
+            return
         zero, one = number(rewriter, 0, step.type), number(rewriter, 1, step.type)
         falls = rewriter.create(arith.CmpI, predicate="slt", lhs=step, rhs=zero).result
         rounding = rewriter.insert(

@@ -4,14 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from transformd.interpreter.analysis.formulas import FALSE, Formula, all_of, any_of, at_most, less
+from transformd.interpreter.analysis.formulas import (
+    FALSE,
+    TRUE,
+    Formula,
+    all_of,
+    any_of,
+    at_most,
+    less,
+)
 from transformd.interpreter.analysis.linear_forms import Form
 from transformd.interpreter.analysis.loops import trip_counts
 from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.arithmetic import binary
 from transformd.interpreter.build.regions import is_bare
-from transformd.interpreter.legality.extents import Bounded, fits_type
-from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.extents import Bounded, fits_type, provable
+from transformd.interpreter.legality.judge import holds, require
 from transformd.interpreter.transforms.loops import affine_trips
 from transformd.interpreter.transforms.loops.parts import (
     apply_map,
@@ -110,6 +118,7 @@ def _unroll_dynamic(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
     require_fits(loop, factor * (literal(loop, step) or 1), "the unrolled step")
     if step.type is not INDEX:
         _require_countable(rewriter, loop, factor)
+    may_overshoot = not _has_room_past_end(rewriter, loop)
     reserve_copies(rewriter, loop, factor)
     # A negative span is harmless only where the unsigned division leaves it as it is.
     if (loop.is_unsigned or literal(loop, step) != 1) and not has_ordered_bounds(loop):
@@ -120,11 +129,28 @@ def _unroll_dynamic(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
     group = number(rewriter, factor, step.type)
     left = binary(rewriter, arith.RemUI if loop.is_unsigned else arith.RemSI, trips, group)
     covered = binary(rewriter, arith.MulI, binary(rewriter, arith.SubI, trips, left), step)
+    if may_overshoot:
+        covered = binary(rewriter, arith.MinUI, covered, span)
     split = binary(rewriter, arith.AddI, lower, covered)
     stride = binary(rewriter, arith.MulI, step, group)
     _split_at(rewriter, loop, split)
     rewriter.update(loop, step=stride)
     _repeat_counted(rewriter, loop, factor, step)
+
+
+def _has_room_past_end(rewriter: Rewriter, loop: scf.For) -> bool:
+    """Whether the step that leaves the loop is sure not to wrap."""
+    type = loop.step.type
+    if type is INDEX or literal(loop, loop.step) == 1:
+        return True
+
+    def statement(reader: BoundsReader) -> Formula:
+        _, upper, step = reader.forms(loop.operands[:3])
+        is_read_right = at_most(0, upper) if loop.is_unsigned else TRUE
+        past = fits_type(upper + step - 1, type, is_unsigned=loop.is_unsigned)
+        return all_of([is_read_right, past])
+
+    return holds(rewriter, provable(loop, f"the loop's last step fits '{type}'", statement))
 
 
 def _require_countable(rewriter: Rewriter, loop: scf.For, factor: int) -> None:
