@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from transformd.interpreter.analysis.stack_frames import repeats_in_frame, stack_buffers
 from transformd.interpreter.build.casts import replace_by_cast
 from transformd.interpreter.build.rules import patterns
 from transformd.interpreter.build.slices import inline_constants
@@ -60,6 +61,8 @@ def needless_scope(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
     ends_a_scope = parent is not None and AllocationScope in parent.traits and _is_last(op)
     if not ends_a_scope and any(map(_may_use_stack, _in_scope(op))):
         return False
+    if stack_buffers(op) and repeats_in_frame(op):  # each iteration would take more stack
+        return False
     terminator = body.terminator
     rewriter.inline_block(body, Point.before(op))
     rewriter.replace(op, terminator.operands)
@@ -86,7 +89,7 @@ def hoist_stack_buffers(op: memref.AllocaScope, rewriter: Rewriter) -> bool:
         and not any(map(outermost.defines_inside, inner.operands))
         and _may_be_one_buffer(inner, op, outermost)
     ]
-    if outermost is op or not hoisted:
+    if outermost is op or not hoisted or repeats_in_frame(outermost):
         return False
     with rewriter.at(Point.before(outermost)):
         for inner in hoisted:

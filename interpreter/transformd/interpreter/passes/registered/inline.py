@@ -38,6 +38,13 @@ class Inliner(Pass, name="inline"):
         inliner.run(self.max_iterations)
         obstacles = [each for call, each in inliner.obstacles.items() if call.block]
         hint_opaque_ops(step, obstacles, "some calls are not inlined")
+        if any(call.block for call in inliner.keep_frames):
+            step.hint(
+                "left-in-place",
+                "a call in a loop is not inlined, since its callee's 'memref.alloca' would take "
+                "more stack in each iteration",
+                "pass the buffer in as an argument",
+            )
 
     def _passes(self) -> Schedule:
         stages = [stage for text in self.op_pipelines for stage in parse_pipeline(text)]

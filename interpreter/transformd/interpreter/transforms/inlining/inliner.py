@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from transformd.interpreter.analysis.stack_frames import repeats_in_frame, stack_buffers
 from transformd.interpreter.transforms.inlining.bodies import (
     can_inline,
     inline_call,
@@ -34,6 +35,8 @@ class CallInliner:
         self._is_whole = root.block is None
         self.obstacles: dict[Operation, Operation] = {}
         """For each call that stays because of an op that is not built, that op."""
+        self.keep_frames: list[Operation] = []
+        """The calls that stay because only their return gives a loop its stack back."""
         self._dead: dict[func.Func, None] = {}
 
     def run(self, rounds: int) -> None:
@@ -92,7 +95,12 @@ class CallInliner:
         if obstacle := unknown_obstacle(call, callee):
             self.obstacles[call] = obstacle
             return False
-        return can_inline(call, callee)
+        if not can_inline(call, callee):
+            return False
+        if stack_buffers(callee) and repeats_in_frame(call):
+            self.keep_frames.append(call)
+            return False
+        return True
 
     def _is_hidden(self, function: func.Func) -> bool:
         """Whether all of its uses lie under the root."""

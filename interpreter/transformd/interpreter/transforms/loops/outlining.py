@@ -4,13 +4,29 @@ from __future__ import annotations
 
 from itertools import chain, count
 
+from transformd.interpreter.analysis.aliases import exposes_memory, outlives
+from transformd.interpreter.analysis.buffer_flow import Fate
+from transformd.interpreter.analysis.stack_frames import is_frame, repeats_in_frame, stack_buffers
+from transformd.interpreter.legality.conditions import Condition
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import INDEX, Block, FunctionType, Operation, Region, Value
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.traits import Isolated, SymbolTable, Terminator
-from transformd.ir.dialects import arith, func, scf
+from transformd.ir.dialects import arith, func, memref, scf
 from transformd.ir.dialects.function_like import FunctionLike
+from transformd.ir.interfaces.region_branch import RegionBranch
 from transformd.ir.rewrite import Point, Rewriter
+
+
+class StaysInside(Condition):
+    """That a stack buffer is done with once the outlined op ends. Asked only where it may leave."""
+
+    way_out = "allocate it in front of the outlined op, or on the heap"
+    kind = "undefined_behavior"
+
+    def __init__(self, op: memref.Alloca) -> None:
+        super().__init__(op, "the stack buffer is not used after the new function returns")
 
 
 class Outliner:
@@ -29,6 +45,9 @@ class Outliner:
             raise CannotApply(f"'{op.name}' is not a loop, or another op around one region")
         if not (caller and caller.parent and SymbolTable in caller.parent.traits):
             raise CannotApply("it is not inside a function of a module")
+        for buffer in () if is_frame(op) else stack_buffers(op):
+            if self._may_leave(buffer, op):
+                self._keep_in_caller(buffer, op)
         inside = dict.fromkeys(op.walk())
         used = dict.fromkeys(value for inner in inside for value in inner.operands)
         captured = [value for value in used if not op.defines_inside(value)]
@@ -54,6 +73,25 @@ class Outliner:
             )
             rewriter.insert(scf.Yield(call.results))
         return function, call
+
+    def _may_leave(self, buffer: memref.Alloca, op: Operation) -> bool:
+        fate = Fate(buffer.memref, self._symbols)
+        if fate.is_stored or not all(map(op.contains, fate.users)):
+            return True
+        exposing = filter(exposes_memory, fate.users)
+        return any(outlives(user, block) for user in exposing for block in op.regions[0].blocks)
+
+    def _keep_in_caller(self, buffer: memref.Alloca, op: Operation) -> None:
+        """It becomes an argument, if one buffer made in front of `op` can stand for it."""
+        is_plain = all(map(RegionBranch.of, filter(op.contains, buffer.ancestors())))
+        is_single = is_plain and not repeats_in_frame(buffer, within=op)
+        # A size may be valid only under the branch that guards it.
+        is_unguarded = isinstance(op, scf.ExecuteRegion) and buffer.block is op.body.entry
+        has_sizes = is_unguarded and not any(map(op.defines_inside, buffer.operands))
+        if is_single and (has_sizes or not buffer.operands):
+            self.rewriter.move(buffer, Point.before(op))
+        else:
+            require(self.rewriter, StaysInside(buffer))
 
     def _declare(
         self, caller: Operation, module: Operation, captured: list[Value], op: Operation
