@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from transformd.interpreter.analysis.formulas import Formula, all_equal
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import as_value
 from transformd.interpreter.build.shapes import sizes_of
+from transformd.interpreter.legality.extents import provable
+from transformd.interpreter.legality.judge import holds
 from transformd.ir.core import (
     DYNAMIC,
+    I1,
     AffineMap,
     Block,
     IRMapping,
@@ -16,7 +21,7 @@ from transformd.ir.core import (
     element_of,
 )
 from transformd.ir.core.traits import Elementwise
-from transformd.ir.dialects import linalg, tensor
+from transformd.ir.dialects import arith, linalg, tensor
 from transformd.ir.rewrite import Rewriter, RuleTable
 
 RULES = RuleTable()
@@ -29,8 +34,10 @@ def maps_over_tensors(op: Operation) -> bool:
 
 
 @RULES.on(Operation)
-def as_generic(op: Operation, rewriter: Rewriter) -> list[Value]:
+def as_generic(op: Operation, rewriter: Rewriter) -> list[Value] | None:
     """A scalar operand, such as a select's condition, serves every element."""
+    if isinstance(op, arith.Select) and not _has_one_shape(rewriter, op):
+        return None
     tensors = [value for value in op.operands if isinstance(value.type, RankedTensorType)]
     inits = [_init(rewriter, result, tensors) for result in op.results]
     rank, operands = len(linalg.shape_of(tensors[0].type)), [*op.operands, *inits]
@@ -41,6 +48,18 @@ def as_generic(op: Operation, rewriter: Rewriter) -> list[Value]:
     maps = [AffineMap.selecting(rank, range(len(linalg.shape_of(x.type)))) for x in operands]
     generic = linalg.Generic.of(op.operands, inits, maps, [linalg.PARALLEL] * rank, Region([body]))
     return rewriter.insert(generic).results
+
+
+def _has_one_shape(rewriter: Rewriter, op: arith.Select) -> bool:
+    """A scalar condition chooses a whole tensor, so the two may differ in size."""
+    if op.condition.type is not I1 or DYNAMIC not in linalg.shape_of(op.result.type):
+        return True
+
+    def statement(reader: BoundsReader) -> Formula:
+        return all_equal(reader.sizes(op.true_value), reader.sizes(op.false_value))
+
+    condition = provable(op, "its two tensors have the same sizes", statement)
+    return holds(rewriter, condition, "an 'arith.select' of whole tensors is not converted")
 
 
 def _init(rewriter: Rewriter, result: Value, tensors: list[Value]) -> Value:

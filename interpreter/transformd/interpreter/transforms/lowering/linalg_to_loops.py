@@ -40,6 +40,7 @@ from transformd.ir.core.traits import ConstantLike
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, arith, linalg, memref, scf
+from transformd.ir.dialects.affine.scopes import scope_of
 from transformd.ir.dialects.shaped import DimLike
 from transformd.ir.rewrite import GreedyDriver, Point, Rewriter
 from transformd.ir.rewrite.dce import is_dead
@@ -115,14 +116,16 @@ class _Lowering:
         # Sizes are read in the order of the operands, which need not be that of the loops.
         read = {(n, axis): self._size(op.operands[n], axis) for n, axis in sorted(sources)}
         sizes = [read[source] for source in sources]
-        if self.kind == "affine":
+        # A size that varies with an `scf.for`, for one, cannot bound an affine loop.
+        is_affine = self.kind == "affine" and all(
+            isinstance(size, int) or affine.is_valid_dim(size, scope_of(op)) for size in sizes
+        )
+        if is_affine:
             point = self._open_affine_nest(sizes)
         else:
             together = [self.kind == "parallel" and it == linalg.PARALLEL for it in op.iterators]
             point = self._open_scf_nest(sizes, together)
-        compute_point(
-            rewriter, op, point, partial(self._indices, point), is_affine=self.kind == "affine"
-        )
+        compute_point(rewriter, op, point, partial(self._indices, point), is_affine=is_affine)
         operands = op.operands
         rewriter.erase(op)
         _erase_if_dead(rewriter, operands)

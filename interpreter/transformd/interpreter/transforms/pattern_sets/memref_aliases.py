@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from typing import Any, get_args
 
+from transformd.interpreter.analysis.formulas import Formula, at_most
+from transformd.interpreter.analysis.value_bounds import BoundsReader, Size
 from transformd.interpreter.build.casts import replace_by_cast
 from transformd.interpreter.build.indices import index_constant
 from transformd.interpreter.build.layouts import permuted
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.slices import StridedBox
+from transformd.interpreter.legality.extents import provable
+from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.transforms.pattern_sets.boxes import (
     are_dense,
     box_in_whole,
@@ -19,11 +23,11 @@ from transformd.interpreter.transforms.pattern_sets.boxes import (
     map_on_whole,
     room_before,
 )
-from transformd.ir.core import DYNAMIC, INDEX, AffineMap, Value, VectorType, element_of
+from transformd.ir.core import DYNAMIC, INDEX, AffineMap, Type, Value, VectorType, element_of
 from transformd.ir.define import OpFoldResult
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import affine, memref, vector
-from transformd.ir.dialects.layouts import is_plain, layout_of, with_layout
+from transformd.ir.dialects.layouts import is_plain, layout_of, row_major, with_layout
 from transformd.ir.dialects.reassociation import Regrouping
 from transformd.ir.rewrite import Rewriter, RuleTable
 
@@ -40,11 +44,15 @@ def _buffer(op: _Access | _Transfer) -> Value:
     return op.memref if isinstance(op, _Scalar) else op.base
 
 
+def _moved(op: _Access | _Transfer) -> Type:
+    return op.result.type if isinstance(op, _Read | memref.Load) else op.value.type
+
+
 def _span(op: _Access | _Transfer) -> int:
     """Along how many of the buffer's last axes the access moves."""
     if isinstance(op, _Scalar):
         return 0
-    moved = op.result.type if isinstance(op, _Read) else op.value.type
+    moved = _moved(op)
     if not isinstance(moved, VectorType) or moved is element_of(op.base.type):
         return 0
     if not isinstance(op, _Transfer) and moved.rank > len(op.indices):
@@ -163,6 +171,28 @@ def _steps_as_last_axis(view: memref.CollapseShape, axis: int) -> bool:
     return stride != DYNAMIC and stride == layout_of(view.result.type).strides[axis]
 
 
+def _stays_in_bounds(
+    rewriter: Rewriter, op: _Access, view: memref.CollapseShape, axis: int
+) -> bool:
+    """Whether the vector ends within the last part of a merged axis.
+
+    Only a vector of one axis may run on into the next row, and only in a contiguous buffer.
+    """
+    source, group, moved = view.src.type, view.reassociation[axis], _moved(op)
+    assert isinstance(moved, VectorType)
+    strides = layout_of(source).strides
+    is_dense = DYNAMIC not in strides and strides == row_major(source.shape).strides
+    if len(group) == 1 or (moved.rank == 1 and (is_plain(source) or is_dense)):
+        return True
+
+    def statement(reader: BoundsReader) -> Formula:
+        size, extent = reader.form(Size(view.src, group[-1])), vector.extents_of(moved)[axis]
+        lanes = (reader.vscale() if extent.scalable else reader.form(1)) * extent.size
+        return at_most(reader.combine("mod", reader.form(op.indices[axis]), size) + lanes, size)
+
+    return holds(rewriter, provable(op, "the vector stays within one row", statement))
+
+
 @RULES.on(*_ACCESSES)
 def access_of_collapse(op: _Access, rewriter: Rewriter) -> bool:
     """load(collapse_shape(m), i) -> load(m, delinearize(i))"""
@@ -170,6 +200,8 @@ def access_of_collapse(op: _Access, rewriter: Rewriter) -> bool:
     if view is None or not _keeps_rows(view, op) or 0 in view.src.type.shape:
         return False
     if (span := _span(op)) and not _steps_as_last_axis(view, -span):
+        return False
+    if span and not _stays_in_bounds(rewriter, op, view, -span):
         return False
     shape = view.src.type.shape
     divisors = [shape[axis] for group in view.reassociation for axis in group[1:]]

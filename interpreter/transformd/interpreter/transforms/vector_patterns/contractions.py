@@ -57,6 +57,8 @@ def loops_of(op: vector.Contract) -> list[list[int]]:
 
 def _is_plain_sum(op: vector.Contract) -> bool:
     element = element_of(op.acc.type)
+    if isinstance(op.acc.type, VectorType) and not op.acc.type.rank:
+        return False  # its parts would be contractions to a scalar, which may not be valid
     is_uniform = op.lhs.type.element is op.rhs.type.element is element
     return op.kind == "add" and is_uniform and combiner_of("add", element) is not None
 
@@ -280,9 +282,12 @@ def without_loop(
 @_UNROLL.on(vector.Contract)
 def unroll_free_loop(op: vector.Contract, rewriter: Rewriter) -> bool:
     """contract(a, b, acc) -> [contract(a[i], b[i], acc[i]) for each i], batch loops first"""
-    lhs, rhs, _ = loops_of(op)
+    lhs, rhs, acc = loops_of(op)
     batch = sorted(loop for loop in lhs if loop in rhs and op.iterator_types[loop] == "parallel")
-    free = batch or [loop for loop in lhs + rhs if (loop in lhs) != (loop in rhs)]
+    lone = [loop for loop in lhs + rhs if (loop in lhs) != (loop in rhs)]
+    free = batch or lone
+    if free[:1] == acc:  # what remains gives a scalar, so both factors must have all of its loops
+        free = [loop for loop in lone if loop not in acc] or free
     if not free or not _is_plain_sum(op) or not _can_unroll(op, free[0]):
         return False
     loop = free[0]

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from transformd.interpreter.analysis.formulas import Formula, all_of, at_most, less
+from transformd.interpreter.analysis.value_bounds import BoundsReader
 from transformd.interpreter.build.indices import as_value
+from transformd.interpreter.legality.extents import provable
+from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.transforms.vector_patterns.emit import (
     UNIT_AXIS,
     broadcast,
@@ -79,6 +83,20 @@ def _is_addressable(element: Type) -> bool:
     )
 
 
+def _is_a_lane(rewriter: Rewriter, op: vector.Extract, load: vector.Load) -> bool:
+    """Whether the position lies in the vector wherever `load` runs, even if `op` then does not.
+
+    Outside it an extraction gives poison, but a load may trap.
+    """
+
+    def statement(reader: BoundsReader) -> Formula:
+        pairs = zip(reader.forms(op.position), op.source.type.shape, strict=False)
+        return all_of(all_of([at_most(0, at), less(at, size)]) for at, size in pairs)
+
+    condition = provable(load, "the extracted position lies in the vector", statement)
+    return holds(rewriter, condition, "a 'vector.load' is not narrowed to the part that is used")
+
+
 @NARROWING.on(vector.Extract)
 def extract_of_load(op: vector.Extract, rewriter: Rewriter) -> bool:
     """load(m[i])[j] -> load(m[i + j])"""
@@ -89,6 +107,8 @@ def extract_of_load(op: vector.Extract, rewriter: Rewriter) -> bool:
     if first < 0 or not _is_addressable(load.base.type.element) or -1 in op.static_position:
         return False
     if not all(Dominance().is_available(each, load) for each in op.operands[1:]):
+        return False
+    if not op.is_static and not _is_a_lane(rewriter, op, load):
         return False
     rewriter.set_before(load)
     indices = list[Value](load.indices)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from transformd.interpreter.build.layouts import permuted, sorting_order
-from transformd.ir.core import I1, AffineMap, Value
+from transformd.ir.core import I1, AffineMap, Value, VectorType
 from transformd.ir.core.affine_expr import Dim
 from transformd.ir.dialects import arith, vector
 from transformd.ir.dialects.linalg import PARALLEL, REDUCTION
@@ -98,6 +98,9 @@ def contract_of_broadcast(op: vector.Contract, rewriter: Rewriter) -> bool:
     if not shared or any(loop in out for loop in idle):
         return False
     kept = without(loops, idle)
+    # A contraction gives a scalar just where both factors run along every loop, and all are summed.
+    if (len(shared) == len(kept)) == isinstance(op.acc.type, VectorType):
+        return False
     renumbered = [Dim(kept.index(loop) if loop in kept else 0) for loop in loops]
     maps = [map.substitute(renumbered, (), len(kept), 0) for map in maps]
     new = _contract(op, operands, maps, without(op.iterator_types, idle))
