@@ -25,6 +25,7 @@ PAYLOADS = {
         f"matmul {k.TRANSPOSED}", (4, 9), (20, 9), (4, 20), element="i32"
     ),
     "batch_matmul": k.contraction("batch_matmul", (2, 3, 5), (2, 5, 32), (2, 3, 32), bias_axis=2),
+    "batch_matmul.ragged": k.contraction("batch_matmul", (2, 3, 5), (2, 5, 40), (2, 3, 40)),
     "batch_matmul_transposed": k.contraction(
         f"batch_matmul {BATCH_TRANSPOSED}", (2, 3, 5), (2, 9, 5), (2, 3, 9), element="f64"
     ),

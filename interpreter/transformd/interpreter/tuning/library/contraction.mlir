@@ -209,8 +209,9 @@ module attributes {transform.with_named_sequence} {
   }
 
   // `%line` copies one row into every panel. Left to LLVM, it would go an element at a time.
+  // The panels are its first loop, or its second behind a batch.
   transform.named_sequence @copy_in_vectors(%line: !op {transform.consumed}) {
-    %piece, %panels = transform.structured.tile_using_for %line tile_sizes [1] : (!op) -> (!op, !op)
+    %piece, %loops:2 = transform.structured.tile_using_for %line tile_sizes [1, 1] : (!op) -> (!op, !op, !op)
     transform.structured.vectorize %piece : !op
     transform.yield
   }
