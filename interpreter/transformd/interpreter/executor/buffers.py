@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -36,6 +36,13 @@ class Allocation:
 
 
 @dataclass(eq=False)
+class Frame:
+    """The stack memory of one call, or of one `memref.alloca_scope`."""
+
+    is_over: bool = False
+
+
+@dataclass(eq=False)
 class Storage:
     """One allocation. The first axis counts elements; any others are the lanes of a vector."""
 
@@ -46,20 +53,30 @@ class Storage:
     parent: Storage | None = None
     is_freed: bool = False
     is_constant: bool = False
-    is_on_stack: bool = False
+    frame: Frame | None = None
     allocation: Allocation | None = None
     retyped: dict[object, Storage] = field(default_factory=dict)
+    on_access: Callable[[], None] | None = None
 
     def __post_init__(self) -> None:
         self.private_to: list[RaceWatch] = [
             *(self.parent.private_to if self.parent else self.watches)
         ]
 
-    def require_alive(self) -> None:
+    @property
+    def end(self) -> str | None:
+        """What this memory is, if it may no longer be used."""
         if self.is_freed:
-            raise Fault("uses memory that was freed")
-        if self.parent:
-            self.parent.require_alive()
+            return "memory that was freed"
+        if self.frame and self.frame.is_over:
+            return "stack memory whose scope has ended"
+        return self.parent.end if self.parent else None
+
+    def require_alive(self) -> None:
+        if end := self.end:
+            raise Fault(f"uses {end}")
+        if self.on_access:
+            self.on_access()
 
     def hand_over(self) -> None:
         if self.parent:
@@ -72,7 +89,7 @@ class Storage:
             return self.parent.free()
         if self.is_freed:
             raise Fault("frees memory twice")
-        if self.is_on_stack:
+        if self.frame:
             raise Fault("frees memory that is on the stack")
         self.is_freed = True
         return self.hand_over()
@@ -80,6 +97,12 @@ class Storage:
 
 def row_major(shape: Sequence[int]) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def has_gaps(shape: Sequence[int], strides: Sequence[int]) -> bool:
+    """Whether the elements lie otherwise than one after another, row by row."""
+    rows = zip(shape, strides, row_major(shape), strict=True)
+    return 0 not in shape and any(size > 1 and own != dense for size, own, dense in rows)
 
 
 def reach(offset: int, shape: Sequence[int], strides: Sequence[int]) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from transformd.interpreter.executor.faults import OverBudget, Stop
 from transformd.interpreter.executor.fingerprints import Fingerprints
+from transformd.interpreter.executor.homes import may_dangle
 from transformd.interpreter.executor.inputs import Trial
 from transformd.interpreter.executor.matching import is_static_tensor
 from transformd.interpreter.executor.meter import DEFAULT_WORK, Meter
@@ -113,6 +114,8 @@ class _Tester:
         self, key: Key, before: func.Func, after: func.Func, *, may_split: bool
     ) -> Finding | None:
         """None if there is good evidence that they agree. It raises `Stop` if there is not."""
+        # Neither pieces nor terms keep the order of a free and the uses of a tensor.
+        may_split = may_split and not any(may_dangle(reached_from(f)) for f in (before, after))
         pieces = self._split(before, after, self.prints) if may_split else None
         if pieces is None:
             if may_split and self.symbolic and self.symbolic.functions_agree(before, after):

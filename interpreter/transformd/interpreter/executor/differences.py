@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from transformd.interpreter.executor.faults import CannotRun
+from transformd.interpreter.executor.faults import CannotRun, Fault
 from transformd.interpreter.executor.outputs import Outcome, Output, wrong_elements
 from transformd.interpreter.executor.values import Array, data_of, mask_of, rearrange, spell_shape
 from transformd.interpreter.executor.verdicts import Check, Example
@@ -32,6 +32,11 @@ def with_even_prints(expected: Outcome, actual: Outcome) -> tuple[Outcome, Outco
         return replace(run, outputs=rest | {"printed text": Output(flat, F32)})
 
     return joined(expected, prints[0]), joined(actual, prints[1])
+
+
+def of_fault(base: Check, fault: Fault) -> Check:
+    place = fault.op.location if fault.op else base.location
+    return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
 
 
 def in_effects(base: Check, expected: Outcome, actual: Outcome) -> Check | None:

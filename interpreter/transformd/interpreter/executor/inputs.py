@@ -54,6 +54,8 @@ class Trial:
     special: Special | None = None
     opposite: int | None = None
     """The one argument that has the other sign."""
+    spaced: tuple[int, ...] = ()
+    """The buffers that have gaps between their rows."""
 
     @property
     def has_empty_argument(self) -> bool:
@@ -85,11 +87,11 @@ def arguments(machine: Machine, types: Sequence[Type], trial: Trial) -> list[Dat
             if trial.special:
                 contents = _with_specials(rng, element, np.array(contents), trial.special)
                 contents = -contents if is_odd else contents
-        made.append(as_argument(machine, type, contents))
+        made.append(as_argument(machine, type, contents, gap=int(number in trial.spaced)))
     return made
 
 
-def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
+def as_argument(machine: Machine, type: Type, contents: Array, gap: int = 0) -> Datum:
     given, dtype = np.asarray(contents), machine.dtype(type)
     if not isinstance(type, UnrankedTensorType | UnrankedMemRefType):
         declared = (
@@ -98,7 +100,7 @@ def as_argument(machine: Machine, type: Type, contents: Array) -> Datum:
         require_shape(given.shape, declared + machine.shape(element_of(type)))
     contents = given.astype(dtype, copy=False)
     if isinstance(type, BUFFER_TYPES):
-        return machine.buffer_of(object(), type, contents)
+        return machine.buffer_of(object(), type, contents, gap)
     if isinstance(type, ContainerType):
         require_scalar_elements(type)
         return contents

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import index, itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,13 +14,15 @@ import numpy as np
 from transformd.interpreter.executor.buffers import (
     Allocation,
     Buffer,
+    Frame,
     RaceWatch,
     Storage,
     reach,
     row_major,
 )
 from transformd.interpreter.executor.disturbance import disturbing
-from transformd.interpreter.executor.faults import CannotRun, Stop
+from transformd.interpreter.executor.faults import CannotRun, Fault, Stop
+from transformd.interpreter.executor.homes import Homes, Plan
 from transformd.interpreter.executor.meter import ARRAY_OP, Meter
 from transformd.interpreter.executor.ownership import can_take, last_uses
 from transformd.interpreter.executor.rules import Run, find_rule
@@ -58,6 +61,7 @@ if TYPE_CHECKING:
     from transformd.interpreter.executor.inputs import Signs
     from transformd.interpreter.executor.sampling import Sampling
     from transformd.interpreter.executor.stand_ins import Event, Identity, StandIns
+    from transformd.interpreter.executor.verdicts import FaultKind
 
 VSCALE = 2
 _GARBAGE = 23
@@ -76,6 +80,7 @@ class Machine:
     - `sampling`: which loops over tiles are shortened.
     - `has_garbage`: what was never written holds a number, so undefined can only mean left out.
     - `disturbed`: an op whose outputs are altered, to see whether that shows.
+    - `plan`: how the tensors would be bufferized, to follow where they lie.
     """
 
     def __init__(
@@ -88,6 +93,7 @@ class Machine:
         has_garbage: bool = False,
         stand_ins: StandIns | None = None,
         disturbed: Operation | None = None,
+        plan: Plan | None = None,
     ) -> None:
         self.meter = meter
         self.is_wide, self.is_lenient = is_wide, is_lenient
@@ -97,6 +103,11 @@ class Machine:
         self.stand_in_runs: Counter[Identity] = Counter()
         self.events: list[Event] = []
         self.allocations: list[Allocation] = []
+        self.frame = Frame()
+        self.homes = Homes(self, plan) if plan and plan.uses else None
+        self.hazards: dict[FaultKind, Fault] = {}
+        """The first of each kind. A hazard is a fault that only bufferizing or lowering brings out,
+        so the run goes on."""
         self.compiled: dict[Block | Region, None] = {}
         self.ran: set[Block | Region] = set()
         """The blocks that ran, and the empty regions that were chosen."""
@@ -126,11 +137,21 @@ class Machine:
         outer = dict(self.values) if function in self._calls else {}
         self.meter.charge(30 * len(outer))
         self._calls.append(function)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), self.stack_scope():
             results = self._functions[function](*arguments)
         self._calls.pop()
         self.values.update(outer)
         return results
+
+    @contextmanager
+    def stack_scope(self) -> Iterator[None]:
+        outer, self.frame = self.frame, Frame()
+        yield
+        self.frame.is_over, self.frame = True, outer
+
+    def note_hazard(self, fault: Fault, op: Operation | None) -> None:
+        fault.op = op
+        self.hazards.setdefault(fault.kind, fault)
 
     def release(self) -> None:
         """The closures form cycles, so their arrays would outlive the run, and its budget."""
@@ -217,7 +238,9 @@ class Machine:
             run = rule.compile(op, self)
             if op is self.disturbed:
                 run = disturbing(op, self, run)
-            return self._as_if_folded(op, run) if self.is_wide else run, rule.cost + _lanes(op)
+            if self.is_wide:
+                run = self._as_if_folded(op, run)
+            return self.homes.following(op, run) if self.homes else run, rule.cost + _lanes(op)
         except Stop as stop:
             stop.op = stop.op or op
             raise
@@ -278,11 +301,14 @@ class Machine:
             return lambda datum: datum
         return lambda datum: self.copy((op, value), datum)
 
-    def allocate(self, site: object, type: Type, shape: Shape) -> Buffer:
-        """A buffer of undefined contents, laid out as `type` says."""
+    def allocate(self, site: object, type: Type, shape: Shape, gap: int = 0) -> Buffer:
+        """A buffer of undefined contents, laid out as `type` says.
+
+        Where that leaves a stride open, `gap` elements lie unused between the rows.
+        """
         offset, strides = 0, row_major(shape)
         if isinstance(type, MemRefType) and type.layout is not None:
-            offset, strides = _placement(type, shape)
+            offset, strides = _placement(type, shape, gap)
         first, last = reach(offset, shape, strides) if math.prod(shape) else (0, -1)
         if first < 0:
             raise CannotRun(f"lays out {spell_shape(shape)} before the start of its memory")
@@ -306,9 +332,10 @@ class Machine:
             return np.broadcast_to(np.array(_GARBAGE).astype(dtype), shape)[()]
         return undefined(shape, dtype)
 
-    def buffer_of(self, site: object, type: Type, contents: Datum) -> Buffer:
+    def buffer_of(self, site: object, type: Type, contents: Datum, gap: int = 0) -> Buffer:
         shape = np.shape(contents)
-        buffer = self.allocate(site, type, shape[: len(shape) - len(self.shape(element_of(type)))])
+        rank = len(shape) - len(self.shape(element_of(type)))
+        buffer = self.allocate(site, type, shape[:rank], gap)
         buffer[...] = contents
         return buffer
 
@@ -333,7 +360,7 @@ def _lanes(op: Operation) -> int:
     return max((math.prod(t.shape) for t in types if isinstance(t, VectorType)), default=0)
 
 
-def _placement(type: MemRefType, shape: Shape) -> tuple[int, Shape]:
+def _placement(type: MemRefType, shape: Shape, gap: int) -> tuple[int, Shape]:
     """An offset and strides that the type allows, under which no two elements meet."""
     layout = strided_layout(type)
     if layout is None:  # no view can be taken of it, so any placement behaves alike
@@ -344,6 +371,7 @@ def _placement(type: MemRefType, shape: Shape) -> tuple[int, Shape]:
     )
     for axis in reversed(range(len(shape))):
         if strides[axis] == DYNAMIC:
+            span += gap if axis < len(shape) - 1 else 0
             strides[axis] = span
             span *= max(shape[axis], 1)
     return (0 if layout.offset == DYNAMIC else layout.offset), tuple(strides)

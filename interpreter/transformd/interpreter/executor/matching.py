@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from transformd.interpreter.executor.fingerprints import Fingerprints
+from transformd.interpreter.executor.homes import gathered_views
 from transformd.interpreter.executor.rules import find_rule
 from transformd.ir.core import FloatType, Operation, RankedTensorType, Type, UnknownOp, Value
 from transformd.ir.core.traits import ALLOCATES, ConstantLike
@@ -55,12 +56,14 @@ class Side:
             if is_simple and all(each.op in self.given for each in prints.inputs(op)):
                 self.given.add(op)
         self.cuts: dict[Value, Cut] = {}
+        self._views = gathered_views(function)
+        """These are never cuts, since a fresh input has no gaps."""
 
     def tensors(self) -> Iterator[tuple[Operation, Value]]:
         for op in self.ops:
             if op not in self.given:
                 tensors = (each for each in op.results if isinstance(each.type, RankedTensorType))
-                yield from ((op, each) for each in tensors if each.uses)
+                yield from ((op, each) for each in tensors if each.uses and each not in self._views)
 
     def cone(self, root: Operation) -> _Cone | None:
         """What `root` is computed from, back to the cuts. None if that is too much."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from transformd.interpreter.executor.buffers import Buffer, differs
-from transformd.interpreter.executor.faults import CannotRun
+from transformd.interpreter.executor.faults import CannotRun, Fault
 from transformd.interpreter.executor.inputs import Trial, arguments
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.meter import Meter
@@ -25,6 +25,7 @@ from transformd.interpreter.executor.values import (
     native_dtype,
     runnable_type,
 )
+from transformd.interpreter.executor.verdicts import FaultKind
 from transformd.ir.core import ComplexType, FloatType, Operation, Type
 from transformd.ir.core.elements import scalar_of
 from transformd.ir.core.types import element_of
@@ -56,6 +57,7 @@ class Outcome:
     leaks: list[Operation]
     """The op of each allocation that was neither freed nor handed on."""
     frees: int
+    hazards: dict[FaultKind, Fault]
 
 
 def run_trial(function: func.Func, trial: Trial, meter: Meter) -> Outcome:
@@ -72,6 +74,11 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         raise CannotRun("nests too deeply for the executor") from error
     finally:
         machine.release()
+    for value in results:
+        if isinstance(value, Buffer) and (end := value.storage.end):
+            raise Fault(f"returns {end}")
+        if machine.homes:
+            machine.homes.require_alive(machine.homes.of(value), None, "returns")
     named: list[tuple[str, Datum, Type]] = [
         *(
             (f"result {n}", value, type)
@@ -112,6 +119,7 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         events=[event.identity for event in machine.events],
         leaks=[each.op for each in machine.allocations if not each.is_settled],
         frees=frees,
+        hazards=machine.hazards,
     )
 
 

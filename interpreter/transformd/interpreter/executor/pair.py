@@ -22,6 +22,7 @@ from transformd.interpreter.executor.faults import (
     named,
 )
 from transformd.interpreter.executor.fingerprints import Fingerprints
+from transformd.interpreter.executor.homes import Plan
 from transformd.interpreter.executor.inputs import BUFFER_TYPES, Trial
 from transformd.interpreter.executor.meter import MOST_BYTES, Meter
 from transformd.interpreter.executor.outputs import Outcome, untouched_global, wrong_elements
@@ -67,8 +68,9 @@ class Pair:
         stand_ins = self._stand_ins = StandIns(*self._reached)
         self._allowance = min(max(_CHEAP_RUN // shares, _LEAST_SHARE), meter.left // 3)
         self._extra_until = meter.left - max(_EXTRA_TRIALS // shares, 8 * _LEAST_SHARE)
-        self.old = Runner(before, stand_ins, self._allowance, is_original=True)
-        self.new = Runner(after, stand_ins, self._allowance, is_original=False)
+        plans = [*map(Plan, self._reached)]
+        self.old = Runner(before, stand_ins, plans[0], self._allowance, is_original=True)
+        self.new = Runner(after, stand_ins, plans[1], self._allowance, is_original=False)
         self.latest_work = 0
         self._unfreed: Operation | None = None
         self._latest: tuple[Trial, Outcome] | None = None
@@ -143,7 +145,17 @@ class Pair:
     ) -> tuple[Check, Trial] | None:
         if found := self._require_all_ran(shapes):
             return found
-        self._require_all_reach()
+        try:
+            self._require_all_reach()
+        except NoEvidence:
+            # Only large values meet the bound of a clamp, and the budget may have left those out.
+            broad = replace(self._evidence[0], spread="broad")
+            if any(trial.spread == "broad" for trial in self._evidence):
+                raise
+            with suppress(Fault, OverBudget):
+                if check := self.difference(broad):
+                    return check, broad
+            self._require_all_reach()
         return None
 
     def first_difference(
@@ -178,6 +190,10 @@ class Pair:
                 if found := self.difference(trial):
                     return found, trial
                 costs[first if trial.shapes == first.shapes else trial] = self.latest_work
+        for trial in trials.other_layouts(self.before, first):
+            with suppress(Stop):  # a cast may say that there are no gaps
+                if found := self.difference(trial):
+                    return found, trial
         for trial in self._affordable_values(costs):
             with suppress(Fault, OverBudget):  # such values may be no indices, or no trip counts
                 if found := self.difference(trial):
@@ -230,8 +246,7 @@ class Pair:
             is_slice = isinstance(fault.op, tensor.ExtractSlice | memref.SubView)
             if is_slice and trial.has_empty_argument:
                 return None
-            place = fault.op.location if fault.op else base.location
-            return replace(base, kind=fault.kind, reason=fault.describe(), location=place)
+            return differences.of_fault(base, fault)
         expected, actual = differences.with_even_prints(expected, actual)
         runs, second_look = (expected, actual), cache(lambda: self._second_look(trial))
         if found := differences.in_effects(base, *runs):
@@ -253,6 +268,9 @@ class Pair:
             is_sampled = expected.is_sampled or actual.is_sampled
             if is_sampled and np.size(old.value) and not differences.compared_count(old, new):
                 raise TooSparse("has no tile that both samples hold")
+        for kind, hazard in actual.hazards.items():
+            if kind not in expected.hazards:
+                return differences.of_fault(base, hazard)
         self._weigh(expected, trial)
         return self._leak(base, expected, actual)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from transformd.interpreter.executor.disturbance import holds_numbers
 from transformd.interpreter.executor.faults import Fault, OverBudget, TooSparse
+from transformd.interpreter.executor.homes import Plan
 from transformd.interpreter.executor.inputs import Trial, arguments
 from transformd.interpreter.executor.machine import Machine
 from transformd.interpreter.executor.meter import Meter
@@ -51,9 +52,16 @@ class Runner:
     """It keeps to the first way of running that fits. `allowance` is the work of a cheap run."""
 
     def __init__(
-        self, function: func.Func, stand_ins: StandIns, allowance: int, *, is_original: bool
+        self,
+        function: func.Func,
+        stand_ins: StandIns,
+        plan: Plan,
+        allowance: int,
+        *,
+        is_original: bool,
     ) -> None:
         self.function, self._stand_ins, self._is_original = function, stand_ins, is_original
+        self._plan = plan
         self._ways = [
             _Way(None, allowance),
             _Way(Sampling(2, _any_loop), allowance),
@@ -96,6 +104,7 @@ class Runner:
                 has_garbage=sampling is not None and not self._is_original,
                 stand_ins=self._stand_ins,
                 disturbed=disturbed,
+                plan=self._plan,
             )
             meter.release_memory()
             try:

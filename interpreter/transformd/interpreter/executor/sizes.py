@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from itertools import combinations, count, islice
 
 from transformd.interpreter.executor.faults import CannotRun, Fault, WrongSize
 from transformd.interpreter.executor.inputs import Signs, Trial
@@ -97,7 +97,7 @@ def largest_tile(function: Operation) -> int:
     """The largest step, vector or static piece that the function may cut a dynamic size by."""
     found = [1]
     for op in function.walk():
-        for type in op.result_types:
+        for type in (*op.operand_types, *op.result_types):
             if isinstance(type, VectorType):
                 found += _open_shape(type)
         if loop := LoopLike.of(op):
@@ -205,6 +205,19 @@ def _mended(sizes: list[int], found: int, wanted: int) -> Iterator[list[int]]:
         for new in (old + wanted - found, old + found - wanted):
             if new > 0:
                 yield replaced(sizes, old, new)
+
+
+def untied(sizes: list[int]) -> Iterator[list[int]]:
+    """With some of a group of equal sizes off by one, fewest first.
+
+    A repair makes sizes equal where an op may only need one to reach, or be close to, the other.
+    """
+    groups = [[at for at, size in enumerate(sizes) if size == n] for n in dict.fromkeys(sizes)]
+    for how_many in range(1, len(sizes) // 2 + 1):
+        for group in (each for each in groups if 2 * how_many <= len(each)):
+            for holes in combinations(group, how_many):
+                for step in (-1, 1) if sizes[group[0]] else (1,):
+                    yield [size + step * (at in holes) for at, size in enumerate(sizes)]
 
 
 def replaced(sizes: list[int], old: int, new: int) -> list[int]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, product
 
 from transformd.interpreter.executor.disturbance import holds_numbers
 from transformd.interpreter.executor.faults import Fault
@@ -20,16 +21,21 @@ from transformd.interpreter.executor.sizes import (
     largest_tile,
     repair,
     replaced,
+    untied,
 )
-from transformd.ir.core import I1, FloatType, Operation, Value
+from transformd.ir.core import DYNAMIC, I1, FloatType, MemRefType, Operation, Value
 from transformd.ir.core.traits import ConstantLike, Elementwise
 from transformd.ir.core.types import element_of
+from transformd.ir.dialects.layouts import strided_layout
+from transformd.ir.interfaces.loop_like import LoopLike
 from transformd.ir.interfaces.subset import SubsetOp
 from transformd.ir.interfaces.view_like import ViewLike
 
 _SIGNS: tuple[Signs, ...] = ("negative", "mixed", "positive")
 _CHOICE = re.compile(r"arith\.(max|min|cmp|and|or)|vector\..*reduction|func\.call|tf\.(Max|Relu)")
 _MOST_SINGLED_OUT = 3
+_MOST_UNTIED = 32
+_LONGEST_SWEEP = 16
 _SPECIALS = {
     "zeros": "with zeros",
     "infinities": "with infinities",
@@ -74,7 +80,10 @@ def other_sizes(
     meter: Meter,
     attempt: Callable[[Trial], object],
 ) -> Iterator[Trial]:
-    """Sizes above two of any tile, then those that make loops trivial or leave no remainder."""
+    """Sizes above two of any tile, then those that make loops trivial or leave no remainder.
+
+    Last come sizes that are nearly equal, and then, for a branch on a partial tile, each small one.
+    """
     if not template.holes:
         return
 
@@ -104,6 +113,25 @@ def other_sizes(
     growth = math.prod(new / max(old, 1) for old, new in zip(kinds, large, strict=True))
     if len(kinds) > 1 and cost * growth < min(meter.left, DEFAULT_WORK) // 8:
         yield from near([large[kinds.index(n)] for n in small])
+    for sizes in islice(untied(small), _MOST_UNTIED):  # the original turns most of them down
+        if 8 * cost < meter.left:
+            yield replace(first, shapes=template.fill(sizes))
+    sweep = range(2, min(two_tiles, _LONGEST_SWEEP)) if any(map(_branches, after.walk())) else ()
+    if cost * len(kinds) * len(sweep) < min(meter.left, DEFAULT_WORK) // 16:
+        for old, new in product(kinds, sweep):
+            yield replace(first, shapes=template.fill(replaced(small, old, new)))
+
+
+def _branches(op: Operation) -> bool:
+    return len(op.successors) > 1 or (len(op.regions) > 1 and not LoopLike.of(op))
+
+
+def other_layouts(before: Operation, first: Trial) -> Iterator[Trial]:
+    """With gaps between the rows of each buffer whose type leaves that open."""
+    types = before.regions[0].entry.argument_types
+    layouts = (strided_layout(t) if isinstance(t, MemRefType) and t.layout else None for t in types)
+    if free := [n for n, each in enumerate(layouts) if each and DYNAMIC in each.strides[:-1]]:
+        yield replace(first, spaced=tuple(free))
 
 
 def other_values(
@@ -183,4 +211,6 @@ def orders(functions: Sequence[Operation], base: Trial) -> Iterator[Trial]:
 
 def describe(trial: Trial) -> str:
     """What a message should add about the inputs."""
+    if trial.spaced:
+        return ", on buffers with gaps between their rows"
     return f", on inputs {_SPECIALS[trial.special]}" if trial.special else ""

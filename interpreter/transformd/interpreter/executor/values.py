@@ -41,7 +41,7 @@ _FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 class Partial:
     """Data, and a mask of the same shape that is true where the data means nothing."""
 
-    __slots__ = ("data", "undefined")
+    __slots__ = ("__weakref__", "data", "undefined")
 
     def __init__(self, data: Array, undefined: Array) -> None:
         self.data, self.undefined = data, undefined

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from transformd.interpreter.executor.buffers import Buffer
+from transformd.interpreter.executor.homes import Home
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics import memref
 from transformd.interpreter.executor.semantics.func import as_results
@@ -34,13 +35,24 @@ def dealloc_tensor(op: bufferization.DeallocTensor, machine: Machine) -> Run:
 
 @rule(bufferization.ToTensor)
 def to_tensor(op: bufferization.ToTensor, machine: Machine) -> Run:
-    return lambda buffer: machine.copy(op, buffer[...])
+    def run(buffer: Buffer) -> Datum:
+        tensor, homes = machine.copy(op, buffer[...]), machine.homes
+        return homes.settle(tensor, Home(buffer.storage, buffer.strides)) if homes else tensor
+
+    return run
 
 
 @rule(bufferization.ToBuffer)
 def to_buffer(op: Operation, machine: Machine) -> Run:
     type = op.results[0].type
-    return lambda source: machine.buffer_of(op, type, conform(source, type)[...])
+
+    def run(source: Datum) -> Buffer:
+        buffer = machine.buffer_of(op, type, conform(source, type)[...])
+        if machine.homes:
+            machine.homes.lend(op, source, buffer)
+        return buffer
+
+    return run
 
 
 @rule(bufferization.Clone)

@@ -46,7 +46,16 @@ from transformd.ir.dialects.layouts import strided_layout
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
 
-rule(memref.AllocaScope)(execute_region)
+
+@rule(memref.AllocaScope)
+def alloca_scope(op: memref.AllocaScope, machine: Machine) -> Run:
+    body = execute_region(op, machine)
+
+    def run() -> Datum:
+        with machine.stack_scope():
+            return body()
+
+    return run
 
 
 @rule(memref.Alloc, cost=3 * ARRAY_OP)
@@ -63,7 +72,7 @@ def allocate_on_stack(op: memref.Alloca, machine: Machine) -> Run:
 
     def run(*sizes: Datum) -> Buffer:
         buffer = machine.allocate(op, type, machine.shape(type, sizes))
-        buffer.storage.is_on_stack = True
+        buffer.storage.frame = machine.frame
         return buffer
 
     return run

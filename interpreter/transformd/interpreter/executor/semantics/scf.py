@@ -128,6 +128,8 @@ def forall(op: scf.Forall, machine: Machine) -> Run:
         for iteration, point in enumerate(points, 1):
             body(*point, *shared)
             for update, n, place in inserts:
+                if homes := machine.homes:
+                    homes.require_alive(homes.of(values[update.source]), update)
                 index, part = place(values[update.source], results[n].shape)
                 machine.meter.charge(3 * ARRAY_OP + 3 * part.size)
                 earlier = writers[n][index]

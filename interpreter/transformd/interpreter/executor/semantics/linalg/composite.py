@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from transformd.interpreter.executor.elementwise import loader, storer
-from transformd.interpreter.executor.faults import Fault
+from transformd.interpreter.executor.faults import Fault, WrongSize
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.values import (
@@ -23,6 +23,7 @@ from transformd.interpreter.executor.values import (
     reshape,
     transpose,
 )
+from transformd.ir.core import DYNAMIC
 from transformd.ir.dialects import linalg
 
 if TYPE_CHECKING:
@@ -40,6 +41,11 @@ class _Tiling:
         tile_of = dict(zip(op.inner_dims_pos, tiles, strict=True))
         order, axes = op.outer_order, range(len(plain))
         outer = [-(-plain[axis] // tile_of.get(axis, 1)) for axis in order]
+        for axis, count, fixed in zip(order, outer, op.packed.type.shape, strict=False):
+            if fixed not in (count, DYNAMIC):  # so it is the unpacked size that must give way
+                size, room = plain[axis], fixed * tile_of.get(axis, 1)
+                message = f"has tiles for {room} elements along axis {axis}, whose size is {size}"
+                raise WrongSize(message, size, room, ("unpacked", axis))
         require_shape(packed, (*outer, *tiles))
         counts = [outer[order.index(axis)] for axis in axes]
         self.padded = tuple(counts[axis] * tile_of.get(axis, 1) for axis in axes)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from transformd.interpreter.executor.buffers import Buffer, Storage, row_major
-from transformd.interpreter.executor.faults import CannotRun
+from transformd.interpreter.executor.buffers import Buffer, Storage, has_gaps, reach, row_major
+from transformd.interpreter.executor.elementwise import width_of
+from transformd.interpreter.executor.faults import CannotRun, OutOfBounds
 from transformd.interpreter.executor.meter import ARRAY_OP
 from transformd.interpreter.executor.rules import Run, rule
 from transformd.interpreter.executor.semantics.memref import load_vector, store_vector
@@ -27,8 +28,9 @@ from transformd.interpreter.executor.values import (
     reshape,
     transpose,
 )
-from transformd.ir.core import Operation, Value, VectorType
+from transformd.ir.core import MemRefType, Operation, Value, VectorType
 from transformd.ir.dialects import vector
+from transformd.ir.dialects.layouts import strided_layout
 
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
@@ -154,47 +156,101 @@ def masked_store(op: Operation, machine: Machine) -> Run:
     return run
 
 
+def _in_memory(strides: Shape, offsets: Sequence[Datum], indices: Datum) -> Array:
+    start = sum(int(at) * stride for at, stride in zip(offsets, strides, strict=True))
+    return start + defined(indices).astype(np.int64)
+
+
 def _scattered(whole: Shape, offsets: Sequence[Datum], indices: Datum) -> Index:
     """The indices count elements from the offsets, and may run on into the next rows."""
-    start = sum(int(at) * stride for at, stride in zip(offsets, row_major(whole), strict=True))
-    (linear,) = point_in([math.prod(whole)], [start + defined(indices).astype(np.int64)])
+    (linear,) = point_in([math.prod(whole)], [_in_memory(row_major(whole), offsets, indices)])
     return np.unravel_index(linear, whole) if linear.size else (linear,) * len(whole)
+
+
+def _locator(
+    op: vector.Gather | vector.Scatter, machine: Machine
+) -> Callable[[Datum, Sequence[Datum], Datum], tuple[Datum, Index]]:
+    """Gives what to index, and where. LLVM counts on in memory, through any gaps between rows.
+
+    It takes only a last stride that is known to be 1. With any other, the gaps are skipped.
+    """
+    layout = strided_layout(op.base.type) if isinstance(op.base.type, MemRefType) else None
+    is_lowered = layout is not None and layout.strides[-1:] == (1,)
+
+    def locate(base: Datum, offsets: Sequence[Datum], indices: Datum) -> tuple[Datum, Index]:
+        if is_lowered and has_gaps(base.shape, base.strides):
+            first, last = reach(0, base.shape, base.strides)
+            flat = Buffer(base.storage, base.offset + first, (last - first + 1,), (1,))
+            return flat, point_in(flat.shape, [_in_memory(base.strides, offsets, indices) - first])
+        index = _scattered(base.shape, offsets, indices)
+        home = machine.homes and machine.homes.of(base)
+        if home and home.strides[-1:] == (1,):
+            meant = sum(at * stride for at, stride in zip(index, home.strides, strict=True))
+            if np.any(meant != _in_memory(home.strides, offsets, indices)):
+                reason = "runs on past a row of a slice, whose rows lie apart once it is bufferized"
+                machine.note_hazard(OutOfBounds(reason), op)
+        return base, index
+
+    return locate
 
 
 @rule(vector.Gather, cost=12 * ARRAY_OP)
 def gather(op: vector.Gather, machine: Machine) -> Run:
-    outer_mask = enclosing_mask(op, machine)
+    outer_mask, locate = enclosing_mask(op, machine), _locator(op, machine)
 
     def run(base: Datum, *rest: Datum) -> Datum:
         *offsets, indices, mask, pass_thru = rest
         outer = outer_mask()
         active = defined(mask) if outer is None else defined(mask) & defined(outer)
-        found = base[_scattered(base.shape, offsets, indices[active])]
-        return assign(copy_of(pass_thru), active, found)
+        base, index = locate(base, offsets, indices[active])
+        return assign(copy_of(pass_thru), active, base[index])
 
     return run
 
 
 @rule(vector.Scatter, cost=12 * ARRAY_OP)
 def scatter(op: vector.Scatter, machine: Machine) -> Run:
-
-    write = _writer(op, machine, op.operands[0])
+    write, locate = _writer(op, machine, op.base), _locator(op, machine)
 
     def run(base: Datum, *rest: Datum) -> Datum:
         *offsets, indices, mask, value = rest
         active = defined(mask)
-        return write(base, _scattered(base.shape, offsets, indices[active]), value[active])
+        return write(*locate(base, offsets, indices[active]), value[active])
 
     return run
+
+
+def _row_bytes(op: vector.TypeCast) -> tuple[int, int]:
+    """From one row to the next, in the source and in the result.
+
+    LLVM packs the bits of a vector's row, and rounds its size up to a power of two.
+    """
+    type = op.source.type
+    if isinstance(type.element, VectorType) or math.prod(type.shape[:-1]) < 2:
+        return 0, 0
+    length, width = type.shape[-1], width_of(type.element)
+    lane, row = (1 << (-(-bits // 8) - 1).bit_length() for bits in (width, length * width))
+    return length * lane, row
 
 
 @rule(vector.TypeCast)
 def type_cast(op: vector.TypeCast, machine: Machine) -> Run:
     shape, lanes = machine.shape(op.result.type), machine.shape(op.result.type.element)
+    had, needed = _row_bytes(op)
+
+    def overrun() -> None:
+        reason = f"overruns its buffer, whose rows take {had} bytes, and {needed} as a vector"
+        machine.note_hazard(OutOfBounds(reason), op)
 
     def run(source: Buffer) -> Buffer:
         whole, span = source.storage, slice(source.offset, source.offset + source.size)
         data, undefined = (each[span].reshape(-1, *lanes) for each in (whole.data, whole.undefined))
-        return Buffer(Storage(data, undefined, whole.watches, whole), 0, shape, row_major(shape))
+        storage = Storage(data, undefined, whole.watches, whole)
+        if needed > had:
+            storage.on_access = overrun
+        elif needed < had:  # what is written as packed rows can only be read as such
+            storage.data, storage.undefined = data.copy(), np.ones_like(undefined)
+            storage = whole.retyped.setdefault((op.result.type, source.offset), storage)
+        return Buffer(storage, 0, shape, row_major(shape))
 
     return run
