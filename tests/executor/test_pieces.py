@@ -9,6 +9,7 @@ import pytest
 import scripts
 from transformd.interpreter import api
 from transformd.interpreter.executor import pieces
+from transformd.interpreter.executor.fingerprints import Fingerprints
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 import check_faults
@@ -292,3 +293,38 @@ def test_a_buffer_of_buffers_is_refused_by_name(inner):
     function = f"func.func @f(%m: {inner}, %holder: memref<{inner}>) {{{{ {{}}  return }}}}"
     check = compare(function.format(store), function.format(f"{store}  {store}"))
     assert (check.verdict, "buffer of buffers" in check.reason) == ("not_checked", True)
+
+
+def chain(*names):
+    """Elementwise ops, each on the result of the one before."""
+    lines = [
+        f"%x{n + 1} = linalg.{name} ins(%x{n} : !t) outs(%e : !t) -> !t\n"
+        for n, name in enumerate(names)
+    ]
+    return f"""!t = tensor<10x10xf32>
+    func.func @f(%x0: !t) -> !t {{
+      %e = tensor.empty() : !t
+      {"".join(lines)}
+      return %x{len(names)} : !t
+    }}"""
+
+
+def test_a_piece_that_is_right_only_in_context_brings_it_along(monkeypatch):
+    """Each `abs` is needless, since what it is given is positive."""
+    monkeypatch.setattr(pieces, "_UNCUT_RUN", 0)  # as in a model that is too large to run whole
+    before = chain("exp", "abs", "tanh", "abs", "erf", "negf", "exp")
+    assert compare(before, chain("exp", "tanh", "erf", "negf", "exp")).verdict == "same"
+    assert compare(before, chain("exp", "tanh", "erf", "negf", "tanh")).verdict == "different"
+
+
+def test_a_tensor_that_is_gone_is_not_taken_for_a_later_one():
+    def function(text):
+        return api.read(text, "payload").body.entry.first
+
+    fused = """%x1 = linalg.map ins(%x0 : !t) outs(%e : !t) (%x: f32, %o: f32) {
+      %y = math.tanh %x : f32  %z = math.tanh %y : f32  linalg.yield %z : f32 }"""
+    one = chain("tanh", "negf")
+    after = function(one.replace("%x1 = linalg.tanh ins(%x0 : !t) outs(%e : !t) -> !t", fused))
+    before = function(chain("tanh", "tanh", "negf"))
+    cuts = pieces.Pieces(before, after, Fingerprints(), set()).cuts
+    assert [cut.old.op for cut in cuts] == [*before.body.entry][2:4]

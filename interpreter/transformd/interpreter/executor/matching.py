@@ -7,7 +7,7 @@ wrong guess costs time and nothing else, since every cut is tested.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
@@ -116,8 +116,9 @@ class _Matcher:
         """By fingerprint, how many values of the old side are still to come."""
         for op, value in old.tensors():
             self.waiting[self._look(op, value)] += 1
-        self._kinds: dict[Operation, set[str]] = {}
-        self._shared_kinds: set[str] | None = None
+        self._kinds: dict[Operation, list[str]] = {}
+        self._is_balanced: dict[str, bool] | None = None
+        """For each kind of float op that both versions have, whether they have as many."""
 
     def _look(self, op: Operation, value: Value) -> Hashable:
         return self.prints.of(op).number, value.index
@@ -178,21 +179,28 @@ class _Matcher:
             if twin.op and (cone := self.new.cone(twin.op)):
                 yield twin, cone
 
-    def _arithmetic(self, cone: _Cone) -> set[str]:
-        """The kinds of float op in a cone, of those that both versions of the function have."""
-        if self._shared_kinds is None:
-            first, second = (self._kinds_in(side.ops) for side in (self.old, self.new))
-            self._shared_kinds = first & second
-        return self._kinds_in(cone.ops) & self._shared_kinds
+    def _arithmetic(self, cone: _Cone) -> dict[str, int]:
+        """The kinds of float op in a cone, of those that both versions of the function have.
 
-    def _kinds_in(self, ops: list[Operation]) -> set[str]:
+        Where nothing was unrolled or folded, their number tells one layer from two.
+        """
+        if self._is_balanced is None:
+            first, second = (self._kinds_in(side.ops) for side in (self.old, self.new))
+            self._is_balanced = {kind: first[kind] == second[kind] for kind in first & second}
+        return {
+            kind: count if self._is_balanced[kind] else 1
+            for kind, count in self._kinds_in(cone.ops).items()
+            if kind in self._is_balanced
+        }
+
+    def _kinds_in(self, ops: list[Operation]) -> Counter[str]:
         for op in ops:
             if op not in self._kinds:
-                self._kinds[op] = {
+                self._kinds[op] = [
                     each.name
                     for each in op.walk(expand=True)
                     if each.dialect in ("arith", "math")
                     and each.operands
                     and isinstance(element_of(each.operands[-1].type), FloatType)
-                }
-        return set().union(*(self._kinds[op] for op in ops))
+                ]
+        return Counter(kind for op in ops for kind in self._kinds[op])

@@ -47,6 +47,9 @@ class _Piece:
     """Those among the arguments."""
     is_lopsided: bool
     """Whether only one side uses one of those."""
+    root: Cut | None
+    inner: list[Cut]
+    """The cuts that it computes on the way."""
 
     @property
     def is_tied(self) -> bool:
@@ -88,6 +91,9 @@ class Pieces:
         self._exported = [cut for cut in self.cuts if cut.old.op in self.old.impure]
         self._suspects: dict[Cut, _Suspicion] = {}
         """The cuts that differ. They are cuts no longer, so the pieces that use them grow."""
+        self._needs: dict[Cut | None, list[Cut]] = {}
+        """For a cut that agreed only together with earlier ones, those. It never runs without them,
+        since they may be wrong guesses, or keep its operands within a range that it relies on."""
         self._shares = 1
         self.notes: dict[str, None] = {}
 
@@ -172,14 +178,16 @@ class Pieces:
     ) -> bool:
         """Where one side computes again what the other is given, a difference shows nothing."""
         context = self._in_context(root, piece)
-        if not piece.is_lopsided:
-            return self._agrees(context, meter)
         try:
             if self._test(context, meter) is None:
                 return True
-        except Stop:
-            raise Undecided(found.reason) from None
-        if context.is_lopsided and any(cut.old.op not in self.old.impure for cut in context.cuts):
+        except Stop as stop:
+            if isinstance(stop, NoEvidence):  # it did agree, which is no ground for a verdict
+                raise
+            if piece.is_lopsided:
+                raise Undecided(found.reason) from None
+        is_open = any(cut.old.op not in self.old.impure for cut in context.cuts)
+        if piece.is_lopsided and context.is_lopsided and is_open:
             raise Undecided(found.reason)
         return False
 
@@ -208,6 +216,12 @@ class Pieces:
         return False
 
     def _test(self, piece: _Piece, meter: Meter) -> Check | None:
+        found = self._compare(piece, meter)
+        if found is None:
+            self._needs.setdefault(piece.root, piece.inner)
+        return found
+
+    def _compare(self, piece: _Piece, meter: Meter) -> Check | None:
         if piece.numbers[0] == piece.numbers[1] or piece.numbers in self.agreed:
             return None
         if self.symbolic and self.symbolic.agree(piece.old, piece.new, piece.arguments):
@@ -254,7 +268,19 @@ class Pieces:
         self, root: Cut | None, absorbed: Collection[Cut] = (), *, exports: bool = True
     ) -> _Piece:
         """The one that computes `root`, or the last one. It does not stop at `absorbed` cuts."""
+        taken = [*absorbed]
+        absorbed = {*taken}
+        for cut in taken:
+            taken += (needs := [each for each in self._needs.get(cut, ()) if each not in absorbed])
+            absorbed.update(needs)
         old, new = (self._half(n, root, absorbed, exports) for n in range(2))
+        inner = [
+            cut
+            for side, half in ((self.old, old), (self.new, new))
+            for op in (half.ops if absorbed else ())
+            for value in op.results
+            if (cut := side.cuts.get(value)) in absorbed and cut
+        ]
         used = [
             {side.cuts[value]: None for value in half.free if value.op}
             for side, half in ((self.old, old), (self.new, new))
@@ -275,7 +301,8 @@ class Pieces:
             self.prints.of_computation(half.ops, arguments, half.results, half.ordered)
             for half in (old, new)
         )
-        return _Piece(old, new, arguments, (first, second), cuts, used[0].keys() != used[1].keys())
+        is_lopsided = used[0].keys() != used[1].keys()
+        return _Piece(old, new, arguments, (first, second), cuts, is_lopsided, root, inner)
 
     def _half(
         self, number: int, root: Cut | None, absorbed: Collection[Cut], exports: bool
