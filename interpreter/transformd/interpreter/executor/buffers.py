@@ -57,6 +57,7 @@ class Storage:
     allocation: Allocation | None = None
     retyped: dict[object, Storage] = field(default_factory=dict)
     on_access: Callable[[], None] | None = None
+    """Notes a hazard, if a read or a write is one."""
 
     def __post_init__(self) -> None:
         self.private_to: list[RaceWatch] = [
@@ -73,10 +74,12 @@ class Storage:
         return self.parent.end if self.parent else None
 
     def require_alive(self) -> None:
-        if end := self.end:
-            raise Fault(f"uses {end}")
+        if self.is_freed:
+            raise Fault("uses memory that was freed")
         if self.on_access:
             self.on_access()
+        if self.parent:
+            self.parent.require_alive()
 
     def hand_over(self) -> None:
         if self.parent:

@@ -49,8 +49,9 @@ def may_dangle(functions: Sequence[Operation]) -> bool:
 def gathered_views(function: Operation) -> set[Value]:
     """The tensors through which gaps between rows may reach a gather or a scatter."""
     kinds = vector.Gather | vector.Scatter
-    bases = [op.base for op in function.walk() if isinstance(op, kinds) and op.base.type.rank > 1]
-    if not (bases := [*filter(is_tensor, bases)]):
+    ops = (op for op in function.walk() if isinstance(op, kinds))
+    bases: list[Value] = [op.base for op in ops if len(op.offsets) > 1 and is_tensor(op.base)]
+    if not bases:
         return set()
     flow, found = Dataflow(function, _program()), set[Value]()
     for base in bases:

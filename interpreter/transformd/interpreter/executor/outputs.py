@@ -74,10 +74,8 @@ def run_on(machine: Machine, function: func.Func, given: Sequence[Datum]) -> Out
         raise CannotRun("nests too deeply for the executor") from error
     finally:
         machine.release()
-    for value in results:
-        if isinstance(value, Buffer) and (end := value.storage.end):
-            raise Fault(f"returns {end}")
-        if machine.homes:
+    if machine.homes:
+        for value in results:
             machine.homes.require_alive(machine.homes.of(value), None, "returns")
     named: list[tuple[str, Datum, Type]] = [
         *(

@@ -274,13 +274,8 @@ class Pieces:
             taken += (needs := [each for each in self._needs.get(cut, ()) if each not in absorbed])
             absorbed.update(needs)
         old, new = (self._half(n, root, absorbed, exports) for n in range(2))
-        inner = [
-            cut
-            for side, half in ((self.old, old), (self.new, new))
-            for op in (half.ops if absorbed else ())
-            for value in op.results
-            if (cut := side.cuts.get(value)) in absorbed and cut
-        ]
+        made = {value for op in (*old.ops, *new.ops) for value in op.results}
+        inner = [cut for cut in taken if not made.isdisjoint(cut)]
         used = [
             {side.cuts[value]: None for value in half.free if value.op}
             for side, half in ((self.old, old), (self.new, new))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from transformd.interpreter.executor.buffers import Buffer, Storage, row_major
+from transformd.interpreter.executor.buffers import Buffer, Frame, Storage, row_major
 from transformd.interpreter.executor.constants import constant
 from transformd.interpreter.executor.faults import CannotRun, Fault, OutOfBounds
 from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
@@ -70,9 +70,14 @@ def allocate(op: memref.Alloc, machine: Machine) -> Run:
 def allocate_on_stack(op: memref.Alloca, machine: Machine) -> Run:
     type = op.results[0].type
 
+    def check(frame: Frame) -> None:
+        if frame.is_over:
+            machine.note_hazard(Fault("makes a buffer that is used once its scope has ended"), op)
+
     def run(*sizes: Datum) -> Buffer:
         buffer = machine.allocate(op, type, machine.shape(type, sizes))
-        buffer.storage.frame = machine.frame
+        buffer.storage.frame = frame = machine.frame
+        buffer.storage.on_access = lambda: check(frame)
         return buffer
 
     return run
