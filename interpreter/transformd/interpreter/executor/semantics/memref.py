@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from transformd.interpreter.executor.buffers import Buffer, Storage, row_major
+from transformd.interpreter.executor.buffers import Buffer, Frame, Storage, row_major
 from transformd.interpreter.executor.constants import constant
 from transformd.interpreter.executor.faults import CannotRun, Fault, OutOfBounds
 from transformd.interpreter.executor.meter import ARRAY_OP, SCALAR_OP
@@ -46,7 +46,16 @@ from transformd.ir.dialects.layouts import strided_layout
 if TYPE_CHECKING:
     from transformd.interpreter.executor.machine import Machine
 
-rule(memref.AllocaScope)(execute_region)
+
+@rule(memref.AllocaScope)
+def alloca_scope(op: memref.AllocaScope, machine: Machine) -> Run:
+    body = execute_region(op, machine)
+
+    def run() -> Datum:
+        with machine.stack_scope():
+            return body()
+
+    return run
 
 
 @rule(memref.Alloc, cost=3 * ARRAY_OP)
@@ -61,9 +70,14 @@ def allocate(op: memref.Alloc, machine: Machine) -> Run:
 def allocate_on_stack(op: memref.Alloca, machine: Machine) -> Run:
     type = op.results[0].type
 
+    def check(frame: Frame) -> None:
+        if frame.is_over:
+            machine.note_hazard(Fault("makes a buffer that is used once its scope has ended"), op)
+
     def run(*sizes: Datum) -> Buffer:
         buffer = machine.allocate(op, type, machine.shape(type, sizes))
-        buffer.storage.is_on_stack = True
+        buffer.storage.frame = frame = machine.frame
+        buffer.storage.on_access = lambda: check(frame)
         return buffer
 
     return run
