@@ -14,9 +14,10 @@ from transformd.interpreter.transforms.vectorize.transfers import (
     reshaped,
     uniform,
 )
-from transformd.ir.core import DYNAMIC, I1, AffineMap, Block, Value, VectorType
+from transformd.ir.core import DYNAMIC, I1, AffineMap, Block, MemRefType, Value, VectorType
 from transformd.ir.core.affine_expr import Constant, Dim
-from transformd.ir.dialects import arith, linalg, tensor, vector
+from transformd.ir.dialects import arith, bufferization, linalg, tensor, vector
+from transformd.ir.dialects.layouts import is_plain
 from transformd.ir.dialects.reassociation import groups_of
 from transformd.ir.dialects.vector import Extent, extents_of, vector_of
 from transformd.ir.interfaces.destination_style import DestinationStyle
@@ -68,6 +69,10 @@ def _is_slice(value: Value) -> bool:
         op = each.op
         if isinstance(op, tensor.ExtractSlice):
             return True
+        if isinstance(op, bufferization.ToTensor):
+            type = op.buffer.type
+            if not (isinstance(type, MemRefType) and is_plain(type)):
+                return True
         if isinstance(op, DestinationStyle):
             sources: Sequence[Value] = [op.inits[each.index]]
         elif isinstance(op, tensor.Cast | tensor.ExpandShape | tensor.CollapseShape):

@@ -29,6 +29,7 @@ from transformd.interpreter.transforms.vectorize.transfers import (
 from transformd.ir.core import DYNAMIC, AffineMap, Value
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import linalg, tensor, vector
+from transformd.ir.dialects.slicing import static_shape
 from transformd.ir.dialects.vector import Extent
 from transformd.ir.rewrite import Rewriter
 
@@ -117,7 +118,7 @@ def vectorize_insertion(
 def _written_axes(op: tensor.InsertSlice) -> Sequence[int]:
     """The last axes, wherever unit sizes leave the choice."""
     added = op.whole.rank - op.part.rank
-    is_trailing = all(size == 1 for size in op.sizes[:added])
+    is_trailing = static_shape(op.sizes) == (1,) * added + op.part.shape
     return range(added, op.whole.rank) if is_trailing else kept_axes(op)
 
 
