@@ -5,7 +5,7 @@ A function's buffer arguments do not overlap, unless a call in the module shows 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import product
 
@@ -255,13 +255,23 @@ def exposes_memory(op: Operation) -> bool:
 
 def outlives(op: Operation, block: Block | None) -> bool:
     """Whether `block` may pass on a result of `op`, or a tensor in the same memory."""
+    return any(passes_on(user, block) for user in tensor_users(op))
+
+
+def passes_on(user: Operation, block: Block | None) -> bool:
+    """Whether it may hand its operands on to what runs after `block`."""
+    holder = user.parent if Terminator in user.traits else user
+    is_exit = holder is not user and (user.block is block or bool(user.successors))
+    return holder is None or is_exit or Isolated in holder.traits
+
+
+def tensor_users(op: Operation) -> Iterator[Operation]:
+    """The ops that take a result of `op`, or what may lie in the same memory."""
     names = [*op.results]
     for name in names:
         for user in name.uses:
-            holder = user.parent if Terminator in user.traits else user
-            is_exit = holder is not user and (user.block is block or bool(user.successors))
-            if holder is None or is_exit or Isolated in holder.traits:
-                return True
+            yield user
+            holder = (user.parent or user) if Terminator in user.traits else user
             is_input = isinstance(user, DestinationStyle) and name not in user.inits
             inner = (a for region in holder.regions for b in region.blocks for a in b.arguments)
             for each in () if is_input else (*holder.results, *inner):
@@ -269,7 +279,6 @@ def outlives(op: Operation, block: Block | None) -> bool:
                     is_buffer(each) or isinstance(each.type, RankedTensorType)
                 ):
                     names.append(each)
-    return False
 
 
 def _publishes(user: Operation, buffer: Value) -> bool:

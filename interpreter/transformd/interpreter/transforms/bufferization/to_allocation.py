@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from transformd.interpreter.analysis.aliases import passes_on, tensor_users
 from transformd.interpreter.build.shapes import sizes_of, slice_of
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.legality.conditions import PROVED, Condition, Verdict, unverified
+from transformd.interpreter.legality.facts import Facts
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.bufferization.buffer_types import any_layout, memref_like
 from transformd.interpreter.transforms.bufferization.copies import sizes_for_allocation
 from transformd.interpreter.transforms.bufferization.dataflow import Dataflow, Program
@@ -20,7 +24,7 @@ from transformd.interpreter.transforms.bufferization.reasons import Reason
 from transformd.interpreter.transforms.destinations import copy_into, fill_with_padding
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import UNIT, Attribute, Operation, RankedTensorType, Value
-from transformd.ir.core.traits import Isolated
+from transformd.ir.core.traits import AllocationScope, Isolated
 from transformd.ir.dialects import bufferization, memref, tensor, vector
 from transformd.ir.rewrite import Point, Rewriter
 
@@ -32,6 +36,30 @@ class AllocationOptions:
     uses_stack: bool
     is_destination_only: bool
     emits_dealloc: bool
+
+
+class _DiesInTime(Condition):
+    """A dealloc ends the op's block, and a stack buffer ends with its allocation scope."""
+
+    kind = "undefined_behavior"
+
+    def __init__(self, op: Operation, *, uses_stack: bool) -> None:
+        super().__init__(op, "its result is not used after the end of its buffer")
+        self.uses_stack = uses_stack
+        argument = "`alloc_op` and `emit_dealloc`" if uses_stack else "`emit_dealloc`"
+        self.way_out = f"leave out {argument}, and run buffer-deallocation-pipeline at the end"
+
+    def decide(self, facts: Facts) -> Verdict:
+        home = self.op
+        while self.uses_stack and home.parent and AllocationScope not in home.parent.traits:
+            home = home.parent
+        block = home.block
+        for user in tensor_users(self.op) if block else ():
+            is_elsewhere = not (self.uses_stack or (block and block.ancestor_of(user)))
+            if is_elsewhere or passes_on(user, block):
+                notes = [("the op that takes it", user.location)]
+                return unverified(f"the tensor lives on through '{user.name}'", notes)
+        return PROVED
 
 
 class Allocator:
@@ -46,6 +74,8 @@ class Allocator:
     def bufferize(self, op: Operation) -> Value:
         """Returns the allocation."""
         self._rewriter.set_before(op)
+        if self._options.uses_stack or self._options.emits_dealloc:
+            require(self._rewriter, _DiesInTime(op, uses_stack=self._options.uses_stack))
         if isinstance(op, tensor.Pad):
             return self._pad(op)
         if isinstance(op, bufferization.AllocTensor):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from transformd.interpreter.analysis.buffer_flow import names_of
 from transformd.interpreter.build.slices import StridedBox, all_equal
 from transformd.interpreter.models.bufferization.boxes import IntoBox
 from transformd.interpreter.transforms.bufferization.buffer_types import BufferTypes
@@ -124,8 +125,9 @@ class ParallelInsertSlice(_Inserting):
         rewriter.point = Point.before(op.parent)
         self.copy_in(b, b.buffer(op.dest))
         source = op.source.op
-        freed = source.buffer.users if isinstance(source, bufferization.ToTensor) else []
-        for user in freed:
-            if isinstance(user, memref.Dealloc) and user.block is op.parent.block:
-                rewriter.move(user, rewriter.point)
+        if isinstance(source, bufferization.ToTensor) and op.parent.block:
+            # The copy reads the source, which may be a view of a buffer that the body frees.
+            for each in [each for each in op.parent.block if isinstance(each, memref.Dealloc)]:
+                if source.buffer in names_of(each.memref):
+                    rewriter.move(each, rewriter.point)
         rewriter.erase(op)
