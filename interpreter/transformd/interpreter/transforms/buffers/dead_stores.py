@@ -9,6 +9,7 @@ from transformd.interpreter.analysis.buffer_flow import names_of
 from transformd.interpreter.analysis.landmarks import Landmarks
 from transformd.interpreter.analysis.subsets import Span, are_disjoint, spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader
+from transformd.interpreter.legality.accesses import repeats_elements
 from transformd.ir.core import Block, Operation, UnknownOp, Value
 from transformd.ir.core.traits import Terminator
 from transformd.ir.dialects import memref, vector
@@ -77,6 +78,8 @@ class _Sweep:
             self.rewriter.erase(op)
         else:
             self._forget(op, writes)
+            if self.is_forward and repeats_elements(op.base):
+                return  # one of its lanes may overwrite another
             own = writes.setdefault(op.base, {})
             own[place] = op
             if len(own) > _MOST_REMEMBERED:
@@ -87,7 +90,8 @@ class _Sweep:
             if effect.changes if self.is_forward else effect.kind == "read":
                 for buffer, own in list(writes.items()):
                     if self._may_touch(effect, buffer):
-                        spans = self._spans_of(effect.op) if effect.target is buffer else None
+                        is_plain = effect.target is buffer and not repeats_elements(buffer)
+                        spans = self._spans_of(effect.op) if is_plain else None
                         writes[buffer] = {k: w for k, w in own.items() if self._misses(spans, w)}
                     if not writes[buffer]:
                         del writes[buffer]

@@ -9,7 +9,7 @@ from transformd.interpreter.analysis.aliases import Overlap
 from transformd.interpreter.analysis.bounds import constant_lower_bound, constant_upper_bound
 from transformd.interpreter.analysis.subsets import Neighbours, Span, are_disjoint, spans_of
 from transformd.interpreter.analysis.value_bounds import BoundsReader
-from transformd.interpreter.legality.accesses import effects_of
+from transformd.interpreter.legality.accesses import effects_of, repeats_elements
 from transformd.interpreter.legality.dependences import Commutes, by_target
 from transformd.interpreter.legality.extents import Bounded
 from transformd.interpreter.legality.judge import judge_of, require
@@ -177,6 +177,8 @@ def _partner(
     loop: ForLoop, read: vector.TransferRead, others: Sequence[Operation]
 ) -> vector.TransferWrite | None:
     """The write back of what was read, if nothing else in the loop touches that box."""
+    if repeats_elements(read.base):  # boxes that lie apart, and the lanes of one, may still meet
+        return None
     match others:
         case [vector.TransferWrite() as write] if write.parent is loop and read.is_before(write):
             if _box(read) == _box(write) and _feeds(read, write):
