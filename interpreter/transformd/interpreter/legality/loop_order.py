@@ -37,7 +37,7 @@ class _TwoIterations:
     def __init__(self, search: Search, first: Operation, second: Operation) -> None:
         self.search, self.loops = search, (first, second)
         self.readers = [search.reader.another_run(loop) for loop in self.loops]
-        self.points = [_point(*pair) for pair in zip(self.readers, self.loops, strict=True)]
+        self.points = [point_of(*pair) for pair in zip(self.readers, self.loops, strict=True)]
 
     def compare(self, swaps: Swaps, role: Role | None = None, *, keeps_updates_whole: bool) -> None:
         sides = [
@@ -50,7 +50,7 @@ class _TwoIterations:
         )
 
 
-def _point(reader: BoundsReader, loop: Operation) -> list[Form]:
+def point_of(reader: BoundsReader, loop: Operation) -> list[Form]:
     model = LoopLike.of(loop)
     return [reader.form(each.variable) for each in (model.ranges() if model else None) or ()]
 
@@ -107,7 +107,7 @@ class Jammable(Condition):
             found.append(Form(self._parts[holder]))
             if not isinstance(holder, type(self.op)):
                 return found
-            found += _point(reader, loop := holder)
+            found += point_of(reader, loop := holder)
 
     def _number_parts(self, loop: Operation) -> None:
         """Each inner loop is a part, and so are the ops between two."""

@@ -59,6 +59,10 @@ def hoist_subsets(rewriter: Rewriter, loop: ForLoop) -> None:
 def may_hoist_pair(rewriter: Rewriter, loop: ForLoop, read: Operation, write: Operation) -> bool:
     """Whether a loop may carry what `read` gives it, in place of writing it back each time."""
     conditions: list[Condition] = [Speculatable([read, write], loop.body)]
+    if not write.results:
+        from transformd.interpreter.legality.idle_stores import MayStoreBack
+
+        conditions.append(MayStoreBack(write, loop))
     if isinstance(read, vector.TransferRead) and (read.mask or not all(read.in_bounds)):
         from transformd.interpreter.transforms.loops.carried_lanes import SpareLanesUnused
 
