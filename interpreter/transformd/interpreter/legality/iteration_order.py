@@ -171,6 +171,35 @@ class StaysWhole(Condition):
         return refuted(f"each thread reduces just its own {self.step} of {self.extent} elements")
 
 
+class TilesApart(Condition):
+    """That no tile of a softmax writes an element which another tile reads or writes."""
+
+    way_out = "give it an output that is its input, or that does not overlap it"
+
+    def __init__(self, op: linalg.Softmax, key: Key) -> None:
+        super().__init__(op, "no tile writes an element that another one reaches")
+        self.softmax, self.key = op, key
+
+    def decide(self, facts: Facts) -> Verdict:
+        op, search = self.softmax, Search(facts, self.op)
+        reader, write = search.reader, Effect("write", op, op.output)
+        extents = reader.sizes(op.output)
+        here, there = ([unknown([Form(0)], [n - 1]) for n in extents] for _ in range(2))
+        apart = negation(all_equal(*(self.key(reader, extents, at) for at in (here, there))))
+        meetings, first = Meetings(search.aliases, (), TRUE), Access(write, reader, here, TRUE)
+        is_believed = False
+        for effect in [write, *([Effect("read", op, op.input)] if is_buffer(op.input) else [])]:
+            if effect.target is op.output and not repeats_elements(op.output):
+                continue
+            if search.aliases.overlap(op.output, effect.target) == Overlap.UNKNOWN:
+                is_believed = True  # as the `parallel` loops of a structured op are
+                continue
+            second = Access(effect, reader, there, TRUE)
+            if not search.try_pair(first, second, all_of([apart, meetings.of(first, second)])):
+                return unverified(f"{first} and {second} may reach one element in two tiles")
+        return ASSUMED if is_believed else search.verdict
+
+
 def touches_memory(op: linalg.Structured) -> bool:
     return not op.results or (not op.body.is_implied and bool(op.effects()))
 
@@ -196,13 +225,13 @@ class _TwoIterations:
 
     def meet_in_init(self, number: int) -> Formula:
         op, reader, map = self.op, self.search.reader, self.op.maps[number]
-        ours, theirs = (_element(reader, map, point) for point in (self.first, self.second))
+        ours, theirs = (element_at(reader, map, point) for point in (self.first, self.second))
         if not (self.how.is_concurrent and op.results) or map.is_projected_permutation:
             return all_of([self._swap(), all_equal(ours, theirs)])
         # A thread puts back a whole box of a tensor, with the elements that it left alone.
         last = iteration(reader.another_run(op), op)
-        origin = _element(reader, map, [Form(0)] * len(last))
-        rows = zip(ours, origin, theirs, _element(reader, map, last), strict=True)
+        origin = element_at(reader, map, [Form(0)] * len(last))
+        rows = zip(ours, origin, theirs, element_at(reader, map, last), strict=True)
         inside = [all_of([at_most(low - by, at), at_most(at, high)]) for low, by, at, high in rows]
         own, other = self._key(self.first), self._key(self.second)
         return all_of([all_equal(own, self._key(last)), negation(all_equal(own, other)), *inside])
@@ -243,7 +272,7 @@ class _TwoIterations:
         reader, point = self.readers[side], (self.first, self.second)[side]
         if number is None:
             return access_of(reader, effect, self.op)
-        return Access(effect, reader, _element(reader, self.op.maps[number], point), TRUE)
+        return Access(effect, reader, element_at(reader, self.op.maps[number], point), TRUE)
 
 
 def _of_operands(op: linalg.Structured) -> Iterator[tuple[int | None, Effect]]:
@@ -254,5 +283,5 @@ def _of_operands(op: linalg.Structured) -> Iterator[tuple[int | None, Effect]]:
             yield number, Effect("write", op, operand)
 
 
-def _element(reader: BoundsReader, map: AffineMap, point: Point) -> list[Form]:
+def element_at(reader: BoundsReader, map: AffineMap, point: Point) -> list[Form]:
     return reader.results(map, [*point, *(unknown(is_exact=False) for _ in range(map.num_symbols))])

@@ -32,6 +32,10 @@ def require_order(
     rewriter: Rewriter, op: Operation, key: Key, *, is_concurrent: bool = False
 ) -> None:
     """For a step that runs the iterations in the order of their keys, or each key in a thread."""
+    if isinstance(op, linalg.Softmax) and not op.results:
+        from transformd.interpreter.legality.iteration_order import TilesApart
+
+        require(rewriter, TilesApart(op, key))
     if not isinstance(op, linalg.Structured):
         return
     if DYNAMIC in op.static_loop_ranges:
