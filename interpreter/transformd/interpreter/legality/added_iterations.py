@@ -72,6 +72,39 @@ class AddsNothing(Condition):
         return doubt or PROVED
 
 
+class IgnoresPadding(Condition):
+    """That the padding of an op's one init may hold any value, once it is no longer reset."""
+
+    way_out = "leave the pad in its loop"
+    kind = "undefined_behavior"
+
+    def __init__(self, op: linalg.Structured) -> None:
+        super().__init__(op, "no value in the padding of the accumulator has an effect or traps")
+        self.nest = op
+
+    def decide(self, facts: Facts) -> Verdict:
+        body, question = self.nest.payload, Question(facts, self.op)
+        old, new = (question.reader.another_run(self.op) for _ in range(2))
+        moving, users = {body.arguments[-1]}, []
+        for inner in body.without_terminator():
+            if any(not moving.isdisjoint(each.operands) for each in inner.walk()):
+                moving.update(inner.results)
+                users.append(inner)
+        for value in (*body.arguments, *(value for inner in body for value in inner.results)):
+            if value not in moving:
+                new.define(value, old.form(value))
+        for inner in users:
+            notes = [("the op that uses it", inner.location)]
+            if inner.effects() - {"read"}:
+                return unverified(f"'{inner.name}' would see what earlier trips left there", notes)
+            before = {*traps(old, inner)}
+            faults = (fault for fault in traps(new, inner) if fault not in before)
+            if any(question.search(fault) != "impossible" for fault in faults):
+                detail = f"'{inner.name}' may be undefined on what earlier trips left there"
+                return unverified(detail, notes)
+        return question.proof
+
+
 class _Added:
     """An iteration past the end of one loop. An operand that a window slides over may be real."""
 

@@ -9,6 +9,8 @@ from transformd.interpreter.analysis.bounds import provably_equal
 from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.shapes import empty_tensor, slice_of
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.legality.added_iterations import IgnoresPadding
+from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.loops.parts import carrying_more
 from transformd.interpreter.transforms.loops.subsets import hoist_subsets
@@ -89,6 +91,9 @@ def _hoist_accumulator(rewriter: Rewriter, nest: PackingNest) -> tensor.Pad:
             'init of one op whose result is cut back and yielded: pad with copy_back_op = "none"'
         )
     position, whole = pad.source.index - 1, cut.source
+    assert isinstance(whole.op, linalg.Structured)
+    if not all_equal(pad.high, 0):
+        require(rewriter, IgnoresPadding(whole.op))
     hoisted = nest.build(rewriter).pad
     loop = carrying_more(rewriter, loop, [hoisted.result], [whole])
     rewriter.replace(pad, [loop.iter_args[-1]])

@@ -9,8 +9,8 @@ from transformd.interpreter.analysis.bounds import constant_upper_bound, provabl
 from transformd.interpreter.build.indices import affine_max, as_value, index_constant
 from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim_value, empty_tensor, insert_slice, legal_offsets
-from transformd.interpreter.legality.judge import require
-from transformd.interpreter.legality.speculation import Speculatable
+from transformd.interpreter.legality.judge import holds, require
+from transformd.interpreter.legality.speculation import Speculatable, may_trap
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.interpreter.transforms.transposition import transpose_into
 from transformd.ir.core import INDEX, AffineMap, IRMapping, Operation, RankedTensorType, Value
@@ -46,13 +46,12 @@ class PackingNest:
         self.loops = [loop for loop in loops if loop in needed]
         """The loops from one trip of which to the next the tile changes."""
         self._skipped = [loop for loop in loops if loop not in needed]
-        self.steps: dict[Operation, None] = {}
-        variables = [loop.induction_variable for loop in self.loops]
-        self._gather([*self._captured(), *variables, source, *pad.operands[1:]], loops, self.steps)
+        self._nest = loops
         self._check_sizes()
 
     def build(self, rewriter: Rewriter) -> Packing:
-        moved = [self.pad, *(op for op in self.steps if not isinstance(op, scf.For))]
+        steps = self._steps(rewriter)
+        moved = [self.pad, *(op for op in steps if not isinstance(op, scf.For))]
         for skipped in self._skipped:
             require(rewriter, Speculatable(moved, skipped.body))
         mapping, loops, numbers = IRMapping(), [], []
@@ -64,7 +63,7 @@ class PackingNest:
                 if tile.is_static
                 else None
             )
-            for op in self.steps:
+            for op in steps:
                 if not isinstance(op, scf.For):
                     rewriter.clone(op, mapping)
                     continue
@@ -85,6 +84,27 @@ class PackingNest:
                 rewriter.insert(scf.Yield([tiles]))
                 tiles = loop.results[0]
         return Packing(tiles, loops, pad)
+
+    def _steps(self, rewriter: Rewriter) -> list[Operation]:
+        """The ops and loops to repeat. All that follows a loop goes into it."""
+        variables = [loop.induction_variable for loop in self.loops]
+        operands = [self.source, *self.pad.operands[1:]]
+        steps: dict[Operation, None] = {}
+        self._gather([*self._captured(), *variables, *operands], self._nest, steps)
+        if not self._may_start_early(rewriter, [*steps]):
+            steps.clear()
+            self._gather([*variables, *self._captured(), *operands], self._nest, steps)
+        return [*steps]
+
+    def _may_start_early(self, rewriter: Rewriter, steps: Sequence[Operation]) -> bool:
+        """Whether the padding value may come first, as it does in mlir-opt's text."""
+        if [op for op in steps if isinstance(op, scf.For)] != self.loops:
+            return False
+        for loop in self.loops:
+            early = [op for op in steps[: steps.index(loop)] if loop.contains(op) and may_trap(op)]
+            if early and not holds(rewriter, Speculatable(early, loop.body)):
+                return False
+        return True
 
     @property
     def tile_type(self) -> RankedTensorType:
