@@ -190,11 +190,15 @@ class Interference:
         return None
 
     def _uses(self, statement: Operation) -> list[_Use]:
+        """An effect on a buffer that may be of either kind counts as one on each."""
         found = []
         for effect in effects_of(self.aliases, statement):
-            is_own = bool(self.team.own_buffers(self.aliases, effect))
-            if not _is_idle(effect):
-                found.append(_Use(effect, statement, is_own))
+            if _is_idle(effect):
+                continue
+            if self.team.own_buffers(self.aliases, effect):
+                found.append(_Use(effect, statement, is_own=True))
+            if self.team.may_share(self.aliases, effect):
+                found.append(_Use(effect, statement, is_own=False))
         return found
 
     def _meet(self, op: Operation, uses: list[_Use], pending: _Pending) -> _Pending:

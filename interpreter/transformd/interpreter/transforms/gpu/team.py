@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from transformd.interpreter.analysis.aliases import Aliases
+from transformd.interpreter.analysis.buffer_flow import Fate
 from transformd.interpreter.analysis.formulas import Formula, all_equal, all_of, any_of, equal, less
 from transformd.interpreter.analysis.linear_forms import Form, unknown
 from transformd.interpreter.analysis.value_bounds import BoundsReader
@@ -13,7 +14,7 @@ from transformd.interpreter.transforms.gpu.distribution import Distribution, Poi
 from transformd.ir.core import AffineMap, Operation, Value
 from transformd.ir.core.affine_expr import AffineExpr, Dim
 from transformd.ir.core.traits import Pure
-from transformd.ir.dialects import gpu
+from transformd.ir.dialects import gpu, memref
 from transformd.ir.interfaces.effects import Effect
 from transformd.ir.interfaces.loop_like import LoopLike
 
@@ -58,9 +59,10 @@ class Team:
     def is_steady(self, op: Operation) -> bool:
         """Whether the loops and branches around it, but the mapped ones, go one way for all."""
         holders = [each for each in self.holders(op) if each not in self.plans]
-        return not self._varies([v for each in (*holders, self.launch) for v in _controls(each)])
+        return not self.varies([v for each in (*holders, self.launch) for v in _controls(each)])
 
-    def _varies(self, values: list[Value]) -> bool:
+    def varies(self, values: list[Value]) -> bool:
+        """Whether one of them may differ between the threads of a block."""
         seen = set(values)
         while values:
             value = values.pop()
@@ -85,11 +87,18 @@ class Team:
         return False
 
     def own_buffers(self, aliases: Aliases, effect: Effect) -> list[Value]:
-        """The allocations behind an effect, if each member has its own copy of them."""
+        """The allocations that may lie behind an effect, and of which each member has a copy."""
         origins = aliases.origins(effect.target)
+        if None in origins and effect.target is not None:  # it may have been loaded from memory
+            made = [op.memref for op in self.launch.walk() if isinstance(op, memref.AllocLike)]
+            origins = origins | {v for v in made if Fate(v, aliases.landmarks.symbols).is_stored}
         own = [each for each in origins if isinstance(each, Value) and self._is_own(each)]
-        own.sort(key=lambda each: (each.location.index, each.index))
-        return own if len(own) == len(origins) else []
+        return sorted(own, key=lambda each: (each.location.index, each.index))
+
+    def may_share(self, aliases: Aliases, effect: Effect) -> bool:
+        """Whether an effect may be on memory that the members have in common."""
+        origins = aliases.origins(effect.target)
+        return not all(isinstance(each, Value) and self._is_own(each) for each in origins)
 
     def _is_own(self, origin: Value) -> bool:
         space = gpu.address_space_of(origin.type)
