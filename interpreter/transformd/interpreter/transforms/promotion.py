@@ -17,11 +17,14 @@ from transformd.interpreter.build.rules import create_folded
 from transformd.interpreter.build.shapes import dim_value, slice_of
 from transformd.interpreter.legality.added_iterations import AddsNothing
 from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.idle_stores import parallel_loops_around
 from transformd.interpreter.legality.judge import require
+from transformd.interpreter.legality.promoted_buffers import CopiesBackSafely
 from transformd.interpreter.models.bounds.linalg import agreement
 from transformd.interpreter.transforms.buffers.retyping import is_well_typed
 from transformd.interpreter.transforms.destinations import copy_into, elements_matter
 from transformd.interpreter.transforms.errors import CannotApply
+from transformd.interpreter.transforms.gpu.common_copies import CopiedInCommon
 from transformd.interpreter.transforms.padding.fillers import constant, zero_of
 from transformd.interpreter.transforms.reordering import require_independent
 from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
@@ -34,6 +37,7 @@ from transformd.ir.core import (
     IndexType,
     IntegerType,
     MemRefType,
+    Operation,
     Type,
     Value,
     VectorType,
@@ -41,6 +45,10 @@ from transformd.ir.core import (
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, complex, func, gpu, linalg, memref
 from transformd.ir.rewrite import Point, Rewriter
+
+_HEAP_ALIGNMENT = 16
+"""What `malloc` gives."""
+_WORD = 8
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class PromoteOptions:
     alignment: int | None = None
     memory_space: Attribute | None = None
     gpu_memory: str | None = None
-    """`workgroup` or `private`. Such a buffer lasts for the whole function."""
+    """`workgroup` or `private`. Such a buffer lasts for its function, or its parallel iteration."""
 
 
 class _Buffer(NamedTuple):
@@ -84,8 +92,9 @@ def promote(rewriter: Rewriter, op: linalg.Structured, options: PromoteOptions) 
         require_readable(rewriter, view.result)
     require_independent(rewriter, op, "through copies")
     _require_harmless_growth(rewriter, op, views, options)
+    _require_harmless_copies(rewriter, op, views, options)
     buffers = {
-        number: _allocate(rewriter, view, options, number in options.full)
+        number: _allocate(rewriter, op, view, options, number in options.full)
         for number, view in views.items()
     }
     for number, buffer in buffers.items():
@@ -169,8 +178,29 @@ def _require_harmless_growth(
     require(rewriter, AddsNothing(op, growing, zeros))
 
 
+def _require_harmless_copies(
+    rewriter: Rewriter,
+    op: linalg.Structured,
+    views: dict[int, memref.SubView],
+    options: PromoteOptions,
+) -> None:
+    if inits := [number for number in views if number >= op.num_inputs]:
+        require(rewriter, CopiesBackSafely(op, inits))
+    memory = options.gpu_memory or gpu.address_space_of(
+        MemRefType((), I8, None, options.memory_space)
+    )
+    if memory == "workgroup":
+        is_synced = bool(options.gpu_memory) and not any(n in options.full for n in views)
+        copied = [view.result for view in views.values()]
+        require(rewriter, CopiedInCommon(op, copied, is_synced=is_synced))
+
+
 def _allocate(
-    rewriter: Rewriter, view: memref.SubView, options: PromoteOptions, is_full: bool
+    rewriter: Rewriter,
+    op: linalg.Structured,
+    view: memref.SubView,
+    options: PromoteOptions,
+    is_full: bool,
 ) -> _Buffer:
     ranges = [
         [as_value(rewriter, each) for each in axis]
@@ -184,7 +214,7 @@ def _allocate(
         actual.append(dim_value(rewriter, view.result, axis))
     element = view.result.type.element
     if options.gpu_memory:
-        allocation = full = _on_gpu(rewriter, view, largest, options.gpu_memory)
+        allocation = full = _on_gpu(rewriter, op, element, largest, options.gpu_memory)
     else:
         start = index_constant(rewriter, 0)
         allocation = _bytes_for(rewriter, largest, element, options)
@@ -214,9 +244,18 @@ def _bytes_for(
         (DYNAMIC if known is None else known * width,), I8, None, options.memory_space
     )
     kind = memref.Alloca if options.uses_stack else memref.Alloc
-    return rewriter.create(
-        kind, dynamic_sizes=dynamic, alignment=options.alignment, memref=type
-    ).results[0]
+    alignment = _alignment(element, options)
+    return rewriter.create(kind, dynamic_sizes=dynamic, alignment=alignment, memref=type).results[0]
+
+
+def _alignment(element: Type, options: PromoteOptions) -> int | None:
+    """Bytes need none, but a vector or a wide number is moved by instructions that do."""
+    if isinstance(element, VectorType):
+        needed = bytes_of(element) // max(math.prod(element.shape[:-1]), 1)
+    else:
+        needed = bytes_of(element.element if isinstance(element, ComplexType) else element)
+    given = options.alignment or (1 if options.uses_stack else _HEAP_ALIGNMENT)
+    return needed if needed > max(given, _WORD) else options.alignment
 
 
 def bytes_of(element: Type) -> int:
@@ -232,16 +271,16 @@ def bytes_of(element: Type) -> int:
     raise CannotApply(f"the size of '{element}' in bytes is not known")
 
 
-def _on_gpu(rewriter: Rewriter, view: memref.SubView, sizes: Sequence[Value], memory: str) -> Value:
-    function = view.enclosing(func.Func)
-    assert function
+def _on_gpu(
+    rewriter: Rewriter, op: Operation, element: Type, sizes: Sequence[Value], memory: str
+) -> Value:
+    owner = next(parallel_loops_around(op), None) or op.enclosing(func.Func)
+    assert owner
     shape = tuple(constant_int(size) or 0 for size in sizes)
     space = gpu.AddressSpace(memory)
     kind = memref.Alloca if memory == "private" else memref.Alloc
-    with rewriter.at(Point.start(function.regions[0].entry)):
-        return rewriter.create(
-            kind, memref=MemRefType(shape, view.result.type.element, None, space)
-        ).results[0]
+    with rewriter.at(Point.start(owner.regions[0].entry)):
+        return rewriter.create(kind, memref=MemRefType(shape, element, None, space)).results[0]
 
 
 def _zero(rewriter: Rewriter, type: Type) -> Value:

@@ -73,7 +73,7 @@ class _Convergent(Condition):
 
 class _NoSharedScratch(Condition):
     kind = "race"
-    way_out = "allocate it in front of the loop, or in another memory space"
+    way_out = "allocate or promote in front of the loop, or in another memory space"
 
     def __init__(self, team: Team) -> None:
         super().__init__(team.launch, "no thread's iteration allocates workgroup memory")
