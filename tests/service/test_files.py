@@ -10,11 +10,12 @@ import numpy as np
 import psutil
 import pytest
 
-from servers import PAYLOAD, SCRIPT, TRANSFORMD, wait_until
+from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, wait_until
 
 TEST = "// RUN: mlir-opt %s\n"
 FILES = {
     "p.mlir": PAYLOAD,
+    "1.mlir": PAYLOAD,
     "s.mlir": SCRIPT,
     "lib.mlir": "module {}",
     "t.json": "{}",
@@ -46,6 +47,12 @@ def contents():
         "exec p.mlir -o p.mlir",
         "exec p.mlir -o a.mlir",
         "exec p.mlir --input x.bin -o x.bin",
+        "run p.mlir s.mlir -o new/../s.mlir",
+        "run p.mlir --script s.mlir --output-dir new/..",
+        "test --junit new/../a.mlir b.mlir",
+        "schedules -o new/../a.mlir",
+        "sweep p.mlir s.mlir --save-ir new -o new/0.mlir",
+        "sweep 1.mlir s.mlir --target t.json --target host --save-ir .",
     ],
 )
 def test_no_output_replaces_an_input_and_no_report_a_source(cli, command):
@@ -82,7 +89,7 @@ def test_standard_output_that_is_cut_short_is_an_error(cli):
     assert subprocess.run(limited, capture_output=True, env=variables).returncode == 1
 
 
-@pytest.mark.parametrize("name", ["", "new/"])
+@pytest.mark.parametrize("name", ["", "new/", "s.mlir/.", "s.mlir/new/.."])
 def test_an_output_needs_the_name_of_a_file(cli, name):
     assert cli("run", "p.mlir", "s.mlir", "-o", name, files=FILES)[0] == 2
 
@@ -148,11 +155,22 @@ def test_ctrl_c_ends_a_sweep_with_its_processes(cli):
 def test_a_script_whose_name_was_forgotten_replaces_no_payload(cli, tmp_path, command):
     script = "transform.named_sequence @__transform_main(%r: !transform.any_op) { transform.yield }"
     whole = f"module attributes {{transform.with_named_sequence}} {{\n{script}\n}}"
-    for payload in ("func.func @f() { return }", f"func.func @f() {{ return }}\n{whole}", "notes"):
+    function = "func.func @f() { return }"
+    starts = function, f"\ufeff{function}", f"module {{ {function} }}", f"// old Mac\r{function}"
+    others = function, "notes", "// for transform.named_sequence\nmodule {}"
+    for payload in (*others, *(f"{each}\n{whole}" for each in (*starts, '"tt.func"() : () -> ()'))):
         code, _, errors = cli(*command.split(), "a", "b", files={"a": payload, "b": whole})
         assert (code, "not just a script" in errors) == (2, True)
-        assert (tmp_path / "a").read_text() == payload
+        assert (tmp_path / "a").read_bytes() == payload.encode()
     assert cli("run", "--pin", "a", "b", files={"a": whole})[0] == 0
+
+
+def test_a_script_replaces_any_script_but_no_program_that_holds_one(cli):
+    matcher = f"// Each func.func @f.\n{SCRIPT}".replace("linalg.matmul", "func.func")
+    assert cli("schedules", "-o", "s.py", files={"s.py": f"TEXT = '''\n{SCRIPT}'''"})[0] == 2
+    assert cli("schedules", "-o", "s.mlir", files={"s.mlir": matcher})[0] == 0
+    assert cli("schedules", "p.mlir", "-o", "s.mlir", files={"p.mlir": PAYLOAD})[0] == 0
+    assert cli("schedules", "-o", "s.mlir")[0] == 0
 
 
 def test_no_output_replaces_the_other_tool(cli, tmp_path):
@@ -165,7 +183,63 @@ def test_llvm_ir_replaces_no_source(cli):
     assert cli("compile", "p.mlir", "--emit=ll", "-o", "s.mlir", files=FILES)[0] == 2
 
 
-@pytest.mark.parametrize("flag", ["-o", "--pin"])
-def test_tune_misses_a_folder_before_it_searches(cli, flag):
-    code, _, errors = cli("tune", "p.mlir", flag, "no/best.mlir", files={"p.mlir": "unread"})
-    assert (code, "no/best.mlir" in errors) == (7, True)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tune -o no/best.mlir",
+        "tune --pin no/best.mlir",
+        "tune -o folder",
+        "tune --report p.mlir/report",
+        "sweep -o folder",
+        "sweep -o p.mlir/report",
+    ],
+)
+def test_an_output_that_cannot_be_written_is_found_before_long_work(cli, command):
+    code, _, errors = cli(*command.split(), "p.mlir", files={"p.mlir": "unread", "folder/a": ""})
+    assert (code, command.split()[-1] in errors) == (7, True)
+
+
+def test_a_path_that_leads_nowhere_replaces_nothing(cli):
+    cli("--help", files=FILES)
+    Path("loop").symlink_to("loop")
+    for path in ("loop", "new/../a.mlir", "b.mlir/../a.mlir"):
+        assert cli("run", "p.mlir", "s.mlir", "-o", path)[0] == 7
+    assert Path("loop").is_symlink() and Path("a.mlir").read_text() == TEST
+
+
+def test_a_sweep_that_loses_a_process_says_so(cli, monkeypatch):
+    monkeypatch.setattr("transformd.service.cli.processes._follow_the_command", lambda: os._exit(1))
+    code, _, errors = cli("sweep", EXAMPLES / "knobs.mlir")
+    assert (code, "was killed" in errors) == (7, True)
+
+
+@pytest.mark.parametrize("command", ["--help", "target", "run p.mlir s.mlir", "opt p.mlir"])
+def test_a_closed_pipe_is_told_once_with_the_usual_code(cli, command):
+    cli("--help", files=FILES)
+    reader, writer = os.pipe()
+    os.close(reader)
+    options = {"stdout": writer, "env": os.environ | {"PYTHONUNBUFFERED": ""}}
+    done = subprocess.run([*TRANSFORMD, *command.split()], stderr=subprocess.PIPE, **options)
+    both = subprocess.run([*TRANSFORMD, *command.split()], stderr=writer, **options)
+    os.close(writer)
+    assert done.returncode == both.returncode == (1 if command.startswith("opt") else 7)
+    assert done.stderr.count(b"Broken pipe") == 1 and b"Exception" not in done.stderr
+
+
+def test_a_command_needs_no_stream_that_it_does_not_write_its_result_to(cli):
+    cli("--help", files=FILES)
+    closed = ["sh", "-c", 'exec "$@" >&- 2>&-', "sh", *TRANSFORMD]
+    assert subprocess.run([*closed, "run", "p.mlir", "s.mlir", "-o", "out"]).returncode == 0
+    assert "scf.for" in Path("out").read_text()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_during_a_write_leaves_no_draft(cli, number):
+    plugin = f"""import os, signal
+signal.signal({number:d}, signal.SIG_DFL)
+os.fsync = lambda _: signal.raise_signal({number:d})"""
+    cli("--help", files=FILES | {"ends.py": plugin})
+    before = contents()
+    command = [*TRANSFORMD, "opt", "p.mlir", "-o", "p.mlir", "--load=ends.py"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (done.returncode, contents()) == (-number, before)

@@ -175,6 +175,45 @@ def test_an_interrupt_keeps_the_best_so_far(tmp_path):
     assert json.loads((tmp_path / "r.json").read_text())["searches"][0]["best"]["timing"]
 
 
+def test_a_stream_gets_the_winner_once_and_nothing_else(cli):
+    flags = QUICK, "--pin=-", "-obest.mlir"
+    code, out, _ = cli("tune", "p.mlir", "s.mlir", *flags, files=FILES)
+    assert code == 0 and cli("run", "p.mlir", "pinned", files={"pinned": out})[0] == 0
+    out = cli("tune", "p.mlir", "s.mlir", QUICK, "-o/dev/stdout")[1]
+    assert out == Path("best.mlir").read_text()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is full")
+def test_a_full_disk_under_one_output_of_tune_loses_no_other(cli):
+    assert "scf.for" in cli("tune", "p.mlir", "s.mlir", QUICK, "--report=/dev/full", files=FILES)[1]
+    assert cli("tune", "p.mlir", "s.mlir", QUICK, "--report=r.json", "-o/dev/full")[0] == 7
+    assert Path("r.json").exists()
+
+
+@pytest.fixture
+def stuck_linker(tmp_path):
+    """Variables under which `cc` leaves a temporary file, and never ends."""
+    for name in ("bin", "tmp"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "bin/cc").write_text('#!/bin/sh\n: > "$TMPDIR/linking"\nexec sleep 600\n')
+    (tmp_path / "bin/cc").chmod(0o700)
+    return {"PATH": f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}", "TMPDIR": f"{tmp_path}/tmp"}
+
+
+@pytest.mark.parametrize("command", ["compile -o p.so", "bench", "sweep --measure s.mlir"])
+def test_sigterm_leaves_no_temporary_folder(tmp_path, stuck_linker, command):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    name, *flags = command.split()
+    arguments = [*TRANSFORMD, name, "p.mlir", *flags]
+    with subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | stuck_linker) as process:
+        try:
+            wait_until((tmp_path / "tmp/linking").exists)
+        finally:
+            process.terminate()
+    assert (process.returncode, os.listdir(tmp_path / "tmp")) == (-signal.SIGTERM, ["linking"])
+
+
 def test_the_tutorial_runs(tmp_path):
     text = (EXAMPLES.parent / "docs/tuning.md").read_text().partition("## Compiling")[0]
     commands = re.findall(r"^\$ (.*)$", text, re.MULTILINE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from contextlib import suppress
 
 from transformd.service.cli import files
 from transformd.service.cli.exit_codes import BAD_USAGE, INTERRUPTED, NO_VERDICT
@@ -38,21 +39,47 @@ def script() -> int:
     # Modules and IR live until the end, so collecting before then, or at exit, is waste.
     if sys.argv[1:2] != ["serve"]:
         gc.set_threshold(_OBJECTS_BEFORE_COLLECTING, 1, 1)
+    if sys.stderr is None:  # `print` would send the diagnostics to standard output
+        sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115 (it lasts to the end)
+    command = "".join(sys.argv[1:2])
     try:
-        return main()
-    except KeyboardInterrupt:
-        return _end_as_interrupted()
+        try:
+            status = main()
+        except SystemExit as end:
+            if not isinstance(end.code, int):
+                raise
+            status = end.code
+        except OSError as error:
+            status = _fail(command, error)
+        return _flushed(command, status)
+    except KeyboardInterrupt as interrupt:
+        return _end_as_interrupted(interrupt)
     finally:
         gc.freeze()
 
 
-def _end_as_interrupted() -> int:
+def _flushed(command: str, status: int) -> int:
+    """Left to Python, a closed pipe or a full disk gives "Exception ignored", and code 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            if status != _code_for(command, error):  # or it has been told
+                status = _fail(command, error)
+    return status
+
+
+def _end_as_interrupted(interrupt: KeyboardInterrupt) -> int:
     """By the signal itself, or a shell's loop would go on to its next file."""
     import signal
 
+    from transformd.service.cli.signals import Ended
+
+    number = interrupt.number if isinstance(interrupt, Ended) else signal.SIGINT
     if os.name == "posix":
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.raise_signal(signal.SIGINT)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
     return INTERRUPTED
 
 
@@ -74,7 +101,12 @@ def _may_have_a_server(arguments: Sequence[str]) -> bool:
 
 
 def _fail(command: str, error: Exception) -> int:
-    print(f"transformd {command}: {error}", file=sys.stderr)
+    with suppress(OSError):
+        print(f"transformd {command}: {error}", file=sys.stderr)
+    return _code_for(command, error)
+
+
+def _code_for(command: str, error: Exception) -> int:
     if command == "opt":
         return 1  # mlir-opt has one code for every fault
     return NO_VERDICT if isinstance(error, OSError) else BAD_USAGE

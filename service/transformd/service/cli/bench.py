@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from transformd.service.cli import files, native_flags, timings
 from transformd.service.cli.exit_codes import BY_STATUS
+from transformd.service.cli.signals import ending_as_ctrl_c
 from transformd.service.cli.target import knob_value
 
 
@@ -36,7 +37,8 @@ def main(arguments: Sequence[str]) -> int:
         seconds=options.seconds,
         patience=options.patience,
     )
-    answer = native_flags.measure_with(options, native_flags.backend_of(options))(request)
+    with ending_as_ctrl_c():
+        answer = native_flags.measure_with(options, native_flags.backend_of(options))(request)
     point = answer.points[0] if answer.points else None
     if options.json:
         files.write_text("-", answer.model_dump_json() + "\n")

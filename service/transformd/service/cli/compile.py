@@ -12,6 +12,7 @@ from transformd.interpreter import api
 from transformd.service.cli import files, native_flags, terminal
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS
+from transformd.service.cli.signals import ending_as_ctrl_c
 from transformd.service.cli.target import knob_value
 from transformd.service.escapes import escape, throughout
 from transformd.service.native import CompileError
@@ -64,10 +65,12 @@ def main(arguments: Sequence[str]) -> int:
     if report.ir is None:
         return BY_STATUS[report.status]
     try:
-        files.write_bytes(options.output, compiler.emit(report.ir, kind))  # type: ignore[arg-type]
+        with ending_as_ctrl_c():  # linking needs a temporary folder
+            code = compiler.emit(report.ir, kind)  # type: ignore[arg-type]
     except CompileError as error:
         print(f"transformd compile: {error}", file=sys.stderr)
         return BY_STATUS["failed"]
+    files.write_bytes(options.output, code)
     return 0
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 import sys
 from codecs import BOM_UTF8
@@ -18,10 +19,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-_SOURCE_SUFFIXES = (".mlir", ".mlirbc", ".py", ".td", ".test", ".ll", ".c", ".cpp", ".h", ".npy")
+_OTHER_SOURCE_SUFFIXES = (".py", ".td", ".test", ".ll", ".c", ".cpp", ".h", ".npy")
+_SOURCE_SUFFIXES = (".mlir", ".mlirbc", *_OTHER_SOURCE_SUFFIXES)
 _REPORT_STARTS = (b"<?xml", b"<testsuite", b'{"', b"{\n", b"[")
 _SOURCE_STARTS = (b"//", b"#", b"!", b"module", b"func.func", b"transform.", b'"builtin.module"')
-_PAYLOAD_STARTS = (b"func.func", b'"func.func"', b"llvm.func", b"gpu.module", b"ML\xefR")
+_COMMENT_OR_STRING = rb'//[^\r\n]*|"(?:[^"\\\r\n]|\\.)*"(?!\()'  # not a generic op's name
+_SCRIPT = rb"\btransform\.(?:named_|with_named_)?sequence\b"
+_PAYLOAD = rb"\AML\xefR|\.func\b|\bgpu\.module\b|\b(?:memref|ml_program|mlir)\.global\b"
 
 _inputs: dict[object, str] = {}
 
@@ -72,16 +76,17 @@ def forget_inputs() -> None:
 
 def identity(path: str) -> object:
     """The same for two names of one file, through links too."""
-    try:
-        found = os.stat(path)
-    except OSError:
-        return os.path.realpath(path)
-    return found.st_dev, found.st_ino
+    real = os.path.realpath(path)  # `new/../a` is `a`, once its folder has been made
+    for name in (path, real):
+        with suppress(OSError):
+            found = os.stat(name)
+            return found.st_dev, found.st_ino
+    return real
 
 
 def check_output(path: str, *, payload: str | None = None, is_report: bool = False) -> None:
     """Raises the `Clash` that writing would, so that a command can refuse before it works."""
-    if not os.path.basename(path):
+    if os.path.basename(path) in ("", os.curdir, os.pardir):
         raise Clash(f"the output '{path}' is not the name of a file")
     if is_stream(path):
         return
@@ -99,10 +104,22 @@ def write_text(path: str, text: str, *, payload: str | None = None) -> None:
     write_bytes(path, text.encode(errors="surrogateescape"), payload=payload)
 
 
-def require_folder(path: str) -> None:
-    """For an output that comes after long work: raises now what writing it would."""
+def require_writable(path: str, *, makes_folder: bool = False) -> None:
+    """Raises now what writing would, for an output that comes after long work."""
+    if path == "-":
+        return
+    try:
+        if stat.S_ISDIR(os.stat(path).st_mode):
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+        if is_stream(path):
+            return
+    except FileNotFoundError:
+        if not (makes_folder or os.path.isdir(os.path.dirname(path) or ".")):
+            raise
     folder = os.path.dirname(os.path.realpath(path))
-    if not is_stream(path) and not os.access(folder, os.W_OK):
+    while makes_folder and not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if not os.access(folder, os.W_OK) or (os.path.exists(path) and not os.access(path, os.W_OK)):
         code = errno.EACCES if os.path.isdir(folder) else errno.ENOENT
         raise OSError(code, os.strerror(code), path)
 
@@ -110,11 +127,12 @@ def require_folder(path: str) -> None:
 def check_script_output(path: str) -> None:
     """A script replaces only a script, so `--pin` with its name forgotten loses no payload."""
     check_output(path)
-    if not is_stream(path) and os.path.exists(path):
-        with open(path, "rb") as stream:
-            lines = [line.strip() for line in stream]
-        is_script = any(b"transform." in line for line in lines)
-        if any(line.startswith(_PAYLOAD_STARTS) for line in lines) or (lines and not is_script):
+    if not is_stream(path) and os.path.isfile(real := os.path.realpath(path)):
+        with open(real, "rb") as stream:
+            data = stream.read()
+        code = re.sub(_COMMENT_OR_STRING, b"", data)
+        is_script = re.search(_SCRIPT, code) and not re.search(_PAYLOAD, code)
+        if data and (not is_script or real.lower().endswith((".md", *_OTHER_SOURCE_SUFFIXES))):
             raise Clash(f"the script {path} would overwrite a file that is not just a script")
 
 
@@ -129,6 +147,8 @@ def write_report(path: str, content: str | bytes) -> None:
 def write_bytes(path: str, data: bytes, *, payload: str | None = None) -> None:
     check_output(path, payload=payload)
     if path == "-":
+        if not data:
+            return
         if sys.stdout is None:
             raise OSError(errno.EBADF, "it is closed", "<stdout>")
         rest = memoryview(data)
@@ -136,12 +156,16 @@ def write_bytes(path: str, data: bytes, *, payload: str | None = None) -> None:
             rest = rest[sys.stdout.buffer.write(rest) or 0 :]
         sys.stdout.buffer.flush()
         return
+    require_writable(path)
     try:
         if is_stream(path):
             with open(path, "ab") as stream:
                 stream.write(data)
         else:
-            _replace(os.path.realpath(path), data)
+            from transformd.service.cli.signals import ending_as_ctrl_c
+
+            with ending_as_ctrl_c():
+                _replace(os.path.realpath(path), data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
 
@@ -149,8 +173,6 @@ def write_bytes(path: str, data: bytes, *, payload: str | None = None) -> None:
 def _replace(path: str, data: bytes) -> None:
     """Writes beside the file, and then renames. The file keeps its permissions."""
     exists = os.path.exists(path)
-    if exists and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     draft = os.path.join(os.path.dirname(path), f".transformd-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
@@ -174,15 +196,18 @@ def is_stream(path: str) -> bool:
 
 
 def _is_source(path: str) -> bool:
+    real = os.path.realpath(path)
+    if not os.path.isfile(real):
+        return False
     try:
-        with open(path, "rb") as stream:
+        with open(real, "rb") as stream:
             head = stream.read(4096).removeprefix(BOM_UTF8).lstrip()
     except OSError:
         return False
     if not head or head.startswith(_REPORT_STARTS):
         return False
     is_text_report = path.endswith((".md", ".csv"))
-    is_named_so = os.path.realpath(path).lower().endswith(_SOURCE_SUFFIXES)
+    is_named_so = real.lower().endswith(_SOURCE_SUFFIXES)
     return is_named_so or (head.startswith(_SOURCE_STARTS) and not is_text_report)
 
 

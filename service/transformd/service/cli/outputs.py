@@ -21,6 +21,10 @@ def renamed(payloads: Sequence[str], folder: str, suffix: str) -> list[str]:
     return [os.path.join(folder, stem + suffix) for stem in stems]
 
 
+def of_point(folder: str, index: int) -> str:
+    return os.path.join(folder, f"{index}.mlir")
+
+
 def require_distinct(outputs: Iterable[str]) -> None:
     taken = set()
     for path in outputs:

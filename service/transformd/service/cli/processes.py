@@ -8,6 +8,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 
@@ -24,8 +25,10 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, before)
         yield pool
-    except BaseException:
+    except BaseException as error:
         pool.shutdown(wait=False, cancel_futures=True)
+        if isinstance(error, BrokenProcessPool):
+            raise OSError("one of its processes was killed, perhaps for lack of memory") from None
         raise
     pool.shutdown()
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import gc
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
 from transformd.service import host, sweeps
-from transformd.service.cli import files, native_flags, request_flags, sweep_output
+from transformd.service.cli import files, native_flags, outputs, request_flags, sweep_output
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS
 from transformd.service.cli.processes import process_pool
@@ -62,11 +62,13 @@ def main(arguments: Sequence[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     request, backend = _request(options), Backend.of(options)
     files.check_output(options.output, is_report=True)
+    files.require_writable(options.output, makes_folder=True)
     if not options.measure and (options.threads > 1 or options.pipeline or options.function):
         parser.error("--threads, --pipeline and --function need --measure")
     if options.measure:  # a missing tool should be told before the work
         measure = native_flags.measure_with(options, native_flags.backend_of(options))
-    answer = _run_there(request, backend) if backend.server else _run_here(request, backend)
+    run = _run_there if backend.server else _run_here
+    answer = run(request, backend, partial(_check_saved, options))
     if isinstance(answer, TransformResponse):
         print(
             *(printable(_readable(each.as_text())) for each in answer.diagnostics),
@@ -90,6 +92,16 @@ def main(arguments: Sequence[str]) -> int:
     if code:
         return code
     return 0 if any(point.status == "ok" for point in points) else BY_STATUS[points[0].status]
+
+
+def _check_saved(options: Namespace, total: int) -> None:
+    """The names under --save-ir are known as soon as the points have been counted."""
+    if options.save_ir:
+        paths = [outputs.of_point(options.save_ir, index) for index in range(total)]
+        outputs.require_distinct([*paths, options.output])
+        for path in paths:
+            files.check_output(path)
+            files.require_writable(path, makes_folder=True)
 
 
 def _with_progress(points: Iterator[sweeps.Point]) -> Iterable[sweeps.Point]:
@@ -121,24 +133,27 @@ def _request(options: Namespace) -> sweeps.SweepRequest:
 
 
 def _run_there(
-    request: sweeps.SweepRequest, backend: Backend
+    request: sweeps.SweepRequest, backend: Backend, when_counted: Callable[[int], None]
 ) -> Iterator[sweeps.Point] | TransformResponse:
     from transformd.service.client import NotStarted
 
     points = backend.client.sweep(request)
     try:
-        return chain([next(points)], points)
+        first = next(points)
     except NotStarted as refusal:
         return refusal.response
+    when_counted(first.total)
+    return chain([first], points)
 
 
 def _run_here(
-    request: sweeps.SweepRequest, backend: Backend
+    request: sweeps.SweepRequest, backend: Backend, when_counted: Callable[[int], None]
 ) -> Iterator[sweeps.Point] | TransformResponse:
     choices = sweeps.plan(request, backend.other)
     run_point = partial(sweeps.run_point, request, mlir_opt=backend.other)
     if isinstance(choices, TransformResponse):
         return choices
+    when_counted(len(choices))
 
     def points(choices: list[sweeps.Choice]) -> Iterator[sweeps.Point]:
         first = run_point(choices[0])  # the forks inherit what this loads

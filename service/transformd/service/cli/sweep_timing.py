@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
 
-from transformd.service.cli import files, timings
+from transformd.service.cli import files, outputs, timings
 from transformd.service.cli.backend import Backend
 from transformd.service.cli.exit_codes import BY_STATUS, INTERRUPTED
+from transformd.service.cli.signals import ending_as_ctrl_c
 from transformd.service.cli.terminal import printable
 from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse, Timing
 from transformd.service.measuring.search import Measure
@@ -57,7 +58,7 @@ def save_ir(
     for point in (each for each in points if each.status == "ok"):
         job = sweep.job(knobs=point.knobs, target=_target(sweep, point), check="off")
         if (ir := backend.run(job.to_api()).report.ir) is not None:
-            point.ir_file = os.path.join(folder, f"{point.index}.mlir")
+            point.ir_file = outputs.of_point(folder, point.index)
             files.write_text(point.ir_file, ir)
 
 
@@ -68,7 +69,8 @@ def time_each(
     fields: dict[str, Any] = {name: getattr(sweep, name) for name in JobFields.model_fields}
     fields["check"] = "off"
     fields |= {key: getattr(options, key) for key in ("function", "threads", "seconds", "patience")}
-    first = measure(MeasureRequest(**fields, points=[], baselines=["unscheduled"]))
+    with ending_as_ctrl_c():
+        first = measure(MeasureRequest(**fields, points=[], baselines=["unscheduled"]))
     if first.status != "ok":
         print(*(printable(each.as_text()) for each in first.diagnostics), sep="\n", file=sys.stderr)
         return BY_STATUS[first.status]
@@ -83,7 +85,7 @@ def time_each(
 
     waiting = [each for each in points if each.status == "ok"]
     try:
-        with ExitStack() as stack:
+        with ending_as_ctrl_c(), ExitStack() as stack:
             done: Iterable[None] = map(time, waiting)
             if Backend.of(options).server:
                 pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE)

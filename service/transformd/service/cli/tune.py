@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from transformd.interpreter.tuning.knobs import KnobValue
 from transformd.ir.core import Diagnostic, DiagnosticError, Operation
 from transformd.service.cli import files, native_flags, outputs, terminal, tune_output
 from transformd.service.cli.exit_codes import BY_STATUS, INTERRUPTED
+from transformd.service.cli.signals import ending_as_ctrl_c
 from transformd.service.cli.target import knob_values
 from transformd.service.escapes import unescape
 from transformd.service.measuring.models import Model
@@ -69,8 +69,7 @@ def main(arguments: Sequence[str]) -> int:
     outputs.require_distinct([*filter(None, [options.output, options.pin, options.report])])
     for path in filter(None, [options.output, options.pin, options.report]):
         files.check_output(path, is_report=path == options.report)
-    for path in filter(None, [options.output, options.pin]):
-        files.require_folder(path)
+        files.require_writable(path, makes_folder=path == options.report)
     if options.pin:
         files.check_script_output(options.pin)
     try:
@@ -161,24 +160,27 @@ class _Tuning:
         at_once = self.options.jobs if self.backend.server else 1
         tuner = Tuner(self.searches, self.options.seconds, at_once)
         log, stop = tune_output.Log(tuner, self.options.threads), None
-        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        paths = self.options.output, self.options.pin, self.options.report
+        # So that even a power cut leaves the best so far. A model takes too long.
+        saves_each = len(self.searches) == 1 and not files.is_stream(self.options.output)
         try:
-            with log:
+            with ending_as_ctrl_c(), log:
                 for event in tuner.run():
                     log.add(event)
-                    # So that even a power cut leaves the best so far. A model takes too long.
                     is_new = event.found is event.search.best and event.outcome == "measured"
-                    if is_new and len(self.searches) == 1 and self.options.output != "-":
-                        self._write()
+                    if is_new and saves_each:
+                        self._write(is_last=False)
         except (KeyboardInterrupt, OSError) as error:
             stop = error
-        finally:
-            signal.signal(signal.SIGTERM, previous)
-        if self.options.report:
-            files.write_report(self.options.report, log.as_json())
-        if any(each.best for each in self.searches):
-            self._write()
-            stream = sys.stderr if self.options.output == "-" else sys.stdout
+        has_winner = any(each.best for each in self.searches)
+        try:
+            if has_winner:
+                self._write(is_last=True)
+        finally:  # either is worth the search, so neither is lost with the other
+            if self.options.report:
+                files.write_report(self.options.report, log.as_json())
+        if has_winner:
+            stream = sys.stderr if {"-", "/dev/stdout"} & {*paths} else sys.stdout
             print(log.summary(self.model), file=stream)
         elif not stop:
             return self._explain()
@@ -192,7 +194,8 @@ class _Tuning:
         native_flags.show(failure.diagnostics if failure else [], self.fields)
         return BY_STATUS[failure.status if failure else "limit"]
 
-    def _write(self) -> None:
+    def _write(self, *, is_last: bool) -> None:
+        """A stream cannot be replaced, so it gets only the last."""
         if self.model:
             script: str | None = self.model.pinned_script(self.searches, tune_output.is_kept)
             report = self.backend.run(replace(self.request, script=script)).report
@@ -204,7 +207,7 @@ class _Tuning:
             assert best and best.ir
             ir, script = unescape(best.ir), best.pinned_script and unescape(best.pinned_script)
         files.write_text(self.options.output, ir)
-        if self.options.pin:
+        if self.options.pin and (is_last or not files.is_stream(self.options.pin)):
             if script is None:
                 raise OSError("--pin: the builtin engine did not run this script")
             files.write_text(self.options.pin, script)
