@@ -1,5 +1,6 @@
 """Real servers on real sockets, for tests."""
 
+import json
 import os
 import socket
 import subprocess
@@ -35,6 +36,16 @@ def wait_until(condition):
 def metric(server, name):
     rows = dict(line.rsplit(" ", 1) for line in server.get("/metrics").text.splitlines())
     return float(rows.get(f"transformd_{name}", 0))
+
+
+@contextmanager
+def unanswered(server, body, route="transform"):
+    """A request that runs until the block ends, when its client leaves."""
+    text = json.dumps(body)
+    head = f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n"
+    with socket.create_connection((server.base_url.host, server.base_url.port)) as client:
+        client.sendall((head + text).encode())
+        yield
 
 
 @contextmanager

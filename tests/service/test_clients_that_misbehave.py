@@ -1,5 +1,6 @@
 """What one client sends, or fails to read, costs no other client anything."""
 
+import asyncio
 import gzip
 import json
 import socket
@@ -10,10 +11,14 @@ from http.client import HTTPResponse
 
 import psutil
 import pytest
+from starlette.requests import Request
 
 from servers import JOB, PAYLOAD, metric, running_server, wait_until
 from transformd.service import decoding
+from transformd.service.http.capacity import Share
+from transformd.service.http.dispatch import Dispatcher
 from transformd.service.schemas import TransformRequest
+from transformd.service.settings import Settings
 
 PAGE = "https://tools.example"
 # A 12 MB answer, which is more than the kernel holds for a socket.
@@ -236,3 +241,23 @@ def test_a_trickling_upload_does_not_hold_up_sigterm():
         with pytest.raises(ConnectionError):
             wait_until(lambda: link.sendall(b" "))
         server.process.wait(60)
+
+
+def test_a_client_that_leaves_as_its_work_ends_cancels_nothing_later():
+    async def scenario():
+        dispatcher, moment = Dispatcher(Settings()), asyncio.Event()
+
+        async def receive():
+            await moment.wait()
+            return {"type": "http.disconnect"}
+
+        async def work():
+            await asyncio.sleep(0)  # so the watcher waits first, and wakes first
+            asyncio.get_running_loop().call_soon(moment.set)
+            await moment.wait()
+
+        request = Request({"type": "http", "share": Share(dispatcher.capacity)}, receive)
+        await dispatcher.run(request, work)
+        await asyncio.sleep(0)
+
+    asyncio.run(scenario())

@@ -14,12 +14,14 @@ import pytest
 
 import linalg_kernels as k
 from scripts import ALIASES, main
-from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
+from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, running_server, unanswered, wait_until
 from transformd.interpreter import api
 from transformd.interpreter.tuning.flops import flops
 from transformd.service.client import Client
+from transformd.service.delegation.engines import Program
+from transformd.service.measuring import jobs
 from transformd.service.measuring.numpy_calls import names_of, numpy_calls
-from transformd.service.measuring.schemas import MeasureResponse
+from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse
 from transformd.service.native.signatures import entry_point
 
 QUICK = "--seconds=0.01"
@@ -212,6 +214,22 @@ def test_sigterm_leaves_no_temporary_folder(tmp_path, stuck_linker, command):
         finally:
             process.terminate()
     assert (process.returncode, os.listdir(tmp_path / "tmp")) == (-signal.SIGTERM, ["linking"])
+
+
+def test_a_measurement_that_is_cut_short_leaves_no_file(tmp_path, stuck_linker):
+    folder, job = tmp_path / "tmp", {"payload": FILES["p.mlir"]}
+    with running_server("--workers", "1", "--measure", **stuck_linker) as server:
+        with unanswered(server, job, "measure"):
+            wait_until(lambda: any("linking" in names for *_, names in os.walk(folder)))
+        wait_until(lambda: not os.listdir(folder))
+        folder.rmdir()
+        answer = server.post("/v1/measure", json=job)
+        assert (answer.status_code, "could not get a temporary file" in answer.text) == (422, True)
+
+
+def test_a_tool_that_has_gone_is_named_by_a_measurement(tmp_path):
+    reply = jobs.measure(MeasureRequest(payload=""), Program("gone-opt", None), str(tmp_path))
+    assert reply.status == "unsupported" and b"gone-opt is not a program" in reply.body
 
 
 def test_the_tutorial_runs(tmp_path):

@@ -1,13 +1,28 @@
-"""The pool, when no worker can be had."""
+"""The pool, when the system fails it or its workers."""
 
 import asyncio
 import os
+import subprocess
+import sys
 
+import psutil
 import pytest
 
+from transformd.service.delegation.children import Child
 from transformd.service.settings import Settings
 from transformd.service.workers import pool
 from transformd.service.workers.forker import Forker
+
+
+def in_a_pool(scenario):
+    async def run(workers):
+        await workers.start()
+        try:
+            await scenario(workers)
+        finally:
+            await workers.stop()
+
+    asyncio.run(asyncio.wait_for(run(pool.Pool(Settings(workers=1))), 120))
 
 
 def test_jobs_are_refused_while_no_worker_can_start_and_run_once_one_can(monkeypatch):
@@ -19,20 +34,53 @@ def test_jobs_are_refused_while_no_worker_can_start_and_run_once_one_can(monkeyp
         raise BlockingIOError
 
     async def scenario(workers):
-        await workers.start()
-        try:
-            with monkeypatch.context() as patch:
-                patch.setattr(Forker, "fork", cannot_fork)
-                running, waiting = workers.run(os._exit, 1), workers.run(int)
-                outcomes = await asyncio.gather(running, waiting, return_exceptions=True)
-                assert [*map(type, outcomes)] == [pool.Aborted, pool.NoWorker]
-                assert not workers.is_ready
-                with pytest.raises(pool.NoWorker):
-                    await workers.run(int)
-            while not workers.is_ready:
-                await asyncio.sleep(0.01)
-            assert await workers.run(int, "7") == 7
-        finally:
-            await workers.stop()
+        with monkeypatch.context() as patch:
+            patch.setattr(Forker, "fork", cannot_fork)
+            running, waiting = workers.run(os._exit, 1), workers.run(int)
+            outcomes = await asyncio.gather(running, waiting, return_exceptions=True)
+            assert [*map(type, outcomes)] == [pool.Aborted, pool.NoWorker]
+            assert not workers.is_ready
+            with pytest.raises(pool.NoWorker):
+                await workers.run(int)
+        while not workers.is_ready:
+            await asyncio.sleep(0.01)
+        assert await workers.run(int, "7") == 7
 
-    asyncio.run(asyncio.wait_for(scenario(pool.Pool(Settings(workers=1))), 120))
+    in_a_pool(scenario)
+
+
+def test_a_fault_of_the_system_is_not_called_a_bug():
+    async def scenario(workers):
+        with pytest.raises(pool.Aborted, match=r"temporary file .* \(No such file or directory\)$"):
+            await workers.run(os.mkdir, "/no/such/folder")
+        assert workers.aborted == {"system": 1}
+
+    in_a_pool(scenario)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a process adopt others")
+def test_what_a_worker_leaves_running_goes_to_the_helper():
+    """Or it would go to process 1: in a container the server, which keeps it as a zombie."""
+
+    async def scenario(workers):
+        said = await workers.run(subprocess.getoutput, "sleep 600 > /dev/null 2>&1 & echo $!")
+        orphan = psutil.Process(int(said))
+        try:
+            assert orphan.ppid() == await workers.run(os.getppid)
+        finally:
+            orphan.kill()
+
+    in_a_pool(scenario)
+
+
+def test_a_kill_while_a_tool_starts_would_leave_no_folder(tmp_path, monkeypatch):
+    real, seen = subprocess.Popen, []
+
+    def start(*arguments, **options):
+        seen.append(os.listdir(tmp_path))
+        return real(*arguments, **options)
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("subprocess.Popen", start)
+    with Child("true", 1) as child:
+        assert (child.run([]), seen) == (0, [[]])

@@ -4,12 +4,12 @@ import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 
-from servers import JOB, PAYLOAD, SCRIPT, TRANSFORMD, metric, running_server, wait_until
+from servers import JOB, PAYLOAD, SCRIPT, TRANSFORMD, metric, running_server, unanswered, wait_until
 
 # Minutes of work from a short text: every step walks every op.
 SLOW = {
@@ -79,16 +79,6 @@ def busy(before):
     return [worker for worker, used in before.items() if worker.cpu_times().user > used + 0.3]
 
 
-@contextmanager
-def unanswered(server, body=SLOW, route="transform"):
-    """A request that runs until the block ends, when its client leaves."""
-    text = json.dumps(body)
-    head = f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n"
-    with socket.create_connection((server.base_url.host, server.base_url.port)) as client:
-        client.sendall((head + text).encode())
-        yield
-
-
 def assert_answers(server):
     for _ in range(10):
         assert "scf.for" in post(server).json()["ir"]
@@ -149,7 +139,7 @@ def test_an_idle_worker_that_dies_is_replaced(small):
 
 def test_a_full_queue_says_when_to_retry(small):
     before = seconds_used(small)
-    with ThreadPoolExecutor() as threads, unanswered(small), unanswered(small):
+    with ThreadPoolExecutor() as threads, unanswered(small, SLOW), unanswered(small, SLOW):
         wait_until(lambda: len(busy(before)) == 2)
         queued = threads.submit(post, small)
         wait_until(lambda: metric(small, "jobs_waiting") == 1)

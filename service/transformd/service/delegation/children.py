@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from shutil import which
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -62,18 +63,17 @@ class Child(ExitStack):
 
     def _start(self, arguments: Sequence[str]) -> subprocess.Popen[bytes]:
         lifeline, _ = self._pipe()
-        with TemporaryDirectory() as empty:  # gone once it has started, so nothing can appear in it
-            process = self._process = subprocess.Popen(
-                [os.path.abspath(which(self.program) or self.program), *arguments],
-                stdin=self.stdin,
-                stdout=self.stdout,
-                stderr=self.stderr,
-                pass_fds=[each.fileno() for each in (lifeline, *self._files)],
-                cwd=empty,
-                env=_environment(),
-                process_group=0,
-                preexec_fn=lambda: _confine(self.most_bytes, lifeline.fileno()),
-            )
+        folder = _nowhere()
+        process = self._process = subprocess.Popen(
+            [os.path.abspath(which(self.program) or self.program), *arguments],
+            stdin=self.stdin,
+            stdout=self.stdout,
+            stderr=self.stderr,
+            pass_fds=[each.fileno() for each in (lifeline, *self._files)],
+            env=_environment(),
+            process_group=0,
+            preexec_fn=lambda: _confine(self.most_bytes, lifeline.fileno(), folder),
+        )
         self.callback(self._end, process)
         return process
 
@@ -98,8 +98,16 @@ def _environment() -> dict[str, str]:
     }
 
 
-def _confine(most_bytes: int, lifeline: int) -> None:
+@cache
+def _nowhere() -> int:
+    """A folder that has been removed: nothing can appear in it, and no kill can leave it behind."""
+    with TemporaryDirectory() as empty:
+        return os.open(empty, os.O_RDONLY)
+
+
+def _confine(most_bytes: int, lifeline: int, folder: int) -> None:
     """When the caller ends, the lifeline closes, and the kernel ends the whole group."""
+    os.fchdir(folder)
     resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
     if sys.platform == "linux":
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)

@@ -61,10 +61,11 @@ class Dispatcher:
         Share.of(request).take_place()
         task = asyncio.current_task()
         assert task
-        watcher = asyncio.create_task(_disconnect(request))
+        watcher, is_working = asyncio.create_task(_disconnect(request)), True
 
         def leave(_: object) -> None:
-            task.cancel()
+            if is_working:  # a callback that is already due cannot be taken back
+                task.cancel()
 
         watcher.add_done_callback(leave)
         try:
@@ -74,7 +75,7 @@ class Dispatcher:
                 raise ClientDisconnect from None
             raise
         finally:
-            watcher.remove_done_callback(leave)
+            is_working = False
             watcher.cancel()
         if isinstance(result, jobs.Reply) and not self.capacity.has_room_for_answer(
             len(result.body)

@@ -11,6 +11,7 @@ from transformd.service import host, jobs
 from transformd.service.http import bodies
 from transformd.service.http.dispatch import REFUSALS, Dispatcher
 from transformd.service.measuring import jobs as native_jobs
+from transformd.service.measuring import scratch
 from transformd.service.measuring.schemas import (
     CompileRequest,
     CompileResponse,
@@ -74,7 +75,11 @@ async def measure(request: Request) -> Response:
 
     async def alone() -> jobs.Reply:
         async with dispatcher.stopwatch:
-            arguments = native_jobs.measure, given, settings.other_engine
-            return await dispatcher.reply(*arguments, timeout_ms=given.timeout_ms, refuse=refuse)
+            try:
+                with scratch.made() as folder:
+                    job = native_jobs.measure, given, settings.other_engine, folder
+                    return await dispatcher.reply(*job, timeout_ms=given.timeout_ms, refuse=refuse)
+            except OSError as error:
+                return refuse("failed", str(dispatcher.pool.blame_the_system(error.errno)))
 
     return _response(await dispatcher.run(request, alone))

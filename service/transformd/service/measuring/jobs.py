@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from transformd.service.delegation.engines import Program
 from transformd.service.jobs import Reply, as_json
+from transformd.service.measuring import scratch
 from transformd.service.measuring.measurer import Measurer, cpu_kind
 from transformd.service.measuring.schemas import (
     CompileRequest,
@@ -38,9 +39,16 @@ def compile(request: CompileRequest, mlir_opt: Program | None) -> Reply:
     return as_json(response)
 
 
-def measure(request: MeasureRequest, mlir_opt: Program | None) -> Reply:
-    compiler = Compiler(mlir_opt, threads=request.threads)
-    if request.cpu not in (None, kind := cpu_kind(compiler)):
-        said = TransformResponse.refusal("unsupported", f"this server's CPU is {kind}").diagnostics
-        return as_json(MeasureResponse(status="unsupported", cpu=kind, diagnostics=said))
-    return as_json(Measurer(compiler)(request))
+def measure(request: MeasureRequest, mlir_opt: Program | None, folder: str) -> Reply:
+    def unsupported(message: str, cpu: str = "") -> Reply:
+        said = TransformResponse.refusal("unsupported", message).diagnostics
+        return as_json(MeasureResponse(status="unsupported", cpu=cpu, diagnostics=said))
+
+    try:
+        compiler = Compiler(mlir_opt, threads=request.threads)
+        if request.cpu not in (None, kind := cpu_kind(compiler)):
+            return unsupported(f"this server's CPU is {kind}", kind)
+        with scratch.used(folder):
+            return as_json(Measurer(compiler)(request))
+    except MissingTool as error:
+        return unsupported(str(error))

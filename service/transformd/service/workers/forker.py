@@ -7,6 +7,7 @@ loses track of its children when it dies.
 from __future__ import annotations
 
 import asyncio
+import ctypes
 import os
 import signal
 import socket
@@ -20,6 +21,7 @@ from importlib import import_module
 _PID = struct.Struct("<i")
 _SECONDS_TO_LOAD = 120
 _SECONDS_TO_FORK = 5
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Forker:
@@ -84,6 +86,8 @@ def _help(control: socket.socket, memory_mib: int) -> None:
 
     import_module(f"{__package__}.warm")
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the kernel reaps them
+    if sys.platform == "linux":  # and a killed worker's tools: as process 1, the server would not
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     control.sendall(_PID.pack(os.getpid()))
     while descriptors := socket.recv_fds(control, 1, 2)[1]:
         link, lifeline = descriptors

@@ -11,7 +11,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Literal, TypeVar
 
-from transformd.service.crashes import INTERNAL_ERROR, WORKER_DIED
+from transformd.service.crashes import INTERNAL_ERROR, SYSTEM_FAULT, WORKER_DIED
 from transformd.service.settings import Settings
 from transformd.service.workers import process
 from transformd.service.workers.forker import Forker
@@ -128,6 +128,8 @@ class Pool:
             raise self._abort("memory", "limit", message) from None
         except Died:
             raise self._abort("died", "failed", WORKER_DIED) from None
+        except process.SystemFault as fault:
+            raise self.blame_the_system(*fault.args) from None
         except process.Bug as bug:
             message = f"{INTERNAL_ERROR} ({bug}): this is a bug in transformd"
             raise self._abort("bug", "failed", message) from None
@@ -147,6 +149,9 @@ class Pool:
         finally:
             if worker.is_usable:
                 self._idle.put_nowait(worker)
+
+    def blame_the_system(self, code: int | None) -> Aborted:
+        return self._abort("system", "failed", f"{SYSTEM_FAULT} ({os.strerror(code or 0)})")
 
     def _abort(self, reason: str, status: Literal["limit", "failed"], message: str) -> Aborted:
         self.aborted[reason] += 1

@@ -42,6 +42,10 @@ class Bug(Exception):
     """Names only the place: the message could quote the user's IR, which is never logged."""
 
 
+class SystemFault(Exception):
+    """Such as a full disk. It holds only the error's number."""
+
+
 def serve(link: socket.socket, lifeline: int, memory_mib: int) -> None:
     """Answers jobs until the server closes `link`."""
     _initialize(memory_mib)
@@ -67,7 +71,7 @@ def _end_when_closed(lifeline: int) -> None:
 def _frame(function: Callable[..., object], arguments: Sequence[object]) -> bytes:
     try:
         return _framed(run(function, arguments))
-    except (MemoryError, Bug) as fault:
+    except (MemoryError, Bug, SystemFault) as fault:
         return _framed(fault)
 
 
@@ -98,6 +102,8 @@ def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
         place = traceback.extract_tb(error.__traceback__)[-1]
         module = place.filename.rpartition("transformd/")[2]
         fault = Bug(f"{type(error).__name__} at {module}:{place.lineno}")
+        if isinstance(error, OSError) and isinstance(error.errno, int):
+            fault = SystemFault(error.errno)
     except BaseException as panic:  # how pydantic's Rust code says that it ran out of memory
         if "PyObject pointer is null" not in str(panic):
             raise
