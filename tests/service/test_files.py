@@ -243,3 +243,10 @@ os.fsync = lambda _: signal.raise_signal({number:d})"""
     command = [*TRANSFORMD, "opt", "p.mlir", "-o", "p.mlir", "--load=ends.py"]
     done = subprocess.run(command, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
     assert (done.returncode, contents()) == (-number, before)
+
+
+def test_the_other_tool_runs_under_a_lower_limit_on_files(cli, llvm_tool):
+    cli("--help", files=FILES)
+    limited = ["sh", "-c", 'ulimit -f 1000; exec "$@"', "sh", *TRANSFORMD, "opt", "p.mlir"]
+    flags = "--engine=mlir-opt", f"--mlir-opt={llvm_tool('mlir-opt')}"
+    assert b"linalg.matmul" in subprocess.run([*limited, *flags], capture_output=True).stdout

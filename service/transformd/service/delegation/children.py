@@ -98,6 +98,13 @@ def _environment() -> dict[str, str]:
     }
 
 
+def lower_limit(kind: int, most: int) -> None:
+    """One that is lower already, as from `ulimit`, stays: trying to raise it would fail."""
+    now, _ = resource.getrlimit(kind)
+    most = most if now == resource.RLIM_INFINITY else min(most, now)
+    resource.setrlimit(kind, (most, most))
+
+
 @cache
 def _nowhere() -> int:
     """A folder that has been removed: nothing can appear in it, and no kill can leave it behind."""
@@ -108,7 +115,7 @@ def _nowhere() -> int:
 def _confine(most_bytes: int, lifeline: int, folder: int) -> None:
     """When the caller ends, the lifeline closes, and the kernel ends the whole group."""
     os.fchdir(folder)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    lower_limit(resource.RLIMIT_FSIZE, most_bytes)
     if sys.platform == "linux":
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())

@@ -19,7 +19,7 @@ from typing import TypeVar
 from transformd.interpreter.analysis import affine_memo
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.uniquer import forget_recent
-from transformd.service.delegation.children import spare
+from transformd.service.delegation.children import lower_limit, spare
 
 T = TypeVar("T")
 
@@ -86,7 +86,7 @@ def _initialize(memory_mib: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
     signal.signal(signal.SIGALRM, lambda *_: _use_idle_time())
     if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
+        lower_limit(resource.RLIMIT_AS, memory_mib * MIB)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.set_threshold(memory_mib * _OBJECTS_A_MIB_BEFORE_COLLECTING, 1, 1)
 
