@@ -14,12 +14,14 @@ import pytest
 
 import linalg_kernels as k
 from scripts import ALIASES, main
-from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, running_server, wait_until
+from servers import EXAMPLES, PAYLOAD, SCRIPT, TRANSFORMD, running_server, unanswered, wait_until
 from transformd.interpreter import api
 from transformd.interpreter.tuning.flops import flops
 from transformd.service.client import Client
+from transformd.service.delegation.engines import Program
+from transformd.service.measuring import jobs
 from transformd.service.measuring.numpy_calls import names_of, numpy_calls
-from transformd.service.measuring.schemas import MeasureResponse
+from transformd.service.measuring.schemas import MeasureRequest, MeasureResponse
 from transformd.service.native.signatures import entry_point
 
 QUICK = "--seconds=0.01"
@@ -173,6 +175,61 @@ def test_an_interrupt_keeps_the_best_so_far(tmp_path):
         assert b"best  " in tuner.communicate()[0]
     assert tuner.returncode == 130 and "scf.for" in (tmp_path / "best.mlir").read_text()
     assert json.loads((tmp_path / "r.json").read_text())["searches"][0]["best"]["timing"]
+
+
+def test_a_stream_gets_the_winner_once_and_nothing_else(cli):
+    flags = QUICK, "--pin=-", "-obest.mlir"
+    code, out, _ = cli("tune", "p.mlir", "s.mlir", *flags, files=FILES)
+    assert code == 0 and cli("run", "p.mlir", "pinned", files={"pinned": out})[0] == 0
+    out = cli("tune", "p.mlir", "s.mlir", QUICK, "-o/dev/stdout")[1]
+    assert out == Path("best.mlir").read_text()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is full")
+def test_a_full_disk_under_one_output_of_tune_loses_no_other(cli):
+    assert "scf.for" in cli("tune", "p.mlir", "s.mlir", QUICK, "--report=/dev/full", files=FILES)[1]
+    assert cli("tune", "p.mlir", "s.mlir", QUICK, "--report=r.json", "-o/dev/full")[0] == 7
+    assert Path("r.json").exists()
+
+
+@pytest.fixture
+def stuck_linker(tmp_path):
+    """Variables under which `cc` leaves a temporary file, and never ends."""
+    for name in ("bin", "tmp"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "bin/cc").write_text('#!/bin/sh\n: > "$TMPDIR/linking"\nexec sleep 600\n')
+    (tmp_path / "bin/cc").chmod(0o700)
+    return {"PATH": f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}", "TMPDIR": f"{tmp_path}/tmp"}
+
+
+@pytest.mark.parametrize("command", ["compile -o p.so", "bench", "sweep --measure s.mlir"])
+def test_sigterm_leaves_no_temporary_folder(tmp_path, stuck_linker, command):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    name, *flags = command.split()
+    arguments = [*TRANSFORMD, name, "p.mlir", *flags]
+    with subprocess.Popen(arguments, cwd=tmp_path, env=os.environ | stuck_linker) as process:
+        try:
+            wait_until((tmp_path / "tmp/linking").exists)
+        finally:
+            process.terminate()
+    assert (process.returncode, os.listdir(tmp_path / "tmp")) == (-signal.SIGTERM, ["linking"])
+
+
+def test_a_measurement_that_is_cut_short_leaves_no_file(tmp_path, stuck_linker):
+    folder, job = tmp_path / "tmp", {"payload": FILES["p.mlir"]}
+    with running_server("--workers", "1", "--measure", **stuck_linker) as server:
+        with unanswered(server, job, "measure"):
+            wait_until(lambda: any("linking" in names for *_, names in os.walk(folder)))
+        wait_until(lambda: not os.listdir(folder))
+        folder.rmdir()
+        answer = server.post("/v1/measure", json=job)
+        assert (answer.status_code, "could not get a temporary file" in answer.text) == (422, True)
+
+
+def test_a_tool_that_has_gone_is_named_by_a_measurement(tmp_path):
+    reply = jobs.measure(MeasureRequest(payload=""), Program("gone-opt", None), str(tmp_path))
+    assert reply.status == "unsupported" and b"gone-opt is not a program" in reply.body
 
 
 def test_the_tutorial_runs(tmp_path):

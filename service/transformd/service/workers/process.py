@@ -19,7 +19,7 @@ from typing import TypeVar
 from transformd.interpreter.analysis import affine_memo
 from transformd.ir.core.budget import MIB
 from transformd.ir.core.uniquer import forget_recent
-from transformd.service.delegation.children import spare
+from transformd.service.delegation.children import lower_limit, spare
 
 T = TypeVar("T")
 
@@ -40,6 +40,10 @@ _blocks_without_caches = 0
 
 class Bug(Exception):
     """Names only the place: the message could quote the user's IR, which is never logged."""
+
+
+class SystemFault(Exception):
+    """Such as a full disk. It holds only the error's number."""
 
 
 def serve(link: socket.socket, lifeline: int, memory_mib: int) -> None:
@@ -67,7 +71,7 @@ def _end_when_closed(lifeline: int) -> None:
 def _frame(function: Callable[..., object], arguments: Sequence[object]) -> bytes:
     try:
         return _framed(run(function, arguments))
-    except (MemoryError, Bug) as fault:
+    except (MemoryError, Bug, SystemFault) as fault:
         return _framed(fault)
 
 
@@ -82,7 +86,7 @@ def _initialize(memory_mib: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for NumPy
     signal.signal(signal.SIGALRM, lambda *_: _use_idle_time())
     if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_AS, (memory_mib * MIB, memory_mib * MIB))
+        lower_limit(resource.RLIMIT_AS, memory_mib * MIB)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.set_threshold(memory_mib * _OBJECTS_A_MIB_BEFORE_COLLECTING, 1, 1)
 
@@ -98,6 +102,8 @@ def run(function: Callable[..., T], arguments: Sequence[object]) -> T:
         place = traceback.extract_tb(error.__traceback__)[-1]
         module = place.filename.rpartition("transformd/")[2]
         fault = Bug(f"{type(error).__name__} at {module}:{place.lineno}")
+        if isinstance(error, OSError) and isinstance(error.errno, int):
+            fault = SystemFault(error.errno)
     except BaseException as panic:  # how pydantic's Rust code says that it ran out of memory
         if "PyObject pointer is null" not in str(panic):
             raise
