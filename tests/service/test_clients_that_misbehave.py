@@ -259,5 +259,6 @@ def test_a_client_that_leaves_as_its_work_ends_cancels_nothing_later():
         request = Request({"type": "http", "share": Share(dispatcher.capacity)}, receive)
         await dispatcher.run(request, work)
         await asyncio.sleep(0)
+        return asyncio.current_task().cancelling()
 
-    asyncio.run(scenario())
+    assert asyncio.run(scenario()) == 0

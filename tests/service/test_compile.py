@@ -14,6 +14,7 @@ from transformd.service import native
 from transformd.service.native.compiler import Compiler
 from transformd.service.native.function import Function
 from transformd.service.native.signatures import entry_point, signature_of
+from transformd.service.native.toolchain import MissingTool, Toolchain
 
 FUNCTIONS = """
 func.func @same(%a: tensor<?xi32>, %n: index) -> (tensor<?xi32>, index, tensor<?xi32>) {
@@ -316,6 +317,16 @@ def test_a_small_buffer_in_a_long_loop_does_not_fill_the_stack(cli, loop, alloca
     flags = "--seconds=0.01", f"--threads={threads}"
     code, _, said = cli("bench", "p.mlir", *flags, files={"p.mlir": text})
     assert code == 0, said
+
+
+def test_a_tool_that_was_killed_once_is_asked_again(tmp_path, llvm_tool):
+    program = tmp_path / "flaky-opt"
+    once = '[ -e "$0.ran" ] || { : > "$0.ran"; kill -9 $$; }'
+    program.write_text(f'#!/bin/sh\n{once}\nexec {llvm_tool("mlir-opt")} "$@"\n')
+    program.chmod(0o700)
+    with pytest.raises(MissingTool):
+        Toolchain(str(program))
+    assert Toolchain(str(program)).mlir_opt == str(program)
 
 
 def test_a_failure_is_an_exception_with_its_place():

@@ -57,8 +57,15 @@ def post(server, job=JOB, **options):
 
 
 def workers(server):
-    children = psutil.Process(server.process.pid).children()
-    return [worker for child in children for worker in child.children()]
+    helpers = psutil.Process(server.process.pid).children()
+    return [each for helper in helpers for each in helper.children() if not is_tool(each)]
+
+
+def is_tool(process):
+    """The fork helper adopts the tools of a worker that was killed."""
+    with suppress(psutil.NoSuchProcess):
+        return process.name() != psutil.Process(process.ppid()).name()
+    return True
 
 
 def status(process):

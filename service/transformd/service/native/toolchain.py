@@ -108,10 +108,16 @@ def end_with_parent() -> None:
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-@lru_cache(maxsize=32)
 def describe(program: str) -> str:
-    done = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    return done.stdout
+    try:
+        return _asked_version(program)
+    except subprocess.CalledProcessError:  # not remembered, since it may only have been killed
+        return ""
+
+
+@lru_cache(maxsize=32)
+def _asked_version(program: str) -> str:
+    return subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
 
 
 def _major_version(program: str) -> int | None:
