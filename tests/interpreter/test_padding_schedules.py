@@ -248,3 +248,10 @@ def test_a_replacement_is_checked(value, status):
     replace = f"structured.replace {{}} {{ %0 = arith.constant {value} : f32 }}"
     steps = scripts.match("%op", "arith.constant") + scripts.step(replace)
     assert run(Request(payload, scripts.schedule(steps))).status == status
+
+
+def test_the_columns_of_a_unit_filter_leave_out_a_spare_row():
+    payload = function("conv_2d_nchw_fchw", [(3, 1, 2, 1), (1, 1, 1, 1), (3, 1, 1, 1)])
+    steps = scripts.match("%op", "linalg.conv_2d_nchw_fchw")
+    steps += "%a, %b = transform.structured.convert_conv2d_to_img2col %op : (!op) -> (!op, !op)"
+    assert_same(payload, scripts.schedule(steps))

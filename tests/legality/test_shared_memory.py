@@ -139,3 +139,14 @@ def test_a_buffer_that_a_loop_carries_as_a_tensor_is_not_hoisted():
     request = api.Request(around([T], body, T), entry_point=None, passes=["buffer-loop-hoisting"])
     ir = api.run(request).ir
     assert ir.index("scf.for") < ir.index("memref.alloc")
+
+
+def test_a_masked_access_to_a_buffer_is_deallocated_around():
+    body = """%c0 = arith.constant 0 : index  %z = arith.constant 0.0 : f32
+      %m = memref.alloc(%a1) : memref<?xf32>  linalg.fill ins(%a0 : f32) outs(%m : memref<?xf32>)
+      %mask = vector.create_mask %a1 : vector<4xi1>
+      %r = vector.mask %mask { vector.transfer_read %m[%c0], %z : memref<?xf32>, vector<4xf32> }
+        : vector<4xi1> -> vector<4xf32>"""
+    payload = around(["f32", "index"], body, "vector<4xf32>")
+    passes = ["ownership-based-buffer-deallocation"]
+    assert "dealloc" in assert_same(payload, entry_point=None, passes=passes).ir

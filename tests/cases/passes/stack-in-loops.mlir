@@ -10,7 +10,7 @@ func.func private @with_scratch() {
 }
 
 func.func @loop(%n: index) {
-  scf.forall (%i) in (%n) {
+  affine.for %i = 0 to %n {
     func.call @with_scratch() : () -> ()
     memref.alloca_scope {
       %m = memref.alloca() : memref<256xf32>

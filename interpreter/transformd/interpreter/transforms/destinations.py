@@ -8,6 +8,7 @@ from typing import Any
 from transformd.interpreter.build.indices import as_value, index_constant
 from transformd.interpreter.build.shapes import insert_slice, result_sizes, sizes_of
 from transformd.interpreter.build.slices import all_equal
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 from transformd.ir.core import (
     DYNAMIC,
     AffineMap,
@@ -110,6 +111,7 @@ def copy_before_inserting(
 def promote_tensor(rewriter: Rewriter, value: Value, memory_space: Attribute | None) -> Value:
     """Gives the uses of a ranked tensor to a new allocation, with its elements if they matter."""
     assert isinstance(value.type, RankedTensorType)
+    require_readable(rewriter, value)
     users = dict.fromkeys(value.users)
     with rewriter.at(Point.after_value(value), value.location):
         sizes = [

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from transformd.interpreter.build.shapes import collapsed, empty_tensor, shaped_type
+from transformd.interpreter.build.shapes import collapsed, empty_tensor, shaped_type, slice_of
 from transformd.interpreter.transforms.errors import CannotApply
 from transformd.ir.core import AffineExpr, AffineMap, Operation, Region, Value
 from transformd.ir.core.affine_expr import Dim
@@ -144,6 +144,14 @@ def _gathered(
         empty_tensor(rewriter, sizes, shaped_type(source).element),
         AffineMap.identity(len(sizes)),
     )
+    shape = shaped_type(source).shape
+    # An axis that follows one loop must be just as long, and an image may have spare rows.
+    reached = [
+        sizes[at.position] if isinstance(at, Dim) else n
+        for at, n in zip(indices, shape, strict=True)
+    ]
+    if tuple(reached) != shape:
+        source = slice_of(rewriter, source, [0] * len(shape), reached)
     maps = [whole.with_results(indices), whole]
     return _generic(rewriter, [source], init, maps, [linalg.PARALLEL] * len(sizes), formulas.move)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import re
 import signal
 from collections.abc import Mapping, Sequence
@@ -47,7 +48,8 @@ class UnknownFlag(Exception):
 def ask(program: str, flag: str) -> str:
     """What it prints for a flag such as `--version`."""
     with Child(program, Limits().output_bytes) as child:
-        child.run([flag])
+        if child.run([flag]) < 0:  # the answer is kept, so one kill must not spoil it
+            raise InterruptedError(errno.EINTR, f"{program} was killed")
         return _read(child.stdout)
 
 

@@ -38,7 +38,7 @@ from transformd.ir.core import (
 )
 from transformd.ir.core.attributes import DictionaryAttr
 from transformd.ir.core.dominance import reverse_postorder
-from transformd.ir.core.traits import ANY_EFFECTS, NoTerminator, RecursiveEffects
+from transformd.ir.core.traits import ANY_EFFECTS, NoTerminator, QualifiesBody, RecursiveEffects
 from transformd.ir.define import Op
 from transformd.ir.define.mixed import constant_int
 from transformd.ir.dialects import arith, bufferization, cf, func, memref
@@ -170,7 +170,9 @@ class _Owner:
                 self.owned[buffer] = boolean(rewriter, False)
 
     def _visit_regions(self, op: Operation) -> None:
-        if NoTerminator not in op.traits and not isinstance(op, UnknownOp | FunctionLike):
+        if op.traits.isdisjoint((NoTerminator, QualifiesBody)) and not isinstance(
+            op, UnknownOp | FunctionLike
+        ):
             for region in op.regions:
                 if not region.is_implied:
                     self.function.visit(region)

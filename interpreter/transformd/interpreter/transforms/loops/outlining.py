@@ -10,7 +10,16 @@ from transformd.interpreter.analysis.stack_frames import is_frame, repeats_in_fr
 from transformd.interpreter.legality.conditions import Condition
 from transformd.interpreter.legality.judge import require
 from transformd.interpreter.transforms.errors import CannotApply
-from transformd.ir.core import INDEX, Block, FunctionType, Operation, Region, Value
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
+from transformd.ir.core import (
+    INDEX,
+    Block,
+    FunctionType,
+    Operation,
+    RankedTensorType,
+    Region,
+    Value,
+)
 from transformd.ir.core.symbols import Symbols
 from transformd.ir.core.traits import Isolated, SymbolTable, Terminator
 from transformd.ir.dialects import arith, func, memref, scf
@@ -51,6 +60,9 @@ class Outliner:
         inside = dict.fromkeys(op.walk())
         used = dict.fromkeys(value for inner in inside for value in inner.operands)
         captured = [value for value in used if not op.defines_inside(value)]
+        for value in captured:
+            if isinstance(value.type, RankedTensorType):  # a call may get a copy of it
+                require_readable(rewriter, value)
         function = self._declare(caller, caller.parent, captured, op)
         body, wrapped = function.body.entry, Block()
         with rewriter.at(Point.before(op), op.location):

@@ -21,6 +21,7 @@ from transformd.interpreter.build.shapes import (
     sizes_of,
     slice_of,
 )
+from transformd.interpreter.transforms.tiling.empty_tiles import require_readable
 from transformd.ir.core import DYNAMIC, AffineMap, MemRefType, RankedTensorType, Type, Value
 from transformd.ir.core.affine_expr import AffineExpr, Constant, Dim
 from transformd.ir.define.mixed import constant_int
@@ -44,6 +45,8 @@ def _groups(rank: int, units: Collection[int]) -> Groups:
 def _squeeze(rewriter: Rewriter, value: Value, units: Collection[int], by_slices: bool) -> Value:
     type = shaped_type(value)
     if not by_slices:
+        if isinstance(type, RankedTensorType):  # to reshape a slice may take a copy
+            require_readable(rewriter, value)
         return collapse(rewriter, value, _groups(type.rank, units))
     offsets = legal_offsets(rewriter, value, [0] * type.rank)
     sizes, strides = sizes_of(rewriter, value), [1] * type.rank

@@ -65,7 +65,7 @@ class _ReadsInside(Bounded):
 
 
 def require_readable(rewriter: Rewriter, part: Value, producer: Tiling[Any] | None = None) -> None:
-    """For a slice that is about to be copied, or to be computed by a tile of its `producer`."""
+    """For a slice that may now be copied, or is to be computed by a tile of its `producer`."""
     chain = [*_slices_behind(part)]
     if not chain or shaped_type(part).is_static:
         return
@@ -73,10 +73,11 @@ def require_readable(rewriter: Rewriter, part: Value, producer: Tiling[Any] | No
     moved = [n for n in axes if any(constant_int(each.offsets[n]) != 0 for each in chain)]
     windows = [
         (user, loop)
-        for user in part.users
+        for piece in _slices_ahead(part)
+        for user in piece.users
         if isinstance(user, linalg.Structured)
         for value, map in zip(user.operands, user.maps, strict=True)
-        for axis in (moved if value is part else ())
+        for axis in (moved if value is piece else ())
         for loop in map.results[axis].dims
         if map.positions[axis] is None
     ]
@@ -99,6 +100,15 @@ def _slices_behind(value: Value) -> Iterator[tensor.ExtractSlice | memref.SubVie
     while isinstance(op := value.op, tensor.ExtractSlice | memref.SubView) and not op.dropped_dims:
         yield op
         value = op.source
+
+
+def _slices_ahead(value: Value) -> list[Value]:
+    """It, and the slices of it that later tilings took."""
+    found = [value]
+    for each in found:
+        parts = (op for op in each.users if isinstance(op, tensor.ExtractSlice | memref.SubView))
+        found += [op.result for op in parts if not op.dropped_dims]
+    return found
 
 
 def _is_inside(reader: BoundsReader, part: tensor.ExtractSlice | memref.SubView) -> Formula:
