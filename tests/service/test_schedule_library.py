@@ -151,6 +151,11 @@ def test_a_model_has_one_piece_for_each_distinct_kernel_costliest_first():
     ]
 
 
+def test_a_reduction_that_cannot_be_split_into_lanes_gets_no_schedule():
+    found, uncovered = kernels.find(api.read(k.reduction((3, 70), [1], "subf"), "payload"))
+    assert "reduce_rows" not in [each.sequence for each in found] and len(uncovered) == 1
+
+
 def test_an_op_that_is_used_twice_is_not_fused():
     twice = k.matmul(8, 8, 8, bias_axis=1).replace(
         "tensor<8xf32>) outs(%empty", "tensor<8xf32>) outs(%sum"

@@ -29,7 +29,7 @@ def stack_buffers(op: Operation) -> list[memref.Alloca]:
 def repeats_in_frame(op: Operation, within: Operation | None = None) -> bool:
     """Whether `op` may run again before its frame ends, or before `within` does."""
     while op.block and (outer := op.parent):
-        if LoopLike.of(outer) or _is_on_cycle(op.block):
+        if LoopLike.of(outer) or is_on_cycle(op.block):
             return True
         if outer is within or is_frame(outer):
             break
@@ -37,7 +37,7 @@ def repeats_in_frame(op: Operation, within: Operation | None = None) -> bool:
     return False
 
 
-def _is_on_cycle(block: Block) -> bool:
+def is_on_cycle(block: Block) -> bool:
     reached, seen = [block], set[Block]()
     for each in reached:
         fresh = [successor for successor in each.successors if successor not in seen]

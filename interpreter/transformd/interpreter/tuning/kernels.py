@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeGuard
 
+from transformd.interpreter.analysis.structured import reduction_combiner
 from transformd.interpreter.executor.cutouts import backward_slice, cut_out
+from transformd.interpreter.transforms.tiling.combiners import neutral_of
 from transformd.ir.core import (
     DYNAMIC,
     AffineMap,
@@ -156,6 +158,9 @@ def _reduction(op: Structured) -> Kernel | None:
     order = [first, *others, *(n for n in range(len(extents)) if n not in [first, *others])]
     if first in parallel:
         sequence = "reduce_windows" if others and extents[others[0]] > 1 else "reduce_columns"
+    elif not (combiner := reduction_combiner(op, 0)) or neutral_of(combiner) is None:
+        # It cannot be split into lanes.
+        return None
     else:
         sequence = "reduce_rows" if others else "reduce_all"
     return Kernel("reduction", sequence, op, op, order=order)

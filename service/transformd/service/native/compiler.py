@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Kind = Literal["so", "o", "s", "ll"]
 
 FORALL_PASS = "scf-forall-to-for"
-# The builtin engine runs these, since mlir-opt's clean-ups and bufferization can change results.
+# The builtin engine runs these two parts, since mlir-opt's own passes can change results.
 _TO_BUFFERS = """\
 symbol-dce,
 convert-elementwise-to-linalg,
@@ -47,17 +47,21 @@ canonicalize, cse, canonicalize,
 func.func(buffer-loop-hoisting, promote-buffers-to-stack),
 buffer-deallocation-pipeline,
 convert-bufferization-to-memref"""
-PIPELINE = f"""\
-{_TO_BUFFERS},
+_TO_BRANCHES = f"""\
 {FORALL_PASS},
 convert-linalg-to-loops,
 func.func(lower-vector-mask, lower-vector-multi-reduction),
 convert-vector-to-scf{{full-unroll}},
 expand-strided-metadata,
 lower-affine,
+convert-scf-to-cf"""
+# Complex ops go first, since each later pass would fold them as if floats did not round.
+PIPELINE = f"""\
+{_TO_BUFFERS},
+{_TO_BRANCHES},
+convert-complex-to-standard,
 math-expand-ops{{ops=clampf}}, convert-math-to-funcs{{min-width-of-fpowi-exponent=33}},
 convert-scf-to-cf,
-convert-complex-to-standard,
 convert-vector-to-llvm{{vector-contract-lowering=outerproduct}},
 convert-math-to-llvm, convert-math-to-libm,
 convert-vector-to-llvm,
@@ -187,7 +191,7 @@ class Compiler:
             raise CompileError("the default pipeline is for CPUs, and does not lower 'gpu.launch'")
         text = print_ir(root)
         if passes.startswith(ours := f"{_without_anchor(_TO_BUFFERS)}, "):
-            text, passes = self._bufferized(text), passes.removeprefix(ours)
+            text, passes = self._run_here(text, _TO_BUFFERS), passes.removeprefix(ours)
             root = self.read(text)
             if narrow_vectors.unpack_transfers(root):
                 text = print_ir(root)
@@ -202,6 +206,8 @@ class Compiler:
                 threads.outline_loops(root)
             stack.hoist(root, is_sequential=is_default)
             text = print_ir(root)
+        if passes.startswith(ours := f"{_without_anchor(_TO_BRANCHES)}, "):
+            text, passes = self._run_here(text, _TO_BRANCHES), passes.removeprefix(ours)
         lowered = self._run_passes(text, passes).encode(errors="surrogateescape")
         code = self._translated(lowered)
         if self._is_for_strangers and _INLINE_ASSEMBLY.search(code):
@@ -255,8 +261,8 @@ class Compiler:
         splats.defer(root)
         return root
 
-    def _bufferized(self, text: str) -> str:
-        passes = [f"builtin.module({_without_anchor(_TO_BUFFERS)})"]
+    def _run_here(self, text: str, part: str) -> str:
+        passes = [f"builtin.module({_without_anchor(part)})"]
         request = api.Request(text, entry_point=None, passes=passes, check="off")
         report = engines.run(request, "auto", self.other_engine)
         if report.ir is None:

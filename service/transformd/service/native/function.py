@@ -90,9 +90,8 @@ class Function:
 
         def call(held: object = held) -> None:
             entry(*passed)
-            for descriptor in buffers:
-                if descriptor[0] not in borrowed:
-                    _free(descriptor[0])
+            for address in {descriptor[0] for descriptor in buffers} - borrowed:
+                _free(address)
 
         return call
 

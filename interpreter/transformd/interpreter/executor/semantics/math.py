@@ -38,7 +38,7 @@ _FLOAT: dict[str, Formula] = {
     "erf": np.vectorize(math.erf, [np.float64]),
     "erfc": np.vectorize(math.erfc, [np.float64]),
     "fpowi": np.power,
-    "powf": np.power,
+    "powf": np.float_power,  # `power` takes a square root for 0.5, which differs at -inf
     "round": lambda x: np.where(abs(x - np.trunc(x)) == 0.5, x + np.copysign(0.5, x), np.rint(x)),
     "roundeven": np.rint,
     "rsqrt": lambda x: 1 / np.sqrt(x),
