@@ -11,6 +11,7 @@ import pytest
 from linalg_kernels import matmul
 from servers import EXAMPLES, PAYLOAD, SCRIPT
 from transformd.service import native
+from transformd.service.delegation import process
 from transformd.service.native.compiler import Compiler
 from transformd.service.native.function import Function
 from transformd.service.native.signatures import entry_point, signature_of
@@ -319,14 +320,26 @@ def test_a_small_buffer_in_a_long_loop_does_not_fill_the_stack(cli, loop, alloca
     assert code == 0, said
 
 
-def test_a_tool_that_was_killed_once_is_asked_again(tmp_path, llvm_tool):
+@pytest.fixture
+def killed_once(tmp_path, llvm_tool):
     program = tmp_path / "flaky-opt"
     once = '[ -e "$0.ran" ] || { : > "$0.ran"; kill -9 $$; }'
     program.write_text(f'#!/bin/sh\n{once}\nexec {llvm_tool("mlir-opt")} "$@"\n')
     program.chmod(0o700)
+    return str(program)
+
+
+def test_a_tool_that_was_killed_once_is_asked_again(killed_once):
     with pytest.raises(MissingTool):
-        Toolchain(str(program))
-    assert Toolchain(str(program)).mlir_opt == str(program)
+        Toolchain(killed_once)
+    assert Toolchain(killed_once).mlir_opt == killed_once
+
+
+def test_the_other_engine_is_asked_again_too(killed_once):
+    assert ["version 22" in process.ask(killed_once, "--version") for _ in range(2)] == [
+        False,
+        True,
+    ]
 
 
 def test_a_failure_is_an_exception_with_its_place():

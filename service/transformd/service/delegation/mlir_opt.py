@@ -50,7 +50,7 @@ class MlirOpt:
 
     @property
     def dialects(self) -> Collection[str]:
-        return _dialects(self.program)
+        return _dialects(process.ask(self.program, "--show-dialects"))
 
     def allows_pass(self, name: str) -> bool:
         return name in self.allowed.passes
@@ -157,7 +157,6 @@ def _allowed(path: str | None) -> Allowed:
     return Allowed.upstream().with_file(path)
 
 
-@cache
 def _release(program: str) -> Release:
     name = os.path.basename(program)
     found = re.search(r"LLVM version (\d+\.\d+\S*)", process.ask(program, "--version"))
@@ -165,8 +164,8 @@ def _release(program: str) -> Release:
 
 
 @cache
-def _dialects(program: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", process.ask(program, "--show-dialects").partition(":")[2]))
+def _dialects(listing: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", listing.partition(":")[2]))
 
 
 def _advice_on_op(name: str) -> str | None:

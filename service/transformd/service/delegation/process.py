@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import re
 import signal
 from collections.abc import Mapping, Sequence
@@ -39,6 +38,7 @@ _UNKNOWN_FLAG = re.compile(
     r"|'(?P<pass>[\w-]+)' does not refer to a registered pass"
     r"|error: unknown pass or pass pipeline: (?P<applied>[\w-]+)"
 )
+_answers: dict[tuple[str, str], str] = {}
 
 
 class UnknownFlag(Exception):
@@ -46,11 +46,13 @@ class UnknownFlag(Exception):
 
 
 def ask(program: str, flag: str) -> str:
-    """What it prints for a flag such as `--version`."""
-    with Child(program, Limits().output_bytes) as child:
-        if child.run([flag]) < 0:  # the answer is kept, so one kill must not spoil it
-            raise InterruptedError(errno.EINTR, f"{program} was killed")
-        return _read(child.stdout)
+    """What it prints for a flag such as `--version`. It is asked again only if it was killed."""
+    if (program, flag) not in _answers:
+        with Child(program, Limits().output_bytes) as child:
+            if child.run([flag]) < 0:
+                return ""
+            _answers[program, flag] = _read(child.stdout)
+    return _answers[program, flag]
 
 
 def run(
