@@ -12,6 +12,7 @@ from transformd.service.delegation.children import Child
 from transformd.service.settings import Settings
 from transformd.service.workers import pool
 from transformd.service.workers.forker import Forker
+from transformd.service.workers.worker import Worker
 
 
 def in_a_pool(scenario):
@@ -84,3 +85,23 @@ def test_a_kill_while_a_tool_starts_would_leave_no_folder(tmp_path, monkeypatch)
     monkeypatch.setattr("subprocess.Popen", start)
     with Child("true", 1) as child:
         assert (child.run([]), seen) == (0, [[]])
+
+
+def test_a_stop_is_not_lost_on_a_worker_that_has_just_started(monkeypatch):
+    real = Worker.call
+
+    async def scenario(workers):
+        (keeper,) = workers._keepers
+
+        async def call(worker, function, arguments):
+            answer = await real(worker, function, arguments)
+            keeper.cancel()
+            return answer
+
+        monkeypatch.setattr(Worker, "call", call)
+        with pytest.raises(pool.Aborted):
+            await workers.run(os._exit, 1)
+        await asyncio.wait([keeper], timeout=60)
+        assert keeper.cancelled()
+
+    in_a_pool(scenario)

@@ -68,7 +68,9 @@ class Pool:
         while True:
             try:
                 async with started(self._forker) as worker:
-                    await asyncio.wait_for(worker.call(os.getpid, ()), _SECONDS_TO_GREET)
+                    # Python 3.11's `wait_for` drops a cancellation that comes with the answer.
+                    async with asyncio.timeout(_SECONDS_TO_GREET):
+                        await worker.call(os.getpid, ())
                     if not first.done():
                         first.set_result(None)
                     await self._offer(worker)
