@@ -190,6 +190,15 @@ def test_an_offer_to_upgrade_is_declined_and_the_job_runs(server, system_tool):
     assert b"scf.for" in subprocess.run(curl + chunked, input=body, capture_output=True).stdout
 
 
+def test_a_client_that_asks_first_is_told_to_go_on(server):
+    body = json.dumps(JOB).encode()
+    with connect(server) as link:
+        link.sendall(head(len(body), "Expect: 100-continue"))
+        assert link.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        link.sendall(body)
+        assert answer_on(link)[0] == 200
+
+
 def test_endless_headers_are_refused(server):
     with connect(server) as link:
         link.sendall(b"GET / HTTP/1.1\r\nX: ".ljust((64 << 10) + 1, b"x"))

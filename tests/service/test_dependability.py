@@ -101,6 +101,13 @@ def test_killing_a_replica_under_load_loses_no_request(server, system_tool, tmp_
         assert front.get("/metrics").status_code == 404
 
 
+def test_a_small_answer_arrives_whole_or_not_at_all(server):
+    with socket.create_connection((server.base_url.host, server.base_url.port), 60) as link:
+        for _ in range(200):
+            link.sendall(b"GET /v1/version HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert link.recv(1 << 16).rstrip().endswith(b"}")
+
+
 def test_nginx_keeps_hundreds_of_requests_open(server, system_tool, tmp_path):
     body = json.dumps({"payload": "", "entry_point": None})
     head = f"POST /v1/transform HTTP/1.0\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"

@@ -13,7 +13,7 @@ import logging
 import sys
 import termios
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -22,6 +22,7 @@ _log = logging.getLogger("transformd")
 _LONGEST_HEAD = 64 << 10
 _MOST_PIPELINED = 256
 _LOOKS_IN_A_STALL = 30
+_LONGEST_JOINED_BODY = 64 << 10
 
 
 class Connection(HttpToolsProtocol):
@@ -70,6 +71,7 @@ class Connection(HttpToolsProtocol):
         self._head_bytes = 0
         if not self.is_offered_an_upgrade():
             super().on_headers_complete()
+            self.cycle.transport = cast(asyncio.Transport, _Answer(self.transport, self.loop))
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
@@ -122,6 +124,40 @@ class Connection(HttpToolsProtocol):
             self.transport.abort()
         else:
             self.transport.close()
+
+
+class _Answer:
+    """Writes a head together with its body, where that follows at once.
+
+    A proxy that has passed on a head can try no other replica, if this one dies in between.
+    """
+
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+        self._transport, self._loop = transport, loop
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is None:
+            self._head = data
+            self._loop.call_soon(self._flush)
+        elif len(data) <= _LONGEST_JOINED_BODY:
+            self._head += data
+            self._flush()
+        else:
+            self._flush()
+            self._transport.write(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def _flush(self) -> None:
+        data, self._head = self._head, b""
+        if data and not self._transport.is_closing():
+            self._transport.write(data)
 
 
 class _Parser(httptools.HttpRequestParser):
