@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cmp_to_key
 
 from transformd.interpreter.analysis.aliases import Aliases, Overlap
 from transformd.interpreter.analysis.bounds import provably_equal
-from transformd.interpreter.analysis.formulas import Formula
 from transformd.interpreter.analysis.landmarks import Landmarks
-from transformd.interpreter.analysis.linear_forms import Form
-from transformd.interpreter.analysis.value_bounds import BoundsReader, Size
+from transformd.interpreter.analysis.value_bounds import Size
 from transformd.interpreter.build.shapes import shaped_type
 from transformd.interpreter.legality.accesses import effects_of
-from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.extents import provable
 from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.legality.questions import precondition
 from transformd.interpreter.transforms.bufferization import functions
@@ -109,11 +107,8 @@ def _has_room(rewriter: Rewriter, insertion: Insertion, place: Operation) -> boo
     """Whether the part lies inside its tensor at `place`. A branch may test that only later."""
     if _is_sure_to_follow(insertion, place):
         return True
-
-    def statement(reader: BoundsReader) -> tuple[Formula, Sequence[Form]]:
-        return precondition(reader, insertion.op), []
-
-    return holds(rewriter, Bounded(place, "the slice is in bounds", statement, ""))
+    fits = provable(place, "the slice is in bounds", lambda r: precondition(r, insertion.op))
+    return holds(rewriter, fits)
 
 
 def _use_at(analysis: Analysis, op: Operation, position: int) -> Use | None:

@@ -12,7 +12,7 @@ from operator import or_
 from transformd.interpreter.analysis.aliases import exposes_memory, outlives
 from transformd.interpreter.analysis.buffer_flow import is_freed_or_stored, names_of, over_names
 from transformd.interpreter.legality.conditions import Condition
-from transformd.interpreter.legality.extents import Bounded
+from transformd.interpreter.legality.extents import provable
 from transformd.interpreter.legality.judge import holds
 from transformd.interpreter.legality.questions import entering
 from transformd.ir.core import Block, Operation, Region, Symbols, Value
@@ -135,7 +135,7 @@ def _outside_loops(
 def _runs(rewriter: Rewriter, body: Block) -> bool:
     loop, region = body.parent, body.region
     assert loop and region
-    condition = Bounded(loop, "the loop runs", lambda r: (entering(r, loop, region), []), "")
+    condition = provable(loop, "the loop runs", lambda reader: entering(reader, loop, region))
     return holds(rewriter, condition, "a memref.alloca of dynamic size is not hoisted")
 
 
