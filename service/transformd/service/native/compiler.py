@@ -55,7 +55,6 @@ convert-vector-to-scf{{full-unroll}},
 expand-strided-metadata,
 lower-affine,
 convert-scf-to-cf"""
-# Complex ops go first, since each later pass would fold them as if floats did not round.
 PIPELINE = f"""\
 {_TO_BUFFERS},
 {_TO_BRANCHES},
