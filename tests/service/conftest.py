@@ -1,7 +1,12 @@
 import pytest
 
+from crossings import (
+    TWO_FUNCTIONS,
+)
 from servers import running_server
+from transformd.interpreter import api
 from transformd.service.cli import main
+from transformd.service.delegation import engines, process
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +34,25 @@ def cli(tmp_path, monkeypatch, capfdbinary):
         return code, *(each.decode(errors="surrogateescape") for each in capfdbinary.readouterr())
 
     return run
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """The text that each run of the tool was given."""
+    texts, real = [], process.run
+
+    def recording(program, text, *rest):
+        texts.append(text)
+        return real(program, text, *rest)
+
+    monkeypatch.setattr(process, "run", recording)
+    return texts
+
+
+@pytest.fixture
+def run(llvm_tool):
+    def both(payload=TWO_FUNCTIONS, script=None, engine="auto", **fields):
+        fields.setdefault("entry_point", "__transform_main" if script else None)
+        return engines.run(api.Request(payload, script, **fields), engine, llvm_tool("mlir-opt"))
+
+    return both
